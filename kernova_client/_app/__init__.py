@@ -1,0 +1,1 @@
+"""The parts of `Kernova`: a core that holds the connection, and one mixin for each feature."""

@@ -1,0 +1,85 @@
+"""Deciding approvals in code."""
+
+import asyncio
+import contextlib
+import contextvars
+import logging
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any, Literal, TypeVar
+
+import msgspec
+
+from kernova_client._app.subscribing import Subscribing
+from kernova_client._functions import call_function
+from kernova_client._link.link import Link
+from kernova_client.errors import Conflict, DaemonUnavailable
+from kernova_client.protocol import approvals as rpc
+from kernova_client.protocol.approvals import Approval
+from kernova_client.protocol.base import new_id
+from kernova_client.protocol.events import Event
+
+Verdict = Literal["approve", "deny"] | None
+ApprovalHandler = Callable[[Approval], Verdict | Awaitable[Verdict]]
+H = TypeVar("H", bound=ApprovalHandler)
+
+log = logging.getLogger("kernova")
+
+
+class Approving(Subscribing):
+    def __init__(self, link: Link) -> None:
+        super().__init__(link)
+        self._approval_handler: ApprovalHandler | None = None
+        self._approvals_seen: set[str] = set()
+        self._deciding: set[asyncio.Task[None]] = set()
+        self._on_close.append(lambda: [task.cancel() for task in self._deciding])
+
+    def on_approval(self, handler: H) -> H:
+        """Put this app's approvals, those already pending too, to a handler. Works as a decorator.
+
+        The handler returns "approve", "deny", or None to leave the approval pending.
+        """
+        if self._approval_handler is None:
+            self._subscribe("approval.*", self._approval_event, None, None)
+            self._notices.muted.add("approval")
+            self._link.on_reconnect.append(lambda: self._in_background(self._consider_pending()))
+            self._in_background(self._consider_pending())
+        self._approval_handler = handler
+        return handler
+
+    async def _approval_event(self, event: Event) -> None:
+        if event.type == "approval.requested":
+            self._consider(msgspec.convert(event.data, Approval))
+        else:
+            self._approvals_seen.discard(event.data["id"])
+
+    async def _consider_pending(self) -> None:
+        query = rpc.ListApprovals(app=self.name)
+        with contextlib.suppress(DaemonUnavailable):
+            while True:
+                page = await self._link.send(rpc.LIST, query)
+                for approval in page.items:
+                    self._consider(approval)
+                if page.next_cursor is None:
+                    return
+                query.cursor = page.next_cursor
+
+    def _consider(self, approval: Approval) -> None:
+        if approval.app == self.name and approval.id not in self._approvals_seen:
+            self._approvals_seen.add(approval.id)
+            self._in_background(self._decide(approval))
+
+    async def _decide(self, approval: Approval) -> None:
+        assert self._approval_handler
+        try:
+            verdict = await call_function(self._approval_handler, approval)
+            if verdict is not None:
+                # Someone else may have decided first.
+                with contextlib.suppress(Conflict):
+                    await self._link.send(rpc.DECIDE, rpc.Decide(approval.id, verdict, key=new_id("key")))
+        except Exception:
+            log.exception("The approval handler failed, so %s is still pending", approval.id)
+
+    def _in_background(self, work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(work, context=contextvars.Context())
+        self._deciding.add(task)
+        task.add_done_callback(self._deciding.discard)

@@ -1,0 +1,32 @@
+"""Showing the daemon's notices to whoever runs the script."""
+
+import logging
+import sys
+
+from kernova_client.protocol.daemon import Notice
+
+log = logging.getLogger("kernova")
+
+
+class Notices:
+    def __init__(self) -> None:
+        self.muted: set[str] = set()
+        self._shown: tuple[str, int] | None = None
+
+    def show(self, notice: Notice) -> None:
+        if notice.topic in self.muted:
+            return
+        if notice.done is None or not notice.total:
+            log.warning("%s", notice.message)
+            return
+        percent = notice.done * 100 // notice.total
+        on_terminal = sys.stderr.isatty()
+        # A log gets a line for each tenth; a terminal, one line that is written over.
+        shown = (notice.message, percent if on_terminal else percent // 10)
+        if self._shown is None or self._shown[0] != notice.message:
+            print(f"kernova: {notice.message}", file=sys.stderr)
+        if shown != self._shown:
+            bar = "#" * (percent * 30 // 100)
+            end = "\r" if on_terminal and percent < 100 else "\n"
+            print(f"  [{bar:<30}] {percent:3}%", end=end, file=sys.stderr, flush=True)
+        self._shown = shown

@@ -1,0 +1,85 @@
+"""From `Kernova.create`'s arguments to a connected app."""
+
+import os
+import sys
+import tempfile
+from collections.abc import Callable, Coroutine, Generator
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+import msgspec
+
+from kernova_client._app.core import AppCore
+from kernova_client._link.dial import Dialer
+from kernova_client._link.link import Link
+from kernova_client._link.locate import Address, locate
+from kernova_client._wire import SOCKET_NAME
+from kernova_client.config import KernovaConfig
+from kernova_client.errors import ConfigError
+from kernova_client.protocol.base import DEFAULT
+
+App = TypeVar("App", bound=AppCore)
+
+
+class Opening(Coroutine[Any, Any, App], Generic[App]):
+    """Await it for an app, or use it in `async with` for one that is closed at the end."""
+
+    def __init__(self, opening: Coroutine[Any, Any, App]) -> None:
+        self._opening = opening
+
+    def __await__(self) -> Generator[Any, None, App]:
+        return self._opening.__await__()
+
+    def send(self, value: Any) -> Any:
+        return self._opening.send(value)
+
+    def throw(self, *error: Any) -> Any:
+        return self._opening.throw(*error)
+
+    def close(self) -> None:
+        self._opening.close()
+
+    async def __aenter__(self) -> App:
+        self._app = await self._opening
+        return self._app
+
+    async def __aexit__(self, *_error: object) -> None:
+        await self._app.close()
+
+
+async def open_app(make_app: Callable[[Link], App], config: KernovaConfig, *, may_start: bool = True) -> App:
+    given: dict[str, Any] = {key: value for key, value in config.items() if value is not None}
+    name = given.pop("name", None) or _main_module()
+    url, data_dir, ephemeral = (
+        given.pop("url", None),
+        given.pop("data_dir", None),
+        given.pop("ephemeral", False),
+    )
+    patience_ms = given.pop("reconnect_timeout_ms", 60_000)
+    settings = _plain(given)
+    if ephemeral:
+        address = Address("ephemeral", Path(tempfile.mkdtemp(prefix="kernova-")) / SOCKET_NAME)
+    else:
+        address = locate(url=url, data_dir=data_dir, has_settings=bool(settings))
+
+    link = Link(Dialer(address, settings, may_start=may_start), name, patience_ms)
+    app = make_app(link)
+    try:
+        await link.open()
+    except BaseException:
+        await link.close()
+        raise
+    return app
+
+
+def _main_module() -> str:
+    file = getattr(sys.modules.get("__main__"), "__file__", None)
+    return str(Path(file).resolve()) if file else DEFAULT
+
+
+def _plain(settings: dict[str, Any]) -> dict[str, Any]:
+    try:
+        plain: dict[str, Any] = msgspec.to_builtins(settings, enc_hook=lambda path: os.path.abspath(path))  # noqa: PTH100
+    except TypeError as error:
+        raise ConfigError(f"A setting is not plain data: {error}.") from None
+    return plain

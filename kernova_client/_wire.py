@@ -1,0 +1,150 @@
+"""JSON-RPC over a Unix socket, one JSON text a line. The daemon and the client both use this."""
+
+import asyncio
+import contextlib
+import os
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import msgspec
+
+from kernova_client.errors import HandlerFailed, InvalidParams, KernovaError, error_for
+from kernova_client.protocol.base import Failure
+
+T = TypeVar("T")
+
+SOCKET_NAME = "kernova.sock"
+_ADDRESS_BYTES = 100
+_FIELD = re.compile(r"field `(?P<name>.+?)`|at `\$\.(?P<path>.+)`")
+
+
+def encode(value: object) -> bytes:
+    try:
+        return msgspec.json.encode(value)
+    except (TypeError, ValueError, RecursionError, OverflowError) as error:
+        raise InvalidParams(f"This cannot be sent as JSON: {error}.") from None
+
+
+def nests_deeper(text: bytes, value: object, limit: int) -> bool:
+    """Whether `value`, which was decoded from `text`, has more than `limit` levels."""
+    if text.count(b"[") + text.count(b"{") <= limit:
+        return False
+    level = [value]
+    for _ in range(limit):
+        members = (item.values() if isinstance(item, dict) else item for item in level)
+        level = [item for items in members for item in cast(Any, items) if isinstance(item, dict | list)]
+        if not level:
+            return False
+    return True
+
+
+def checked(value: object, type: Callable[..., T]) -> T:
+    """Convert decoded JSON to a struct, or raise an error that names the field at fault."""
+    try:
+        return cast(T, msgspec.convert(value, type))
+    except msgspec.ValidationError as error:
+        found = list(_FIELD.finditer(str(error)))
+        field = ".".join(match["path"] or match["name"] for match in reversed(found))
+        raise InvalidParams(f"Invalid params: {error}.", field=field) from None
+
+
+def build(type: Callable[..., T], /, **fields: Any) -> T:
+    """A struct from a user's keywords. Their values are checked when it is sent."""
+    try:
+        return type(**fields)
+    except TypeError as error:
+        raise InvalidParams(f"Invalid params: {error}.") from None
+
+
+def error_object(error: KernovaError) -> dict[str, Any]:
+    return {"code": error.rpc_code, "message": error.message, "data": {**error.data, "code": error.code}}
+
+
+def error_from(wire: object) -> KernovaError:
+    """The exception for a reply's `error`. One with no code of ours came from a handler."""
+    if not isinstance(wire, dict):
+        return HandlerFailed(str(wire))
+    data = dict(wire["data"]) if isinstance(wire.get("data"), dict) else {}
+    message = str(wire.get("message", "The handler failed."))
+    if "detail" in data:
+        message = f"{message}: {data['detail']}"
+    return error_for(str(data.pop("code", HandlerFailed.code)), message, data)
+
+
+def failure_of(error: KernovaError) -> Failure:
+    return Failure(error.code, error.message, error.data)
+
+
+def exception_of(failure: Failure) -> KernovaError:
+    return error_for(failure.code, failure.message, failure.data)
+
+
+@contextlib.contextmanager
+def socket_address(path: Path) -> Iterator[str]:
+    """An address for `path` that fits in a `sockaddr_un`, however deep the folder lies."""
+    if len(os.fsencode(path)) <= _ADDRESS_BYTES:
+        yield str(path)
+        return
+    folder = os.open(path.parent, os.O_PATH | os.O_DIRECTORY)
+    try:
+        yield f"/proc/self/fd/{folder}/{path.name}"
+    finally:
+        os.close(folder)
+
+
+class LineProtocol(asyncio.Protocol):
+    """Splits a stream into lines, and joins the lines written in one turn of the loop."""
+
+    transport: asyncio.Transport
+
+    def __init__(self, max_line_bytes: float = float("inf")) -> None:
+        self._max_line_bytes = max_line_bytes
+        self._partial = bytearray()
+        self._skipping = False
+        self._outgoing: list[bytes] = []
+
+    def line_received(self, line: bytes) -> None:
+        raise NotImplementedError
+
+    def line_too_long(self) -> None:
+        """Called once for each line past the limit, which is dropped without being held in memory."""
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self.transport = cast(asyncio.Transport, transport)
+
+    def data_received(self, data: bytes) -> None:
+        *ends, rest = data.split(b"\n")
+        for end in ends:
+            self._gather(end)
+            line = bytes(self._partial)
+            self._partial.clear()
+            self._skipping = False
+            if line and not line.isspace():
+                self.line_received(line)
+        self._gather(rest)
+
+    def _gather(self, piece: bytes) -> None:
+        if self._skipping:
+            return
+        if len(self._partial) + len(piece) > self._max_line_bytes:
+            self._partial.clear()
+            self._skipping = True
+            self.line_too_long()
+        else:
+            self._partial += piece
+
+    def send(self, line: bytes) -> None:
+        if not self._outgoing:
+            asyncio.get_running_loop().call_soon(self.flush)
+        self._outgoing += (line, b"\n")
+
+    def flush(self) -> None:
+        outgoing, self._outgoing = self._outgoing, []
+        if outgoing and not self.transport.is_closing():
+            self.transport.write(b"".join(outgoing))
+
+    def close(self) -> None:
+        self.flush()
+        self.transport.close()

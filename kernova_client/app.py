@@ -1,0 +1,59 @@
+"""`Kernova`, the fluent API."""
+
+import asyncio
+import signal
+import threading
+from typing import Self, Unpack
+
+from kernova_client._app.approving import Approving
+from kernova_client._app.asking import Asking
+from kernova_client._app.defining import Defining
+from kernova_client._app.opening import Opening, open_app
+from kernova_client.config import KernovaConfig
+from kernova_client.kernel import Kernel
+from kernova_client.protocol import apps
+from kernova_client.thread import ThreadHandle
+
+
+class Kernova(Defining, Asking, Approving):
+    """One app's connection to a daemon. Its handlers are served for as long as it is open."""
+
+    @classmethod
+    def create(cls, **config: Unpack[KernovaConfig]) -> Opening[Self]:
+        """Connect to a daemon, starting one if its data folder has none. Await this, or use `async with`."""
+        return Opening(open_app(cls, config))
+
+    def thread(self, thread_id: str, owner: str | None = None) -> ThreadHandle:
+        return ThreadHandle(self, thread_id, owner)
+
+    def get_kernel(self) -> Kernel:
+        return Kernel(self)
+
+    async def serve(self, *, shutdown_timeout_ms: int = 5000) -> None:
+        """Serve until SIGINT, SIGTERM or `close()`, then let running handlers finish, and close.
+
+        Whatever the app had defined before its previous `serve()`, and no longer defines, is removed.
+        """
+        loop, stop = asyncio.get_running_loop(), asyncio.Event()
+        on_main_thread = threading.current_thread() is threading.main_thread()
+        before = {
+            number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM) if on_main_thread
+        }
+        for number in before:
+            loop.add_signal_handler(number, stop.set)
+        self._on_close.append(stop.set)
+        try:
+            await self.ready()
+            await self._call(apps.DECLARE, apps.Declare(definitions=list(self._defined)))
+            await stop.wait()
+        finally:
+            for number, handler in before.items():
+                loop.remove_signal_handler(number)
+                signal.signal(number, handler)
+        await self._close(shutdown_timeout_ms)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_error: object) -> None:
+        await self.close()

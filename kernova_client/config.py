@@ -1,0 +1,27 @@
+"""What `Kernova.create` takes."""
+
+import os
+from collections.abc import Mapping
+from typing import Any, Literal, TypedDict
+
+Table = Mapping[str, Any]
+
+
+class KernovaConfig(TypedDict, total=False):
+    """Which daemon to use, and the settings that it must have, by their keys in `kernova.toml`."""
+
+    name: str | None
+    url: str | None
+    data_dir: str | os.PathLike[str] | None
+    ephemeral: bool
+    reconnect_timeout_ms: int
+
+    env: Literal["development", "staging", "production"]
+    debug: bool
+    thread_history: bool
+    models: Table
+    providers: Table
+    tool_policy: Table
+    approvals: Table
+    engine: Table
+    limits: Table

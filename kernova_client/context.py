@@ -1,0 +1,42 @@
+"""What a handler knows of the call that it is serving."""
+
+import hashlib
+import logging
+from collections import Counter
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, Any
+
+from kernova_client.protocol.handlers import Invoke
+
+if TYPE_CHECKING:
+    from kernova_client._app.core import AppCore
+
+log = logging.getLogger("kernova")
+
+
+class Context:
+    """Given to any parameter of a handler that is annotated `Context`."""
+
+    def __init__(self, app: "AppCore", invoke: Invoke) -> None:
+        self.owner: str = invoke.owner
+        self.thread_id: str | None = invoke.thread_id
+        self.metadata: dict[str, Any] = invoke.metadata
+        self.run_id: str = invoke.run_id
+        self.call_id: str = invoke.call_id
+        """The same each time that this call is made, so it can serve as an idempotency key."""
+        self.attempt: int = invoke.attempt
+        self._app = app
+        self._occurrences: Counter[bytes] = Counter()
+
+    def log(self, message: str, *args: object) -> None:
+        """Write to the `kernova` logger, at the level INFO, with the run's id."""
+        log.info("[%s] %s", self.run_id, message % args if args else message)
+
+    def _key_for(self, call: bytes) -> str:
+        """A key that a handler which runs again will arrive at again, for the same call."""
+        digest = hashlib.sha256(self.call_id.encode() + call).digest()
+        self._occurrences[digest] += 1
+        return f"{digest[:16].hex()}-{self._occurrences[digest]}"
+
+
+_CURRENT: ContextVar[Context | None] = ContextVar("kernova handler", default=None)

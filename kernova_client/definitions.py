@@ -1,0 +1,120 @@
+"""Definitions made apart from any app, for `app.add` and `tools=`."""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Protocol, TypedDict, Unpack, overload, runtime_checkable
+
+from kernova_client._functions import Function, Handler, passing_input
+from kernova_client._typed_function import TypedFunction
+from kernova_client._wire import build
+from kernova_client.errors import InvalidParams
+from kernova_client.protocol import agents, tools
+from kernova_client.protocol.apps import Named
+from kernova_client.protocol.models import ModelRef
+
+if TYPE_CHECKING:
+    from kernova_client._app.core import AppCore
+
+
+@runtime_checkable
+class Definition(Protocol):
+    def _add_to(self, app: "AppCore") -> None: ...
+
+
+class ToolOptions(TypedDict, total=False):
+    description: str
+    parameters: dict[str, Any] | None
+    requires_approval: bool
+    idempotent: bool
+    timeout_ms: int | None
+
+
+@dataclass(frozen=True)
+class ToolDefinition:
+    _params: tools.DefineTool
+    _function: Function
+    _handler: Handler
+
+    @property
+    def name(self) -> str:
+        return self._params.name
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self._function(*args, **kwargs)
+
+    def _add_to(self, app: "AppCore") -> None:
+        app._define(tools.DEFINE, self._params, Named("tool", self.name), self._handler)
+        app._tool_names[self._function] = self.name
+
+
+@overload
+def tool(name: Function, /, **options: Unpack[ToolOptions]) -> ToolDefinition: ...
+@overload
+def tool(name: str, *, execute: Function, **options: Unpack[ToolOptions]) -> ToolDefinition: ...
+@overload
+def tool(name: str | None = None, **options: Unpack[ToolOptions]) -> Callable[[Function], ToolDefinition]: ...
+def tool(
+    name: str | Function | None = None, *, execute: Function | None = None, **options: Unpack[ToolOptions]
+) -> ToolDefinition | Callable[[Function], ToolDefinition]:
+    """Define a tool: with `execute`, which gets a dictionary, or as a decorator on a typed function."""
+    if callable(name):
+        return _typed_tool(None, name, options)
+    if execute is None:
+        return lambda function: _typed_tool(name, function, options)
+    return ToolDefinition(build(tools.DefineTool, name=name, **options), execute, passing_input(execute))
+
+
+def _typed_tool(name: str | None, function: Function, options: ToolOptions) -> ToolDefinition:
+    typed = TypedFunction(function)
+    schema = options.get("parameters") or typed.schema()
+    # Beside a schema of the user's own, one parameter that it does not name is the whole dictionary.
+    takes_dictionary = len(typed.parameters) == 1 and not typed.parameters.keys() & schema.get(
+        "properties", {}
+    )
+    fields = {"description": inspect.getdoc(function) or "", **options, "parameters": schema}
+    params = build(tools.DefineTool, name=name or getattr(function, "__name__", None), **fields)
+    return ToolDefinition(params, function, passing_input(function) if takes_dictionary else typed)
+
+
+class AgentOptions(TypedDict, total=False):
+    instructions: str
+    description: str
+    capabilities: Sequence[str]
+    tools: Sequence[str | Function] | None
+    tool_policy: agents.ToolPolicy | Mapping[str, Sequence[str]] | None
+    model: ModelRef | Mapping[str, str] | None
+    temperature: float | None
+    max_tokens: int | None
+
+
+@dataclass(frozen=True)
+class AgentDefinition:
+    name: str
+    _options: AgentOptions
+
+    def _add_to(self, app: "AppCore") -> None:
+        fields: dict[str, Any] = dict(self._options)
+        if isinstance(fields.get("tools"), str):
+            raise InvalidParams(f"The agent `{self.name}`: `tools` must be a list.", field="tools")
+        if fields.get("tools") is not None:
+            fields["tools"] = [_tool_name(app, each) for each in fields["tools"]]
+        app._define(
+            agents.DEFINE, build(agents.DefineAgent, name=self.name, **fields), Named("agent", self.name)
+        )
+
+
+def agent(name: str, **options: Unpack[AgentOptions]) -> AgentDefinition:
+    """Define an agent. With no `tools`, it gets the enabled built-ins and its app's tools."""
+    return AgentDefinition(name, options)
+
+
+def _tool_name(app: "AppCore", given: str | Function) -> str:
+    """The name of a tool that is given by name, by definition or by function. The last two are defined here."""
+    if isinstance(given, str):
+        return given
+    if not isinstance(given, ToolDefinition) and given in app._tool_names:
+        return app._tool_names[given]
+    definition = given if isinstance(given, ToolDefinition) else tool(given)
+    definition._add_to(app)
+    return definition.name

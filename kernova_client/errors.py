@@ -1,0 +1,223 @@
+"""Every error has a stable string code, the same on the wire and on its exception class."""
+
+from typing import Any, ClassVar
+
+_CLASSES: dict[str, type["KernovaError"]] = {}
+
+
+class KernovaError(Exception):
+    """The base of every error. `code` is stable; `data` holds whatever else is known."""
+
+    code: str = "error"
+    rpc_code: ClassVar[int] = -32000
+
+    def __init__(self, message: str, /, **data: Any) -> None:
+        super().__init__(message)
+        self.message = message
+        self.data = data
+
+    def __init_subclass__(cls) -> None:
+        _CLASSES.setdefault(cls.code, cls)
+
+
+def error_for(code: str, message: str, data: dict[str, Any] | None = None) -> KernovaError:
+    """The exception for a code. One that a newer daemon added becomes the base class."""
+    error = _CLASSES.get(code, KernovaError)(message, **(data or {}))
+    error.code = code
+    return error
+
+
+class ParseError(KernovaError):
+    """The message is not JSON."""
+
+    code = "parse_error"
+    rpc_code = -32700
+
+
+class InvalidRequest(KernovaError):
+    """The message is not a JSON-RPC 2.0 request."""
+
+    code = "invalid_request"
+    rpc_code = -32600
+
+
+class LimitExceeded(KernovaError):
+    """The message is too large, too deeply nested, or too long a batch."""
+
+    code = "limit_exceeded"
+    rpc_code = -32600
+
+
+class MethodNotFound(KernovaError):
+    """The daemon has no such method."""
+
+    code = "method_not_found"
+    rpc_code = -32601
+
+
+class InvalidParams(KernovaError, ValueError):
+    """A parameter is unknown, missing or ill-typed. `data.field` names it."""
+
+    code = "invalid_params"
+    rpc_code = -32602
+
+
+class InternalError(KernovaError):
+    """A fault in the daemon. Its log has the details."""
+
+    code = "internal_error"
+    rpc_code = -32603
+
+
+class NotFound(KernovaError):
+    """Nothing that the caller may see has that name or id."""
+
+    code = "not_found"
+
+
+class Ambiguous(KernovaError):
+    """Several apps define that name. `data.apps` lists them."""
+
+    code = "ambiguous"
+
+
+class Conflict(KernovaError):
+    """A key was reused with other parameters, or the thing is in a state that rules the call out."""
+
+    code = "conflict"
+
+
+class Forbidden(KernovaError):
+    """The caller's role does not allow the call."""
+
+    code = "forbidden"
+
+
+class ConfigError(KernovaError):
+    """A setting is unknown, ill-typed, or not shared by the running daemon."""
+
+    code = "config_error"
+
+
+class StorageError(KernovaError):
+    """The database cannot be opened or written."""
+
+    code = "storage_error"
+
+
+class CursorExpired(KernovaError):
+    """Events after that cursor have been pruned."""
+
+    code = "cursor_expired"
+
+
+class AlreadyRunning(KernovaError):
+    """Another daemon holds the data folder."""
+
+    code = "already_running"
+
+
+class DaemonUnavailable(KernovaError):
+    """No daemon answers, or the app is closed."""
+
+    code = "daemon_unavailable"
+
+
+class RunCancelled(KernovaError):
+    """The run was cancelled."""
+
+    code = "cancelled"
+
+
+class TimedOut(KernovaError):
+    """A run or a handler passed its time limit."""
+
+    code = "timeout"
+
+
+class CrashLoop(KernovaError):
+    """The daemon died each time that it resumed this run."""
+
+    code = "crash_loop"
+
+
+class ReplayMismatch(KernovaError):
+    """A program asked for other steps than it had recorded."""
+
+    code = "replay_mismatch"
+
+
+class ChainLimit(KernovaError):
+    """Runs that start runs went too deep, or grew too many."""
+
+    code = "chain_limit"
+
+
+class HandlerFailed(KernovaError):
+    """A handler raised an exception, or returned something that is not JSON."""
+
+    code = "handler_failed"
+
+
+class ToolInputValidationError(KernovaError):
+    """A tool's arguments do not fit its schema. `data` holds the `schema`, and `errors` by field."""
+
+    code = "invalid_arguments"
+
+
+class ToolDenied(KernovaError):
+    """A policy or an approver refused a tool call."""
+
+    code = "tool_denied"
+
+
+class OutcomeUnknown(KernovaError):
+    """Work with a side effect was started, and nobody knows whether it took effect."""
+
+    code = "outcome_unknown"
+
+
+class ThreadDeadlock(KernovaError):
+    """The ask would wait for its turn behind the run that made it."""
+
+    code = "thread_deadlock"
+
+
+class ModelCallLimit(KernovaError):
+    """The run used all its model calls without reaching an answer."""
+
+    code = "model_call_limit"
+
+
+class ModelError(KernovaError):
+    """The model's server refused the request."""
+
+    code = "model_error"
+
+
+class ModelUnavailable(ModelError):
+    """The model's server is down, overloaded, or broke off its reply."""
+
+    code = "model_unavailable"
+
+
+class ModelAuthError(ModelError):
+    """The provider's API key is missing or wrong."""
+
+    code = "model_auth"
+
+
+class ModelNotConfigured(ModelError):
+    """No usable model has been chosen."""
+
+    code = "model_not_configured"
+
+
+class StreamRestarted(KernovaError):
+    """Text already yielded is void, because the model call was made again. The run goes on."""
+
+    code = "stream_restarted"
+
+    @property
+    def run_id(self) -> str:
+        return str(self.data["runId"])

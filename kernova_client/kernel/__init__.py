@@ -1,0 +1,25 @@
+"""`app.get_kernel()`: one small, typed proxy for each group of RPC methods."""
+
+from typing import TYPE_CHECKING
+
+from kernova_client.kernel.agents import Agents
+from kernova_client.kernel.approvals import Approvals
+from kernova_client.kernel.daemon import Apps, Config, Daemon
+from kernova_client.kernel.events import Events
+from kernova_client.kernel.runs import Runs
+from kernova_client.kernel.tools import Tools
+
+if TYPE_CHECKING:
+    from kernova_client.app import Kernova
+
+
+class Kernel:
+    def __init__(self, app: "Kernova") -> None:
+        self.agents = Agents(app)
+        self.approvals = Approvals(app)
+        self.apps = Apps(app)
+        self.config = Config(app)
+        self.daemon = Daemon(app)
+        self.events = Events(app)
+        self.runs = Runs(app)
+        self.tools = Tools(app)

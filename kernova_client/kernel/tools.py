@@ -1,0 +1,7 @@
+from kernova_client.kernel.proxy import Proxy, Remote
+from kernova_client.protocol import tools
+
+
+class Tools(Proxy):
+    list = Remote(tools.LIST)
+    remove = Remote(tools.REMOVE)

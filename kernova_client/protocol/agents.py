@@ -1,0 +1,60 @@
+"""Agents."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from kernova_client.protocol.base import (
+    Defined,
+    Done,
+    Input,
+    Keyed,
+    Listing,
+    Method,
+    Name,
+    Page,
+    Remove,
+    Value,
+)
+from kernova_client.protocol.models import ModelRef
+
+Temperature = Annotated[float, Meta(ge=0, le=2)]
+MaxTokens = Annotated[int, Meta(ge=1, le=10**9)]
+
+
+class ToolPolicy(Input, kw_only=True):
+    """Patterns of tool names. Deny wins; with no `allow`, whatever is not denied is allowed."""
+
+    allow: list[str] | None = None
+    deny: list[str] = []
+
+
+class DefineAgent(Keyed, kw_only=True):
+    name: Name
+    instructions: str = ""
+    description: str = ""
+    capabilities: list[str] = []
+    tools: list[Name] | None = None
+    tool_policy: ToolPolicy | None = None
+    model: ModelRef | None = None
+    temperature: Temperature | None = None
+    max_tokens: MaxTokens | None = None
+
+
+class Agent(Value, kw_only=True):
+    name: str
+    app: str
+    instructions: str = ""
+    description: str = ""
+    capabilities: list[str] = []
+    tools: list[str] | None = None
+    """None means the enabled built-ins and its app's tools."""
+    tool_policy: ToolPolicy | None = None
+    model: ModelRef | None = None
+    temperature: float | None = None
+    max_tokens: int | None = None
+
+
+DEFINE = Method("agent.define", DefineAgent, Defined, "admin", "Store an agent.")
+LIST = Method("agent.list", Listing, Page[Agent], "admin", "List agents.")
+REMOVE = Method("agent.remove", Remove, Done, "admin", "Remove an agent. Its unfinished runs carry on.")

@@ -1,0 +1,45 @@
+"""Approvals: questions that a run has put to a person."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from kernova_client.protocol.base import Keyed, Listing, Method, Name, Page, Value
+
+ApprovalStatus = Literal["pending", "approved", "denied", "expired", "resolved", "cancelled"]
+"""`resolved`: a late result answered the question. `cancelled`: its run ended first."""
+
+
+class Approval(Value, kw_only=True):
+    id: str
+    run_id: str
+    owner: str
+    app: str
+    tool: str
+    arguments: dict[str, Any]
+    reason: str
+    """`requires_approval`, `outcome_unknown`, or `repeats_unknown` for a call identical to such a one."""
+    message: str
+    status: ApprovalStatus
+    decision_reason: str | None
+    created_at: datetime
+    expires_at: datetime
+    decided_at: datetime | None
+
+
+class ListApprovals(Listing, kw_only=True):
+    status: ApprovalStatus | Literal["all"] = "pending"
+    run_id: str | None = None
+
+
+class Decide(Keyed):
+    id: Name
+    decision: Literal["approve", "deny"]
+    arguments: dict[str, Any] | None = None
+    reason: str | None = None
+
+
+LIST = Method(
+    "approval.list", ListApprovals, Page[Approval], "user", "List approvals, by default the pending."
+)
+DECIDE = Method("approval.decide", Decide, Approval, "admin", "Approve or deny. The first decision wins.")
+RESPOND = Method("shell.confirm.respond", Decide, Approval, "admin", "Another name for `approval.decide`.")

@@ -1,0 +1,75 @@
+"""The daemon itself, and a client's connection to it."""
+
+from datetime import datetime
+from typing import Any
+
+from kernova_client.protocol.base import Callback, Done, Method, Milliseconds, Name, Params, Value
+
+
+class Pong(Value):
+    pong: bool = True
+
+
+class Hello(Params, kw_only=True):
+    instance_id: Name | None = None
+    keeps_results: bool = False
+    settings: dict[str, Any] = {}
+
+
+class Welcome(Value):
+    version: str
+    pid: int
+    auto_started: bool
+    max_message_bytes: int
+    max_nesting: int
+
+
+class Farewell(Value):
+    dormant: list[str]
+    """Work that stops with an auto-started daemon, if this client was its last."""
+
+
+class Status(Value):
+    version: str
+    pid: int
+    data_dir: str
+    started_at: datetime
+    uptime_ms: int
+    auto_started: bool
+    healthy: bool
+    problems: list[str]
+    clients: int
+    model: str | None
+    runs: dict[str, int]
+    """Unfinished runs, by status."""
+    pending_approvals: int
+    components: dict[str, Any] = {}
+
+
+class Shutdown(Params, kw_only=True):
+    shutdown_timeout_ms: Milliseconds | None = None
+
+
+class Notice(Value):
+    topic: str
+    message: str
+    done: int | None = None
+    total: int | None = None
+
+
+class Stopping(Value):
+    on_purpose: bool
+
+
+PING = Method("ping", Params, Pong, "user", "Check that the daemon answers.")
+DISCOVER = Method("rpc.discover", Params, dict[str, Any], "user", "Describe every method, as OpenRPC.")
+HELLO = Method("client.hello", Hello, Welcome, "user", "Name this connection's app and process. Optional.")
+GOODBYE = Method("client.goodbye", Params, Farewell, "user", "Say that this process will not come back.")
+STATUS = Method("daemon.status", Params, Status, "admin", "Report health and load.")
+SHUTDOWN = Method("daemon.shutdown", Shutdown, Done, "admin", "Drain, then exit.")
+CONFIG = Method("config.get", Params, dict[str, Any], "admin", "Show the settings in force, without secrets.")
+
+NOTICE = Callback("daemon.notice", Notice, "Something for a person to read. Sent only after `client.hello`.")
+STOPPING = Callback(
+    "daemon.stopping", Stopping, "The daemon is about to exit. Sent only after `client.hello`."
+)

@@ -1,0 +1,41 @@
+"""Code that runs in a client, and that the daemon invokes."""
+
+from typing import Any
+
+from kernova_client.protocol.apps import Named
+from kernova_client.protocol.base import Callback, Done, Failure, Method, Params, Value
+
+
+class Invoke(Value, kw_only=True):
+    kind: str
+    name: str
+    call_id: str
+    run_id: str
+    input: Any
+    attempt: int = 1
+    owner: str
+    thread_id: str | None = None
+    metadata: dict[str, Any] = {}
+
+
+class CallRef(Value):
+    call_id: str
+
+
+class Offer(Params, kw_only=True):
+    handlers: list[Named]
+
+
+class Report(Params, kw_only=True):
+    call_id: str
+    output: Any = None
+    error: Failure | None = None
+
+
+OFFER = Method("handler.offer", Offer, Done, "worker", "Serve handlers that are already defined.")
+WITHDRAW = Method("handler.withdraw", Params, Done, "worker", "Take no new calls on this connection.")
+REPORT = Method("handler.report", Report, Done, "worker", "Hand in a result whose connection was lost.")
+
+INVOKE = Callback("handler.invoke", Invoke, "A request: run a handler, and reply with its result.")
+CANCEL = Callback("handler.cancel", CallRef, "Stop this call if you can.")
+ACK = Callback("handler.ack", CallRef, "This call's result is stored, and need not be kept.")

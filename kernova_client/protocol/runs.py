@@ -1,0 +1,89 @@
+"""Runs: every piece of work that the daemon has accepted."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from kernova_client.protocol.base import Failure, Keyed, Listing, Method, Name, Owned, Page, Timeout, Value
+
+RunStatus = Literal["pending", "running", "waiting", "completed", "failed", "cancelled"]
+
+
+class Usage(Value):
+    """What a run and its children have spent."""
+
+    input_tokens: int = 0
+    output_tokens: int = 0
+    total_tokens: int = 0
+    model_calls: int = 0
+    cost_usd: float = 0.0
+    unpriced_calls: int = 0
+    """Calls to models with no known price, which `costUsd` leaves out."""
+
+
+class Step(Value):
+    key: str
+    name: str
+    status: Literal["started", "completed", "failed"]
+    attempt: int
+    started_at: datetime
+    ended_at: datetime | None
+    result: Any
+    error: Failure | None
+    late_result: Any
+    """What a handler reported after the run had stopped waiting for it."""
+
+
+class Run(Value, kw_only=True):
+    run_id: str
+    kind: str
+    name: str
+    status: RunStatus
+    owner: str
+    app: str
+    priority: int
+    parent_id: str | None
+    caused_by: int | None
+    input: Any
+    output: Any
+    error: Failure | None
+    usage: Usage
+    waiting_on: list[str]
+    created_at: datetime
+    started_at: datetime | None
+    ended_at: datetime | None
+    steps: list[Step] = []
+    """Filled by `run.get` alone."""
+
+
+class Started(Value):
+    run_id: str
+
+
+class GetRun(Owned):
+    run_id: Name
+
+
+class WaitRun(GetRun, kw_only=True):
+    timeout_ms: Timeout | None = None
+
+
+class ChangeRun(Keyed):
+    run_id: Name
+
+
+class ListRuns(Listing, kw_only=True):
+    status: RunStatus | None = None
+    kind: str | None = None
+    name: str | None = None
+    parent_id: str | None = None
+
+
+GET = Method("run.get", GetRun, Run, "user", "Show a run with its steps.")
+LIST = Method("run.list", ListRuns, Page[Run], "user", "List runs, newest first.")
+WAIT = Method("run.wait", WaitRun, Run, "user", "Wait until a run ends, or for `timeoutMs`, then show it.")
+CANCEL = Method(
+    "run.cancel", ChangeRun, Run, "user", "Cancel a run and its descendants, unless it has ended."
+)
+RETRY = Method(
+    "run.retry", ChangeRun, Run, "user", "Resume a failed or cancelled run from its recorded steps."
+)

@@ -1,0 +1,3 @@
+from kernovad.cli import main
+
+main()

@@ -1,0 +1,28 @@
+"""The stored agents."""
+
+from collections.abc import Iterator
+
+from kernova_client.protocol.agents import Agent, ToolPolicy
+from kernovad.definitions import Catalog, pinned
+from kernovad.engine import Run, runs
+from kernovad.kinds.ask import ASK, AskInput
+from kernovad.store import Reader, load
+
+AGENTS = Catalog("agent", Agent)
+
+ASSISTANT = "assistant"
+
+
+def built_in_assistant(app: str) -> Agent:
+    return Agent(
+        name=ASSISTANT, app=app, instructions="You are a helpful assistant. Answer clearly and briefly."
+    )
+
+
+def agent_policies(db: Reader, run: Run) -> Iterator[ToolPolicy]:
+    """The policies of a run's agent and of the agents above it, both as they started and as they are now."""
+    for ancestor in runs.lineage(db, run):
+        if ancestor.kind == ASK.kind:
+            then = pinned(db, load(ancestor.input, AskInput).definition, Agent)
+            now = AGENTS.get(db, then.app, then.name)
+            yield from filter(None, (then.tool_policy, now and now.value.tool_policy))

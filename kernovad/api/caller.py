@@ -1,0 +1,145 @@
+"""Who makes a call, for which owner and app, from inside which run, and under which key."""
+
+import asyncio
+import hashlib
+from collections.abc import Awaitable, Callable, Iterator
+from typing import Any, NamedTuple, TypeVar, cast
+
+import msgspec
+
+from kernova_client.errors import Conflict, Forbidden
+from kernova_client.protocol.base import (
+    DEFAULT,
+    AnyMethod,
+    Method,
+    Params,
+    Starting,
+    priority_number,
+    run_id_for,
+)
+from kernovad.auth import authorize, ensure_owner
+from kernovad.engine import Engine, Run, RunOptions, runs, steps
+from kernovad.handlers import Peer
+from kernovad.store import Store, Tx, dump, load
+
+A = TypeVar("A", bound=Params)
+R = TypeVar("R")
+Api = TypeVar("Api")
+
+Function = Callable[["Caller", Any], Awaitable[Any]]
+
+
+class Origin(NamedTuple):
+    """The message that a call came in."""
+
+    peer: Peer
+    replied: asyncio.Event
+
+
+class Caller:
+    def __init__(
+        self, store: Store, engine: Engine, origin: Origin, method: AnyMethod, params: Params
+    ) -> None:
+        peer = self.peer = origin.peer
+        self.replied = origin.replied
+        self.app = params.app or peer.app
+        self.chose_app = params.app is not None
+        self.key: str | None = getattr(params, "key", None)
+        self.scope = authorize(peer.identity, method, getattr(params, "owner", None))
+        """The one owner whose data the call may see, or None for all."""
+        self.parent = (
+            runs.require(store.reader, params.parent.run_id, peer.identity.owner) if params.parent else None
+        )
+        if self.parent and self.scope not in (None, self.parent.owner):
+            raise Forbidden(
+                f"A call from inside a run acts as its owner, `{self.parent.owner}`. Leave `owner` out."
+            )
+        self.owner = self.parent.owner if self.parent else self.scope or DEFAULT
+        """The owner of what the call stores or starts."""
+        self._store = store
+        self._engine = engine
+        self._method = method
+        self._params = params
+
+    def write(self, transaction: Callable[[Tx], R]) -> Awaitable[R]:
+        """Commit a transaction; or, if the call's key has been used, give back the first call's result."""
+        if self.key is None:
+            return self._store.write(transaction)
+
+        def once(tx: Tx) -> R:
+            fingerprint = self._fingerprint(self._method.name)
+            first = tx.one(
+                "SELECT fingerprint, result FROM calls WHERE owner = ? AND key = ?", (self.owner, self.key)
+            )
+            if first and first[0] != fingerprint:
+                raise Conflict(f"The key `{self.key}` was used for another call. Choose a new key.")
+            if first:
+                return cast(R, load(first[1], self._method.result))
+            result = transaction(tx)
+            ensure_owner(tx, self.owner)
+            row = (self.owner, self.key, fingerprint, dump(result), tx.now)
+            tx.execute("INSERT INTO calls VALUES (?, ?, ?, ?, ?)", row)
+            return result
+
+        return self._store.write(once)
+
+    def start(self, kind: str, begin: Callable[[Tx, RunOptions], str]) -> Awaitable[str]:
+        """Start a run with `begin`; or, if the call's key or run id has been used, give back that run."""
+        params = cast(Starting, self._params)
+        options = RunOptions(
+            run_id=params.run_id or (run_id_for(self.owner, self.key) if self.key else None),
+            owner=self.owner,
+            app=self.app,
+            instance=self.peer.instance_id,
+            key=self.key,
+            fingerprint=self._fingerprint(kind),
+            priority=priority_number(params.priority),
+            parent=self.parent,
+        )
+
+        def once(tx: Tx) -> str:
+            first = runs.by_key(tx, self.owner, self.key) if self.key else None
+            first = first or (runs.get(tx, options.run_id) if options.run_id else None)
+            if first is None:
+                return begin(tx, options)
+            if (first.fingerprint, first.owner) != (options.fingerprint, self.owner):
+                raise Conflict(
+                    f"`{self.key or params.run_id}` was used for another call. Choose a new key or id."
+                )
+            if self._failed_in_earlier_attempt(tx, first):
+                self._engine.endings.retry(tx, first)
+            return first.id
+
+        return self._store.write(once)
+
+    def _failed_in_earlier_attempt(self, tx: Tx, child: Run) -> bool:
+        """A handler that runs again gets back the calls that had succeeded, and makes the others again."""
+        parent = self._params.parent
+        if parent is None or child.status not in ("failed", "cancelled"):
+            return False
+        attempt = steps.get(tx, parent.run_id, parent.call_id.partition("#")[2])
+        return attempt is not None and attempt.started_at >= (child.ended_at or 0)
+
+    def _fingerprint(self, what: str) -> bytes:
+        fields = msgspec.to_builtins(self._params)
+        for name in ("key", "owner", *(("runId",) if isinstance(self._params, Starting) else ())):
+            fields.pop(name, None)
+        return hashlib.sha256(msgspec.json.encode([what, fields], order="sorted")).digest()[:16]
+
+
+def serves(
+    *methods: Method[..., A, R],
+) -> Callable[[Callable[[Api, Caller, A], Awaitable[R]]], Callable[[Api, Caller, A], Awaitable[R]]]:
+    """Mark a function as the one that answers these rows of the method table. mypy checks that it fits."""
+
+    def mark(function: Callable[[Api, Caller, A], Awaitable[R]]) -> Callable[[Api, Caller, A], Awaitable[R]]:
+        function.__dict__["methods"] = methods
+        return function
+
+    return mark
+
+
+def routes(api: object) -> Iterator[tuple[AnyMethod, Function]]:
+    for name, function in vars(type(api)).items():
+        for method in getattr(function, "methods", ()):
+            yield method, getattr(api, name)

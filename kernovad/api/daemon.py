@@ -1,0 +1,69 @@
+import os
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any
+
+from kernova_client.protocol import daemon as rpc
+from kernova_client.protocol.base import Done, Params
+from kernovad import __version__
+from kernovad.api.caller import Caller, serves
+from kernovad.api.openrpc import openrpc_document
+from kernovad.config import Settings, check_shared, public_settings
+from kernovad.handlers import Invoker, Peers
+
+
+@dataclass(frozen=True)
+class Controls:
+    """What only the daemon as a whole can say or do."""
+
+    auto_started: bool
+    status: Callable[[], Awaitable[rpc.Status]]
+    dormant: Callable[[], list[str]]
+    stop: Callable[[int | None], None]
+
+
+class DaemonApi:
+    def __init__(self, settings: Settings, peers: Peers, invoker: Invoker, controls: Controls) -> None:
+        self._settings = settings
+        self._peers = peers
+        self._invoker = invoker
+        self._controls = controls
+
+    @serves(rpc.PING)
+    async def ping(self, caller: Caller, params: Params) -> rpc.Pong:
+        return rpc.Pong()
+
+    @serves(rpc.DISCOVER)
+    async def discover(self, caller: Caller, params: Params) -> dict[str, Any]:
+        return openrpc_document()
+
+    @serves(rpc.HELLO)
+    async def hello(self, caller: Caller, params: rpc.Hello) -> rpc.Welcome:
+        # Only an admin's settings are compared, or the refusal would let anyone guess at secrets.
+        if caller.peer.identity.role == "admin":
+            check_shared(self._settings, params.settings)
+        self._peers.greet(caller.peer, caller.app, params.instance_id, params.keeps_results)
+        limits = self._settings.limits
+        return rpc.Welcome(
+            __version__, os.getpid(), self._controls.auto_started, limits.message_bytes, limits.nesting
+        )
+
+    @serves(rpc.GOODBYE)
+    async def goodbye(self, caller: Caller, params: Params) -> rpc.Farewell:
+        self._peers.withdraw(caller.peer)
+        self._invoker.depart(caller.peer)
+        is_last = self._controls.auto_started and self._peers.connected <= {caller.peer}
+        return rpc.Farewell(self._controls.dormant() if is_last else [])
+
+    @serves(rpc.STATUS)
+    async def status(self, caller: Caller, params: Params) -> rpc.Status:
+        return await self._controls.status()
+
+    @serves(rpc.SHUTDOWN)
+    async def shutdown(self, caller: Caller, params: rpc.Shutdown) -> Done:
+        self._controls.stop(params.shutdown_timeout_ms)
+        return Done()
+
+    @serves(rpc.CONFIG)
+    async def config(self, caller: Caller, params: Params) -> dict[str, Any]:
+        return public_settings(self._settings)

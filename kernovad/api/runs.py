@@ -1,0 +1,51 @@
+import asyncio
+import contextlib
+from collections.abc import Awaitable, Callable
+
+from kernova_client.protocol import runs as rpc
+from kernova_client.protocol.base import Page
+from kernovad.api.caller import Caller, serves
+from kernovad.engine import Engine, Run, runs
+from kernovad.engine.views import run_page, run_view
+from kernovad.store import Store, Tx
+
+
+class RunApi:
+    def __init__(self, store: Store, engine: Engine) -> None:
+        self._store = store
+        self._engine = engine
+
+    @serves(rpc.GET)
+    async def get(self, caller: Caller, params: rpc.GetRun) -> rpc.Run:
+        return await self._store.read(
+            lambda db: run_view(db, runs.require(db, params.run_id, caller.scope), with_steps=True)
+        )
+
+    @serves(rpc.LIST)
+    async def list(self, caller: Caller, params: rpc.ListRuns) -> Page[rpc.Run]:
+        return await self._store.read(lambda db: run_page(db, params, caller.scope))
+
+    @serves(rpc.WAIT)
+    async def wait(self, caller: Caller, params: rpc.WaitRun) -> rpc.Run:
+        db = self._store.reader
+        runs.require(db, params.run_id, caller.scope)
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(params.timeout_ms / 1000 if params.timeout_ms else None):
+                return run_view(db, await self._engine.wait(params.run_id))
+        return run_view(db, runs.require(db, params.run_id))
+
+    @serves(rpc.CANCEL)
+    async def cancel(self, caller: Caller, params: rpc.ChangeRun) -> rpc.Run:
+        return await _change(caller, params.run_id, self._engine.endings.cancel)
+
+    @serves(rpc.RETRY)
+    async def retry(self, caller: Caller, params: rpc.ChangeRun) -> rpc.Run:
+        return await _change(caller, params.run_id, self._engine.endings.retry)
+
+
+def _change(caller: Caller, run_id: str, change: Callable[[Tx, Run], None]) -> Awaitable[rpc.Run]:
+    def transaction(tx: Tx) -> rpc.Run:
+        change(tx, runs.require(tx, run_id, caller.scope))
+        return run_view(tx, runs.require(tx, run_id))
+
+    return caller.write(transaction)

@@ -1,0 +1,6 @@
+"""Approvals: stored questions to a person, on which a run waits. The answer reaches it as a signal."""
+
+from kernovad.approvals.programs import Decision, await_decision
+from kernovad.approvals.table import REQUESTED, Question, bind, decide, request, resolve
+
+__all__ = ["REQUESTED", "Decision", "Question", "await_decision", "bind", "decide", "request", "resolve"]

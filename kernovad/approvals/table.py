@@ -1,0 +1,163 @@
+"""The `approvals` table."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from kernova_client.errors import Conflict, NotFound
+from kernova_client.protocol.approvals import Approval, ApprovalStatus, Decide, ListApprovals
+from kernova_client.protocol.base import Page, new_id
+from kernovad import clock
+from kernovad.approvals.programs import EXPIRE, Decision, wait_key
+from kernovad.engine import Effect, Engine, Run, StepCall, announce, expect, runs, signal
+from kernovad.store import Reader, Row, Topic, Tx, dump, load, page
+
+REQUESTED: Topic[tuple[Run, Approval]] = Topic("approval requested")
+
+_SELECT = """SELECT seq, id, run_id, owner, app, tool, arguments, reason, message, status, decision_reason,
+    created_at, expires_at, decided_at FROM approvals"""
+
+
+class Question(Struct, frozen=True, kw_only=True):
+    step_key: str
+    tool: str
+    arguments: dict[str, Any]
+    reason: str
+    message: str
+    timeout_ms: int
+    subject: bytes | None = None
+
+
+def bind(engine: Engine) -> None:
+    engine.bind(EXPIRE, _expire)
+    engine.endings.on_end.append(_withdraw)
+    engine.endings.on_retry.append(_ask_again)
+
+
+def request(tx: Tx, run: Run, question: Question) -> str:
+    """Store a question, for the run to wait on with `await_decision`."""
+    id, expires_at = new_id("apr"), tx.now + question.timeout_ms
+    tx.execute(
+        """INSERT INTO approvals (id, run_id, step_key, owner, app, tool, arguments, subject, reason, message,
+        status, created_at, expires_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'pending', ?, ?)""",
+        (
+            *(id, run.id, question.step_key, run.owner, run.app, question.tool, dump(question.arguments)),
+            *(question.subject, question.reason, question.message, tx.now, expires_at),
+        ),
+    )
+    _put(tx, run, get(tx, id), expires_at)
+    return id
+
+
+def decide(tx: Tx, params: Decide, owner: str | None) -> Approval:
+    approval = get(tx, params.id, owner)
+    status: ApprovalStatus = "approved" if params.decision == "approve" else "denied"
+    decision = Decision(status, params.arguments, params.reason)
+    is_open = approval.status == "pending" and clock.moment(tx.now) < approval.expires_at
+    if not is_open or not signal(tx, approval.run_id, wait_key(approval.id), decision):
+        already = "expired" if approval.status == "pending" else approval.status
+        raise Conflict(f"Approval {approval.id} is already {already}.", status=already)
+    return _close(tx, approval, decision)
+
+
+def resolve(tx: Tx, run_id: str, step_key: str) -> None:
+    """Close the question about a step, because its result has arrived after all."""
+    decision = Decision("resolved")
+    for approval in _select(tx, "run_id = ? AND step_key = ?", (run_id, step_key)):
+        if approval.status == "pending" and signal(tx, run_id, wait_key(approval.id), decision):
+            _close(tx, approval, decision)
+
+
+def in_doubt(db: Reader, subject: bytes) -> bool:
+    """Whether the last word on such a call is that nobody knows what it did."""
+    sql = "SELECT reason, status FROM approvals WHERE subject = ? ORDER BY seq DESC LIMIT 1"
+    last = db.one(sql, (subject,))
+    return last is not None and last[0] != "requires_approval" and last[1] not in ("approved", "resolved")
+
+
+def get(db: Reader, id: str, owner: str | None = None) -> Approval:
+    found = _select(db, "id = ?", (id,))
+    if not found or owner not in (None, found[0].owner):
+        raise NotFound(f"There is no approval `{id}`. See approval.list.")
+    return found[0]
+
+
+def search(db: Reader, query: ListApprovals, owner: str | None) -> Page[Approval]:
+    status = None if query.status == "all" else query.status
+    filters = {"status": status, "run_id": query.run_id, "app": query.app, "owner": owner}
+    given = {column: value for column, value in filters.items() if value is not None}
+    rows = db.all(
+        f"{_SELECT} WHERE seq > ?{''.join(f' AND {column} = ?' for column in given)} ORDER BY seq LIMIT ? + 1",
+        (int(query.cursor or 0), *given.values(), query.limit),
+    )
+    return page(rows, query.limit, _approval)
+
+
+def pending_count(db: Reader) -> int:
+    return int(db.value("SELECT count(*) FROM approvals WHERE status = 'pending'"))
+
+
+def _put(tx: Tx, run: Run, approval: Approval, expires_at: int) -> None:
+    expect(tx, run.id, wait_key(approval.id), expires_at)
+    announce(tx, run, "approval.requested", approval)
+    tx.notify(REQUESTED, (run, approval))
+
+
+def _close(tx: Tx, approval: Approval, decision: Decision) -> Approval:
+    arguments = approval.arguments if decision.arguments is None else decision.arguments
+    tx.execute(
+        "UPDATE approvals SET status = ?, decision_reason = ?, arguments = ?, decided_at = ? WHERE id = ?",
+        (decision.status, decision.reason, dump(arguments), tx.now, approval.id),
+    )
+    closed = get(tx, approval.id)
+    announce(tx, runs.require(tx, approval.run_id), "approval.decided", closed)
+    return closed
+
+
+async def _expire(_call: StepCall, approval_id: str) -> Effect[Decision]:
+    def expire(tx: Tx) -> Decision:
+        decision = Decision("expired")
+        _close(tx, get(tx, approval_id), decision)
+        return decision
+
+    return expire
+
+
+def _withdraw(tx: Tx, run: Run) -> None:
+    if run.status != "completed":
+        for approval in _select(tx, "run_id = ? AND +status = 'pending'", (run.id,)):
+            _close(tx, approval, Decision("cancelled"))
+
+
+def _ask_again(tx: Tx, run: Run) -> None:
+    reopened = tx.all(
+        """UPDATE approvals SET status = 'pending', decided_at = NULL, created_at = ?1,
+        expires_at = ?1 + expires_at - created_at WHERE run_id = ?2 AND +status = 'cancelled'
+        RETURNING id, expires_at""",
+        (tx.now, run.id),
+    )
+    for id, expires_at in reopened:
+        _put(tx, run, get(tx, id), expires_at)
+
+
+def _select(db: Reader, condition: str, bindings: Row) -> list[Approval]:
+    return [_approval(row) for row in db.all(f"{_SELECT} WHERE {condition}", bindings)]
+
+
+def _approval(row: Row) -> Approval:
+    _, id, run_id, owner, app, tool, arguments, reason, message, status, why, created, expires, decided = row
+    return Approval(
+        id=id,
+        run_id=run_id,
+        owner=owner,
+        app=app,
+        tool=tool,
+        arguments=load(arguments),
+        reason=reason,
+        message=message,
+        status=status,
+        decision_reason=why,
+        created_at=clock.moment(created),
+        expires_at=clock.moment(expires),
+        decided_at=clock.optional_moment(decided),
+    )

@@ -1,0 +1,35 @@
+"""Who is calling, what they may do, and for which owner."""
+
+from dataclasses import dataclass
+
+from kernova_client.errors import Forbidden
+from kernova_client.protocol.base import AnyMethod, Role
+from kernovad.store import Tx
+
+_RANKS: dict[Role, int] = {"user": 0, "worker": 1, "admin": 2}
+
+
+@dataclass(frozen=True, slots=True)
+class Identity:
+    role: Role
+    owner: str | None = None
+    """The one owner that it may act as, or None for any."""
+
+
+ADMIN = Identity("admin")
+"""Whoever can open the Unix socket."""
+
+
+def authorize(identity: Identity, method: AnyMethod, owner: str | None) -> str | None:
+    """Check a call, and return the owner that it is confined to, if any."""
+    if _RANKS[identity.role] < _RANKS[method.role]:
+        raise Forbidden(
+            f"{method.name} needs the role `{method.role}`, and this caller is a {identity.role}."
+        )
+    if identity.owner is not None and owner not in (None, identity.owner):
+        raise Forbidden(f"This caller acts only as the owner `{identity.owner}`. Leave `owner` out.")
+    return identity.owner or owner
+
+
+def ensure_owner(tx: Tx, owner: str) -> None:
+    tx.execute("INSERT OR IGNORE INTO owners VALUES (?)", (owner,))

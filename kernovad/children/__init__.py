@@ -1,0 +1,5 @@
+"""Child processes. Each runs under a keeper, so that none outlives the daemon, even after `kill -9`."""
+
+from kernovad.children.child import Child, python_module, spawn
+
+__all__ = ["Child", "python_module", "spawn"]

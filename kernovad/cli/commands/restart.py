@@ -1,0 +1,21 @@
+import os
+from typing import Any
+
+import click
+
+from kernovad.cli.control import setting_options, settings_from, start_detached, stop_daemon
+from kernovad.cli.options import Options, with_options
+from kernovad.config import CONFIG_NAME, load_settings
+
+
+@click.command()
+@click.option("--detach", is_flag=True, hidden=True, expose_value=False)
+@setting_options
+@with_options
+def restart(options: Options, **flags: Any) -> None:
+    """Stop the daemon, and start it in the background."""
+    folder, settings = options.folder(), settings_from(**flags)
+    # A mistake in the settings should not cost a running daemon.
+    load_settings([folder / CONFIG_NAME], os.environ, settings)
+    stop_daemon(folder)
+    start_detached(options, settings)

@@ -1,0 +1,17 @@
+import click
+
+from kernovad.cli.control import stop_daemon
+from kernovad.cli.options import Options, with_options
+from kernovad.cli.output import print_json
+
+
+@click.command()
+@with_options
+def stop(options: Options) -> None:
+    """Stop the daemon. Unfinished runs resume when it starts again."""
+    folder = options.folder()
+    pid = stop_daemon(folder)
+    if options.json:
+        print_json({"stopped": pid is not None, "pid": pid})
+    else:
+        click.echo(f"Stopped process {pid}." if pid else f"No daemon is running in {folder}.")

@@ -1,0 +1,62 @@
+"""The options that work before or after any command, and the connection that they describe."""
+
+import asyncio
+import functools
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from kernova_client import Kernova, KernovaConfig
+from kernova_client._app.opening import open_app
+from kernova_client._link.locate import locate
+from kernova_client.errors import ConfigError
+from kernova_client.protocol.base import DEFAULT
+
+F = TypeVar("F", bound=Callable[..., Any])
+R = TypeVar("R")
+
+
+@dataclass
+class Options:
+    data_dir: str | None = None
+    url: str | None = None
+    json: bool = False
+
+    def folder(self) -> Path:
+        """The data folder, for a command that works on one."""
+        address = locate(url=self.url, data_dir=self.data_dir, has_settings=True)
+        if address.kind == "socket":
+            raise ConfigError("This command works on a data folder, and not on a URL. Give --data-dir.")
+        if address.kind == "service":
+            raise ConfigError("That folder belongs to an installed service. Use `systemctl` to control it.")
+        return address.folder
+
+    def run(self, work: Callable[[Kernova], Awaitable[R]], *, may_start: bool = True) -> R:
+        """Connect, do some work, and disconnect."""
+
+        async def connected() -> R:
+            config = KernovaConfig(name=DEFAULT, url=self.url, data_dir=self.data_dir)
+            async with await open_app(Kernova, config, may_start=may_start) as app:
+                return await work(app)
+
+        return asyncio.run(connected())
+
+
+def _remember(ctx: click.Context, option: click.Parameter, value: object) -> None:
+    if value:
+        setattr(ctx.ensure_object(Options), str(option.name), value)
+
+
+def common_options(function: F) -> F:
+    option = functools.partial(click.option, expose_value=False, callback=_remember)
+    function = option("--json", is_flag=True, help="Print JSON, for scripts.")(function)
+    function = option("--url", metavar="URL", help="A running daemon's address.")(function)
+    return option("--data-dir", metavar="DIR", help="The data folder. Default: ./kernova-data")(function)
+
+
+def with_options(function: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the common options, and pass it their values as its first argument."""
+    return common_options(click.pass_obj(function))

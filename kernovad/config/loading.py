@@ -1,0 +1,142 @@
+"""Reading settings. Flags and arguments beat the environment, which beats files."""
+
+import difflib
+import re
+import tomllib
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from kernova_client.errors import ConfigError
+from kernovad.config.section import Secret
+from kernovad.config.settings import Settings
+
+CONFIG_NAME = "kernova.toml"
+
+Tree = dict[str, Any]
+
+_VARIABLES = {
+    "KERNOVA_ENV": "env",
+    "KERNOVA_DEBUG": "debug",
+    "KERNOVA_THREAD_HISTORY": "thread_history",
+    "KERNOVA_MODEL": "models.default",
+}
+_UNKNOWN = re.compile(r"unknown field `(?P<name>.*?)`(?: - at `\$\.(?P<table>.*)`)?$", re.DOTALL)
+
+
+def load_settings(files: Sequence[Path], environ: Mapping[str, str], overrides: Tree) -> Settings:
+    """Merge the sources, later files winning. Each is checked as it joins, so an error names its source."""
+    sources = [(str(file), _read(file)) for file in files if file.exists()]
+    sources += _from_environment(environ)
+    sources.append(("the arguments", overrides))
+    tree: Tree = {}
+    for source, layer in sources:
+        tree = _merge(tree, layer)
+        settings = _convert(tree, source)
+    return settings
+
+
+def check_shared(settings: Settings, wanted: Tree) -> None:
+    """Refuse a client whose settings this daemon does not have, since they would be silently ignored."""
+    if not wanted:
+        return
+    ours = msgspec.to_builtins(settings, enc_hook=Secret.reveal)
+    theirs = msgspec.to_builtins(_convert(_merge(ours, wanted), "the arguments"), enc_hook=Secret.reveal)
+    running = dict(_leaves(ours))
+    for key, value in _leaves(theirs):
+        if running.get(key) != value:
+            raise ConfigError(
+                f"The running daemon has another value for `{key}`. Leave the setting out, "
+                "use another data folder, or change it in kernova.toml and run `kernovad restart`.",
+                key=key,
+            )
+
+
+def public_settings(settings: Settings) -> Tree:
+    tree: Tree = msgspec.to_builtins(settings, enc_hook=repr)
+    return tree
+
+
+def nest(key: str, value: object) -> Tree:
+    """`{"a": {"b": value}}` for the key `a.b`."""
+    name, _, rest = key.partition(".")
+    return {name: nest(rest, value) if rest else value}
+
+
+def parse_value(text: str) -> object:
+    """A value typed on a command line or in a variable: a TOML list or table, or else the text itself."""
+    if not text.startswith(("[", "{")):
+        return text
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError as error:
+        raise ConfigError(f"A value that starts with `{text[0]}` must be TOML: {error}.") from None
+
+
+def from_assignments(assignments: Sequence[str]) -> Tree:
+    """The settings in flags of the form `key=value`."""
+    tree: Tree = {}
+    for assignment in assignments:
+        key, equals, text = assignment.partition("=")
+        if not equals:
+            raise ConfigError(f"`{assignment}` needs a value: write it as key=value.")
+        tree = _merge(tree, nest(key.strip(), parse_value(text.strip())))
+    return tree
+
+
+def _read(file: Path) -> Tree:
+    try:
+        return tomllib.loads(file.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError:
+        raise ConfigError(f"{file} is not UTF-8 text. Save it as UTF-8.") from None
+    except (OSError, tomllib.TOMLDecodeError) as error:
+        raise ConfigError(f"Cannot read {file}: {error}.") from None
+
+
+def _from_environment(environ: Mapping[str, str]) -> Iterator[tuple[str, Tree]]:
+    """`KERNOVA_ENGINE__CLIENT_GRACE_MS` sets `engine.client_grace_ms`. An empty variable is an unset one."""
+    for name, text in sorted(environ.items()):
+        key = _VARIABLES.get(name)
+        if key is None and name.startswith("KERNOVA_") and "__" in name:
+            key = name.removeprefix("KERNOVA_").lower().replace("__", ".")
+        if key and text.strip():
+            yield f"the variable {name}", nest(key, parse_value(text.strip()))
+
+
+def _merge(base: Tree, layer: Tree) -> Tree:
+    merged = dict(base)
+    for key, value in layer.items():
+        both_tables = isinstance(value, dict) and isinstance(base.get(key), dict)
+        merged[key] = _merge(base[key], value) if both_tables else value
+    return merged
+
+
+def _leaves(tree: Tree, prefix: str = "") -> Iterator[tuple[str, object]]:
+    for name, value in tree.items():
+        if isinstance(value, dict):
+            yield from _leaves(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, value
+
+
+def _secret(_type: type, value: object) -> Secret:
+    if not isinstance(value, str):
+        raise TypeError("Expected `str`")
+    return Secret(value)
+
+
+def _convert(tree: Tree, source: str) -> Settings:
+    try:
+        # Not strict, because variables and flags give numbers and booleans as text.
+        return msgspec.convert(tree, Settings, strict=False, dec_hook=_secret)
+    except msgspec.ValidationError as error:
+        unknown = _UNKNOWN.search(str(error))
+        if unknown is None:
+            raise ConfigError(f"Bad setting in {source}: {str(error).replace('`$.', '`')}.") from None
+        key = ".".join(filter(None, (unknown["table"], unknown["name"])))
+        known = [name for name, _ in _leaves(public_settings(Settings()))] + list(Settings.__struct_fields__)
+        close = difflib.get_close_matches(key, known, n=1)
+        hint = f"Did you mean `{close[0]}`?" if close else "docs/reference/settings.md lists them all."
+        raise ConfigError(f"Unknown setting `{key}` in {source}. {hint}", key=key) from None

@@ -1,0 +1,42 @@
+"""Every key of `kernova.toml`."""
+
+from typing import Annotated, Literal
+
+from kernovad.config.models import ModelSettings, ProviderSettings
+from kernovad.config.section import Natural, Positive, Section, about
+from kernovad.config.tools import ApprovalSettings, ToolPolicySettings
+
+
+class EngineSettings(Section, frozen=True):
+    max_concurrent_runs: Annotated[Positive, about("Runs with a caller that execute at once.")] = 1024
+    max_background_runs: Annotated[Positive, about("Unattended agent runs that execute at once.")] = 16
+    client_grace_ms: Annotated[
+        Natural, about("How long a client may be away before its open calls have an unknown outcome.")
+    ] = 30_000
+    shutdown_timeout_ms: Annotated[Natural, about("How long running work may take to finish at a stop.")] = (
+        5000
+    )
+
+
+class LimitSettings(Section, frozen=True):
+    message_bytes: Annotated[Positive, about("The largest RPC message.")] = 32 * 2**20
+    nesting: Annotated[Positive, about("The deepest nesting in an RPC message.")] = 128
+    batch: Annotated[Positive, about("Calls in one batch.")] = 1000
+    model_calls: Annotated[Positive, about("Model calls in one run.")] = 25
+    tool_result_chars: Annotated[Positive, about("How much of a tool's result the model is shown.")] = 50_000
+    tool_timeout_ms: Annotated[Positive, about("The time limit of a tool that sets none.")] = 600_000
+
+
+class Settings(Section, frozen=True):
+    env: Annotated[
+        Literal["development", "staging", "production"],
+        about("In `production`, no model is downloaded unless it has been named."),
+    ] = "development"
+    debug: Annotated[bool, about("Log at debug level.")] = False
+    thread_history: Annotated[bool, about("Whether asks on a thread see and add to its history.")] = True
+    models: ModelSettings = ModelSettings()
+    providers: dict[str, ProviderSettings] = {}
+    tool_policy: ToolPolicySettings = ToolPolicySettings()
+    approvals: ApprovalSettings = ApprovalSettings()
+    engine: EngineSettings = EngineSettings()
+    limits: LimitSettings = LimitSettings()

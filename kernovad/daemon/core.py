@@ -1,0 +1,46 @@
+"""The objects that every feature is wired to, and the lists in which each enters what it adds."""
+
+from collections.abc import Awaitable, Callable, Coroutine, Mapping
+from pathlib import Path
+from typing import Any
+
+from kernova_client.protocol.agents import ToolPolicy
+from kernovad.config import Settings
+from kernovad.engine import Engine
+from kernovad.events import Feed, LiveText
+from kernovad.handlers import Invoker, Peers
+from kernovad.models import Models
+from kernovad.store import Store
+from kernovad.tools import Toolbox
+
+
+class Core:
+    """Only the `wire` functions see this. They pass on what each object uses, and never the whole."""
+
+    def __init__(self, data_dir: Path, settings: Settings, environ: Mapping[str, str], store: Store) -> None:
+        self.data_dir = data_dir
+        self.settings = settings
+        self.environ = environ
+        self.store = store
+        self.feed = Feed(store)
+        self.live = LiveText()
+        self.engine = Engine(store, settings.engine)
+        self.peers = Peers()
+        self.invoker = Invoker(store, self.engine, self.peers, settings.engine.client_grace_ms)
+        self.models = Models(settings, environ, self.peers.tell_everyone)
+        self.toolbox = Toolbox(ToolPolicy(allow=settings.tool_policy.allow, deny=settings.tool_policy.deny))
+
+        self.apis: list[object] = []
+        """Objects whose methods are marked with `serves`."""
+        self.openers: list[Callable[[], Awaitable[object]]] = []
+        """Awaited in order, before any run resumes or any client is let in."""
+        self.services: list[Callable[[], Coroutine[Any, Any, None]]] = []
+        """Run until the daemon starts to drain. If one raises, the daemon stops."""
+        self.closers: list[Callable[[], Awaitable[object]]] = [self.invoker.close, self.models.close]
+        """Awaited in reverse, after the last run has stopped."""
+        self.components: dict[str, Callable[[], object]] = {}
+        """Each one's part of `daemon.status`."""
+        self.problems: list[Callable[[], str | None]] = [lambda: store.problem]
+        """Anything that these name makes the daemon unhealthy."""
+        self.dormant: list[Callable[[], str | None]] = []
+        """Work that stops with the daemon, of which its last client is warned."""

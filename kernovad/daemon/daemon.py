@@ -1,0 +1,165 @@
+"""A daemon's life, from taking its folder to letting it go."""
+
+import asyncio
+import contextlib
+import functools
+import logging
+import os
+from collections.abc import Callable, Coroutine, Mapping
+from pathlib import Path
+from typing import Any
+
+from kernova_client._wire import SOCKET_NAME
+from kernova_client.errors import KernovaError
+from kernova_client.protocol.daemon import STOPPING, Status, Stopping
+from kernovad import __version__, clock
+from kernovad.api.daemon import Controls, DaemonApi
+from kernovad.approvals.table import pending_count
+from kernovad.config import Settings
+from kernovad.daemon import lock
+from kernovad.daemon.core import Core
+from kernovad.daemon.wiring import FEATURES
+from kernovad.engine import runs
+from kernovad.server import Dispatcher, Session, UnixServer
+from kernovad.store import Store
+
+DATABASE_NAME = "kernova.db"
+
+log = logging.getLogger(__name__)
+
+# How long an auto-started daemon waits for another client, and for its first.
+_LINGER_S = 2.0
+_FIRST_CLIENT_S = 10.0
+
+
+class Daemon:
+    core: Core
+
+    def __init__(
+        self,
+        data_dir: Path,
+        settings: Settings,
+        environ: Mapping[str, str],
+        *,
+        auto_started: bool = False,
+        durable: bool = True,
+    ) -> None:
+        self._data_dir = data_dir
+        self._settings = settings
+        self._environ = environ
+        self._auto_started = auto_started
+        self._durable = durable
+        self._started_at = clock.now()
+        self._stopping = asyncio.Event()
+        self._on_purpose = False
+        self._drain_ms = settings.engine.shutdown_timeout_ms
+        self._idle: asyncio.TimerHandle | None = None
+        self._fault: BaseException | None = None
+
+    def stop(self, drain_ms: int | None = None) -> None:
+        """Begin to shut down. No client will start this daemon again."""
+        self._on_purpose = True
+        if drain_ms is not None:
+            self._drain_ms = drain_ms
+        self._stopping.set()
+
+    async def run(self, on_ready: Callable[[], object]) -> None:
+        async with contextlib.AsyncExitStack() as stack:
+            stack.enter_context(lock.hold(self._data_dir))
+            store = Store(self._data_dir / DATABASE_NAME, durable=self._durable)
+            stack.push_async_callback(store.close)
+            core = self.core = Core(self._data_dir, self._settings, self._environ, store)
+            server = self._assemble(core)
+            for closer in core.closers:
+                stack.push_async_callback(closer)
+            stack.callback(server.close)
+            stack.push_async_callback(core.engine.close)
+
+            await core.engine.recover()
+            for opener in core.openers:
+                await opener()
+            await server.listen()
+            stack.push_async_callback(_cancel, [self._start(core.engine.serve())])
+            services = [self._start(service()) for service in core.services]
+            self._count_clients(_FIRST_CLIENT_S)
+            log.info("Serving %s as process %d", self._data_dir, os.getpid())
+            on_ready()
+
+            await self._stopping.wait()
+            # Clients that are connected stay so, because the runs that are draining need their handlers.
+            server.stop_listening()
+            for peer in core.peers.connected:
+                if peer.greeted:
+                    peer.notify(STOPPING, Stopping(self._on_purpose))
+            await _cancel(services)
+            await core.engine.drain(self._drain_ms)
+            # The replies to runs that have just ended are on their way out.
+            await asyncio.sleep(0.01)
+        log.info("Stopped")
+        if self._fault:
+            raise self._fault
+
+    def _assemble(self, core: Core) -> UnixServer:
+        for wire in FEATURES:
+            wire(core)
+        controls = Controls(self._auto_started, self._status, lambda: _said(core.dormant), self.stop)
+        core.apis.append(DaemonApi(self._settings, core.peers, core.invoker, controls))
+        core.peers.on_count_changed.append(lambda: self._count_clients(_LINGER_S))
+        limits = self._settings.limits
+        open_session = functools.partial(
+            Session, Dispatcher(core.store, core.engine, core.apis), core.peers, limits
+        )
+        return UnixServer(self._data_dir / SOCKET_NAME, open_session, limits.message_bytes)
+
+    def _start(self, service: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        """A daemon that lost a background task would look healthy and do nothing, so it stops instead."""
+
+        def ended(task: asyncio.Task[None]) -> None:
+            if not task.cancelled() and task.exception():
+                self._fault = task.exception()
+                self._stopping.set()
+
+        task = asyncio.create_task(service)
+        task.add_done_callback(ended)
+        return task
+
+    def _count_clients(self, patience_s: float) -> None:
+        if self._idle:
+            self._idle.cancel()
+        if self._auto_started and not self.core.peers.connected:
+            self._idle = asyncio.get_running_loop().call_later(patience_s, self._stopping.set)
+
+    async def _status(self) -> Status:
+        core = self.core
+        counts, approvals = await core.store.read(lambda db: (runs.unfinished_counts(db), pending_count(db)))
+        problems = _said(core.problems)
+        try:
+            model = core.models.choose()
+        except KernovaError as error:
+            model = None
+            problems.append(error.message)
+        return Status(
+            version=__version__,
+            pid=os.getpid(),
+            data_dir=str(self._data_dir),
+            started_at=clock.moment(self._started_at),
+            uptime_ms=clock.now() - self._started_at,
+            auto_started=self._auto_started,
+            healthy=not problems,
+            problems=problems,
+            clients=len(core.peers.connected),
+            model=model,
+            runs=counts,
+            pending_approvals=approvals,
+            components={name: report() for name, report in core.components.items()},
+        )
+
+
+def _said(speakers: list[Callable[[], str | None]]) -> list[str]:
+    return [text for speaker in speakers if (text := speaker())]
+
+
+async def _cancel(tasks: list[asyncio.Task[None]]) -> None:
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)

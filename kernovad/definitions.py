@@ -1,0 +1,156 @@
+"""Definitions: named data that belongs to an app, and is stored by content hash."""
+
+import functools
+import hashlib
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar, cast
+
+from kernova_client.errors import Ambiguous, NotFound
+from kernova_client.protocol.apps import Named
+from kernova_client.protocol.base import Defined, Listing, Page
+from kernovad import events
+from kernovad.store import Reader, Row, Topic, Tx, dump, load, page
+
+T = TypeVar("T")
+
+CHANGED: Topic[Named] = Topic("definition changed or removed")
+
+_SELECT = "SELECT id, app, name, hash, body FROM definitions JOIN contents USING (hash)"
+
+
+def pin(tx: Tx, value: object) -> str:
+    """Store a value once, however many runs use it, and return its hash."""
+    body = dump(value)
+    hash = hashlib.sha256(body.encode()).hexdigest()[:32]
+    tx.execute("INSERT OR IGNORE INTO contents VALUES (?, ?)", (hash, body))
+    return hash
+
+
+def pinned(db: Reader, hash: str, type: type[T]) -> T:
+    """The value with this hash. It is shared: do not change it."""
+    return cast(T, _decode(db.value("SELECT body FROM contents WHERE hash = ?", (hash,)), cast(Any, type)))
+
+
+_decode = functools.lru_cache(maxsize=256)(load)
+
+
+@dataclass(frozen=True, slots=True)
+class Definition(Generic[T]):
+    id: int
+    """Stays the same when the name is defined again. Rows that reference it go when it is removed."""
+    app: str
+    name: str
+    hash: str
+    value: T
+
+
+@dataclass(frozen=True)
+class Catalog(Generic[T]):
+    """The definitions of one kind."""
+
+    kind: str
+    type: type[T]
+
+    def define(self, tx: Tx, app: str, name: str, value: T) -> Defined:
+        hash = pin(tx, value)
+        before = self.get(tx, app, name)
+        if before and before.hash == hash:
+            return Defined(name, app, changed=False)
+        tx.execute(
+            "INSERT INTO definitions (kind, app, name, hash) VALUES (?, ?, ?, ?) "
+            "ON CONFLICT DO UPDATE SET hash = excluded.hash",
+            (self.kind, app, name, hash),
+        )
+        _announce(tx, self.kind, app, name, "updated" if before else "created")
+        return Defined(name, app, changed=True)
+
+    def get(self, db: Reader, app: str, name: str) -> Definition[T] | None:
+        row = db.one(f"{_SELECT} WHERE kind = ? AND app = ? AND name = ?", (self.kind, app, name))
+        return self._definition(row) if row else None
+
+    def find(self, db: Reader, app: str, name: str, *, only_there: bool = False) -> Definition[T] | None:
+        """Look a name up in `app`, then among all apps."""
+        own = self.get(db, app, name)
+        if own or only_there:
+            return own
+        rows = db.all(f"{_SELECT} WHERE kind = ? AND name = ? ORDER BY app", (self.kind, name))
+        if len(rows) > 1:
+            apps = [row[1] for row in rows]
+            message = (
+                f"Several apps define the {self.kind} `{name}`: {', '.join(apps)}. Choose one with `app`."
+            )
+            raise Ambiguous(message, apps=apps)
+        return self._definition(rows[0]) if rows else None
+
+    def require(self, db: Reader, app: str, name: str, *, only_there: bool = False) -> Definition[T]:
+        found = self.find(db, app, name, only_there=only_there)
+        if found is None:
+            raise NotFound(f"There is no {self.kind} named `{name}`. Define it, or see {self.kind}.list.")
+        return found
+
+    def all(self, db: Reader, app: str | None = None) -> list[Definition[T]]:
+        """An app's definitions, or everyone's, in the order in which they were first defined."""
+        if app is None:
+            rows = db.all(f"{_SELECT} WHERE kind = ? ORDER BY id", (self.kind,))
+        else:
+            rows = db.all(f"{_SELECT} WHERE kind = ? AND app = ? ORDER BY id", (self.kind, app))
+        return [self._definition(row) for row in rows]
+
+    def page(self, db: Reader, query: Listing) -> Page[T]:
+        rows = db.all(
+            f"{_SELECT} WHERE kind = ?1 AND (?2 IS NULL OR app = ?2) AND id > ?3 ORDER BY id LIMIT ?4 + 1",
+            (self.kind, query.app, int(query.cursor or 0), query.limit),
+        )
+        return page(rows, query.limit, lambda row: self._definition(row).value)
+
+    def remove(self, tx: Tx, app: str, name: str, *, only_there: bool = False) -> None:
+        found = self.require(tx, app, name, only_there=only_there)
+        _remove(tx, found.app, Named(self.kind, name))
+
+    def _definition(self, row: Row) -> Definition[T]:
+        id, app, name, hash, body = row
+        return Definition(id, app, name, hash, _decode(body, cast(Any, self.type)))
+
+
+def declare(tx: Tx, app: str, current: Collection[Named]) -> list[Named]:
+    """Remove what the app declared last time and no longer does. What it never declared stays."""
+    rows = tx.all("SELECT kind, name FROM definitions WHERE app = ? AND declared", (app,))
+    stale = [Named(*row) for row in rows if Named(*row) not in current]
+    for named in stale:
+        _remove(tx, app, named)
+    for named in current:
+        tx.execute(
+            "UPDATE definitions SET declared = 1 WHERE kind = ? AND app = ? AND name = ?",
+            (named.kind, app, named.name),
+        )
+    return stale
+
+
+def remove_app(tx: Tx, app: str) -> None:
+    rows = tx.all("SELECT kind, name FROM definitions WHERE app = ?", (app,))
+    if not rows:
+        raise NotFound(f"There is no app named `{app}`. See app.list.")
+    for row in rows:
+        _remove(tx, app, Named(*row))
+
+
+def apps(db: Reader, query: Listing) -> list[Row]:
+    """A cursor, a name and a count of definitions for each app."""
+    return db.all(
+        "SELECT min(id) AS first, app, count(*) FROM definitions GROUP BY app "
+        "HAVING first > ? ORDER BY first LIMIT ? + 1",
+        (int(query.cursor or 0), query.limit),
+    )
+
+
+def _remove(tx: Tx, app: str, named: Named) -> None:
+    tx.execute(
+        "DELETE FROM definitions WHERE kind = ? AND app = ? AND name = ?", (named.kind, app, named.name)
+    )
+    _announce(tx, named.kind, app, named.name, "removed")
+
+
+def _announce(tx: Tx, kind: str, app: str, name: str, change: str) -> None:
+    events.append(tx, f"{kind}.{change}", {"name": name, "app": app})
+    tx.notify(CHANGED, Named(kind, name))

@@ -1,0 +1,29 @@
+"""The engine: it executes runs, records their steps, and resumes them from those records.
+
+Programs import `context` alone. `start`, `signal` and `post` only write rows, and the engine acts on
+them after the commit.
+"""
+
+from kernovad.engine.context import Context, Effect, Retry, Step, StepCall, StepFailed, backoff_ms
+from kernovad.engine.engine import Engine
+from kernovad.engine.lifecycle import RunOptions, announce, charge, expect, post, signal, start
+from kernovad.engine.runs import Run
+
+__all__ = [
+    "Context",
+    "Effect",
+    "Engine",
+    "Retry",
+    "Run",
+    "RunOptions",
+    "Step",
+    "StepCall",
+    "StepFailed",
+    "announce",
+    "backoff_ms",
+    "charge",
+    "expect",
+    "post",
+    "signal",
+    "start",
+]

@@ -1,0 +1,264 @@
+"""The scheduler: it claims ready runs into the free slots of their lanes, and executes them."""
+
+import asyncio
+import contextlib
+import sys
+from collections import Counter
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from kernova_client._wire import failure_of
+from kernova_client.errors import CrashLoop, ReplayMismatch, StorageError, TimedOut
+from kernovad import clock
+from kernovad.config.settings import EngineSettings
+from kernovad.engine import runs
+from kernovad.engine.branches import Branches
+from kernovad.engine.context import Body, Context, Step, StepFailed
+from kernovad.engine.endings import Endings
+from kernovad.engine.execution import Execution, failure_from
+from kernovad.engine.lifecycle import BACKGROUND, FOREGROUND, NESTED
+from kernovad.engine.runs import Run
+from kernovad.kinds import Program
+from kernovad.store import Store, Tx, load
+
+A = TypeVar("A")
+R = TypeVar("R")
+
+# Rows touched by one transaction, so that a flood never holds the loop for long.
+_STRIDE = 128
+
+# A run interrupted this often with no progress is resumed alone, until it progresses or has lasted a while.
+_SUSPECT_AFTER = 2
+_TRIAL_S = 3.0
+# An operator's kill -9 looks the same as a crash, so one failed trial is not enough to fail the run.
+_MOST_TRIALS = 3
+
+
+@dataclass(slots=True)
+class _Slot:
+    run: Run
+    wakeups_seen: int
+    branches: Branches = field(init=False)
+    task: asyncio.Task[None] = field(init=False)
+    parking: asyncio.Future[None] | None = None
+
+
+class Engine:
+    def __init__(self, store: Store, settings: EngineSettings) -> None:
+        self.endings = Endings()
+        self._store = store
+        self._programs: dict[tuple[str, int], tuple[Program[Any, Any], Callable[..., Awaitable[Any]]]] = {}
+        self._bodies: dict[str, Body[Any, Any]] = {}
+        self._capacity = {
+            FOREGROUND: settings.max_concurrent_runs,
+            BACKGROUND: settings.max_background_runs,
+            NESTED: sys.maxsize,
+        }
+        self._used: Counter[str] = Counter()
+        self._ready: set[str] = set()
+        self._slots: dict[str, _Slot] = {}
+        self._waiters: dict[str, list[asyncio.Future[Run]]] = {}
+        self._trial = asyncio.Lock()
+        self._draining = False
+        self._timers_due = True
+        self._work = asyncio.Event()
+        self._alarm = clock.Alarm(self._ring)
+        store.listen(runs.READY, self._lane_ready)
+        store.listen(runs.DUE, self._alarm.set)
+        store.listen(runs.WOKEN, self._woken)
+        store.listen(runs.ENDED, self._ended)
+
+    def bind_program(self, program: Program[A, R], function: Callable[[Context, A], Awaitable[R]]) -> None:
+        self._programs[program.kind, program.version] = (program, function)
+        self.endings.programs[program.kind] = program
+
+    def bind(self, step: Step[A, R], body: Body[A, R]) -> None:
+        self._bodies[step.name] = body
+
+    def set_capacity(self, lane: str, slots: int) -> None:
+        """Say how many of a lane's runs may execute at once. A lane that was never given any has none."""
+        self._capacity[lane] = slots
+        self._work.set()
+
+    def wake(self, topic: str) -> asyncio.Task[None]:
+        """Resume the runs that wait on a topic with `StepCall.until`."""
+        for slot in self._slots.values():
+            if slot.branches.waits_on(topic):
+                slot.branches.rouse()
+        return asyncio.create_task(self._store.insist(lambda tx: runs.wake_topic(tx, topic)))
+
+    async def wait(self, run_id: str) -> Run:
+        """The run, once it has ended."""
+        run = runs.require(self._store.reader, run_id)
+        if run.ended_at is not None:
+            return run
+        future: asyncio.Future[Run] = asyncio.get_running_loop().create_future()
+        waiters = self._waiters.setdefault(run_id, [])
+        waiters.append(future)
+        try:
+            return await future
+        finally:
+            waiters.remove(future)
+            if not waiters:
+                del self._waiters[run_id]
+
+    async def recover(self) -> None:
+        """All that recovery does is requeue: each run finds its place again from its records."""
+
+        def requeue(tx: Tx) -> None:
+            for run in runs.requeue_interrupted(tx, _MOST_TRIALS):
+                error = CrashLoop("The daemon died each time that it resumed this run. See its log.")
+                self.endings.fail(tx, run, failure_of(error))
+
+        await self._store.write(requeue)
+        self._ready.update(runs.ready_lanes(self._store.reader))
+
+    async def serve(self) -> None:
+        try:
+            while True:
+                self._work.clear()
+                if self._timers_due:
+                    self._timers_due = False
+                    self._alarm.set(await self._store.insist(self._fire_timers))
+                await self._claim()
+                await self._work.wait()
+        finally:
+            self._alarm.clear()
+
+    async def drain(self, timeout_ms: int) -> None:
+        """Start no new work but children, and give what is running some time to end or to park."""
+        self._draining = True
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(timeout_ms / 1000):
+                while self._slots:
+                    await asyncio.wait([slot.task for slot in self._slots.values()])
+
+    async def close(self) -> None:
+        """Stop whatever still runs, and leave it to resume at the next start. `serve` has ended."""
+        slots = list(self._slots.values())
+        for slot in slots:
+            slot.task.cancel()
+        await asyncio.gather(*(slot.task for slot in slots), return_exceptions=True)
+
+        def release(tx: Tx) -> None:
+            for slot in slots:
+                runs.release(tx, slot.run)
+
+        with contextlib.suppress(StorageError):
+            await self._store.write(release)
+
+    def _ring(self) -> None:
+        self._timers_due = True
+        self._work.set()
+
+    def _fire_timers(self, tx: Tx) -> int | None:
+        for run in runs.overdue(tx, tx.now, _STRIDE):
+            error = TimedOut("The run did not end within its time limit. Raise `timeout_ms`, or retry it.")
+            self.endings.fail(tx, run, failure_of(error))
+        runs.wake_due(tx, _STRIDE)
+        return runs.next_due(tx)
+
+    def _lane_ready(self, lane: str) -> None:
+        self._ready.add(lane)
+        self._work.set()
+
+    async def _claim(self) -> None:
+        lanes = self._ready & {NESTED} if self._draining else self._ready
+        free = {lane: min(self._capacity.get(lane, 0) - self._used[lane], _STRIDE) for lane in lanes}
+        wanted = {lane: count for lane, count in free.items() if count > 0}
+        if not wanted:
+            return
+        self._ready -= wanted.keys()
+
+        def claim(tx: Tx) -> None:
+            for lane, count in wanted.items():
+                claimed = runs.claim(tx, lane, count)
+                if len(claimed) == count:
+                    tx.notify(runs.READY, lane)
+                # Launched in commit order, so that a cancel later in this batch finds the run in its slot.
+                for run in claimed:
+                    tx.after_commit(lambda run=run: self._launch(run))  # type: ignore[misc]
+
+        await self._store.insist(claim)
+
+    def _launch(self, run: Run) -> None:
+        slot = self._slots[run.id] = _Slot(run, run.wakeups)
+        self._used[run.lane] += 1
+        slot.branches = Branches(lambda topics, due: self._park(slot, topics, due))
+        slot.task = asyncio.create_task(self._occupy(slot))
+        slot.task.add_done_callback(lambda _: self._vacate(slot))
+
+    def _vacate(self, slot: _Slot) -> None:
+        slot.branches.close()
+        if self._slots.get(slot.run.id) is slot:
+            del self._slots[slot.run.id]
+        self._used[slot.run.lane] -= 1
+        if slot.run.lane in self._ready:
+            self._work.set()
+
+    def _park(self, slot: _Slot, topics: set[str], due: int | None) -> None:
+        # Queued at once, so that a `wake` that comes a moment later is written after it.
+        seen = slot.wakeups_seen
+        slot.parking = self._store.write(lambda tx: runs.park(tx, slot.run, seen, topics, due))
+        slot.branches.close()
+        slot.task.cancel()
+
+    async def _occupy(self, slot: _Slot) -> None:
+        try:
+            ending = await self._execute(slot)
+        except asyncio.CancelledError:
+            if slot.parking is None:
+                raise
+            try:
+                await slot.parking
+            except StorageError:
+                await self._store.insist(lambda tx: runs.release(tx, slot.run))
+        else:
+            await self._store.insist(ending)
+
+    async def _execute(self, slot: _Slot) -> Callable[[Tx], None]:
+        """Run the program, and return the transaction that ends the run."""
+        run = slot.run
+        try:
+            if (run.kind, run.version) not in self._programs:
+                raise ReplayMismatch(
+                    f"This Kernova has no version {run.version} of `{run.kind}`. Upgrade it."
+                )
+            program, function = self._programs[run.kind, run.version]
+            execution = Execution(self._store, self._bodies, run, slot.branches)
+            if run.interruptions >= _SUSPECT_AFTER:
+                await self._begin_trial(slot, execution)
+            output = await function(execution, load(run.input, program.input))
+        except Exception as error:
+            failure = failure_from(error, run)
+            step = error.key if isinstance(error, StepFailed) else None
+            return lambda tx: self.endings.fail(tx, run, failure, step)
+        return lambda tx: self.endings.complete(tx, run, output)
+
+    async def _begin_trial(self, slot: _Slot, execution: Execution) -> None:
+        await self._trial.acquire()
+        trial = asyncio.create_task(self._watch_trial(execution))
+        trial.add_done_callback(lambda _: self._trial.release())
+        slot.task.add_done_callback(lambda _: trial.cancel())
+        await self._store.insist(lambda tx: runs.count_trial(tx, slot.run))
+
+    async def _watch_trial(self, execution: Execution) -> None:
+        try:
+            await asyncio.wait_for(execution.progressed.wait(), _TRIAL_S)
+        except TimeoutError:
+            await self._store.insist(lambda tx: runs.note_progress(tx, execution.run))
+
+    def _woken(self, news: tuple[str, int]) -> None:
+        run_id, wakeups = news
+        if slot := self._slots.get(run_id):
+            slot.wakeups_seen = wakeups
+            slot.branches.rouse()
+
+    def _ended(self, run: Run) -> None:
+        slot = self._slots.get(run.id)
+        if slot and run.status != "completed":
+            slot.task.cancel()
+        for future in self._waiters.get(run.id, ()):
+            if not future.done():
+                future.set_result(run)

@@ -1,0 +1,153 @@
+"""What any transaction can do to a run: start it, signal it, post to it, charge it."""
+
+from typing import Any, TypeVar
+
+from msgspec import Struct, structs
+
+from kernova_client.errors import ChainLimit
+from kernova_client.protocol.base import DEFAULT, new_id
+from kernova_client.protocol.runs import Usage
+from kernovad import events
+from kernovad.auth import ensure_owner
+from kernovad.engine import runs, steps
+from kernovad.engine.runs import Run
+from kernovad.kinds import Program
+from kernovad.store import Tx, dump, load
+
+A = TypeVar("A")
+
+FOREGROUND = "foreground"
+BACKGROUND = "background"
+NESTED = "nested"
+"""The lane of children. It has no limit: a child runs in the slot that its parent is not using."""
+
+# A point of priority is worth this much age, so `low` work that has waited ten minutes ranks as `medium`.
+_MS_PER_PRIORITY = 60_000
+_MAX_LEVEL = 16
+_MAX_DEPTH = 8
+_MAX_CHAIN = 100
+
+
+class RunOptions(Struct, frozen=True, kw_only=True):
+    run_id: str | None = None
+    name: str = ""
+    """What lists call it: its agent, its handler."""
+    owner: str = DEFAULT
+    app: str = DEFAULT
+    instance: str | None = None
+    key: str | None = None
+    fingerprint: bytes | None = None
+    priority: int = 0
+    lane: str | None = None
+    background: bool = False
+    """Nobody is waiting for it."""
+    delay_ms: int = 0
+    timeout_ms: int | None = None
+    parent: Run | None = None
+    """Gives the run its owner and its chain, and is charged for it."""
+    parent_key: str | None = None
+    caused_by: int | None = None
+    follows: Run | None = None
+    """The run whose doing this is. Each such hop counts against the limits of their chain."""
+
+
+def start(tx: Tx, program: Program[A, Any], input: A, options: RunOptions) -> str:
+    run_id = options.run_id or new_id("run")
+    parent = options.parent
+    owner = parent.owner if parent else options.owner
+    background = options.background or bool(parent and parent.background)
+    lane = options.lane or (NESTED if parent else BACKGROUND if background else FOREGROUND)
+    caused_by = options.caused_by or (parent.caused_by if parent else None)
+    ready_at = tx.now + options.delay_ms
+    deadline = ready_at + options.timeout_ms if options.timeout_ms else None
+    chain_id, depth = _place_in_chain(tx, run_id, options)
+    ensure_owner(tx, owner)
+    runs.insert(
+        tx,
+        {
+            "id": run_id,
+            "kind": program.kind,
+            "version": program.version,
+            "name": options.name,
+            "status": "pending",
+            "owner": owner,
+            "app": options.app,
+            "instance": options.instance,
+            "key": options.key,
+            "fingerprint": options.fingerprint,
+            "lane": lane,
+            "priority": options.priority,
+            "rank": ready_at - options.priority * _MS_PER_PRIORITY,
+            "background": background,
+            "parent_id": parent.id if parent else None,
+            "parent_key": options.parent_key,
+            "root_id": parent.root_id if parent else run_id,
+            "level": parent.level + 1 if parent else 0,
+            "caused_by": caused_by,
+            "chain_id": chain_id,
+            "depth": depth,
+            "created_at": tx.now,
+            "wake_at": ready_at if options.delay_ms else None,
+            "timeout_ms": options.timeout_ms,
+            "deadline": deadline,
+            "input": dump(input),
+        },
+    )
+    data = {"kind": program.kind, "name": options.name, **program.describe_input(input)}
+    events.append(
+        tx, f"{program.event}.{program.created}", data, owner=owner, run_id=run_id, caused_by=caused_by
+    )
+    if options.delay_ms:
+        tx.notify(runs.DUE, ready_at)
+    else:
+        tx.notify(runs.READY, lane)
+    if deadline:
+        tx.notify(runs.DUE, deadline)
+    return run_id
+
+
+def _place_in_chain(tx: Tx, run_id: str, options: RunOptions) -> tuple[str, int]:
+    parent, follows = options.parent, options.follows
+    if parent and parent.level >= _MAX_LEVEL:
+        raise ChainLimit(f"Runs are nested {_MAX_LEVEL} deep. Look for work that starts itself again.")
+    if follows is None:
+        return (parent.chain_id, parent.depth) if parent else (run_id, 0)
+    if follows.depth >= _MAX_DEPTH or runs.chain_length(tx, follows.chain_id) >= _MAX_CHAIN:
+        raise ChainLimit(
+            f"The chain that began with {follows.chain_id} has reached {_MAX_DEPTH} hops or {_MAX_CHAIN} runs. "
+            "Look for work that starts itself again."
+        )
+    return follows.chain_id, follows.depth + 1
+
+
+def signal(tx: Tx, run_id: str, key: str, value: object) -> bool:
+    """Answer a run's wait, now or in advance. The first answer wins, and a timeout is an answer."""
+    won = steps.settle(tx, run_id, key, steps.WAIT, dump(value))
+    if won:
+        runs.wake(tx, run_id)
+    return won
+
+
+def expect(tx: Tx, run_id: str, key: str, due: int) -> None:
+    """Fix the time at which a wait that the run has yet to reach will time out."""
+    steps.save(tx, run_id, steps.Record(key, steps.WAIT, "started", 1, tx.now, due_at=due))
+
+
+def post(tx: Tx, run_id: str, inbox: str, value: object) -> None:
+    """Leave a value for the run's next `drain`."""
+    steps.post(tx, run_id, inbox, dump(value))
+
+
+def announce(tx: Tx, run: Run, type: str, data: object) -> int:
+    """Append an event that belongs to a run."""
+    return events.append(tx, type, data, owner=run.owner, run_id=run.id, caused_by=run.caused_by)
+
+
+def charge(tx: Tx, run: Run, usage: Usage) -> None:
+    """Add to the usage of a run and of its ancestors."""
+    run_id: str | None = run.id
+    while run_id:
+        spent, parent_id = runs.usage(tx, run_id)
+        sums = zip(structs.astuple(load(spent, Usage) or Usage()), structs.astuple(usage), strict=True)
+        runs.set_usage(tx, run_id, dump(Usage(*(before + more for before, more in sums))))
+        run_id = parent_id

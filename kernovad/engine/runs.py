@@ -1,0 +1,261 @@
+"""The `runs` table, with the `waits` of those that are parked."""
+
+from collections.abc import Collection
+from typing import Any
+
+from msgspec import Struct
+
+from kernova_client.errors import NotFound
+from kernova_client.protocol.runs import ListRuns, RunStatus
+from kernovad.store import Reader, Row, Topic, Tx
+
+READY: Topic[str] = Topic("a lane has a run to claim")
+DUE: Topic[int] = Topic("a run wakes or expires at this time")
+WOKEN: Topic[tuple[str, int]] = Topic("a running run was signalled")
+ENDED: Topic["Run"] = Topic("a run ended")
+
+
+class Run(Struct, frozen=True, gc=False):
+    """A row of `runs`, as it was when read. The schema explains the columns."""
+
+    seq: int
+    id: str
+    kind: str
+    version: int
+    name: str
+    status: RunStatus
+    owner: str
+    app: str
+    instance: str | None
+    fingerprint: bytes | None
+    lane: str
+    priority: int
+    background: int
+    parent_id: str | None
+    parent_key: str | None
+    root_id: str
+    level: int
+    caused_by: int | None
+    chain_id: str
+    depth: int
+    created_at: int
+    started_at: int | None
+    ended_at: int | None
+    deadline: int | None
+    wakeups: int
+    interruptions: int
+    failed_step: str | None
+    usage: str | None
+    error: str | None
+    output: str | None
+    input: str
+
+
+_COLUMNS = ", ".join(Run.__struct_fields__)
+_UNFINISHED = "status IN ('pending', 'running', 'waiting')"
+
+
+def _runs(rows: list[Row]) -> list[Run]:
+    return [Run(*row) for row in rows]
+
+
+def insert(tx: Tx, columns: dict[str, Any]) -> None:
+    sql = f"INSERT INTO runs ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
+    tx.execute(sql, tuple(columns.values()))
+
+
+def get(db: Reader, run_id: str) -> Run | None:
+    row = db.one(f"SELECT {_COLUMNS} FROM runs WHERE id = ?", (run_id,))
+    return Run(*row) if row else None
+
+
+def require(db: Reader, run_id: str, owner: str | None = None) -> Run:
+    """The run, if it exists and, where an owner is given, is theirs."""
+    run = get(db, run_id)
+    if run is None or owner not in (None, run.owner):
+        raise NotFound(f"There is no run `{run_id}`. See run.list.")
+    return run
+
+
+def by_key(db: Reader, owner: str, key: str) -> Run | None:
+    row = db.one(f"SELECT {_COLUMNS} FROM runs WHERE owner = ? AND key = ?", (owner, key))
+    return Run(*row) if row else None
+
+
+def is_running(db: Reader, run_id: str) -> bool:
+    return bool(db.value("SELECT status = 'running' FROM runs WHERE id = ?", (run_id,)))
+
+
+def children(db: Reader, run_id: str) -> list[Run]:
+    return _runs(db.all(f"SELECT {_COLUMNS} FROM runs WHERE parent_id = ?", (run_id,)))
+
+
+def lineage(db: Reader, run: Run) -> list[Run]:
+    """The run and its ancestors, nearest first."""
+    line = [run]
+    while line[-1].parent_id:
+        line.append(require(db, line[-1].parent_id))
+    return line
+
+
+def chain_length(db: Reader, chain_id: str) -> int:
+    """Runs that a hop started in this chain. Their ordinary children do not count."""
+    sql = """SELECT count(*) FROM runs AS run WHERE chain_id = ? AND depth > 0
+        AND depth IS NOT (SELECT depth FROM runs WHERE id = run.parent_id)"""
+    return int(db.value(sql, (chain_id,)))
+
+
+def search(db: Reader, query: ListRuns, owner: str | None) -> list[Row]:
+    filters = {
+        "status": query.status,
+        "kind": query.kind,
+        "name": query.name,
+        "parent_id": query.parent_id,
+        "app": query.app,
+        "owner": owner,
+    }
+    given = {column: value for column, value in filters.items() if value is not None}
+    conditions = "".join(f" AND {column} = ?" for column in given)
+    return db.all(
+        f"SELECT {_COLUMNS} FROM runs WHERE seq < ?{conditions} ORDER BY seq DESC LIMIT ? + 1",
+        (int(query.cursor or 2**62), *given.values(), query.limit),
+    )
+
+
+def unfinished_counts(db: Reader) -> dict[str, int]:
+    counts = db.all(f"SELECT status, count(*) FROM runs WHERE {_UNFINISHED} GROUP BY status")
+    return {"pending": 0, "running": 0, "waiting": 0} | dict(counts)
+
+
+def ready_lanes(db: Reader) -> list[str]:
+    sql = "SELECT DISTINCT lane FROM runs INDEXED BY runs_ready WHERE status = 'pending' AND wake_at IS NULL"
+    return [lane for (lane,) in db.all(sql)]
+
+
+def claim(tx: Tx, lane: str, count: int) -> list[Run]:
+    """Mark the first runs of a lane as running, and return them as they were."""
+    claimed = _runs(
+        tx.all(
+            f"""SELECT {_COLUMNS} FROM runs INDEXED BY runs_ready
+            WHERE lane = ? AND status = 'pending' AND wake_at IS NULL ORDER BY rank, seq LIMIT ?""",
+            (lane, count),
+        )
+    )
+    for run in claimed:
+        sql = "UPDATE runs SET status = 'running', started_at = coalesce(started_at, ?) WHERE seq = ?"
+        tx.execute(sql, (tx.now, run.seq))
+        if run.started_at is not None:
+            _clear_waits(tx, run.id)
+    return claimed
+
+
+def park(tx: Tx, run: Run, wakeups_seen: int, topics: Collection[str], due: int | None) -> None:
+    """Set a running run aside; or requeue it, if a signal has come that it has not seen."""
+    sql = """UPDATE runs SET status = 'waiting', wake_at = ?, interruptions = 0, trials = 0
+        WHERE seq = ? AND status = 'running' AND wakeups = ?"""
+    if not tx.execute(sql, (due, run.seq, wakeups_seen)):
+        release(tx, run)
+        return
+    for topic in topics:
+        tx.execute("INSERT OR IGNORE INTO waits VALUES (?, ?)", (run.id, topic))
+    if due is not None:
+        tx.notify(DUE, due)
+
+
+def release(tx: Tx, run: Run) -> None:
+    _requeue(tx, "seq = ? AND status = 'running'", (run.seq,))
+
+
+def waiting_on(db: Reader, run_id: str) -> list[str]:
+    return [topic for (topic,) in db.all("SELECT topic FROM waits WHERE run_id = ?", (run_id,))]
+
+
+def wake(tx: Tx, run_id: str) -> None:
+    row = tx.one("UPDATE runs SET wakeups = wakeups + 1 WHERE id = ? RETURNING status, wakeups", (run_id,))
+    if row and row[0] == "running":
+        tx.notify(WOKEN, (run_id, row[1]))
+    elif row and row[0] == "waiting":
+        _requeue(tx, "id = ?", (run_id,))
+
+
+def wake_topic(tx: Tx, topic: str) -> None:
+    _requeue(tx, "id IN (SELECT run_id FROM waits WHERE topic = ?) AND +status = 'waiting'", (topic,))
+
+
+def wake_due(tx: Tx, limit: int) -> None:
+    _requeue(tx, "seq IN (SELECT seq FROM runs WHERE wake_at <= ? LIMIT ?)", (tx.now, limit))
+
+
+def overdue(db: Reader, now: int, limit: int) -> list[Run]:
+    return _runs(db.all(f"SELECT {_COLUMNS} FROM runs WHERE deadline <= ? LIMIT ?", (now, limit)))
+
+
+def next_due(db: Reader) -> int | None:
+    due: int | None = db.value(
+        """SELECT min(due) FROM (SELECT min(wake_at) AS due FROM runs WHERE wake_at IS NOT NULL
+        UNION ALL SELECT min(deadline) FROM runs WHERE deadline IS NOT NULL)"""
+    )
+    return due
+
+
+def end(
+    tx: Tx, run: Run, status: RunStatus, output: str | None, error: str | None, failed_step: str | None
+) -> Run | None:
+    """Return the ended run, or None if it had ended already."""
+    row = tx.one(
+        f"""UPDATE runs SET status = ?, output = ?, error = ?, failed_step = ?, ended_at = ?,
+        wake_at = NULL, deadline = NULL WHERE seq = ? AND ended_at IS NULL RETURNING {_COLUMNS}""",
+        (status, output, error, failed_step, tx.now, run.seq),
+    )
+    if status != "completed":
+        _clear_waits(tx, run.id)
+    return Run(*row) if row else None
+
+
+def reopen(tx: Tx, run: Run) -> None:
+    deadline = tx.value(
+        """UPDATE runs SET error = NULL, failed_step = NULL, ended_at = NULL, interruptions = 0, trials = 0,
+        deadline = ? + timeout_ms WHERE seq = ? RETURNING deadline""",
+        (tx.now, run.seq),
+    )
+    _requeue(tx, "seq = ?", (run.seq,))
+    if deadline is not None:
+        tx.notify(DUE, deadline)
+
+
+def requeue_interrupted(tx: Tx, most_trials: int) -> list[Run]:
+    """Requeue what a crash left running, and return those runs that have had all their trials."""
+    sql = f"SELECT {_COLUMNS} FROM runs WHERE status = 'running' AND trials >= ?"
+    culprits = _runs(tx.all(sql, (most_trials,)))
+    tx.execute(
+        "UPDATE runs SET status = 'pending', interruptions = interruptions + 1 WHERE status = 'running'"
+    )
+    return culprits
+
+
+def count_trial(tx: Tx, run: Run) -> None:
+    tx.execute("UPDATE runs SET trials = trials + 1 WHERE seq = ?", (run.seq,))
+
+
+def note_progress(tx: Tx, run: Run) -> None:
+    tx.execute("UPDATE runs SET interruptions = 0, trials = 0 WHERE seq = ?", (run.seq,))
+
+
+def usage(db: Reader, run_id: str) -> tuple[str | None, str | None]:
+    """A run's usage so far, and its parent."""
+    spent, parent_id = db.one("SELECT usage, parent_id FROM runs WHERE id = ?", (run_id,)) or (None, None)
+    return spent, parent_id
+
+
+def set_usage(tx: Tx, run_id: str, usage: str) -> None:
+    tx.execute("UPDATE runs SET usage = ? WHERE id = ?", (usage, run_id))
+
+
+def _requeue(tx: Tx, condition: str, bindings: Row) -> None:
+    sql = f"UPDATE runs SET status = 'pending', wake_at = NULL WHERE {condition} RETURNING lane"
+    for (lane,) in set(tx.all(sql, bindings)):
+        tx.notify(READY, lane)
+
+
+def _clear_waits(tx: Tx, run_id: str) -> None:
+    tx.execute("DELETE FROM waits WHERE run_id = ?", (run_id,))

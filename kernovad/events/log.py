@@ -1,0 +1,112 @@
+"""The `events` table."""
+
+from kernova_client.errors import CursorExpired, Forbidden
+from kernova_client.protocol.base import Page
+from kernova_client.protocol.events import Event, ListEvents
+from kernovad import clock
+from kernovad.store import Reader, Row, Topic, Tx, dump, load, page
+
+APPENDED: Topic[int] = Topic("event appended")
+
+_OWN_FAMILIES = frozenset(
+    [
+        "agent",
+        "approval",
+        "channel",
+        "daemon",
+        "file",
+        "intent",
+        "journal",
+        "memory",
+        "notification",
+        "process",
+        "run",
+        "schedule",
+        "task",
+        "thread",
+        "tool",
+        "trigger",
+        "watcher",
+        "workflow",
+        "budget",
+    ]
+)
+_SELECT = "SELECT seq, type, time, data, run_id, owner, caused_by FROM events"
+_MATCHES = "type GLOB :glob AND (:owner IS NULL OR owner = :owner)"
+
+
+def append(
+    tx: Tx,
+    type: str,
+    data: object,
+    *,
+    owner: str | None = None,
+    run_id: str | None = None,
+    caused_by: int | None = None,
+) -> int:
+    tx.execute(
+        "INSERT INTO events (type, time, data, run_id, owner, caused_by) VALUES (?, ?, ?, ?, ?, ?)",
+        (type, tx.now, dump(data), run_id, owner, caused_by),
+    )
+    seq = tx.connection.last_insert_rowid()
+    tx.notify(APPENDED, seq)
+    return seq
+
+
+def check_publishable(type: str) -> None:
+    family = type.partition(".")[0]
+    if family in _OWN_FAMILIES:
+        raise Forbidden(f"`{family}` events are the daemon's own. Choose another type, such as `app.{type}`.")
+
+
+def head(db: Reader) -> int:
+    return int(db.value("SELECT seq FROM sqlite_sequence WHERE name = 'events'") or 0)
+
+
+def check_cursor(db: Reader, after: int) -> None:
+    horizon = db.value("SELECT seq FROM event_horizon")
+    if after < horizon:
+        raise CursorExpired(f"Events up to {horizon} have been pruned. Start after it.", horizon=horizon)
+    if after > head(db):
+        raise CursorExpired(f"This log has no event {after}. Start again with no cursor.", horizon=horizon)
+
+
+def between(db: Reader, after: int, through: int, pattern: str, owner: str | None) -> list[Event]:
+    rows = db.all(
+        f"{_SELECT} WHERE seq > :after AND seq <= :through AND {_MATCHES} ORDER BY seq",
+        {"after": after, "through": through, "glob": _glob(pattern), "owner": owner},
+    )
+    return [_event(row) for row in rows]
+
+
+def search(db: Reader, query: ListEvents, owner: str | None) -> Page[Event]:
+    after, before = query.after, 2**62
+    if query.cursor and query.newest_first:
+        before = int(query.cursor)
+    elif query.cursor:
+        after = int(query.cursor)
+    if after is not None:
+        check_cursor(db, after)
+    rows = db.all(
+        f"""{_SELECT} WHERE seq > :after AND seq < :before AND {_MATCHES} AND (:run IS NULL OR run_id = :run)
+        ORDER BY seq {"DESC" if query.newest_first else "ASC"} LIMIT :limit + 1""",
+        {
+            "after": after or 0,
+            "before": before,
+            "glob": _glob(query.pattern),
+            "owner": owner,
+            "run": query.run_id,
+            "limit": query.limit,
+        },
+    )
+    return page(rows, query.limit, _event)
+
+
+def _glob(pattern: str) -> str:
+    """Only `*` is special in a pattern."""
+    return pattern.replace("[", "[[]").replace("?", "[?]")
+
+
+def _event(row: Row) -> Event:
+    seq, type, time, data, run_id, owner, caused_by = row
+    return Event(seq, type, clock.moment(time), load(data), run_id, owner, caused_by)

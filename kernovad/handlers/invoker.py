@@ -1,0 +1,189 @@
+"""Invoking a handler from a step, and what happens when that is interrupted.
+
+Before a call goes out, the step's record notes which process is being asked. So whoever finds a note with
+no result knows that the effect may have happened, and whom to ask about it.
+"""
+
+import asyncio
+import time
+from collections.abc import Callable
+from typing import Any
+
+from msgspec import Struct
+
+from kernova_client._wire import exception_of
+from kernova_client.errors import HandlerFailed, OutcomeUnknown, TimedOut
+from kernova_client.protocol.base import Value
+from kernova_client.protocol.handlers import ACK, CANCEL, INVOKE, CallRef, Invoke
+from kernovad.engine import Engine, Run, StepCall, announce, runs, steps
+from kernovad.handlers.peers import Handler, Outcome, Peer, Peers
+from kernovad.store import Reader, Store, Tx, dump, load
+
+# After a restart, how long a call that is safe to repeat still waits for the client that was making it.
+_RECONNECT_S = 3.0
+
+
+class Invocation(Struct, frozen=True, kw_only=True):
+    handler: Handler
+    input: Any
+    idempotent: bool
+    timeout_ms: int | None = None
+    thread_id: str | None = None
+    metadata: dict[str, Any] = {}
+    last_attempt: int | None = None
+    """The attempt after which an interrupted idempotent call fails instead of being made again."""
+
+
+class _Asked(Value):
+    keeper: str | None
+    """The instance that was asked, if it keeps its results."""
+
+
+def late_outcome(db: Reader, run_id: str, key: str) -> Outcome | None:
+    return load(steps.late(db, run_id, key), Outcome)
+
+
+class Invoker:
+    def __init__(self, store: Store, engine: Engine, peers: Peers, grace_ms: int) -> None:
+        self.on_late: list[Callable[[Tx, Run, str, Outcome], object]] = []
+        """Called in the transaction that records a late outcome, with the run and the step's key."""
+        self._store = store
+        self._engine = engine
+        self._peers = peers
+        self._grace_s = grace_ms / 1000
+        self._booted = time.monotonic()
+        self._departed: dict[str, None] = {}
+        self._chores: set[asyncio.Future[None]] = set()
+        peers.on_offers_changed.append(self._offers_changed)
+
+    async def invoke(self, call: StepCall, invocation: Invocation) -> Any:
+        """Return the handler's result, or raise its error, `TimedOut` or `OutcomeUnknown`."""
+        outcome = None
+        while outcome is None:
+            asked = call.begun(_Asked)
+            if asked is None:
+                outcome = await self._ask_afresh(call, invocation, again=False)
+            else:
+                outcome = await self._recover(call, invocation, asked)
+        if outcome.error is None:
+            return outcome.output
+        if outcome.interrupted and not invocation.idempotent:
+            raise OutcomeUnknown("The handler was stopped before it finished.")
+        raise exception_of(outcome.error)
+
+    def report(self, tx: Tx, peer: Peer, call_id: str, outcome: Outcome) -> None:
+        """Record an outcome that no step is waiting for."""
+        run_id, _, key = call_id.partition("#")
+        run, record = runs.get(tx, run_id), steps.get(tx, run_id, key)
+        if run and record and record.status != "completed" and record.note:
+            asked = load(record.note, dict[str, Any])
+            if asked.get("keeper") not in (None, peer.instance_id):
+                return
+            is_news = steps.set_late(tx, run_id, key, dump(outcome))
+            if is_news and record.status == "failed" and not outcome.interrupted:
+                announce(tx, run, "run.late_result", {"callId": call_id, "success": outcome.error is None})
+                for listener in self.on_late:
+                    listener(tx, run, key, outcome)
+            # A run that is about to ask again must still find the result with the client.
+            if record.status == "started" and run.ended_at is None:
+                return
+        tx.after_commit(lambda: self._acknowledge(peer, call_id))
+
+    def depart(self, peer: Peer) -> None:
+        """The peer's process is ending, so its open calls need not wait for it to come back."""
+        if peer.instance_id and peer.requests:
+            self._departed[peer.instance_id] = None
+            asyncio.get_running_loop().call_later(self._grace_s, self._departed.pop, peer.instance_id, None)
+
+    async def _ask_afresh(self, call: StepCall, invocation: Invocation, *, again: bool) -> Outcome | None:
+        while not (peer := self._peers.choose(invocation.handler, call.run.instance)):
+            await call.until(invocation.handler.topic)
+        await call.begin(_Asked(peer.instance_id if peer.keeps_results else None), again=again)
+        return await self._ask(call, invocation, peer)
+
+    async def _recover(self, call: StepCall, invocation: Invocation, asked: _Asked) -> Outcome | None:
+        late = late_outcome(self._store.reader, call.run.id, call.key)
+        if late and not late.interrupted:
+            if keeper := self._peers.instance(asked.keeper):
+                self._acknowledge_on_record(call, keeper)
+            return late
+        if asked.keeper and asked.keeper not in self._departed and not late:
+            since_boot = time.monotonic() - self._booted
+            patience = (
+                min(_RECONNECT_S - since_boot, self._grace_s) if invocation.idempotent else self._grace_s
+            )
+            if keeper := await self._peers.await_instance(asked.keeper, patience):
+                return await self._ask(call, invocation, keeper)
+        if not invocation.idempotent:
+            raise OutcomeUnknown("Its client went away before it gave a result.")
+        if invocation.last_attempt is not None and call.attempt >= invocation.last_attempt:
+            raise HandlerFailed("Its client went away before it gave a result, and no retry is left.")
+        return await self._ask_afresh(call, invocation, again=True)
+
+    async def _ask(self, call: StepCall, invocation: Invocation, peer: Peer) -> Outcome | None:
+        """One exchange with one connection. None means that the connection was lost."""
+        if peer not in self._peers.connected:
+            return None
+        reply = peer.request(
+            INVOKE,
+            Invoke(
+                kind=invocation.handler.kind,
+                name=invocation.handler.name,
+                call_id=call.call_id,
+                run_id=call.run.id,
+                input=invocation.input,
+                attempt=call.attempt,
+                owner=call.run.owner,
+                thread_id=invocation.thread_id,
+                metadata=invocation.metadata,
+            ),
+        )
+        try:
+            async with asyncio.timeout(invocation.timeout_ms / 1000 if invocation.timeout_ms else None):
+                outcome = await asyncio.shield(reply)
+        except TimeoutError:
+            self._abandon(call, peer, reply, keep_late=not invocation.idempotent)
+            message = f"It did not finish within {invocation.timeout_ms} ms."
+            raise (TimedOut if invocation.idempotent else OutcomeUnknown)(message) from None
+        except asyncio.CancelledError:
+            # If it is the daemon that stops, the handler carries on, and is asked again after the restart.
+            if not runs.is_running(self._store.reader, call.run.id):
+                self._abandon(call, peer, reply, keep_late=True)
+            raise
+        if outcome is not None:
+            self._acknowledge_on_record(call, peer)
+        return outcome
+
+    def _abandon(
+        self, call: StepCall, peer: Peer, reply: asyncio.Future[Outcome | None], *, keep_late: bool
+    ) -> None:
+        peer.notify(CANCEL, CallRef(call.call_id))
+
+        async def collect() -> None:
+            outcome = await reply
+            if outcome and keep_late:
+                await self._store.insist(lambda tx: self.report(tx, peer, call.call_id, outcome))
+            elif outcome:
+                self._acknowledge(peer, call.call_id)
+
+        self._keep(asyncio.create_task(collect()))
+
+    def _acknowledge_on_record(self, call: StepCall, peer: Peer) -> None:
+        call.on_record(lambda tx: tx.after_commit(lambda: self._acknowledge(peer, call.call_id)))
+
+    def _acknowledge(self, peer: Peer, call_id: str) -> None:
+        if peer.keeps_results:
+            peer.notify(ACK, CallRef(call_id))
+
+    def _offers_changed(self, handler: Handler) -> None:
+        if self._peers.offering(handler):
+            self._keep(self._engine.wake(handler.topic))
+
+    def _keep(self, chore: asyncio.Future[None]) -> None:
+        self._chores.add(chore)
+        chore.add_done_callback(self._chores.discard)
+
+    async def close(self) -> None:
+        for chore in self._chores:
+            chore.cancel()
+        await asyncio.gather(*self._chores, return_exceptions=True)

@@ -1,0 +1,153 @@
+"""The connected clients, and the handlers that each offers."""
+
+import asyncio
+import contextlib
+import itertools
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
+
+from kernova_client._wire import encode, error_from, failure_of
+from kernova_client.errors import RunCancelled
+from kernova_client.protocol.base import DEFAULT, Callback, Failure, Value
+from kernova_client.protocol.daemon import NOTICE, Notice
+from kernovad.auth import Identity
+
+T = TypeVar("T")
+
+
+class Handler(NamedTuple):
+    app: str
+    kind: str
+    name: str
+
+    @property
+    def topic(self) -> str:
+        """What a run waits on while nobody offers this handler."""
+        return f"{self.kind} handler `{self.name}` of app `{self.app}`"
+
+
+class Outcome(Value, omit_defaults=True):
+    output: Any = None
+    error: Failure | None = None
+
+    @property
+    def interrupted(self) -> bool:
+        """The handler was stopped part of the way through, which says nothing about its effect."""
+        return self.error is not None and self.error.code == RunCancelled.code
+
+
+class Peer:
+    """The client at the other end of one connection, whatever carries it."""
+
+    def __init__(self, identity: Identity, send: Callable[[bytes], None]) -> None:
+        self.identity = identity
+        self.send = send
+        self.app = DEFAULT
+        self.greeted = False
+        self.instance_id: str | None = None
+        self.keeps_results = False
+        self.offers: set[Handler] = set()
+        self.subscriptions: dict[str, asyncio.Task[None]] = {}
+        self.writable = asyncio.Event()
+        """Clear while the client is not reading what it is sent."""
+        self.writable.set()
+        self.requests: dict[str, asyncio.Future[Outcome | None]] = {}
+        self._ids = itertools.count(1)
+
+    def notify(self, callback: Callback[T], params: T) -> None:
+        self.send(encode({"jsonrpc": "2.0", "method": callback.name, "params": params}))
+
+    def request(self, callback: Callback[T], params: T) -> asyncio.Future[Outcome | None]:
+        """The future gives None if the connection is lost first."""
+        id = f"h{next(self._ids)}"
+        self.send(encode({"jsonrpc": "2.0", "id": id, "method": callback.name, "params": params}))
+        future = self.requests[id] = asyncio.get_running_loop().create_future()
+        return future
+
+    def answered(self, reply: dict[str, Any]) -> None:
+        future = self.requests.pop(str(reply.get("id")), None)
+        if future is None:
+            return
+        if reply.get("error") is not None:
+            future.set_result(Outcome(error=failure_of(error_from(reply["error"]))))
+        else:
+            future.set_result(Outcome(reply.get("result")))
+
+
+class Peers:
+    def __init__(self) -> None:
+        self.connected: set[Peer] = set()
+        self.on_offers_changed: list[Callable[[Handler], object]] = []
+        self.on_count_changed: list[Callable[[], object]] = []
+        self._offers: dict[Handler, list[Peer]] = {}
+        self._instances: dict[str, Peer] = {}
+        self._greeting = asyncio.Event()
+
+    def join(self, peer: Peer) -> None:
+        self.connected.add(peer)
+        for listener in self.on_count_changed:
+            listener()
+
+    def greet(self, peer: Peer, app: str, instance_id: str | None, keeps_results: bool) -> None:
+        peer.app, peer.greeted = app, True
+        # An instance is asked again for its results, so one that may serve nothing may not claim to be one.
+        if instance_id and peer.identity.role != "user" and peer in self.connected:
+            peer.instance_id, peer.keeps_results = instance_id, keeps_results
+            self._instances[instance_id] = peer
+            self._greeting.set()
+
+    def offer(self, peer: Peer, handler: Handler) -> None:
+        if handler not in peer.offers and peer in self.connected:
+            peer.offers.add(handler)
+            self._offers.setdefault(handler, []).append(peer)
+            self._offers_changed(handler)
+
+    def withdraw(self, peer: Peer) -> None:
+        offers, peer.offers = peer.offers, set()
+        for handler in offers:
+            self._offers[handler].remove(peer)
+            if not self._offers[handler]:
+                del self._offers[handler]
+            self._offers_changed(handler)
+
+    def leave(self, peer: Peer) -> None:
+        """The peer will send nothing more."""
+        if peer not in self.connected:
+            return
+        self.connected.remove(peer)
+        self.withdraw(peer)
+        if peer.instance_id and self._instances.get(peer.instance_id) is peer:
+            del self._instances[peer.instance_id]
+        while peer.requests:
+            peer.requests.popitem()[1].set_result(None)
+        for listener in self.on_count_changed:
+            listener()
+
+    def offering(self, handler: Handler) -> list[Peer]:
+        return self._offers.get(handler, [])
+
+    def choose(self, handler: Handler, preferred_instance: str | None) -> Peer | None:
+        preferred = self._instances.get(preferred_instance or "")
+        if preferred and handler in preferred.offers:
+            return preferred
+        return min(self.offering(handler), key=lambda peer: len(peer.requests), default=None)
+
+    def instance(self, instance_id: str | None) -> Peer | None:
+        return self._instances.get(instance_id or "")
+
+    async def await_instance(self, instance_id: str, seconds: float) -> Peer | None:
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while instance_id not in self._instances:
+                    self._greeting.clear()
+                    await self._greeting.wait()
+        return self._instances.get(instance_id)
+
+    def tell_everyone(self, notice: Notice) -> None:
+        for peer in self.connected:
+            if peer.greeted and peer.writable.is_set():
+                peer.notify(NOTICE, notice)
+
+    def _offers_changed(self, handler: Handler) -> None:
+        for listener in self.on_offers_changed:
+            listener(handler)

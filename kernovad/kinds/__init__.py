@@ -1,0 +1,34 @@
+"""The kinds of run. A declaration here lets any package start a run of a program above it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+A = TypeVar("A")
+R = TypeVar("R")
+
+_PREVIEW_CHARS = 500
+
+
+def preview(text: str) -> str:
+    """The start of a text, for an event. The run holds the whole."""
+    return text if len(text) <= _PREVIEW_CHARS else text[:_PREVIEW_CHARS] + "…"
+
+
+def _nothing(_value: object) -> dict[str, Any]:
+    return {}
+
+
+@dataclass(frozen=True)
+class Program(Generic[A, R]):
+    """A kind of run. A change to the keys or order of its steps needs a new `version`, bound beside the old."""
+
+    kind: str
+    input: type[A]
+    output: type[R]
+    version: int = 1
+    event: str = "run"
+    """Its events are `<event>.<created>`, `.completed`, `.failed`, `.cancelled` and `.retried`."""
+    created: str = "created"
+    describe_input: Callable[[A], dict[str, Any]] = _nothing
+    describe_output: Callable[[R], dict[str, Any]] = _nothing

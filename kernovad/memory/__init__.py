@@ -1,0 +1,1 @@
+"""What agents remember: threads, and the order in which runs take their turns on them."""

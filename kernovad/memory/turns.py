@@ -1,0 +1,38 @@
+"""The `turns` table: agent runs on one thread take turns, in the order in which they were asked."""
+
+from kernova_client.errors import ThreadDeadlock
+from kernovad.engine import Run, runs, signal
+from kernovad.store import Reader, Tx
+
+KEY = "turn"
+"""The signal that tells a run that its turn has come."""
+
+
+def join(tx: Tx, thread: int, run: Run) -> bool:
+    """Queue a run on a thread, and say whether it has the turn."""
+    tx.execute("INSERT OR IGNORE INTO turns (thread, run_id) VALUES (?, ?)", (thread, run.id))
+    holder = _holder(tx, thread)
+    if holder == run.id:
+        return True
+    if run.parent_id and any(holder == ancestor.id for ancestor in runs.lineage(tx, run)):
+        raise ThreadDeadlock(
+            "This ask was made from inside a run on the same thread, and would wait for it for ever. "
+            "Use another thread, or none."
+        )
+    return False
+
+
+def leave(tx: Tx, run_id: str) -> None:
+    """Give up the turn, or a place in the queue, and pass the turn on."""
+    thread = tx.value("SELECT thread FROM turns WHERE run_id = ?", (run_id,))
+    if thread is None:
+        return
+    had_turn = _holder(tx, thread) == run_id
+    tx.execute("DELETE FROM turns WHERE run_id = ?", (run_id,))
+    if had_turn and (successor := _holder(tx, thread)):
+        signal(tx, successor, KEY, True)
+
+
+def _holder(db: Reader, thread: int) -> str | None:
+    holder: str | None = db.value("SELECT run_id FROM turns WHERE thread = ? ORDER BY id LIMIT 1", (thread,))
+    return holder

@@ -1,0 +1,135 @@
+"""The Chat Completions wire format: building a request, and assembling a reply, whole or from chunks."""
+
+from typing import Any
+
+import msgspec
+
+from kernova_client.errors import ModelUnavailable
+from kernova_client.protocol.base import new_id
+from kernova_client.protocol.messages import Message, ToolCall
+from kernova_client.protocol.runs import Usage
+from kernovad.models.request import ModelReply, ModelRequest, OnText
+
+Json = dict[str, Any]
+
+_MESSAGE_FIELDS = frozenset({"role", "content", "tool_calls", "refusal", "annotations", "function_call"})
+_CALL_FIELDS = frozenset({"index", "id", "type", "function"})
+
+
+def request_body(request: ModelRequest, *, stream: bool) -> Json:
+    body: Json = {
+        "model": request.model.partition("/")[2],
+        "messages": [_wire_message(message) for message in request.messages],
+    }
+    if request.tools:
+        body["tools"] = [{"type": "function", "function": tool} for tool in request.tools]
+    if request.temperature is not None:
+        body["temperature"] = request.temperature
+    if request.max_tokens is not None:
+        body["max_tokens"] = request.max_tokens
+    if request.response_schema is not None:
+        schema = {"name": "response", "schema": request.response_schema}
+        body["response_format"] = {"type": "json_schema", "json_schema": schema}
+    if stream:
+        body |= {"stream": True, "stream_options": {"include_usage": True}}
+    return body
+
+
+def _wire_message(message: Message) -> Json:
+    wire: Json = {**message.extra, "role": message.role, "content": message.content}
+    if message.tool_calls:
+        wire["content"] = message.content or None
+        wire["tool_calls"] = [_wire_call(call) for call in message.tool_calls]
+    if message.tool_call_id:
+        wire["tool_call_id"] = message.tool_call_id
+    return wire
+
+
+def _wire_call(call: ToolCall) -> Json:
+    # Servers refuse a history that holds broken arguments. The call's result has told the model about them.
+    try:
+        msgspec.json.decode(call.arguments, type=dict)
+        arguments = call.arguments
+    except (msgspec.DecodeError, RecursionError):
+        arguments = "{}"
+    return {
+        **call.extra,
+        "id": call.id,
+        "type": "function",
+        "function": {"name": call.name, "arguments": arguments},
+    }
+
+
+class ReplyBuilder:
+    """A whole reply is treated as a stream of one chunk."""
+
+    def __init__(self, model: str, on_text: OnText | None) -> None:
+        self.finish_reason: str | None = None
+        self._model = model
+        self._on_text = on_text
+        self._text: list[str] = []
+        self._extra: Json = {}
+        self._calls: list[ToolCall] = []
+        self._call_at: dict[object, ToolCall] = {}
+        self._usage: Json = {}
+        self._has_choice = False
+
+    def add(self, chunk: Json) -> None:
+        self._usage = chunk.get("usage") or self._usage
+        for choice in (chunk.get("choices") or ())[:1]:
+            self._has_choice = True
+            self.finish_reason = choice.get("finish_reason") or self.finish_reason
+            delta = choice.get("delta") or choice.get("message") or {}
+            if text := delta.get("content") or delta.get("refusal"):
+                self._add_text(text)
+            for piece in delta.get("tool_calls") or ():
+                self._add_call(piece, whole="message" in choice and not choice.get("delta"))
+            _accumulate(self._extra, delta, _MESSAGE_FIELDS)
+
+    def reply(self) -> ModelReply:
+        if not self._has_choice:
+            raise ModelUnavailable(f"The reply from {self._model} held no choices.")
+        seen: set[str] = set()
+        for call in self._calls:
+            if not call.id or call.id in seen:
+                call.id = new_id("call")
+            seen.add(call.id)
+        tokens_in = int(self._usage.get("prompt_tokens") or 0)
+        tokens_out = int(self._usage.get("completion_tokens") or 0)
+        return ModelReply(
+            message=Message("assistant", "".join(self._text), self._calls, extra=self._extra),
+            finish_reason=self.finish_reason,
+            model=self._model,
+            usage=Usage(tokens_in, tokens_out, tokens_in + tokens_out, model_calls=1, unpriced_calls=1),
+        )
+
+    def _add_text(self, content: str | list[Json]) -> None:
+        text = content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
+        self._text.append(text)
+        if self._on_text:
+            self._on_text(text)
+
+    def _add_call(self, piece: Json, *, whole: bool) -> None:
+        id, function = str(piece.get("id") or ""), piece.get("function") or {}
+        call = self._call_at.get(piece.get("index"))
+        # Some servers give every call the index 0, so the id is what tells calls apart.
+        if call and id and id != call.id:
+            call = next((known for known in self._calls if known.id == id), None)
+        if call is None or whole:
+            call = ToolCall(id, "", "")
+            self._calls.append(call)
+        self._call_at[piece.get("index")] = call
+        call.name = call.name or str(function.get("name") or "")
+        arguments = function.get("arguments") or ""
+        call.arguments += arguments if isinstance(arguments, str) else msgspec.json.encode(arguments).decode()
+        _accumulate(call.extra, piece, _CALL_FIELDS)
+
+
+def _accumulate(extra: Json, piece: Json, known: frozenset[str]) -> None:
+    """Keep a provider's own fields. In a stream, text and lists arrive in pieces."""
+    for name in piece.keys() - known:
+        value = piece[name]
+        if isinstance(value, str | list) and type(extra.get(name)) is type(value):
+            extra[name] += value
+        elif value is not None:
+            extra[name] = value

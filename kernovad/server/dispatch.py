@@ -1,0 +1,103 @@
+"""From one decoded request to its reply, through jsonrpcserver."""
+
+import inspect
+import logging
+from collections.abc import Awaitable, Callable, Iterable
+from typing import Any, cast
+
+from jsonrpcserver import JsonRpcError, Success, async_dispatch_to_serializable
+
+from kernova_client._wire import checked, error_object
+from kernova_client.errors import InternalError, InvalidParams, InvalidRequest, KernovaError, MethodNotFound
+from kernova_client.protocol.base import AnyMethod
+from kernovad.api.caller import Caller, Function, Origin, routes
+from kernovad.engine import Engine
+from kernovad.store import Store
+
+Json = dict[str, Any]
+_Endpoint = Callable[[Origin, object], Awaitable[Any]]
+
+log = logging.getLogger(__name__)
+
+
+def error_reply(error: KernovaError, id: object = None) -> Json:
+    return {"jsonrpc": "2.0", "error": error_object(error), "id": id}
+
+
+def invalid_request(detail: str) -> Json:
+    return error_reply(InvalidRequest("Invalid Request", detail=detail))
+
+
+def _fault_in(request: object) -> str | None:
+    if not isinstance(request, dict):
+        return "A request must be an object."
+    if request.get("jsonrpc") != "2.0":
+        return '`jsonrpc` must be "2.0".'
+    if not isinstance(request.get("method"), str):
+        return "`method` must be a string."
+    if not isinstance(request.get("params", {}), dict | list | None):
+        return "`params` must be an object."
+    if isinstance(request.get("id"), bool | dict | list):
+        return "`id` must be a string, a number or null."
+    return None
+
+
+def _unchanged(request: Any) -> Any:
+    return request
+
+
+class _Table(dict[str, _Endpoint]):
+    """jsonrpcserver's own reply to an unknown method lacks the code that all our errors carry."""
+
+    def __missing__(self, name: str) -> _Endpoint:
+        async def missing(_origin: Origin, _params: object) -> Any:
+            detail = f"There is no method `{name}`. rpc.discover lists them all."
+            raise JsonRpcError(**error_object(MethodNotFound("Method not found", detail=detail)))
+
+        return missing
+
+
+class Dispatcher:
+    def __init__(self, store: Store, engine: Engine, apis: Iterable[object]) -> None:
+        self._store = store
+        self._engine = engine
+        self._table = _Table(
+            (method.name, self._endpoint(method, function))
+            for api in apis
+            for method, function in routes(api)
+        )
+
+    async def dispatch(self, origin: Origin, request: Any) -> Json | None:
+        """Answer one request, or return None for a notification.
+
+        One at a time, because jsonrpcserver rejects a whole batch for one bad member.
+        """
+        if fault := _fault_in(request):
+            return invalid_request(fault)
+        # Passed whole, since as keywords a caller's names could collide with the endpoint's own.
+        request["params"] = [request.get("params")]
+        reply = await async_dispatch_to_serializable(
+            request, self._table, context=origin, deserializer=_unchanged, validator=_unchanged
+        )
+        return cast(Json | None, reply)
+
+    def _endpoint(self, method: AnyMethod, function: Function) -> _Endpoint:
+        async def endpoint(origin: Origin, given: object) -> Any:
+            try:
+                if given and isinstance(given, list):
+                    raise InvalidParams("Invalid params: pass them by name, in an object.")
+                params = checked(given or {}, method.params)
+                return Success(
+                    await function(Caller(self._store, self._engine, origin, method, params), params)
+                )
+            except KernovaError as error:
+                raise JsonRpcError(**error_object(error)) from None
+            except Exception:
+                # jsonrpcserver would send the exception's text to the caller.
+                log.exception("%s failed", method.name)
+                fault = InternalError("The daemon met an unexpected error. Its log has the details.")
+                raise JsonRpcError(**error_object(fault)) from None
+
+        # jsonrpcserver inspects the signature at every call.
+        endpoint.__dict__["__signature__"] = inspect.signature(endpoint)
+        return endpoint

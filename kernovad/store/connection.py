@@ -1,0 +1,80 @@
+"""What a query or a transaction is handed."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Generic, TypeVar, cast, overload
+
+import apsw
+import msgspec
+
+from kernova_client.protocol.base import Page
+
+T = TypeVar("T")
+
+Row = tuple[Any, ...]
+Bindings = Sequence[Any] | Mapping[str, Any]
+
+
+def dump(value: object) -> str:
+    """JSON is stored as text, so that the `sqlite3` shell and SQLite's own functions can read it."""
+    return msgspec.json.encode(value).decode()
+
+
+@overload
+def load(text: str, type: type[T]) -> T: ...
+@overload
+def load(text: str | None, type: type[T]) -> T | None: ...
+@overload
+def load(text: str | None, type: object = ...) -> Any: ...
+def load(text: str | None, type: Any = Any) -> Any:
+    return None if text is None else msgspec.json.decode(text, type=type)
+
+
+def page(rows: Sequence[Row], limit: int, item: Callable[[Row], T]) -> Page[T]:
+    """One page from up to `limit + 1` rows, each of which starts with its cursor."""
+    shown = rows[:limit]
+    return Page([item(row) for row in shown], str(shown[-1][0]) if len(rows) > limit else None)
+
+
+class Topic(Generic[T]):
+    """A kind of news that a transaction sends, once committed, to the listeners in this process."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+
+class Reader:
+    def __init__(self, connection: apsw.Connection) -> None:
+        self.connection = connection
+
+    def all(self, sql: str, bindings: Bindings = ()) -> list[Row]:
+        return self.connection.execute(sql, cast(Any, bindings)).fetchall()
+
+    def one(self, sql: str, bindings: Bindings = ()) -> Row | None:
+        # Reading to the end finishes the statement. An unfinished one would pin its snapshot.
+        rows = self.all(sql, bindings)
+        return rows[0] if rows else None
+
+    def value(self, sql: str, bindings: Bindings = ()) -> Any:
+        row = self.one(sql, bindings)
+        return row[0] if row else None
+
+
+class Tx(Reader):
+    """One transaction. It is a plain function's argument, and never outlives the call."""
+
+    def __init__(self, connection: apsw.Connection, now: int, deliver: Callable[[Topic[Any], Any], None]):
+        super().__init__(connection)
+        self.now = now
+        self.effects: list[Callable[[], object]] = []
+        self._deliver = deliver
+
+    def execute(self, sql: str, bindings: Bindings = ()) -> int:
+        """Run a statement, and return how many rows it changed."""
+        self.all(sql, bindings)
+        return self.connection.changes()
+
+    def after_commit(self, effect: Callable[[], object]) -> None:
+        self.effects.append(effect)
+
+    def notify(self, topic: Topic[T], news: T) -> None:
+        self.effects.append(lambda: self._deliver(topic, news))

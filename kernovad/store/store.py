@@ -1,0 +1,200 @@
+"""One writer with group commit.
+
+Transactions run on the loop, back to back, each inside a savepoint. Only the commit, with its fsync,
+leaves the loop, and a wait for the write lock is a sleep. Whatever is submitted during one commit
+shares the next.
+"""
+
+import asyncio
+import logging
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+import apsw
+
+from kernova_client.errors import StorageError
+from kernovad import clock
+from kernovad.store.connection import Reader, Topic, Tx
+from kernovad.store.migrate import check_readable, migrate
+
+T = TypeVar("T")
+
+log = logging.getLogger(__name__)
+
+_MAX_BATCH = 256
+_LOCK_RETRY_S = 0.02
+_STORAGE_RETRY_S = 0.5
+_STORAGE_FAULTS = (apsw.FullError, apsw.IOError, apsw.CorruptError, apsw.ReadOnlyError, apsw.CantOpenError)
+
+
+@dataclass(slots=True)
+class _Write:
+    transaction: Callable[[Tx], Any]
+    future: asyncio.Future[Any]
+    result: Any = None
+    error: Exception | None = None
+    effects: list[Callable[[], object]] = field(default_factory=list)
+
+
+class Store:
+    def __init__(
+        self, path: Path, *, durable: bool = True, setups: Sequence[Callable[[apsw.Connection], None]] = ()
+    ) -> None:
+        """Open and migrate the file. Each of `setups` is given every connection, to load an extension."""
+        self.path = path
+        self.problem: str | None = None
+        """Why the last commit failed, until one succeeds."""
+        self._setups = setups
+        self._connections: list[apsw.Connection] = []
+        try:
+            self._writer = self._connect()
+            check_readable(self._writer)
+            self._writer.pragma("journal_mode", "wal")
+            self._writer.pragma("journal_size_limit", 64 * 2**20)
+            self._writer.pragma("synchronous", "full" if durable else "off")
+            # Savepoints keep their undo pages in the temporary store.
+            self._writer.pragma("temp_store", "memory")
+            migrate(self._writer)
+            self._writer.pragma("foreign_keys", True)
+            self._writer.set_busy_timeout(0)
+            self.reader = self._new_reader()
+            """For quick lookups on the loop. It sees only what is committed."""
+        except (apsw.Error, StorageError) as error:
+            self._close_connections()
+            if isinstance(error, StorageError):
+                raise
+            raise StorageError(f"Cannot open {path}: {error}.") from None
+        self._queue: list[_Write] = []
+        self._flusher: asyncio.Task[None] | None = None
+        self._listeners: defaultdict[Topic[Any], list[Callable[[Any], object]]] = defaultdict(list)
+        self._commit_thread = ThreadPoolExecutor(1, "commit")
+        self._read_threads = ThreadPoolExecutor(2, "read")
+        self._local = threading.local()
+
+    def write(self, transaction: Callable[[Tx], T]) -> asyncio.Future[T]:
+        """Queue a transaction; the future resolves after its commit. Transactions run in the order queued."""
+        write = _Write(transaction, asyncio.get_running_loop().create_future())
+        self._queue.append(write)
+        if self._flusher is None:
+            self._flusher = asyncio.create_task(self._flush())
+        return write.future
+
+    async def insist(self, transaction: Callable[[Tx], T]) -> T:
+        """Write something that must not be lost, again and again while the disk refuses it."""
+        while True:
+            try:
+                return await self.write(transaction)
+            except StorageError:
+                await asyncio.sleep(_STORAGE_RETRY_S)
+
+    async def read(self, query: Callable[[Reader], T]) -> T:
+        """Run a query that may be slow, off the loop, on one snapshot."""
+        return await asyncio.get_running_loop().run_in_executor(self._read_threads, self._read, query)
+
+    def listen(self, topic: Topic[T], listener: Callable[[T], object]) -> None:
+        self._listeners[topic].append(listener)
+
+    async def close(self) -> None:
+        while self._flusher:
+            await self._flusher
+        self._commit_thread.shutdown()
+        self._read_threads.shutdown(cancel_futures=True)
+        self._close_connections()
+
+    def _connect(self) -> apsw.Connection:
+        connection = apsw.Connection(str(self.path), statementcachesize=256)
+        self._connections.append(connection)
+        connection.set_busy_timeout(10_000)
+        for setup in self._setups:
+            setup(connection)
+        return connection
+
+    def _new_reader(self) -> Reader:
+        connection = self._connect()
+        connection.pragma("query_only", True)
+        return Reader(connection)
+
+    def _close_connections(self) -> None:
+        for connection in reversed(self._connections):
+            connection.close()
+
+    def _read(self, query: Callable[[Reader], T]) -> T:
+        if not hasattr(self._local, "reader"):
+            self._local.reader = self._new_reader()
+        with self._local.reader.connection:
+            return query(self._local.reader)
+
+    def _deliver(self, topic: Topic[T], news: T) -> None:
+        for listener in self._listeners[topic]:
+            listener(news)
+
+    async def _flush(self) -> None:
+        while self._queue:
+            batch, self._queue = self._queue[:_MAX_BATCH], self._queue[_MAX_BATCH:]
+            try:
+                await self._begin()
+                for write in batch:
+                    self._apply(write)
+                await asyncio.get_running_loop().run_in_executor(self._commit_thread, self._commit)
+            except apsw.Error as error:
+                self._abandon(batch, error)
+            else:
+                self._announce(batch)
+            # Let the tasks that this commit woke queue their next writes, so that those share a commit.
+            await asyncio.sleep(0)
+        self._flusher = None
+
+    async def _begin(self) -> None:
+        while True:
+            try:
+                self._writer.execute("BEGIN IMMEDIATE")
+                return
+            except apsw.BusyError:
+                await asyncio.sleep(_LOCK_RETRY_S)
+
+    def _apply(self, write: _Write) -> None:
+        tx = Tx(self._writer, clock.now(), self._deliver)
+        self._writer.execute("SAVEPOINT tx")
+        try:
+            write.result = write.transaction(tx)
+            write.effects = tx.effects
+        except _STORAGE_FAULTS:
+            # SQLite may have dropped the whole transaction, and with it the earlier savepoints' work.
+            raise
+        except Exception as error:
+            write.error = error
+            self._writer.execute("ROLLBACK TO tx")
+        self._writer.execute("RELEASE tx")
+
+    def _commit(self) -> None:
+        self._writer.execute("COMMIT")
+
+    def _abandon(self, batch: list[_Write], error: apsw.Error) -> None:
+        if self._writer.in_transaction:
+            self._writer.execute("ROLLBACK")
+        if self.problem is None:
+            log.error("Cannot write to %s: %s", self.path, error)
+        self.problem = f"Cannot write to the database: {error}. Free some disk space, then try again."
+        for write in batch:
+            if not write.future.done():
+                write.future.set_exception(StorageError(self.problem))
+
+    def _announce(self, batch: list[_Write]) -> None:
+        self.problem = None
+        for write in batch:
+            for effect in write.effects:
+                try:
+                    effect()
+                except Exception:
+                    log.exception("A listener failed after a commit")
+            if write.future.done():
+                continue
+            if write.error:
+                write.future.set_exception(write.error)
+            else:
+                write.future.set_result(write.result)

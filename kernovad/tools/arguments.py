@@ -1,0 +1,53 @@
+"""Checking a tool's JSON Schema, and a call's arguments against it."""
+
+import functools
+import itertools
+from typing import Any
+
+import jsonschema_rs
+import msgspec
+
+from kernova_client.errors import InvalidParams, ToolInputValidationError
+from kernovad.store import dump, load
+
+_MOST_ERRORS = 10
+_MESSAGE_CHARS = 300
+
+
+@functools.lru_cache(maxsize=256)
+def _validator(schema: str) -> jsonschema_rs.Validator:
+    # Offline, or a `$ref` in a schema would make the daemon fetch it.
+    return jsonschema_rs.validator_for(load(schema, dict[str, Any]), offline=True)
+
+
+def check_schema(tool: str, schema: dict[str, Any]) -> None:
+    try:
+        _validator(dump(schema))
+    except (ValueError, jsonschema_rs.ReferencingError) as error:
+        cause = str(error).partition("\n")[0]
+        message = f"The parameters of the tool `{tool}` are not a valid JSON Schema: {cause}"
+        raise InvalidParams(message, field="parameters") from None
+    if schema.get("type", "object") != "object":
+        raise InvalidParams(
+            f"The parameters of the tool `{tool}` must have the type `object`.", field="parameters"
+        )
+
+
+def parse_arguments(text: str, schema: dict[str, Any]) -> dict[str, Any]:
+    """The arguments, or an error that tells a model how to mend them. No text at all means none."""
+    try:
+        arguments = msgspec.json.decode(text.strip() or "{}", type=dict[str, Any])
+        found = list(itertools.islice(_validator(dump(schema)).iter_errors(arguments), _MOST_ERRORS))
+    except (ValueError, msgspec.DecodeError, RecursionError) as error:
+        message = f"The arguments are not a valid JSON object ({error}). The tool did not run."
+        raise ToolInputValidationError(message, schema=schema, errors=[]) from None
+    if not found:
+        return arguments
+    errors = [
+        {"field": ".".join(map(str, error.instance_path)), "message": error.message[:_MESSAGE_CHARS]}
+        for error in found
+    ]
+    causes = "; ".join(": ".join(filter(None, error.values())) for error in errors)
+    raise ToolInputValidationError(
+        f"Invalid arguments: {causes}. The tool did not run.", schema=schema, errors=errors
+    )

@@ -1,0 +1,160 @@
+"""The bodies of the steps in `programs.use_tool`."""
+
+import hashlib
+from typing import Any
+
+import msgspec
+
+from kernova_client._wire import failure_of
+from kernova_client.errors import KernovaError, NotFound, OutcomeUnknown, ToolDenied, ToolInputValidationError
+from kernova_client.protocol.tools import Tool
+from kernovad import approvals
+from kernovad.approvals.table import in_doubt
+from kernovad.config import Settings
+from kernovad.definitions import pinned
+from kernovad.engine import Effect, Engine, Run, StepCall, announce
+from kernovad.handlers import Invoker, Outcome, late_outcome
+from kernovad.kinds import preview
+from kernovad.memory import turns
+from kernovad.store import Store, Tx, load
+from kernovad.tools.arguments import parse_arguments
+from kernovad.tools.policy import permits
+from kernovad.tools.programs import CALL, QUESTION, SETTLE, Attempt, Doubt, Held, ToolResult, ToolUse, Verdict
+from kernovad.tools.toolbox import Toolbox
+
+
+class ToolSteps:
+    def __init__(self, store: Store, toolbox: Toolbox, settings: Settings) -> None:
+        self._db = store.reader
+        self._toolbox = toolbox
+        self._settings = settings
+
+    def bind(self, engine: Engine, invoker: Invoker) -> None:
+        engine.bind(CALL, self._call)
+        engine.bind(QUESTION, self._question)
+        engine.bind(SETTLE, self._settle)
+        invoker.on_late.append(_late_result)
+
+    async def _call(self, call: StepCall, use: ToolUse) -> Effect[Attempt]:
+        try:
+            tool = self._offered(use)
+            arguments = parse_arguments(use.arguments, tool.parameters)
+            # A call that has gone out is past refusing: what is left is to learn what came of it.
+            if call.begun(object) is None:
+                if reason := self._admit(call.run, tool, arguments, use):
+                    return lambda tx: self._hold(tx, call.run, call.key, use, reason, _PROMPTS[reason])
+                called = {"tool": tool.name, "callId": call.call_id, "arguments": arguments}
+                call.on_begin(lambda tx: announce(tx, call.run, "tool.called", called))
+            result = ToolResult(await self._toolbox.sources[tool.source].call(call, tool, arguments, use))
+        except OutcomeUnknown:
+            raise
+        except KernovaError as error:
+            result = ToolResult(error=failure_of(error))
+        return lambda tx: self._record(tx, call, call.key, use, result)
+
+    async def _question(self, call: StepCall, doubt: Doubt) -> Effect[Attempt]:
+        def question(tx: Tx) -> Attempt:
+            if late := _known_result(late_outcome(tx, call.run.id, doubt.key)):
+                return self._record(tx, call, doubt.key, doubt.use, late)
+            prompt = f"may or may not have taken effect. {doubt.cause} Approve to run it again."
+            return self._hold(tx, call.run, doubt.key, doubt.use, OutcomeUnknown.code, prompt)
+
+        return question
+
+    async def _settle(self, call: StepCall, verdict: Verdict) -> Effect[ToolResult]:
+        def settle(tx: Tx) -> ToolResult:
+            late = _known_result(late_outcome(tx, call.run.id, verdict.key))
+            return self._record(tx, call, verdict.key, verdict.use, late or _refusal(verdict))
+
+        return settle
+
+    def _offered(self, use: ToolUse) -> Tool:
+        tools = pinned(self._db, use.toolset, list[Tool])
+        tool = next((tool for tool in tools if tool.name == use.name), None)
+        if tool is None:
+            names = ", ".join(tool.name for tool in tools) or "none"
+            raise NotFound(f"There is no tool named `{use.name}`. The tools on offer: {names}.")
+        if use.cut_off:
+            message = (
+                "The reply was cut off at its token limit, so the tool did not run. Send a shorter call."
+            )
+            raise ToolInputValidationError(message)
+        return tool
+
+    def _admit(self, run: Run, tool: Tool, arguments: dict[str, Any], use: ToolUse) -> str | None:
+        """Check a call against today's policy and definition, and say why it needs approval, if it does."""
+        if not permits(self._toolbox.policies(self._db, run), tool.name):
+            raise ToolDenied(f"The tool policy does not allow `{tool.name}`.")
+        current = self._toolbox.require(self._db, tool.app or run.app, tool.name)
+        if use.approved:
+            return None
+        if not tool.idempotent and in_doubt(self._db, _subject(run, use, arguments)):
+            return "repeats_unknown"
+        return "requires_approval" if tool.requires_approval or current.requires_approval else None
+
+    def _hold(self, tx: Tx, run: Run, key: str, use: ToolUse, reason: str, prompt: str) -> Held:
+        arguments = load(use.arguments.strip() or "{}", dict[str, Any])
+        question = approvals.Question(
+            step_key=key,
+            tool=use.name,
+            arguments=arguments,
+            reason=reason,
+            message=f"The call to `{use.name}` {prompt}",
+            timeout_ms=self._settings.approvals.timeout_ms,
+            subject=_subject(run, use, arguments),
+        )
+        # A person may take a day to answer, and the thread's later asks should not wait for that.
+        turns.leave(tx, run.id)
+        return Held(
+            approvals.request(tx, run, question), "doubt" if reason == OutcomeUnknown.code else "permission"
+        )
+
+    def _record(self, tx: Tx, call: StepCall, key: str, use: ToolUse, result: ToolResult) -> ToolResult:
+        text, limit = result.text, self._settings.limits.tool_result_chars
+        if len(text) > limit:
+            cut = f"{text[:limit]}\n[Cut: this is the first {limit} of {len(text)} characters.]"
+            result = (
+                ToolResult(error=msgspec.structs.replace(result.error, message=cut))
+                if result.error
+                else ToolResult(cut)
+            )
+        data = {"tool": use.name, "callId": f"{call.run.id}#{key}"}
+        if result.error:
+            error = {"code": result.error.code, "message": preview(result.error.message)}
+            announce(tx, call.run, "tool.failed", data | {"error": error})
+        else:
+            announce(tx, call.run, "tool.completed", data | {"output": preview(text)})
+        return result
+
+
+_PROMPTS = {
+    "requires_approval": "needs approval.",
+    "repeats_unknown": "is identical to one whose outcome is unknown. Approve to run it.",
+}
+
+
+def _subject(run: Run, use: ToolUse, arguments: dict[str, Any]) -> bytes:
+    conversation = ["thread", use.thread_id] if use.thread_id else ["run", run.root_id]
+    call = msgspec.json.encode([run.owner, conversation, use.name, arguments], order="sorted")
+    return hashlib.sha256(call).digest()[:16]
+
+
+def _known_result(late: Outcome | None) -> ToolResult | None:
+    return ToolResult(late.output, late.error) if late and not late.interrupted else None
+
+
+def _refusal(verdict: Verdict) -> ToolResult:
+    decision = verdict.decision
+    said = f" The approver said: {decision.reason}" if decision.reason else ""
+    error: KernovaError
+    if verdict.held.about == "doubt":
+        error = OutcomeUnknown(f"The outcome is unknown: nobody knows whether this call took effect.{said}")
+    elif decision.status == "expired":
+        error = ToolDenied("The approval expired before anyone answered, so the tool did not run.")
+    else:
+        error = ToolDenied(f"The call was denied, so the tool did not run.{said}")
+    return ToolResult(error=failure_of(error))
+
+
+def _late_result(tx: Tx, run: Run, key: str, _outcome: Outcome) -> None:
+    approvals.resolve(tx, run.id, key)
