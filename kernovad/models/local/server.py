@@ -120,9 +120,10 @@ def _notice(launch: Launch, progress: Progress) -> Notice:
     if progress.stage == "convert":
         message = f"Converting {launch.model} to a smaller form that runs on a CPU."
     else:
+        size = f"{progress.total / 1e9:.1f} GB" if progress.total >= 1e9 else f"{progress.total / 1e6:.0f} MB"
         default = "No other model is configured" if launch.model == hub.DEFAULT_CHAT_MODEL else "You chose it"
         message = (
-            f"Downloading the model {launch.model} ({progress.total / 1e9:.1f} GB) to {Path(launch.path).parent}. "
+            f"Downloading the model {launch.model} ({size}) to {Path(launch.path).parent}. "
             f"{default}, and it runs on this machine with no API key. This happens once, and resumes if "
             "interrupted. To use another, set KERNOVA_MODEL."
         )

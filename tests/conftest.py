@@ -1,0 +1,74 @@
+import os
+
+import pytest
+
+from kernova_client import Kernova
+from tests.support.daemons import DaemonProcess, InProcessDaemon
+from tests.support.model_server import ModelServer
+
+PROVIDER_PREFIXES = (
+    "KERNOVA_",
+    "OPENAI_",
+    "ANTHROPIC_",
+    "GEMINI_",
+    "GOOGLE_API",
+    "VOYAGE_",
+    "OLLAMA_",
+    "LLM_",
+)
+
+
+@pytest.fixture(autouse=True)
+def isolated(monkeypatch, tmp_path):
+    """No test sees the developer's keys, daemon or working folder."""
+    for name in list(os.environ):
+        if name.startswith(PROVIDER_PREFIXES):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+async def model(isolated, monkeypatch):
+    """A scripted model, which is the default of every daemon that the test starts."""
+    async with ModelServer() as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        monkeypatch.setenv("KERNOVA_MODEL", "openai/scripted")
+        yield server
+    assert server.violations == []
+
+
+@pytest.fixture
+async def process(model, tmp_path):
+    """A daemon in a process of its own, not yet started."""
+    daemon = DaemonProcess(tmp_path / "data")
+    yield daemon
+    await daemon.kill()
+    assert "Traceback" not in daemon.log
+
+
+@pytest.fixture
+def settings():
+    """A module overrides this, or parametrises it, to configure `daemon`."""
+    return {}
+
+
+@pytest.fixture
+async def daemon(model, settings, tmp_path, caplog):
+    """A running daemon on the test's own loop, behind a real socket. `clock.jump` moves its time."""
+    async with InProcessDaemon(tmp_path / "data", settings) as running:
+        yield running
+    logged = caplog.get_records("call") + caplog.get_records("teardown")
+    faults = [record for record in logged if record.exc_info and record.name != "kernova"]
+    assert [record.getMessage() for record in faults] == []
+
+
+@pytest.fixture
+async def app(daemon):
+    async with Kernova.create(url=daemon.url, name="test") as connected:
+        yield connected
+
+
+@pytest.fixture
+def kernel(app):
+    return app.get_kernel()

@@ -1,0 +1,156 @@
+"""A scripted model that speaks Chat Completions on 127.0.0.1, and refuses what a real one would."""
+
+import inspect
+import itertools
+import json
+
+from aiohttp import web
+
+_ids = itertools.count()
+
+
+def calls(*wanted, text=None):
+    """A reply that calls tools: each is a name with its arguments, as a dictionary or as raw text."""
+    tool_calls = [
+        {
+            "id": f"call_{next(_ids)}",
+            "type": "function",
+            "function": {"name": name, "arguments": args if isinstance(args, str) else json.dumps(args)},
+        }
+        for name, args in wanted
+    ]
+    return {"content": text, "tool_calls": tool_calls}
+
+
+def call(name, /, **arguments):
+    return calls((name, arguments))
+
+
+def tool_results(request):
+    """The tool results since the user last spoke."""
+    latest = itertools.takewhile(lambda message: message["role"] != "user", reversed(request["messages"]))
+    return [message["content"] for message in latest if message["role"] == "tool"][::-1]
+
+
+def then_report(reply):
+    """A model that first gives `reply`, and then answers with the results that it got."""
+    return lambda request: " | ".join(tool_results(request)) if tool_results(request) else reply
+
+
+class Chunks:
+    """A stream of exactly these deltas. One that is callable is awaited instead. `broken` cuts it off."""
+
+    def __init__(self, *deltas, broken=False, finish_reason="stop"):
+        self.deltas, self.broken, self.finish_reason = deltas, broken, finish_reason
+
+
+class ModelServer:
+    """A reply is text, a message, `Chunks`, a `web.Response`, or a function of the request that gives one."""
+
+    def __init__(self):
+        self.requests = []
+        self.headers = []
+        self.violations = []
+        self.replies = []
+        self.default = "ok"
+
+    def script(self, *replies):
+        self.replies += replies
+
+    async def __aenter__(self):
+        app = web.Application(client_max_size=2**27)
+        app.router.add_post("/v1/chat/completions", self._complete)
+        self._runner = web.AppRunner(app, shutdown_timeout=0.01, access_log=None, handler_cancellation=True)
+        await self._runner.setup()
+        await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=2048).start()
+        self.url = f"http://127.0.0.1:{self._runner.addresses[0][1]}/v1"
+        return self
+
+    async def __aexit__(self, *_):
+        await self._runner.cleanup()
+
+    async def _complete(self, http):
+        request = await http.json()
+        self.requests.append(request)
+        self.headers.append(http.headers)
+        if violation := _violation(request["messages"]):
+            self.violations.append(violation)
+            return web.json_response({"error": {"message": violation}}, status=400)
+        reply = self.replies.pop(0) if self.replies else self.default
+        if callable(reply):
+            reply = reply(request)
+            reply = await reply if inspect.isawaitable(reply) else reply
+        if isinstance(reply, web.Response):
+            return reply
+        if isinstance(reply, Chunks):
+            return await _stream(http, reply)
+        message = {"role": "assistant", **({"content": reply} if isinstance(reply, str) else reply)}
+        finish_reason = message.pop("finish_reason", "tool_calls" if message.get("tool_calls") else "stop")
+        if request.get("stream"):
+            return await _stream(http, Chunks(*_deltas(message), finish_reason=finish_reason))
+        choice = {"index": 0, "message": message, "finish_reason": finish_reason}
+        return web.json_response(
+            {**_ENVELOPE, "object": "chat.completion", "choices": [choice], "usage": _USAGE}
+        )
+
+
+_ENVELOPE = {"id": "chatcmpl-1", "object": "chat.completion.chunk", "created": 1, "model": "scripted"}
+_USAGE = {"prompt_tokens": 10, "completion_tokens": 5, "total_tokens": 15}
+
+
+def _violation(messages):
+    open_calls = set()
+    for message in messages:
+        if message["role"] == "tool":
+            if message["tool_call_id"] not in open_calls:
+                return "a result without its call"
+            open_calls.remove(message["tool_call_id"])
+            continue
+        if open_calls:
+            break
+        for each in message.get("tool_calls") or ():
+            open_calls.add(each["id"])
+            try:
+                json.loads(each["function"]["arguments"])
+            except ValueError:
+                return "arguments that are not JSON"
+    return "a call without its result" if open_calls else None
+
+
+def _deltas(message):
+    yield {name: value for name, value in message.items() if name not in ("content", "tool_calls")}
+    text = message.get("content") or ""
+    for start in range(0, len(text), 4):
+        yield {"content": text[start : start + 4]}
+    for index, each in enumerate(message.get("tool_calls") or ()):
+        arguments = each["function"]["arguments"]
+        yield {
+            "tool_calls": [
+                {**each, "index": index, "function": {**each["function"], "arguments": arguments[:3]}}
+            ]
+        }
+        yield {"tool_calls": [{"index": index, "function": {"arguments": arguments[3:]}}]}
+
+
+async def _stream(http, chunks):
+    response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
+    await response.prepare(http)
+
+    async def send(**fields):
+        await response.write(f"data: {json.dumps({**_ENVELOPE, **fields})}\n\n".encode())
+
+    try:
+        for delta in chunks.deltas:
+            if callable(delta):
+                await delta()
+            else:
+                await send(
+                    choices=[{"index": 0, "delta": {"content": delta} if isinstance(delta, str) else delta}]
+                )
+        if not chunks.broken:
+            await send(choices=[{"index": 0, "delta": {}, "finish_reason": chunks.finish_reason}])
+            await send(choices=[], usage=_USAGE)
+            await response.write(b"data: [DONE]\n\n")
+    except ConnectionError:
+        pass
+    return response
