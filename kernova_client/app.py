@@ -7,15 +7,20 @@ from typing import Self, Unpack
 
 from kernova_client._app.approving import Approving
 from kernova_client._app.asking import Asking
+from kernova_client._app.automating import Automating
 from kernova_client._app.defining import Defining
+from kernova_client._app.messaging import Messaging
 from kernova_client._app.opening import Opening, open_app
+from kernova_client._app.providing import Providing
+from kernova_client._app.remembering import Remembering
+from kernova_client._app.tooling import Tooling
 from kernova_client.config import KernovaConfig
 from kernova_client.kernel import Kernel
 from kernova_client.protocol import apps
 from kernova_client.thread import ThreadHandle
 
 
-class Kernova(Defining, Asking, Approving):
+class Kernova(Defining, Asking, Approving, Providing, Automating, Remembering, Tooling, Messaging):
     """One app's connection to a daemon. Its handlers are served for as long as it is open."""
 
     @classmethod

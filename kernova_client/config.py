@@ -1,7 +1,7 @@
 """What `Kernova.create` takes."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, TypedDict
 
 Table = Mapping[str, Any]
@@ -12,6 +12,7 @@ class KernovaConfig(TypedDict, total=False):
 
     name: str | None
     url: str | None
+    token: str | None
     data_dir: str | os.PathLike[str] | None
     ephemeral: bool
     reconnect_timeout_ms: int
@@ -20,7 +21,15 @@ class KernovaConfig(TypedDict, total=False):
     debug: bool
     thread_history: bool
     models: Table
-    providers: Table
+    providers: Table | Sequence[Any]
+    budgets: Table
+    rate_limits: Table
+    memory: Table
+    rag: Table
+    gateway: Table
+    mcp: Table
+    built_in_tools: Table
+    retention: Table
     tool_policy: Table
     approvals: Table
     engine: Table

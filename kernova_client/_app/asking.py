@@ -29,6 +29,7 @@ class TurnOptions(TypedDict, total=False):
     max_tokens: int | None
     metadata: Mapping[str, Any] | None
     timeout_ms: int | None
+    dry_run: bool
     run_id: str | None
     key: str | None
 

@@ -56,6 +56,13 @@ class AppCore:
         """Let running handlers finish, for up to five seconds, and disconnect. Runs carry on in the daemon."""
         await self._close(5000)
 
+    def _adopt(self, settings: dict[str, Any]) -> dict[str, Any]:
+        """Replace the Python objects in `create`'s settings with data. Each feature takes its own."""
+        return settings
+
+    def _opened(self) -> None:
+        """Called once connected, for a feature to define what `_adopt` took."""
+
     async def _call(self, method: Method[..., A, R], params: A) -> R:
         await self.ready()
         return await self._link.send(method, self._keyed(method, params))

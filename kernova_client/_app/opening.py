@@ -56,16 +56,17 @@ async def open_app(make_app: Callable[[Link], App], config: KernovaConfig, *, ma
         given.pop("ephemeral", False),
     )
     patience_ms = given.pop("reconnect_timeout_ms", 60_000)
-    settings = _plain(given)
     if ephemeral:
         address = Address("ephemeral", Path(tempfile.mkdtemp(prefix="kernova-")) / SOCKET_NAME)
     else:
-        address = locate(url=url, data_dir=data_dir, has_settings=bool(settings))
+        address = locate(url=url, data_dir=data_dir, has_settings=bool(given))
 
-    link = Link(Dialer(address, settings, may_start=may_start), name, patience_ms)
+    link = Link(Dialer(address, may_start=may_start), name, patience_ms)
     app = make_app(link)
     try:
+        link.dialer.settings = _plain(app._adopt(given))
         await link.open()
+        app._opened()
     except BaseException:
         await link.close()
         raise

@@ -32,9 +32,9 @@ class _Socket(LineProtocol):
 
 
 class Dialer:
-    def __init__(self, address: Address, settings: dict[str, Any], *, may_start: bool) -> None:
+    def __init__(self, address: Address, *, may_start: bool) -> None:
         self.address = address
-        self.settings = settings
+        self.settings: dict[str, Any] = {}
         self.may_start = may_start and address.kind in ("folder", "ephemeral")
         self._private_daemon: subprocess.Popen[bytes] | None = None
 

@@ -21,6 +21,7 @@ class Ask(Starting, kw_only=True):
     max_tokens: MaxTokens | None = None
     metadata: dict[str, Any] = {}
     timeout_ms: Timeout | None = None
+    dry_run: bool = False
 
 
 class Intent(Value, kw_only=True):

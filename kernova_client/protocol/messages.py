@@ -18,5 +18,7 @@ class Message(Value, omit_defaults=True):
     content: str
     tool_calls: list[ToolCall] = []
     tool_call_id: str | None = None
+    images: list[str] = []
+    """`data:` URLs, on a user's message."""
     extra: dict[str, Any] = {}
     """The provider's own fields, such as reasoning and signatures, sent back to it unchanged."""

@@ -35,6 +35,7 @@ def start_ask(tx: Tx, ask: Ask, options: RunOptions, *, stream: bool = False) ->
         max_tokens=ask.max_tokens,
         metadata=ask.metadata,
         stream=stream,
+        dry_run=ask.dry_run,
     )
     return start(
         tx, ASK, input, structs.replace(options, name=agent.name, app=agent.app, timeout_ms=ask.timeout_ms)

@@ -58,6 +58,7 @@ async def agent_loop(ctx: Context, ask: AskInput) -> Answer:
                 cut_off=reply.finish_reason == "length",
                 thread_id=ask.thread_id,
                 metadata=ask.metadata,
+                dry_run=ask.dry_run,
             )
             for call in reply.message.tool_calls
         ]

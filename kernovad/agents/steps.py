@@ -5,13 +5,14 @@ from kernova_client.protocol.messages import Message
 from kernova_client.protocol.tools import Tool
 from kernovad.agents import prompt, transcript
 from kernovad.agents.programs import BRIEF, QUEUE, THINK, Briefing, Turn, agent_loop
+from kernovad.agents.request import model_request
 from kernovad.config import Settings
 from kernovad.definitions import pin, pinned
 from kernovad.engine import Effect, Engine, Run, StepCall, signal, steps
 from kernovad.events import LiveText
 from kernovad.kinds.ask import ASK, AskInput
 from kernovad.memory import threads, turns
-from kernovad.models import ModelReply, ModelRequest, Models, ToolSpec
+from kernovad.models import ModelReply, Models
 from kernovad.store import Store, Tx, load
 from kernovad.tools import Toolbox
 from kernovad.tools.programs import ToolResult
@@ -58,13 +59,7 @@ class AgentSteps:
             results = (call.result(key, ToolResult) for key in exchange.results)
             messages += transcript.exchange(call.result(exchange.reply, ModelReply), results)
         tools = pinned(self._db, briefing.toolset, list[Tool])
-        request = ModelRequest(
-            model=briefing.model,
-            messages=messages,
-            tools=[ToolSpec(tool.name, tool.description, tool.parameters) for tool in tools],
-            temperature=agent.temperature if ask.temperature is None else ask.temperature,
-            max_tokens=ask.max_tokens or agent.max_tokens,
-        )
+        request = model_request(ask, agent, briefing.model, messages, tools)
         if not ask.stream:
             return await self._models.complete(call, request)
         with self._live.writing(call.run.id, call.key) as write:

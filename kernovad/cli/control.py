@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import json
 import os
 import signal
 import time
@@ -19,12 +20,27 @@ from kernovad.config.loading import from_assignments
 from kernovad.daemon import lock
 
 _STOP_WAIT_S = 120
+_FLAG_KEYS = {
+    "model": "models.default",
+    "env": "env",
+    "debug": "debug",
+    "port": "gateway.port",
+    "host": "gateway.host",
+    "origins": "gateway.origins",
+    "allow_shell": "built_in_tools.allow_shell",
+}
 
 
 def setting_options(function: F) -> F:
     options: list[Callable[[F], F]] = [
         click.option("--model", metavar="PROVIDER/MODEL", help="The default model."),
         click.option("--env", metavar="NAME", help="development, staging or production."),
+        click.option("--port", "--ws-port", "port", type=int, help="Open the gateway on this port."),
+        click.option("--host", "--ws-host", "host", help="The gateway's address. Default: 127.0.0.1"),
+        click.option(
+            "--ws-origins", metavar="LIST", help="Origins that browsers may connect from, with commas."
+        ),
+        click.option("--allow-shell", is_flag=True, help="Enable shell-exec, with no approval."),
         click.option("--debug", is_flag=True, help="Log at debug level."),
         click.option(
             "--set", "assignments", multiple=True, metavar="KEY=VALUE", help="Any key of kernova.toml."
@@ -35,11 +51,15 @@ def setting_options(function: F) -> F:
     return function
 
 
-def settings_from(
-    model: str | None, env: str | None, debug: bool, assignments: tuple[str, ...]
-) -> dict[str, Any]:
-    flags = {"models.default": model, "env": env, "debug": debug}
-    return from_assignments([*assignments, *(f"{key}={value}" for key, value in flags.items() if value)])
+def settings_from(assignments: tuple[str, ...], ws_origins: str | None, **flags: Any) -> dict[str, Any]:
+    if ws_origins:
+        flags["origins"] = json.dumps([origin.strip() for origin in ws_origins.split(",") if origin.strip()])
+    given = (
+        f"{_FLAG_KEYS[name]}={value}"
+        for name, value in flags.items()
+        if value is not None and value is not False
+    )
+    return from_assignments([*assignments, *given])
 
 
 def start_detached(options: Options, settings: dict[str, Any]) -> None:

@@ -2,9 +2,12 @@
 
 from typing import Annotated, Literal
 
+from kernovad.config.budgets import BudgetSettings, RateLimitSettings
+from kernovad.config.gateway import GatewaySettings
+from kernovad.config.memory import MemorySettings, RagSettings
 from kernovad.config.models import ModelSettings, ProviderSettings
 from kernovad.config.section import Natural, Positive, Section, about
-from kernovad.config.tools import ApprovalSettings, ToolPolicySettings
+from kernovad.config.tools import ApprovalSettings, BuiltInToolSettings, McpSettings, ToolPolicySettings
 
 
 class EngineSettings(Section, frozen=True):
@@ -22,6 +25,7 @@ class LimitSettings(Section, frozen=True):
     message_bytes: Annotated[Positive, about("The largest RPC message.")] = 32 * 2**20
     nesting: Annotated[Positive, about("The deepest nesting in an RPC message.")] = 128
     batch: Annotated[Positive, about("Calls in one batch.")] = 1000
+    webhook_bytes: Annotated[Positive, about("The largest webhook body.")] = 25 * 2**20
     model_calls: Annotated[Positive, about("Model calls in one run.")] = 25
     tool_result_chars: Annotated[Positive, about("How much of a tool's result the model is shown.")] = 50_000
     tool_timeout_ms: Annotated[Positive, about("The time limit of a tool that sets none.")] = 600_000
@@ -36,6 +40,13 @@ class Settings(Section, frozen=True):
     thread_history: Annotated[bool, about("Whether asks on a thread see and add to its history.")] = True
     models: ModelSettings = ModelSettings()
     providers: dict[str, ProviderSettings] = {}
+    budgets: BudgetSettings = BudgetSettings()
+    rate_limits: RateLimitSettings = RateLimitSettings()
+    memory: MemorySettings = MemorySettings()
+    rag: RagSettings = RagSettings()
+    gateway: GatewaySettings = GatewaySettings()
+    mcp: McpSettings = McpSettings()
+    built_in_tools: BuiltInToolSettings = BuiltInToolSettings()
     tool_policy: ToolPolicySettings = ToolPolicySettings()
     approvals: ApprovalSettings = ApprovalSettings()
     engine: EngineSettings = EngineSettings()

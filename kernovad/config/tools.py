@@ -11,6 +11,17 @@ class ToolPolicySettings(Section, frozen=True):
 
 
 class ApprovalSettings(Section, frozen=True):
+    deliver_to: Annotated[
+        str | None, about("An address, such as `slack:#ops`, that is told of each approval.")
+    ] = None
     timeout_ms: Annotated[Positive, about("How long an approval stays pending before it expires.")] = (
         86_400_000
     )
+
+
+class BuiltInToolSettings(Section, frozen=True):
+    pass
+
+
+class McpSettings(Section, frozen=True):
+    pass

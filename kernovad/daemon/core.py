@@ -1,8 +1,8 @@
 """The objects that every feature is wired to, and the lists in which each enters what it adds."""
 
-from collections.abc import Awaitable, Callable, Coroutine, Mapping
+from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from kernova_client.protocol.agents import ToolPolicy
 from kernovad.config import Settings
@@ -12,6 +12,22 @@ from kernovad.handlers import Invoker, Peers
 from kernovad.models import Models
 from kernovad.store import Store
 from kernovad.tools import Toolbox
+
+T = TypeVar("T")
+
+
+class Parts:
+    """What one feature has built for a later one, by type."""
+
+    def __init__(self) -> None:
+        self._parts: dict[type, Any] = {}
+
+    def add(self, part: T) -> T:
+        self._parts[type(part)] = part
+        return part
+
+    def __getitem__(self, kind: type[T]) -> T:
+        return cast(T, self._parts[kind])
 
 
 class Core:
@@ -30,6 +46,9 @@ class Core:
         self.models = Models(settings, environ, self.peers.tell_everyone)
         self.toolbox = Toolbox(ToolPolicy(allow=settings.tool_policy.allow, deny=settings.tool_policy.deny))
 
+        self.prompt_sections: list[Callable[[Sequence[str]], str]] = []
+        """Stable text for every agent's system prompt, given the names of the tools on offer."""
+        self.parts = Parts()
         self.apis: list[object] = []
         """Objects whose methods are marked with `serves`."""
         self.openers: list[Callable[[], Awaitable[object]]] = []

@@ -20,6 +20,7 @@ class AskInput(Value, kw_only=True, omit_defaults=True):
     max_tokens: int | None = None
     metadata: dict[str, Any] = {}
     stream: bool = False
+    dry_run: bool = False
 
 
 class Answer(Value, omit_defaults=True):

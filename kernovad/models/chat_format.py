@@ -37,6 +37,9 @@ def request_body(request: ModelRequest, *, stream: bool) -> Json:
 
 def _wire_message(message: Message) -> Json:
     wire: Json = {**message.extra, "role": message.role, "content": message.content}
+    if message.images:
+        images = [{"type": "image_url", "image_url": {"url": url}} for url in message.images]
+        wire["content"] = [{"type": "text", "text": message.content}, *images]
     if message.tool_calls:
         wire["content"] = message.content or None
         wire["tool_calls"] = [_wire_call(call) for call in message.tool_calls]

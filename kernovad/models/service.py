@@ -23,6 +23,7 @@ from kernovad.store import Tx
 if TYPE_CHECKING:
     from kernovad.models.direct import Direct
 
+_USUAL_CONTEXT = 32_768
 _LONGEST_RETRY_MS = 600_000
 
 
@@ -48,6 +49,13 @@ class Models:
         if provider != "local":
             self._endpoint(provider)
         return wish
+
+    def context_size(self, model: str) -> int:
+        """How many tokens a request to this model may hold, with its reply."""
+        return self._settings.models.local.context_size if model.startswith("local/") else _USUAL_CONTEXT
+
+    def needs_download(self, model: str) -> bool:
+        return model.startswith("local/") and not self.local.has(model.removeprefix("local/"))
 
     async def complete(
         self, call: StepCall, request: ModelRequest, on_text: OnText | None = None

@@ -8,6 +8,7 @@ from kernova_client.protocol.events import Event
 from kernovad.api.openrpc import openrpc_document
 from kernovad.config import Settings
 from kernovad.schemas import reference
+from kernovad.store.extensions import load_extensions
 from kernovad.store.migrate import migrate
 
 _ROOT = Path(__file__).resolve().parents[2]
@@ -19,6 +20,7 @@ def _json(value: object) -> str:
 
 def _sql() -> str:
     connection = apsw.Connection(":memory:")
+    load_extensions(connection)
     migrate(connection)
     statements = connection.execute(
         "SELECT sql FROM sqlite_schema WHERE sql NOT NULL AND name NOT GLOB 'sqlite_*'"

@@ -9,7 +9,7 @@ import asyncio
 import logging
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -20,6 +20,7 @@ import apsw
 from kernova_client.errors import StorageError
 from kernovad import clock
 from kernovad.store.connection import Reader, Topic, Tx
+from kernovad.store.extensions import load_extensions
 from kernovad.store.migrate import check_readable, migrate
 
 T = TypeVar("T")
@@ -42,14 +43,10 @@ class _Write:
 
 
 class Store:
-    def __init__(
-        self, path: Path, *, durable: bool = True, setups: Sequence[Callable[[apsw.Connection], None]] = ()
-    ) -> None:
-        """Open and migrate the file. Each of `setups` is given every connection, to load an extension."""
+    def __init__(self, path: Path, *, durable: bool = True) -> None:
         self.path = path
         self.problem: str | None = None
         """Why the last commit failed, until one succeeds."""
-        self._setups = setups
         self._connections: list[apsw.Connection] = []
         try:
             self._writer = self._connect()
@@ -110,8 +107,7 @@ class Store:
         connection = apsw.Connection(str(self.path), statementcachesize=256)
         self._connections.append(connection)
         connection.set_busy_timeout(10_000)
-        for setup in self._setups:
-            setup(connection)
+        load_extensions(connection)
         return connection
 
     def _new_reader(self) -> Reader:

@@ -19,6 +19,7 @@ class ToolUse(Struct, frozen=True, kw_only=True):
     """The content hash of the tools on offer."""
     cut_off: bool = False
     """The model ran out of tokens in this reply, so even arguments that parse may be incomplete."""
+    dry_run: bool = False
     approved: bool = False
     thread_id: str | None = None
     metadata: dict[str, Any] = {}

@@ -1,5 +1,14 @@
 """One `wire` function for each feature. It binds the feature's programs and steps, and enters its parts."""
 
-from kernovad.daemon.wiring import agents, runs, tools
+from kernovad.daemon.wiring import agents, automation, built_ins, gateway, memory, models, runs, tools
 
-FEATURES = (runs.wire, tools.wire, agents.wire)
+FEATURES = (
+    runs.wire,
+    models.wire,
+    tools.wire,
+    memory.wire,
+    agents.wire,
+    automation.wire,
+    built_ins.wire,
+    gateway.wire,
+)

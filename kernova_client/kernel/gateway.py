@@ -1,0 +1,9 @@
+from kernova_client.kernel.proxy import Proxy
+
+
+class Gateway(Proxy):
+    pass
+
+
+class Channels(Proxy):
+    pass

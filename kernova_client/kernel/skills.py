@@ -1,0 +1,5 @@
+from kernova_client.kernel.proxy import Proxy
+
+
+class Skills(Proxy):
+    pass

@@ -1,0 +1,7 @@
+"""Settings for the gateway."""
+
+from kernovad.config.section import Section
+
+
+class GatewaySettings(Section, frozen=True):
+    pass
