@@ -1,0 +1,32 @@
+"""An outgoing message."""
+
+from kernova_client.protocol.base import Value
+from kernovad.kinds import Program, preview
+
+
+class Outgoing(Value, omit_defaults=True):
+    address: str
+    """`channel:recipient`. The channel is looked up when the message is sent."""
+    content: str
+    subject: str | None = None
+    in_reply_to: str | None = None
+    """The id of the message that this answers."""
+    route: dict[str, str] = {}
+    """What the adapter noted of that message, to place the answer beside it."""
+    approval_id: str | None = None
+    """The approval that this asks a person to decide."""
+
+
+class Sent(Value):
+    message_ids: list[str]
+    """The service's id for each part of the message."""
+
+
+SEND = Program(
+    "send",
+    Outgoing,
+    Sent,
+    event="channel.send",
+    describe_input=lambda outgoing: {"address": outgoing.address, "content": preview(outgoing.content)},
+    describe_output=lambda sent: {"messageIds": sent.message_ids},
+)
