@@ -19,7 +19,12 @@ def examples():
     """A block that makes its own app, and does not serve for ever, is complete."""
     for page in PAGES:
         for number, block in enumerate(re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL)):
-            if "Kernova.create(" in block and "import" in block and ".serve(" not in block and "url=" not in block:
+            if (
+                "Kernova.create(" in block
+                and "import" in block
+                and ".serve(" not in block
+                and "url=" not in block
+            ):
                 yield pytest.param(block, id=f"{page.stem}-{number}")
 
 

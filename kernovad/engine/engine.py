@@ -227,7 +227,7 @@ class Engine:
                 )
             program, function = self._programs[run.kind, run.version]
             execution = Execution(self._store, self._bodies, run, slot.branches)
-            if run.interruptions >= _SUSPECT_AFTER:
+            if run.interruptions >= _SUSPECT_AFTER and not program.works_in_client:
                 await self._begin_trial(slot, execution)
             output = await function(execution, load(run.input, program.input))
         except Exception as error:

@@ -54,10 +54,14 @@ class RunOptions(Struct, frozen=True, kw_only=True):
 def start(tx: Tx, program: Program[A, Any], input: A, options: RunOptions) -> str:
     run_id = options.run_id or new_id("run")
     parent = options.parent
+    if parent and (twin := _fired_twin(tx, parent, program.kind, options)):
+        return twin.id
     owner = parent.owner if parent else options.owner
     background = options.background or bool(parent and parent.background)
-    lane = options.lane or (NESTED if parent else BACKGROUND if background else FOREGROUND)
-    caused_by = options.caused_by or (parent.caused_by if parent else None)
+    lane = program.lane(input) if program.lane else options.lane
+    lane = lane or (NESTED if parent else BACKGROUND if background else FOREGROUND)
+    source = options.follows or parent
+    caused_by = options.caused_by or (source.caused_by if source else None)
     ready_at = tx.now + options.delay_ms
     deadline = ready_at + options.timeout_ms if options.timeout_ms else None
     chain_id, depth = _place_in_chain(tx, run_id, options)
@@ -84,6 +88,8 @@ def start(tx: Tx, program: Program[A, Any], input: A, options: RunOptions) -> st
             "root_id": parent.root_id if parent else run_id,
             "level": parent.level + 1 if parent else 0,
             "caused_by": caused_by,
+            "source_id": source.id if source else None,
+            "joins_triggers": program.joins_triggers,
             "chain_id": chain_id,
             "depth": depth,
             "created_at": tx.now,
@@ -104,6 +110,13 @@ def start(tx: Tx, program: Program[A, Any], input: A, options: RunOptions) -> st
     if deadline:
         tx.notify(runs.DUE, deadline)
     return run_id
+
+
+def _fired_twin(tx: Tx, parent: Run, kind: str, options: RunOptions) -> Run | None:
+    # A step that awaits a child is told of its end through the child's own row, which a twin lacks.
+    if not parent.joins_triggers or parent.caused_by is None or options.parent_key:
+        return None
+    return runs.fired_by(tx, parent.caused_by, kind, options.app, options.name)
 
 
 def _place_in_chain(tx: Tx, run_id: str, options: RunOptions) -> tuple[str, int]:

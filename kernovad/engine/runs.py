@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from kernova_client.errors import NotFound
 from kernova_client.protocol.runs import ListRuns, RunStatus
+from kernovad.kinds import BUILT_IN_APP
 from kernovad.store import Reader, Row, Topic, Tx
 
 READY: Topic[str] = Topic("a lane has a run to claim")
@@ -36,6 +37,7 @@ class Run(Struct, frozen=True, gc=False):
     root_id: str
     level: int
     caused_by: int | None
+    joins_triggers: int
     chain_id: str
     depth: int
     created_at: int
@@ -82,6 +84,16 @@ def by_key(db: Reader, owner: str, key: str) -> Run | None:
     return Run(*row) if row else None
 
 
+def fired_by(db: Reader, seq: int, kind: str, app: str, name: str) -> Run | None:
+    """The run of this kind and name that an event itself started."""
+    row = db.one(
+        f"""SELECT {_COLUMNS} FROM runs WHERE caused_by = ? AND parent_id IS NULL
+        AND kind = ? AND app = ? AND name = ? ORDER BY seq LIMIT 1""",
+        (seq, kind, app, name),
+    )
+    return Run(*row) if row else None
+
+
 def is_running(db: Reader, run_id: str) -> bool:
     return bool(db.value("SELECT status = 'running' FROM runs WHERE id = ?", (run_id,)))
 
@@ -116,6 +128,8 @@ def search(db: Reader, query: ListRuns, owner: str | None) -> list[Row]:
     }
     given = {column: value for column, value in filters.items() if value is not None}
     conditions = "".join(f" AND {column} = ?" for column in given)
+    if not given.keys() & {"app", "kind", "name", "parent_id"}:
+        conditions += f" AND app != '{BUILT_IN_APP}'"
     return db.all(
         f"SELECT {_COLUMNS} FROM runs WHERE seq < ?{conditions} ORDER BY seq DESC LIMIT ? + 1",
         (int(query.cursor or 2**62), *given.values(), query.limit),
@@ -125,6 +139,10 @@ def search(db: Reader, query: ListRuns, owner: str | None) -> list[Row]:
 def unfinished_counts(db: Reader) -> dict[str, int]:
     counts = db.all(f"SELECT status, count(*) FROM runs WHERE {_UNFINISHED} GROUP BY status")
     return {"pending": 0, "running": 0, "waiting": 0} | dict(counts)
+
+
+def users_unfinished(db: Reader) -> int:
+    return int(db.value(f"SELECT count(*) FROM runs WHERE {_UNFINISHED} AND app != ?", (BUILT_IN_APP,)))
 
 
 def ready_lanes(db: Reader) -> list[str]:

@@ -103,7 +103,9 @@ def search(db: Reader, query: ListEvents, owner: str | None) -> Page[Event]:
 
 
 def _glob(pattern: str) -> str:
-    """Only `*` is special in a pattern."""
+    """Only `*` is special in a pattern, and the name that stands for a message on any channel."""
+    if pattern == "channel.message.received":
+        return "channel.message.*"
     return pattern.replace("[", "[[]").replace("?", "[?]")
 
 

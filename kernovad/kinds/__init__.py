@@ -7,6 +7,9 @@ from typing import Any, Generic, TypeVar
 A = TypeVar("A")
 R = TypeVar("R")
 
+BUILT_IN_APP = "kernova"
+"""The app of the daemon's own housekeeping, which lists leave out unless it is asked for."""
+
 _PREVIEW_CHARS = 500
 
 
@@ -32,3 +35,9 @@ class Program(Generic[A, R]):
     created: str = "created"
     describe_input: Callable[[A], dict[str, Any]] = _nothing
     describe_output: Callable[[R], dict[str, Any]] = _nothing
+    lane: Callable[[A], str] | None = None
+    """The lane of its runs, whoever starts them."""
+    works_in_client: bool = False
+    """It only calls a handler, so it is never suspected of having crashed the daemon."""
+    joins_triggers: bool = False
+    """A child that a trigger has already started, on the event that caused this run, is that same run."""

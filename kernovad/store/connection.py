@@ -1,6 +1,7 @@
 """What a query or a transaction is handed."""
 
-from collections.abc import Callable, Mapping, Sequence
+import contextlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Generic, TypeVar, cast, overload
 
 import apsw
@@ -72,6 +73,17 @@ class Tx(Reader):
         """Run a statement, and return how many rows it changed."""
         self.all(sql, bindings)
         return self.connection.changes()
+
+    @contextlib.contextmanager
+    def savepoint(self) -> Iterator[None]:
+        """Undo this block alone if it raises, for a caller that then carries on."""
+        effects = len(self.effects)
+        try:
+            with self.connection:
+                yield
+        except Exception:
+            del self.effects[effects:]
+            raise
 
     def after_commit(self, effect: Callable[[], object]) -> None:
         self.effects.append(effect)

@@ -49,6 +49,8 @@ CREATE TABLE runs (
     root_id       TEXT NOT NULL,
     level         INTEGER NOT NULL,            -- how many ancestors it has
     caused_by     INTEGER,                     -- the event that started it
+    source_id     TEXT,                        -- the run that it follows, or else its parent
+    joins_triggers INTEGER NOT NULL,           -- see Program.joins_triggers
     chain_id      TEXT NOT NULL,               -- the first run in its chain of causes
     depth         INTEGER NOT NULL,            -- hops from that run
     created_at    INTEGER NOT NULL,
@@ -70,6 +72,7 @@ CREATE INDEX runs_ready ON runs (lane, rank, seq) WHERE status = 'pending' AND w
 CREATE INDEX runs_by_status ON runs (status);
 CREATE INDEX runs_by_owner ON runs (owner);
 CREATE INDEX runs_by_parent ON runs (parent_id) WHERE parent_id IS NOT NULL;
+CREATE INDEX runs_by_cause ON runs (caused_by) WHERE caused_by IS NOT NULL AND parent_id IS NULL;
 CREATE INDEX runs_by_chain ON runs (chain_id) WHERE depth > 0;
 CREATE INDEX runs_by_wake ON runs (wake_at) WHERE wake_at IS NOT NULL;
 CREATE INDEX runs_by_deadline ON runs (deadline) WHERE deadline IS NOT NULL;
