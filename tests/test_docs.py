@@ -28,7 +28,7 @@ def examples():
                 yield pytest.param(block, id=f"{page.stem}-{number}")
 
 
-@pytest.mark.parametrize("source", examples())
+@pytest.mark.parametrize("source", list(examples()))
 async def test_an_example_runs(model, source):
     try:
         code, _, err = await python("-c", RUNNER, stdin=source.encode())
