@@ -30,6 +30,9 @@ class KernovaConfig(TypedDict, total=False):
     mcp: Table
     built_in_tools: Table
     retention: Table
+    planning: Table
+    reflection: Table
+    telemetry: Table
     tool_policy: Table
     approvals: Table
     engine: Table

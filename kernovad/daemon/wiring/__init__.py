@@ -1,6 +1,17 @@
 """One `wire` function for each feature. It binds the feature's programs and steps, and enters its parts."""
 
-from kernovad.daemon.wiring import agents, automation, built_ins, gateway, memory, models, runs, tools
+from kernovad.daemon.wiring import (
+    agents,
+    automation,
+    built_ins,
+    gateway,
+    memory,
+    models,
+    operations,
+    runs,
+    tools,
+    workflows,
+)
 
 FEATURES = (
     runs.wire,
@@ -10,5 +21,7 @@ FEATURES = (
     agents.wire,
     automation.wire,
     built_ins.wire,
+    workflows.wire,
     gateway.wire,
+    operations.wire,
 )
