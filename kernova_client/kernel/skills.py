@@ -1,5 +1,7 @@
-from kernova_client.kernel.proxy import Proxy
+from kernova_client.kernel.proxy import Proxy, Remote
+from kernova_client.protocol import skills
 
 
 class Skills(Proxy):
-    pass
+    list = Remote(skills.LIST)
+    read = Remote(skills.READ)

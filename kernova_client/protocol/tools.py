@@ -2,18 +2,27 @@
 
 from typing import Any
 
+from kernova_client.errors import KernovaError
 from kernova_client.protocol.base import (
     Defined,
     Done,
+    Failure,
     Keyed,
     Listing,
     Method,
     Name,
     Page,
     Remove,
+    Starting,
     Timeout,
     Value,
 )
+
+
+class ToolFailed(KernovaError):
+    """A built-in, made or MCP tool could not do what it was asked."""
+
+    code = "tool_failed"
 
 
 class Tool(Value, kw_only=True):
@@ -21,10 +30,15 @@ class Tool(Value, kw_only=True):
     description: str
     parameters: dict[str, Any]
     source: str
+    """`client`, `built-in`, `made` or `mcp`."""
     app: str | None = None
     requires_approval: bool = False
     idempotent: bool = False
     timeout_ms: int | None = None
+    opt_in: bool = False
+    """Offered only to an agent whose `tools` name or match it."""
+    acts_as: str | None = None
+    """For a made tool, the built-in whose rights it uses. A policy must allow both."""
 
 
 class DefineTool(Keyed, kw_only=True):
@@ -36,6 +50,22 @@ class DefineTool(Keyed, kw_only=True):
     timeout_ms: Timeout | None = None
 
 
+class InvokeTool(Starting, kw_only=True):
+    name: Name
+    arguments: dict[str, Any] = {}
+    dry_run: bool = False
+
+
+class InvokeResult(Value, kw_only=True):
+    success: bool
+    output: Any = None
+    error: Failure | None = None
+    run_id: str
+
+
 DEFINE = Method("tool.define", DefineTool, Defined, "admin", "Store a tool, and serve it on this connection.")
-LIST = Method("tool.list", Listing, Page[Tool], "admin", "List tools.")
-REMOVE = Method("tool.remove", Remove, Done, "admin", "Remove a tool.")
+LIST = Method("tool.list", Listing, Page[Tool], "admin", "List the tools of every source.")
+REMOVE = Method("tool.remove", Remove, Done, "admin", "Remove a client's tool, or one that an agent made.")
+INVOKE = Method(
+    "tool.invoke", InvokeTool, InvokeResult, "worker", "Call a tool as a run, under policy and approval."
+)

@@ -15,14 +15,23 @@ ASSISTANT = "assistant"
 
 def built_in_assistant(app: str) -> Agent:
     return Agent(
-        name=ASSISTANT, app=app, instructions="You are a helpful assistant. Answer clearly and briefly."
+        name=ASSISTANT,
+        app=app,
+        instructions="You are a helpful assistant. Answer clearly and briefly.",
+        tools=["*"],
     )
+
+
+def asks_above(db: Reader, run: Run) -> Iterator[tuple[AskInput, Agent]]:
+    """The asks among a run and its ancestors, nearest first, each with its agent as it started."""
+    for ancestor in runs.lineage(db, run):
+        if ancestor.kind == ASK.kind:
+            ask = load(ancestor.input, AskInput)
+            yield ask, pinned(db, ask.definition, Agent)
 
 
 def agent_policies(db: Reader, run: Run) -> Iterator[ToolPolicy]:
     """The policies of a run's agent and of the agents above it, both as they started and as they are now."""
-    for ancestor in runs.lineage(db, run):
-        if ancestor.kind == ASK.kind:
-            then = pinned(db, load(ancestor.input, AskInput).definition, Agent)
-            now = AGENTS.get(db, then.app, then.name)
-            yield from filter(None, (then.tool_policy, now and now.value.tool_policy))
+    for _, then in asks_above(db, run):
+        now = AGENTS.get(db, then.app, then.name)
+        yield from filter(None, (then.tool_policy, now and now.value.tool_policy))

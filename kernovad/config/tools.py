@@ -1,8 +1,9 @@
 """Settings for tools and approvals."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
-from kernovad.config.section import Positive, Section, about
+from kernova_client.built_ins import AGENT_TOOLS, DEFAULT_BUILT_IN_TOOLS, UNSAFE_BUILT_IN_TOOLS
+from kernovad.config.section import Positive, Secret, Section, about
 
 
 class ToolPolicySettings(Section, frozen=True):
@@ -11,6 +12,7 @@ class ToolPolicySettings(Section, frozen=True):
 
 
 class ApprovalSettings(Section, frozen=True):
+    required: Annotated[list[str], about("Patterns of further tools whose every call needs approval.")] = []
     deliver_to: Annotated[
         str | None, about("An address, such as `slack:#ops`, that is told of each approval.")
     ] = None
@@ -19,9 +21,76 @@ class ApprovalSettings(Section, frozen=True):
     )
 
 
+class HttpFetchSettings(Section, frozen=True):
+    allow_private_network: Annotated[
+        bool, about("Let `http-fetch` reach loopback, private and link-local addresses.")
+    ] = False
+    max_response_bytes: Annotated[Positive, about("How much of a response is read.")] = 5 * 2**20
+    timeout_ms: Annotated[Positive, about("The time limit of a fetch, with its redirects.")] = 30_000
+
+
 class BuiltInToolSettings(Section, frozen=True):
-    pass
+    enabled: Annotated[
+        list[str] | None, about("The built-in tools that are on. By default, `DEFAULT_BUILT_IN_TOOLS`.")
+    ] = None
+    disabled: Annotated[list[str], about("Built-in tools that are off, whatever else is set.")] = []
+    allow_shell: Annotated[
+        bool, about("Enable `shell-exec`, and let it and `code-eval` run without approval.")
+    ] = False
+    sandbox: Annotated[
+        Literal["bubblewrap", "none"], about("With `none`, shell and code run with all the daemon's rights.")
+    ] = "bubblewrap"
+    sandbox_dir: Annotated[
+        str, about("The folder in which tools work. A relative path starts at the data folder.")
+    ] = "workspace"
+    sandbox_mounts: Annotated[list[str], about("Further folders that shell and code may read.")] = []
+    sandbox_network: Annotated[bool, about("Give shell and code the machine's network.")] = False
+    shell_timeout_ms: Annotated[Positive, about("The time limit of a command, of code and of a query.")] = 30_000
+    shell_memory_bytes: Annotated[Positive, about("The most memory for each process of a command.")] = 2**30
+    shell_output_bytes: Annotated[Positive, about("A command that prints more is stopped.")] = 2**20
+    shell_env: Annotated[
+        dict[str, Secret], about("Variables for shell and code, which see none of the daemon's.")
+    ] = {}
+    http_fetch: HttpFetchSettings = HttpFetchSettings()
+    image_model: Annotated[str | None, about("The model of `image-describe`. By default, the agent's.")] = None
+    web_search_provider: Annotated[
+        str | None, about("The URL of a SearXNG server, for `web-search`. In Python, also a function.")
+    ] = None
+
+    def __post_init__(self) -> None:
+        known = DEFAULT_BUILT_IN_TOOLS + UNSAFE_BUILT_IN_TOOLS + AGENT_TOOLS
+        for name in (*(self.enabled or ()), *self.disabled):
+            if name not in known:
+                raise ValueError(f"`{name}` is not a built-in tool. They are {', '.join(known)}")
+        _check_url(self.web_search_provider, "web_search_provider")
+
+    def is_on(self, tool: str) -> bool:
+        listed = tool in (DEFAULT_BUILT_IN_TOOLS if self.enabled is None else self.enabled)
+        return (listed or (self.allow_shell and tool == "shell-exec")) and tool not in self.disabled
+
+
+class McpServerSettings(Section, frozen=True):
+    command: Annotated[str | None, about("The program of a server that speaks on standard input.")] = None
+    args: Annotated[list[str], about("Its arguments.")] = []
+    env: Annotated[dict[str, Secret], about("Its variables, beside `PATH`, `HOME` and a few like them.")] = {}
+    cwd: Annotated[str, about("Its working folder. A relative path starts at the data folder.")] = "."
+    url: Annotated[str | None, about("The address of a streamable HTTP server.")] = None
+    headers: Annotated[dict[str, Secret], about("Sent with each request to `url`.")] = {}
+    start_timeout_ms: Annotated[Positive, about("How long the server may take to list its tools.")] = 30_000
+    timeout_ms: Annotated[
+        Positive | None, about("The time limit of a call. By default, `limits.tool_timeout_ms`.")
+    ] = None
+
+    def __post_init__(self) -> None:
+        if bool(self.command) == bool(self.url):
+            raise ValueError("An MCP server needs either `command` or `url`")
+        _check_url(self.url, "url")
 
 
 class McpSettings(Section, frozen=True):
-    pass
+    servers: dict[str, McpServerSettings] = {}
+
+
+def _check_url(url: str | None, key: str) -> None:
+    if url and not url.startswith(("http://", "https://")):
+        raise ValueError(f"`{key}` must start with http:// or https://")

@@ -4,10 +4,9 @@ from typing import Any
 
 from kernova_client.protocol.tools import Tool
 from kernovad.definitions import Catalog
-from kernovad.engine import StepCall
 from kernovad.handlers import Handler, Invocation, Invoker
 from kernovad.store import Reader
-from kernovad.tools.programs import ToolUse
+from kernovad.tools.source import Call, Scope
 
 TOOLS = Catalog("tool", Tool)
 
@@ -19,20 +18,21 @@ class ClientTools:
         self._invoker = invoker
         self._default_timeout_ms = default_timeout_ms
 
-    def defaults(self, db: Reader, app: str) -> list[Tool]:
-        return [definition.value for definition in TOOLS.all(db, app)]
+    def tools(self, db: Reader, scope: Scope) -> list[Tool]:
+        return [definition.value for definition in TOOLS.all(db, scope.app)]
 
-    def find(self, db: Reader, app: str, name: str) -> Tool | None:
-        definition = TOOLS.find(db, app, name)
+    def find(self, db: Reader, scope: Scope, name: str) -> Tool | None:
+        definition = TOOLS.get(db, scope.app, name)
         return definition.value if definition else None
 
-    async def call(self, call: StepCall, tool: Tool, arguments: dict[str, Any], use: ToolUse) -> Any:
+    async def call(self, call: Call, arguments: dict[str, Any]) -> Any:
+        tool = call.tool
         invocation = Invocation(
             handler=Handler(tool.app or call.run.app, TOOLS.kind, tool.name),
             input=arguments,
             idempotent=tool.idempotent,
             timeout_ms=tool.timeout_ms or self._default_timeout_ms,
-            thread_id=use.thread_id,
-            metadata=use.metadata,
+            thread_id=call.use.thread_id,
+            metadata=call.use.metadata,
         )
-        return await self._invoker.invoke(call, invocation)
+        return await self._invoker.invoke(call.step, invocation)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
 
 from kernova_client.protocol.agents import ToolPolicy
+from kernova_client.protocol.tools import Tool
 from kernovad.engine import Run
 from kernovad.store import Reader
 
@@ -11,13 +12,19 @@ PolicySource = Callable[[Reader, Run], Iterable[ToolPolicy]]
 """Gives the policies that bind a run at this moment."""
 
 
-def permits(policies: Iterable[ToolPolicy], tool: str) -> bool:
+def permits(policies: Iterable[ToolPolicy], tool: Tool) -> bool:
     """Every policy must agree."""
     return all(
-        not _matches(policy.deny, tool) and (policy.allow is None or _matches(policy.allow, tool))
+        not matches(policy.deny, name) and (policy.allow is None or matches(policy.allow, name))
         for policy in policies
+        for name in names_of(tool)
     )
 
 
-def _matches(patterns: list[str], tool: str) -> bool:
-    return any(pattern == tool or fnmatchcase(tool, pattern) for pattern in patterns)
+def names_of(tool: Tool) -> list[str]:
+    """The names by which rules bind a tool. A made one is bound by those of its built-in too."""
+    return [tool.name, tool.acts_as] if tool.acts_as else [tool.name]
+
+
+def matches(patterns: Iterable[str], name: str) -> bool:
+    return any(pattern == name or fnmatchcase(name, pattern) for pattern in patterns)

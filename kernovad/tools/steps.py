@@ -7,19 +7,20 @@ import msgspec
 
 from kernova_client._wire import failure_of
 from kernova_client.errors import KernovaError, NotFound, OutcomeUnknown, ToolDenied, ToolInputValidationError
-from kernova_client.protocol.tools import Tool
 from kernovad import approvals
 from kernovad.approvals.table import in_doubt
 from kernovad.config import Settings
-from kernovad.definitions import pinned
+from kernovad.definitions import pin
 from kernovad.engine import Effect, Engine, Run, StepCall, announce
 from kernovad.handlers import Invoker, Outcome, late_outcome
 from kernovad.kinds import preview
+from kernovad.kinds.tool import TOOL
 from kernovad.memory import turns
 from kernovad.store import Store, Tx, load
 from kernovad.tools.arguments import parse_arguments
-from kernovad.tools.policy import permits
-from kernovad.tools.programs import CALL, QUESTION, SETTLE, Attempt, Doubt, Held, ToolResult, ToolUse, Verdict
+from kernovad.tools.policy import matches, names_of, permits
+from kernovad.tools.programs import invoke_tool, OFFER, CALL, QUESTION, SETTLE, Attempt, Doubt, Held, ToolResult, ToolUse, Verdict
+from kernovad.tools.source import Call, Commit, Scope
 from kernovad.tools.toolbox import Toolbox
 
 
@@ -33,24 +34,59 @@ class ToolSteps:
         engine.bind(CALL, self._call)
         engine.bind(QUESTION, self._question)
         engine.bind(SETTLE, self._settle)
+        engine.bind(OFFER, self._offer)
+        engine.bind_program(TOOL, invoke_tool)
         invoker.on_late.append(_late_result)
 
-    async def _call(self, call: StepCall, use: ToolUse) -> Effect[Attempt]:
+    async def _offer(self, step: StepCall, name: str) -> Effect[str]:
+        await self._toolbox.ready([name])
+
+        def offer(tx: Tx) -> str:
+            # The tool itself is there even if a policy forbids it, so that the call can say so.
+            tool = self._toolbox.require(tx, Scope.of(step.run), name)
+            others = [other for other in self._toolbox.offer(tx, step.run, ["*"]) if other.name != name]
+            return pin(tx, [tool, *others])
+
+        return offer
+
+    async def _call(self, step: StepCall, use: ToolUse) -> Effect[Attempt]:
         try:
-            tool = self._offered(use)
-            arguments = parse_arguments(use.arguments, tool.parameters)
+            call = self._choose(step, use)
+            arguments = parse_arguments(use.arguments, call.tool.parameters)
             # A call that has gone out is past refusing: what is left is to learn what came of it.
-            if call.begun(object) is None:
-                if reason := self._admit(call.run, tool, arguments, use):
-                    return lambda tx: self._hold(tx, call.run, call.key, use, reason, _PROMPTS[reason])
-                called = {"tool": tool.name, "callId": call.call_id, "arguments": arguments}
-                call.on_begin(lambda tx: announce(tx, call.run, "tool.called", called))
-            result = ToolResult(await self._toolbox.sources[tool.source].call(call, tool, arguments, use))
+            if step.begun(object) is None and (reason := await self._admit(call, arguments)):
+                return lambda tx: self._hold(tx, step.run, step.key, use, reason, _PROMPTS[reason])
+        except KernovaError as error:
+            refusal = ToolResult(error=failure_of(error))
+            return lambda tx: self._record(tx, step, step.key, use, refusal)
+
+        def announce_call(tx: Tx) -> None:
+            called = {"tool": use.name, "callId": step.call_id, "arguments": arguments}
+            announce(tx, step.run, "tool.called", called | {"dryRun": True} if use.dry_run else called)
+
+        if step.begun(object) is None:
+            step.on_begin(announce_call)
+        outcome = await self._make(call, arguments)
+
+        def record(tx: Tx) -> Attempt:
+            # A call with no side effect to guard costs one commit, which holds both its events.
+            if step.begun(object) is None:
+                announce_call(tx)
+            result = _commit(tx, outcome) if isinstance(outcome, Commit) else outcome
+            return self._record(tx, step, step.key, use, result)
+
+        return record
+
+    async def _make(self, call: Call, arguments: dict[str, Any]) -> ToolResult | Commit:
+        if call.use.dry_run:
+            return ToolResult(f"This is a dry run, so `{call.tool.name}` was not executed.")
+        try:
+            output = await self._toolbox.sources[call.tool.source].call(call, arguments)
         except OutcomeUnknown:
             raise
         except KernovaError as error:
-            result = ToolResult(error=failure_of(error))
-        return lambda tx: self._record(tx, call, call.key, use, result)
+            return ToolResult(error=failure_of(error))
+        return output if isinstance(output, Commit) else ToolResult(output)
 
     async def _question(self, call: StepCall, doubt: Doubt) -> Effect[Attempt]:
         def question(tx: Tx) -> Attempt:
@@ -68,8 +104,8 @@ class ToolSteps:
 
         return settle
 
-    def _offered(self, use: ToolUse) -> Tool:
-        tools = pinned(self._db, use.toolset, list[Tool])
+    def _choose(self, step: StepCall, use: ToolUse) -> Call:
+        tools = self._toolbox.offered(self._db, step.run, use.toolset)
         tool = next((tool for tool in tools if tool.name == use.name), None)
         if tool is None:
             names = ", ".join(tool.name for tool in tools) or "none"
@@ -79,18 +115,24 @@ class ToolSteps:
                 "The reply was cut off at its token limit, so the tool did not run. Send a shorter call."
             )
             raise ToolInputValidationError(message)
-        return tool
+        return Call(step, tool, use, tools)
 
-    def _admit(self, run: Run, tool: Tool, arguments: dict[str, Any], use: ToolUse) -> str | None:
+    async def _admit(self, call: Call, arguments: dict[str, Any]) -> str | None:
         """Check a call against today's policy and definition, and say why it needs approval, if it does."""
-        if not permits(self._toolbox.policies(self._db, run), tool.name):
+        run, tool, use = call.run, call.tool, call.use
+        await self._toolbox.ready([tool.name])
+        scope = Scope(tool.app or run.app, run.owner)
+        current = self._toolbox.sources[tool.source].find(self._db, scope, tool.name)
+        if current is None:
+            raise NotFound(f"The tool `{tool.name}` is no longer available.")
+        if not permits(self._toolbox.policies(self._db, run), current):
             raise ToolDenied(f"The tool policy does not allow `{tool.name}`.")
-        current = self._toolbox.require(self._db, tool.app or run.app, tool.name)
-        if use.approved:
+        if use.approved or use.dry_run:
             return None
         if not tool.idempotent and in_doubt(self._db, _subject(run, use, arguments)):
             return "repeats_unknown"
-        return "requires_approval" if tool.requires_approval or current.requires_approval else None
+        listed = any(matches(self._settings.approvals.required, name) for name in names_of(current))
+        return "requires_approval" if listed or tool.requires_approval or current.requires_approval else None
 
     def _hold(self, tx: Tx, run: Run, key: str, use: ToolUse, reason: str, prompt: str) -> Held:
         arguments = load(use.arguments.strip() or "{}", dict[str, Any])
@@ -111,7 +153,7 @@ class ToolSteps:
 
     def _record(self, tx: Tx, call: StepCall, key: str, use: ToolUse, result: ToolResult) -> ToolResult:
         text, limit = result.text, self._settings.limits.tool_result_chars
-        if len(text) > limit:
+        if len(text) > limit and not use.whole:
             cut = f"{text[:limit]}\n[Cut: this is the first {limit} of {len(text)} characters.]"
             result = (
                 ToolResult(error=msgspec.structs.replace(result.error, message=cut))
@@ -131,6 +173,17 @@ _PROMPTS = {
     "requires_approval": "needs approval.",
     "repeats_unknown": "is identical to one whose outcome is unknown. Approve to run it.",
 }
+
+
+def _commit(tx: Tx, commit: Commit) -> ToolResult:
+    """A tool that refuses halfway through its writes leaves none of them, and its error is its result."""
+    effects_before = len(tx.effects)
+    try:
+        with tx.connection:
+            return ToolResult(commit.write(tx))
+    except KernovaError as error:
+        del tx.effects[effects_before:]
+        return ToolResult(error=failure_of(error))
 
 
 def _subject(run: Run, use: ToolUse, arguments: dict[str, Any]) -> bytes:

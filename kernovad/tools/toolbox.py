@@ -1,57 +1,99 @@
 """The tools on offer to a run."""
 
-from collections.abc import Sequence
-from typing import Any, Protocol
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 
+from kernova_client.built_ins import AGENT_TOOLS, DEFAULT_BUILT_IN_TOOLS, UNSAFE_BUILT_IN_TOOLS
 from kernova_client.errors import NotFound
 from kernova_client.protocol.agents import ToolPolicy
 from kernova_client.protocol.tools import Tool
-from kernovad.engine import Run, StepCall
+from kernovad.definitions import pinned
+from kernovad.engine import Run
 from kernovad.store import Reader
-from kernovad.tools.policy import PolicySource, permits
-from kernovad.tools.programs import ToolUse
-
-
-class ToolSource(Protocol):
-    """A source only lists and calls. Arguments, policy and approval have been dealt with before `call`."""
-
-    name: str
-
-    def defaults(self, db: Reader, app: str) -> list[Tool]:
-        """What an agent of this app gets when it names no tools."""
-
-    def find(self, db: Reader, app: str, name: str) -> Tool | None: ...
-
-    async def call(self, call: StepCall, tool: Tool, arguments: dict[str, Any], use: ToolUse) -> Any:
-        """Return a JSON value, or raise a `KernovaError`. Use `call.begin` before any side effect."""
+from kernovad.tools.clients import TOOLS
+from kernovad.tools.policy import PolicySource, matches, permits
+from kernovad.tools.source import Scope, ToolSource
 
 
 class Toolbox:
     def __init__(self, policy: ToolPolicy) -> None:
         self.sources: dict[str, ToolSource] = {}
         self.policy_sources: list[PolicySource] = [lambda _db, _run: [policy]]
+        self.preparations: list[Callable[[Sequence[str] | None], Awaitable[object]]] = []
+        """Each is given an agent's `tools`, and returns when what it knows of them is up to date."""
+        self.makers: dict[str, ToolSource] = {}
+        """By the name of a tool that makes tools, the source that holds them."""
 
     def add(self, source: ToolSource) -> None:
         """Where two sources have one name, the one added first wins."""
         self.sources[source.name] = source
 
-    def offer(self, db: Reader, run: Run, names: Sequence[str] | None) -> list[Tool]:
-        """The named tools, or the defaults of the run's app, less those that a policy forbids."""
-        tools: dict[str, Tool] = {}
-        if names is None:
-            for source in self.sources.values():
-                for tool in source.defaults(db, run.app):
-                    tools.setdefault(tool.name, tool)
-        else:
-            tools = {name: self.require(db, run.app, name) for name in names}
-        policies = self.policies(db, run) if tools else []
-        return [tool for tool in tools.values() if permits(policies, tool.name)]
+    async def ready(self, names: Sequence[str] | None) -> None:
+        """Await this before `offer`, so that an MCP server which is still starting is not left out."""
+        for prepare in self.preparations:
+            await prepare(names)
 
-    def require(self, db: Reader, app: str, name: str) -> Tool:
+    def offer(self, db: Reader, run: Run, names: Sequence[str] | None) -> list[Tool]:
+        """The tools that are named or matched, or else the defaults, less those that a policy forbids."""
+        scope = Scope.of(run)
+        if names is None:
+            tools = [tool for tool in self.visible(db, scope) if not tool.opt_in]
+        else:
+            tools = _first_of_each_name(tool for name in names for tool in self._named(db, scope, name))
+        return self._permitted(db, run, tools)
+
+    def offered(self, db: Reader, run: Run, toolset: str) -> list[Tool]:
+        """What a run was offered at its start; and, if it can make tools, those that exist by now."""
+        tools = pinned(db, toolset, list[Tool])
+        names = {tool.name for tool in tools}
+        for maker in self.makers.keys() & names:
+            source = self.makers[maker]
+            made = [tool for tool in source.tools(db, Scope.of(run)) if tool.acts_as in names]
+            others = [tool for tool in tools if tool.source != source.name]
+            tools = _first_of_each_name([*others, *self._permitted(db, run, made), *tools])
+        return tools
+
+    def visible(self, db: Reader, scope: Scope) -> list[Tool]:
+        """Every tool but those of other apps and owners."""
+        return _first_of_each_name(tool for source in self.sources.values() for tool in source.tools(db, scope))
+
+    def find(self, db: Reader, scope: Scope, name: str) -> Tool | None:
+        """Other apps come last, so that none of them can stand in for a built-in."""
         for source in self.sources.values():
-            if tool := source.find(db, app, name):
+            if tool := source.find(db, scope, name):
                 return tool
-        raise NotFound(f"There is no tool named `{name}`. Define it, or take it out of the agent's `tools`.")
+        elsewhere = TOOLS.find(db, scope.app, name)
+        return elsewhere.value if elsewhere else None
+
+    def require(self, db: Reader, scope: Scope, name: str) -> Tool:
+        if tool := self.find(db, scope, name):
+            return tool
+        raise NotFound(f"There is no tool named `{name}`. {_hint(name)}")
 
     def policies(self, db: Reader, run: Run) -> list[ToolPolicy]:
         return [policy for source in self.policy_sources for policy in source(db, run)]
+
+    def _named(self, db: Reader, scope: Scope, name: str) -> list[Tool]:
+        if "*" in name:
+            return [tool for tool in self.visible(db, scope) if matches([name], tool.name)]
+        return [self.require(db, scope, name)]
+
+    def _permitted(self, db: Reader, run: Run, tools: list[Tool]) -> list[Tool]:
+        policies = self.policies(db, run) if tools else []
+        return [tool for tool in tools if permits(policies, tool)]
+
+
+def _first_of_each_name(tools: Iterable[Tool]) -> list[Tool]:
+    by_name: dict[str, Tool] = {}
+    for tool in tools:
+        by_name.setdefault(tool.name, tool)
+    return list(by_name.values())
+
+
+def _hint(name: str) -> str:
+    if name == "web-search":
+        return "It needs built_in_tools.web_search_provider, and must be enabled."
+    if name in DEFAULT_BUILT_IN_TOOLS + UNSAFE_BUILT_IN_TOOLS + AGENT_TOOLS:
+        return "That built-in is off: add it to built_in_tools.enabled."
+    if "__" in name:
+        return "If it is an MCP server's, `kernovad tools servers` shows whether that is up."
+    return "Define it, or see tool.list."

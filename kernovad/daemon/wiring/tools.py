@@ -15,12 +15,11 @@ def wire(core: Core) -> None:
     def tell_asker(request: tuple[Run, Approval]) -> None:
         run, approval = request
         if peer := core.peers.instance(run.instance):
-            decision = shlex.quote(f'{{"id": "{approval.id}", "decision": "approve"}}')
-            command = f"kernovad call approval.decide {decision} --data-dir {shlex.quote(str(core.data_dir))}"
+            command = f"kernovad approvals approve {approval.id} --data-dir {shlex.quote(str(core.data_dir))}"
             peer.notify(NOTICE, Notice("approval", f"{approval.message} To approve it: {command}"))
 
     approvals.bind(core.engine)
     core.store.listen(approvals.REQUESTED, tell_asker)
     core.toolbox.add(ClientTools(core.invoker, core.settings.limits.tool_timeout_ms))
     ToolSteps(core.store, core.toolbox, core.settings).bind(core.engine, core.invoker)
-    core.apis += [ToolApi(core.store, core.peers), ApprovalApi(core.store)]
+    core.apis += [ToolApi(core.store, core.engine, core.peers, core.toolbox), ApprovalApi(core.store)]

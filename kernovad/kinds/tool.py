@@ -1,0 +1,20 @@
+"""One call to a tool, with no model."""
+
+from typing import Any
+
+from kernova_client.protocol.base import Failure, Value
+from kernovad.kinds import Program
+
+
+class ToolInput(Value, omit_defaults=True):
+    name: str
+    arguments: dict[str, Any]
+    dry_run: bool = False
+
+
+class ToolOutput(Value, omit_defaults=True):
+    output: Any = None
+    error: Failure | None = None
+
+
+TOOL = Program("tool", ToolInput, ToolOutput)

@@ -1,0 +1,72 @@
+"""Running a command to its end, within a time and a size of output."""
+
+import asyncio
+import contextlib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from kernova_client.protocol.tools import ToolFailed
+from kernovad import children
+
+
+class Captured(Struct, frozen=True):
+    exit_code: int
+    stdout: str
+    stderr: str
+    passed: Literal["time", "output"] | None
+    """The limit for which it was stopped."""
+
+    def report(self) -> dict[str, Any]:
+        """Standard output comes last, so that the rest survives when a long result is cut."""
+        return {"exitCode": self.exit_code, "stderr": self.stderr, "stdout": self.stdout}
+
+
+async def capture(
+    command: Sequence[str],
+    env: Mapping[str, str],
+    *,
+    stdin: bytes,
+    timeout_ms: int,
+    most_bytes: int,
+    cwd: Path | None = None,
+) -> Captured:
+    """However this ends, no process of the command's is left."""
+    if any("\0" in word for word in command):
+        raise ToolFailed("A command cannot hold a NUL character.")
+    pipe = asyncio.subprocess.PIPE
+    try:
+        child = await children.spawn(command, env, stdin=pipe, stdout=pipe, stderr=pipe, cwd=cwd)
+    except (OSError, ValueError) as error:
+        raise ToolFailed(f"The command cannot be started: {error}.") from None
+    process, stdout, stderr = child.process, bytearray(), bytearray()
+    assert process.stdin and process.stdout and process.stderr
+    passed: Literal["time", "output"] | None = None
+    over = asyncio.Event()
+
+    async def collect(stream: asyncio.StreamReader, kept: bytearray) -> None:
+        nonlocal passed
+        # It reads on past the limit, because a process with a full pipe is never seen to end.
+        while chunk := await stream.read(2**16):
+            room = most_bytes - len(stdout) - len(stderr)
+            kept += chunk[:room]
+            if len(chunk) > room:
+                passed = passed or "output"
+                over.set()
+
+    reading = asyncio.gather(collect(process.stdout, stdout), collect(process.stderr, stderr), process.wait())
+    reading.add_done_callback(lambda _: over.set())
+    try:
+        # uvloop refuses a write to a command that has ended already.
+        with contextlib.suppress(RuntimeError):
+            process.stdin.write(stdin)
+        process.stdin.close()
+        await asyncio.wait_for(over.wait(), timeout_ms / 1000)
+    except TimeoutError:
+        passed = "time"
+    finally:
+        await child.stop()
+    *_, exit_code = await reading
+    return Captured(exit_code, stdout.decode(errors="replace"), stderr.decode(errors="replace"), passed)

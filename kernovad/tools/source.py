@@ -1,0 +1,68 @@
+"""What a source of tools implements, and what it is handed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol, Self
+
+from kernova_client.errors import OutcomeUnknown
+from kernova_client.protocol.tools import Tool
+from kernovad.engine import Run, StepCall
+from kernovad.store import Reader, Tx
+from kernovad.tools.programs import ToolUse
+
+
+class Scope(NamedTuple):
+    """Whose tools are meant."""
+
+    app: str
+    owner: str
+
+    @classmethod
+    def of(cls, run: Run) -> Self:
+        return cls(run.app, run.owner)
+
+
+@dataclass(frozen=True)
+class Call:
+    """A call that has passed every check."""
+
+    step: StepCall
+    tool: Tool
+    use: ToolUse
+    offered: list[Tool]
+
+    @property
+    def run(self) -> Run:
+        return self.step.run
+
+    def offers(self, built_in: str) -> bool:
+        """Whether the run has a built-in tool, and so may use its rights by way of another."""
+        return any(tool.name == built_in and tool.source == "built-in" for tool in self.offered)
+
+    async def begin(self, *, repeatable: bool) -> None:
+        """Record that slow work, or a side effect, starts now. Only what is repeatable ever starts twice."""
+        if self.step.begun(object) is None:
+            await self.step.begin({})
+        elif not repeatable:
+            raise OutcomeUnknown("It was interrupted before it gave a result.")
+
+
+@dataclass(frozen=True)
+class Commit:
+    """Returned by a tool whose effect is in our own database. It commits with the step, so exactly once."""
+
+    write: Callable[[Tx], Any]
+    """Gives the tool's output."""
+
+
+class ToolSource(Protocol):
+    """A source only lists and calls. Arguments, policy and approval have been dealt with before `call`."""
+
+    name: str
+
+    def tools(self, db: Reader, scope: Scope) -> list[Tool]: ...
+
+    def find(self, db: Reader, scope: Scope, name: str) -> Tool | None: ...
+
+    async def call(self, call: Call, arguments: dict[str, Any]) -> Any:
+        """Return a JSON value or a `Commit`, or raise a `KernovaError`. `begin` before any side effect."""
