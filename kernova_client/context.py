@@ -3,9 +3,12 @@
 import hashlib
 import logging
 from collections import Counter
+from collections.abc import Mapping
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any
 
+from kernova_client._wire import exception_of
+from kernova_client.protocol import tools
 from kernova_client.protocol.handlers import Invoke
 
 if TYPE_CHECKING:
@@ -31,6 +34,15 @@ class Context:
     def log(self, message: str, *args: object) -> None:
         """Write to the `kernova` logger, at the level INFO, with the run's id."""
         log.info("[%s] %s", self.run_id, message % args if args else message)
+
+    async def use_tool(self, name: str, arguments: Mapping[str, Any] | None = None) -> Any:
+        """Call a tool as a child of this run, under its policy. Returns its output, or raises its error."""
+        result = await self._app._call(
+            tools.INVOKE, tools.InvokeTool(name=name, arguments=dict(arguments or {}))
+        )
+        if result.error:
+            raise exception_of(result.error)
+        return result.output
 
     def _key_for(self, call: bytes) -> str:
         """A key that a handler which runs again will arrive at again, for the same call."""

@@ -55,7 +55,9 @@ class ToolApi:
             if tool.source == ClientTools.name:
                 TOOLS.remove(tx, caller.app, tool.name, only_there=caller.chose_app)
             elif not made.remove(tx, caller.owner, tool.name):
-                raise Conflict(f"`{tool.name}` comes from the settings. Disable it there, or deny it in `tool_policy`.")
+                raise Conflict(
+                    f"`{tool.name}` comes from the settings. Disable it there, or deny it in `tool_policy`."
+                )
             return Done()
 
         return await caller.write(remove)

@@ -45,14 +45,18 @@ class BuiltInToolSettings(Section, frozen=True):
     ] = "workspace"
     sandbox_mounts: Annotated[list[str], about("Further folders that shell and code may read.")] = []
     sandbox_network: Annotated[bool, about("Give shell and code the machine's network.")] = False
-    shell_timeout_ms: Annotated[Positive, about("The time limit of a command, of code and of a query.")] = 30_000
+    shell_timeout_ms: Annotated[Positive, about("The time limit of a command, of code and of a query.")] = (
+        30_000
+    )
     shell_memory_bytes: Annotated[Positive, about("The most memory for each process of a command.")] = 2**30
     shell_output_bytes: Annotated[Positive, about("A command that prints more is stopped.")] = 2**20
     shell_env: Annotated[
         dict[str, Secret], about("Variables for shell and code, which see none of the daemon's.")
     ] = {}
     http_fetch: HttpFetchSettings = HttpFetchSettings()
-    image_model: Annotated[str | None, about("The model of `image-describe`. By default, the agent's.")] = None
+    image_model: Annotated[str | None, about("The model of `image-describe`. By default, the agent's.")] = (
+        None
+    )
     web_search_provider: Annotated[
         str | None, about("The URL of a SearXNG server, for `web-search`. In Python, also a function.")
     ] = None

@@ -46,7 +46,9 @@ class Skills:
         """A skill's instructions, or one of the other files in its folder."""
         await self.list()
         if name not in self._loaded:
-            raise NotFound(f"There is no skill named `{name}`. The skills: {', '.join(self._loaded) or 'none'}.")
+            raise NotFound(
+                f"There is no skill named `{name}`. The skills: {', '.join(self._loaded) or 'none'}."
+            )
         skill, content = self._loaded[name]
         if skill.problem:
             raise ToolFailed(f"The skill `{name}` cannot be used. {skill.problem}")
@@ -109,10 +111,14 @@ def _split(text: str) -> tuple[dict[str, str], str]:
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         where = f" on line {mark.line + 1}" if mark else ""
-        raise ValueError(f"Its front matter is not YAML{where}. Quote any value that holds a colon.") from None
+        raise ValueError(
+            f"Its front matter is not YAML{where}. Quote any value that holds a colon."
+        ) from None
     if not isinstance(fields, dict):
         raise ValueError("Its front matter must be lines such as `description: ...`.")
-    texts = {key: _printable(" ".join(value.split())) for key, value in fields.items() if isinstance(value, str)}
+    texts = {
+        key: _printable(" ".join(value.split())) for key, value in fields.items() if isinstance(value, str)
+    }
     return texts, text[front.end() :].strip()
 
 
@@ -130,7 +136,9 @@ def _open(skill: Skill, content: str, file: str | None) -> SkillText:
         return SkillText(skill.name, skill.description, content, [])
     root = main.parent.resolve()
     inside = (path.relative_to(root) for path in root.rglob("*") if path.is_file())
-    files = sorted(_printable(str(path)) for path in inside if "/." not in f"/{path}" and str(path) != _MAIN_FILE)
+    files = sorted(
+        _printable(str(path)) for path in inside if "/." not in f"/{path}" and str(path) != _MAIN_FILE
+    )
     text = read_text(Folder(root), file) if file else content
     return SkillText(skill.name, skill.description, text, files[:_MOST_FILES])
 

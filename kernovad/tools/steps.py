@@ -19,7 +19,19 @@ from kernovad.memory import turns
 from kernovad.store import Store, Tx, load
 from kernovad.tools.arguments import parse_arguments
 from kernovad.tools.policy import matches, names_of, permits
-from kernovad.tools.programs import invoke_tool, OFFER, CALL, QUESTION, SETTLE, Attempt, Doubt, Held, ToolResult, ToolUse, Verdict
+from kernovad.tools.programs import (
+    CALL,
+    OFFER,
+    QUESTION,
+    SETTLE,
+    Attempt,
+    Doubt,
+    Held,
+    ToolResult,
+    ToolUse,
+    Verdict,
+    invoke_tool,
+)
 from kernovad.tools.source import Call, Commit, Scope
 from kernovad.tools.toolbox import Toolbox
 
@@ -180,10 +192,11 @@ def _commit(tx: Tx, commit: Commit) -> ToolResult:
     effects_before = len(tx.effects)
     try:
         with tx.connection:
-            return ToolResult(commit.write(tx))
+            output = commit.write(tx)
     except KernovaError as error:
         del tx.effects[effects_before:]
         return ToolResult(error=failure_of(error))
+    return ToolResult(output)
 
 
 def _subject(run: Run, use: ToolUse, arguments: dict[str, Any]) -> bytes:

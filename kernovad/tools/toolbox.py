@@ -54,7 +54,9 @@ class Toolbox:
 
     def visible(self, db: Reader, scope: Scope) -> list[Tool]:
         """Every tool but those of other apps and owners."""
-        return _first_of_each_name(tool for source in self.sources.values() for tool in source.tools(db, scope))
+        return _first_of_each_name(
+            tool for source in self.sources.values() for tool in source.tools(db, scope)
+        )
 
     def find(self, db: Reader, scope: Scope, name: str) -> Tool | None:
         """Other apps come last, so that none of them can stand in for a built-in."""

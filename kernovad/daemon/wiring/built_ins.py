@@ -25,7 +25,9 @@ def wire(core: Core) -> None:
     settings, toolbox = core.settings.built_in_tools, core.toolbox
 
     def image_model(run: Run) -> str:
-        wishes = (wish for ask, agent in asks_above(core.store.reader, run) for wish in (ask.model, agent.model))
+        wishes = (
+            wish for ask, agent in asks_above(core.store.reader, run) for wish in (ask.model, agent.model)
+        )
         return core.models.choose(settings.image_model, *wishes)
 
     workspace = _workspace(core)
@@ -59,7 +61,9 @@ def wire(core: Core) -> None:
 def _workspace(core: Core) -> Workspace:
     settings = core.settings.built_in_tools
     workspace = Workspace(core.data_dir / Path(settings.sandbox_dir).expanduser())
-    if core.data_dir.resolve().is_relative_to(workspace.root) and any(map(settings.is_on, UNSAFE_BUILT_IN_TOOLS)):
+    if core.data_dir.resolve().is_relative_to(workspace.root) and any(
+        map(settings.is_on, UNSAFE_BUILT_IN_TOOLS)
+    ):
         raise ConfigError(
             f"built_in_tools.sandbox_dir ({workspace.root}) holds the data folder, so a tool could rewrite "
             "the settings and the database. Move one of the two."

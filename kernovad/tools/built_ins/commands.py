@@ -40,7 +40,9 @@ def command_tools(sandbox: Sandbox, *, requires_approval: bool) -> list[BuiltIn[
 
     async def code(call: Call, arguments: CodeEval) -> dict[str, Any]:
         await call.begin(repeatable=False)
-        return (await sandbox.run(call.run.owner, ["python3", "-u", "-c", _EVALUATE], arguments.code)).report()
+        return (
+            await sandbox.run(call.run.owner, ["python3", "-u", "-c", _EVALUATE], arguments.code)
+        ).report()
 
     return [
         BuiltIn("shell-exec", ShellExec, shell, idempotent=False, requires_approval=requires_approval),

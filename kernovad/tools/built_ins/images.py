@@ -35,7 +35,9 @@ def image_tool(
                 raise ToolFailed(f"The server answered {response.status}.")
             return _data_url(response.body, response.truncated)
         if not call.offers("file-read"):
-            raise ToolFailed("Give an http, https or data URL. A file can be read only where `file-read` is on.")
+            raise ToolFailed(
+                "Give an http, https or data URL. A file can be read only where `file-read` is on."
+            )
         data = await asyncio.to_thread(lambda: workspace.of(call.run.owner).read(url, _MOST_FILE_BYTES + 1))
         return _data_url(data, len(data) > _MOST_FILE_BYTES)
 

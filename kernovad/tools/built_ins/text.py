@@ -45,7 +45,9 @@ def parse_json(text: str) -> Any:
     level = [value]
     for _ in range(_MOST_NESTING):
         containers = (each for each in level if isinstance(each, dict | list))
-        level = [inner for each in containers for inner in (each.values() if isinstance(each, dict) else each)]
+        level = [
+            inner for each in containers for inner in (each.values() if isinstance(each, dict) else each)
+        ]
         if not level:
             return value
     raise ToolFailed(f"The JSON is nested more than {_MOST_NESTING} levels deep.")
@@ -53,7 +55,9 @@ def parse_json(text: str) -> Any:
 
 async def _json_parse(_call: Call, arguments: JsonParse) -> Any:
     value = parse_json(arguments.text)
-    for quoted, bare in re.findall(r"""\[["']([^"']*)["']\]|([^.\[\]]+)""", re.sub(r"^\$(?=[.\[]|$)", "", arguments.path)):
+    for quoted, bare in re.findall(
+        r"""\[["']([^"']*)["']\]|([^.\[\]]+)""", re.sub(r"^\$(?=[.\[]|$)", "", arguments.path)
+    ):
         value = _pick(value, quoted or bare)
     return value
 

@@ -65,7 +65,9 @@ def check(recipe: Recipe) -> None:
         if name not in schema["properties"]:
             raise ToolInputValidationError(f"The placeholder `{name}` is not among `parameters.properties`.")
     if recipe.kind == "http" and not _FIXED_ORIGIN.match(recipe.code):
-        raise ToolInputValidationError("`code` must be an http or https URL, with no placeholder in its host.")
+        raise ToolInputValidationError(
+            "`code` must be an http or https URL, with no placeholder in its host."
+        )
 
 
 def shell_command(template: str, arguments: Mapping[str, Any]) -> list[str]:

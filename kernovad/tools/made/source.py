@@ -17,7 +17,10 @@ from kernovad.tools.made.recipes import BUILT_IN_FOR, Recipe
 from kernovad.tools.sandbox import Sandbox
 from kernovad.tools.source import Call, Commit, Scope
 
-_INTERPRETERS = {"python": ["python3", "-c", recipes.PYTHON], "javascript": ["node", "-e", recipes.JAVASCRIPT]}
+_INTERPRETERS = {
+    "python": ["python3", "-c", recipes.PYTHON],
+    "javascript": ["node", "-e", recipes.JAVASCRIPT],
+}
 _RESERVED = DEFAULT_BUILT_IN_TOOLS + UNSAFE_BUILT_IN_TOOLS + AGENT_TOOLS
 _ERROR_CHARS = 2000
 

@@ -51,7 +51,9 @@ class Sandbox:
         if shutil.which(program, path=self._env["PATH"]) is None:
             raise ToolFailed(f"`{program}` is not installed in any of {self._env['PATH']}.")
 
-    async def run(self, owner: str, command: Sequence[str], stdin: str = "", *, timeout_ms: int = 0) -> Captured:
+    async def run(
+        self, owner: str, command: Sequence[str], stdin: str = "", *, timeout_ms: int = 0
+    ) -> Captured:
         """Run a command in an owner's folder. `timeout_ms` can only shorten the time limit."""
         settings = self._settings
         timeout_ms = min(timeout_ms or settings.shell_timeout_ms, settings.shell_timeout_ms)

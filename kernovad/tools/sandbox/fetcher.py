@@ -89,7 +89,11 @@ class Fetcher:
         except aiohttp.TooManyRedirects:
             failure = ToolFailed(f"The server redirected {_MOST_REDIRECTS} times without an answer.")
         except (aiohttp.ClientError, OSError, ValueError) as error:
-            failure = ToolFailed(f"The request failed: {type(error).__name__}: {error!s:.300}".encode(errors="replace").decode())
+            failure = ToolFailed(
+                f"The request failed: {type(error).__name__}: {error!s:.300}".encode(
+                    errors="replace"
+                ).decode()
+            )
         if guard.refused:
             failure = ToolDenied(
                 f"{guard.refused} is not a public address, and built_in_tools.http_fetch.allow_private_network is off."
@@ -120,7 +124,12 @@ class Fetcher:
             most = self._settings.max_response_bytes
             body = await _read(reply.content, most + 1)
             return Response(
-                reply.status, str(reply.url), ascii(reply.content_type)[1:-1], reply.charset, body[:most], len(body) > most
+                reply.status,
+                str(reply.url),
+                ascii(reply.content_type)[1:-1],
+                reply.charset,
+                body[:most],
+                len(body) > most,
             )
 
 

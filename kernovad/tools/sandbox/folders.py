@@ -48,7 +48,8 @@ class Folder:
             here = self._resolve(path)
             with _opened(name, _FOLDER, parent) as descriptor, os.scandir(descriptor) as entries:
                 names = sorted(
-                    os.fsencode(entry.name).decode(errors="replace") + "/" * entry.is_dir(follow_symlinks=False)
+                    os.fsencode(entry.name).decode(errors="replace")
+                    + "/" * entry.is_dir(follow_symlinks=False)
                     for entry in entries
                     if here / entry.name != self.hidden
                 )

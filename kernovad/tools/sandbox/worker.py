@@ -17,7 +17,15 @@ _MOST_MATCHES = 1000
 _MOST_ROWS = 1000
 _FLAGS = {"i": re.IGNORECASE, "m": re.MULTILINE, "s": re.DOTALL, "x": re.VERBOSE, "g": 0, "u": 0}
 _KERNOVA_DATABASE = int.from_bytes(b"KRNV")
-_READING_PRAGMAS = ("table_info", "table_xinfo", "table_list", "index_list", "index_info", "foreign_key_list", "data_version")
+_READING_PRAGMAS = (
+    "table_info",
+    "table_xinfo",
+    "table_list",
+    "index_list",
+    "index_info",
+    "foreign_key_list",
+    "data_version",
+)
 _UNSEEN_TAGS = ("script", "style", "svg", "template")
 _BLOCK_TAGS = re.compile(r"p|div|br|li|tr|h[1-6]|pre|title|section|article|blockquote|d[dt]")
 
@@ -65,7 +73,9 @@ def query(path: str, sql: str, params: list[Any]) -> dict[str, Any]:
         cursor = database.execute(sql, params)
         rows = cursor.fetchmany(_MOST_ROWS + 1)
     except (sqlite3.Error, ValueError, OverflowError) as error:
-        sys.exit(f"The query failed: {' '.join(str(error).split())}. It must be one statement that only reads.")
+        sys.exit(
+            f"The query failed: {' '.join(str(error).split())}. It must be one statement that only reads."
+        )
     return {
         "columns": [column[0] for column in cursor.description or ()],
         "truncated": len(rows) > _MOST_ROWS,
