@@ -11,7 +11,7 @@ from kernova_client._wire import build
 from kernova_client.errors import InvalidParams
 from kernova_client.protocol import agents, tools
 from kernova_client.protocol.apps import Named
-from kernova_client.protocol.models import ModelRef
+from kernova_client.providers import Model, model_reference
 
 if TYPE_CHECKING:
     from kernova_client._app.core import AppCore
@@ -83,7 +83,7 @@ class AgentOptions(TypedDict, total=False):
     capabilities: Sequence[str]
     tools: Sequence[str | Function] | None
     tool_policy: agents.ToolPolicy | Mapping[str, Sequence[str]] | None
-    model: ModelRef | Mapping[str, str] | None
+    model: Model | None
     temperature: float | None
     max_tokens: int | None
 
@@ -99,6 +99,7 @@ class AgentDefinition:
             raise InvalidParams(f"The agent `{self.name}`: `tools` must be a list.", field="tools")
         if fields.get("tools") is not None:
             fields["tools"] = [_tool_name(app, each) for each in fields["tools"]]
+        fields["model"] = model_reference(app, fields.get("model"))
         app._define(
             agents.DEFINE, build(agents.DefineAgent, name=self.name, **fields), Named("agent", self.name)
         )

@@ -22,8 +22,9 @@ PROVIDER_PREFIXES = (
 def isolated(monkeypatch, tmp_path):
     """No test sees the developer's keys, daemon or working folder."""
     for name in list(os.environ):
-        if name.startswith(PROVIDER_PREFIXES):
+        if name.startswith(PROVIDER_PREFIXES) or name.endswith("_API_KEY"):
             monkeypatch.delenv(name)
+    monkeypatch.setenv("KERNOVA_MODELS__DETECT_OLLAMA", "false")
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     monkeypatch.chdir(tmp_path)
 

@@ -16,7 +16,7 @@ from kernova_client.errors import DaemonUnavailable, StreamRestarted
 from kernova_client.protocol import intents, runs
 from kernova_client.protocol.base import Priority
 from kernova_client.protocol.intents import Ask, AskResult, IntentType, Token
-from kernova_client.protocol.models import ModelRef
+from kernova_client.providers import Model, model_reference
 
 
 class TurnOptions(TypedDict, total=False):
@@ -24,7 +24,7 @@ class TurnOptions(TypedDict, total=False):
     priority: Priority
     agent: str | None
     app: str | None
-    model: ModelRef | Mapping[str, str] | None
+    model: Model | None
     temperature: float | None
     max_tokens: int | None
     metadata: Mapping[str, Any] | None
@@ -110,8 +110,9 @@ class Asking(AppCore):
                 self._cancel_run(run_id)
 
     async def _prepare(self, goal: str, options: AskOptions) -> Ask:
+        model = model_reference(self, options.get("model"))
         await self.ready()
-        fields = {**options, "metadata": to_json(options.get("metadata") or {})}
+        fields = {**options, "model": model, "metadata": to_json(options.get("metadata") or {})}
         return self._keyed(intents.ASK, build(Ask, goal=goal, **fields))
 
     def _cancel_run(self, run_id: str) -> None:

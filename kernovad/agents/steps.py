@@ -36,7 +36,7 @@ class AgentSteps:
 
     async def _brief(self, call: StepCall, ask: AskInput) -> Effect[Briefing]:
         agent = pinned(self._db, ask.definition, Agent)
-        model = self._models.choose(ask.model, agent.model)
+        model = self._models.choose(ask.model, agent.model, app=call.run.app)
 
         def brief(tx: Tx) -> Briefing:
             briefing = Briefing(

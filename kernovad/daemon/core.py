@@ -43,7 +43,7 @@ class Core:
         self.engine = Engine(store, settings.engine)
         self.peers = Peers()
         self.invoker = Invoker(store, self.engine, self.peers, settings.engine.client_grace_ms)
-        self.models = Models(settings, environ, self.peers.tell_everyone)
+        self.models = Models(settings, environ, store, self.invoker, self.peers.tell_everyone)
         self.toolbox = Toolbox(ToolPolicy(allow=settings.tool_policy.allow, deny=settings.tool_policy.deny))
 
         self.prompt_sections: list[Callable[[Sequence[str]], str]] = []

@@ -7,8 +7,7 @@ import msgspec
 from kernova_client.errors import ModelUnavailable
 from kernova_client.protocol.base import new_id
 from kernova_client.protocol.messages import Message, ToolCall
-from kernova_client.protocol.runs import Usage
-from kernovad.models.request import ModelReply, ModelRequest, OnText
+from kernovad.models.request import Completion, ModelRequest, OnText, Tokens
 
 Json = dict[str, Any]
 
@@ -22,7 +21,9 @@ def request_body(request: ModelRequest, *, stream: bool) -> Json:
         "messages": [_wire_message(message) for message in request.messages],
     }
     if request.tools:
-        body["tools"] = [{"type": "function", "function": tool} for tool in request.tools]
+        body["tools"] = [
+            {"type": "function", "function": msgspec.to_builtins(tool)} for tool in request.tools
+        ]
     if request.temperature is not None:
         body["temperature"] = request.temperature
     if request.max_tokens is not None:
@@ -89,7 +90,7 @@ class ReplyBuilder:
                 self._add_call(piece, whole="message" in choice and not choice.get("delta"))
             _accumulate(self._extra, delta, _MESSAGE_FIELDS)
 
-    def reply(self) -> ModelReply:
+    def completion(self) -> Completion:
         if not self._has_choice:
             raise ModelUnavailable(f"The reply from {self._model} held no choices.")
         seen: set[str] = set()
@@ -97,14 +98,8 @@ class ReplyBuilder:
             if not call.id or call.id in seen:
                 call.id = new_id("call")
             seen.add(call.id)
-        tokens_in = int(self._usage.get("prompt_tokens") or 0)
-        tokens_out = int(self._usage.get("completion_tokens") or 0)
-        return ModelReply(
-            message=Message("assistant", "".join(self._text), self._calls, extra=self._extra),
-            finish_reason=self.finish_reason,
-            model=self._model,
-            usage=Usage(tokens_in, tokens_out, tokens_in + tokens_out, model_calls=1, unpriced_calls=1),
-        )
+        message = Message("assistant", "".join(self._text), self._calls, extra=self._extra)
+        return Completion(message, self.finish_reason, _tokens(self._usage))
 
     def _add_text(self, content: str | list[Json]) -> None:
         text = content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
@@ -128,11 +123,26 @@ class ReplyBuilder:
         _accumulate(call.extra, piece, _CALL_FIELDS)
 
 
+def _tokens(usage: Json) -> Tokens | None:
+    def count(table: Json, name: str) -> int:
+        return max(int(table.get(name) or 0), 0)
+
+    tokens = Tokens(
+        count(usage, "prompt_tokens"),
+        count(usage, "completion_tokens"),
+        count(usage.get("prompt_tokens_details") or {}, "cached_tokens"),
+        count(usage, "cache_creation_input_tokens"),
+    )
+    return tokens if tokens.input or tokens.output else None
+
+
 def _accumulate(extra: Json, piece: Json, known: frozenset[str]) -> None:
     """Keep a provider's own fields. In a stream, text and lists arrive in pieces."""
     for name in piece.keys() - known:
         value = piece[name]
         if isinstance(value, str | list) and type(extra.get(name)) is type(value):
             extra[name] += value
+        elif isinstance(value, dict) and isinstance(extra.get(name), dict):
+            _accumulate(extra[name], value, frozenset())
         elif value is not None:
             extra[name] = value

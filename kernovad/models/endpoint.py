@@ -1,4 +1,4 @@
-"""Where a Chat Completions server is, and how to sign in to it."""
+"""Where a provider is, and how to sign in to it."""
 
 import re
 from dataclasses import dataclass
@@ -8,13 +8,13 @@ from kernovad.config.section import Secret
 
 @dataclass(frozen=True)
 class Endpoint:
-    base_url: str
+    provider: str
+    base_url: str | None
+    """None leaves the address to litellm."""
     api_key: Secret | None
-    key_variable: str
-
-    @property
-    def url(self) -> str:
-        return f"{self.base_url.rstrip('/')}/chat/completions"
+    key_advice: str
+    """What to do about a key that is missing or wrong."""
+    direct: bool = True
 
     def redact(self, text: str) -> str:
         """Servers like to quote a wrong key back."""
@@ -22,4 +22,4 @@ class Endpoint:
         return text.replace(self.api_key.reveal(), repr(self.api_key)) if self.api_key else text
 
     def __str__(self) -> str:
-        return self.redact(self.base_url)
+        return self.redact(self.base_url or self.provider)

@@ -1,8 +1,9 @@
 """What every transport takes and gives."""
 
 from collections.abc import Callable
-from typing import Any, Protocol
+from typing import Any
 
+import msgspec
 from msgspec import Struct
 
 from kernova_client.protocol.base import Value
@@ -10,6 +11,9 @@ from kernova_client.protocol.messages import Message
 from kernova_client.protocol.runs import Usage
 
 OnText = Callable[[str], None]
+
+_BYTES_PER_TOKEN = 4
+_TOKENS_PER_IMAGE = 1000
 
 
 class ToolSpec(Struct, frozen=True):
@@ -26,15 +30,41 @@ class ModelRequest(Struct, frozen=True, kw_only=True):
     temperature: float | None = None
     max_tokens: int | None = None
     response_schema: dict[str, Any] | None = None
+    instructions: str = ""
+    """The agent's own part of the system message, for a model too slow to read the whole twice."""
+    fallbacks: list[str] | None = None
+    max_retries: int | None = None
+    """For these two, None means the daemon's setting."""
+
+
+class Tokens(Struct, frozen=True):
+    input: int
+    output: int
+    cache_read: int = 0
+    cache_written: int = 0
+    """These two are parts of `input`."""
+
+
+class Completion(Struct, frozen=True):
+    """The outcome of one attempt, before it is priced."""
+
+    message: Message
+    finish_reason: str | None
+    tokens: Tokens | None
+    """None if the provider did not count them."""
+    cost_usd: float | None = None
 
 
 class ModelReply(Value, kw_only=True):
     message: Message
     finish_reason: str | None
     model: str
+    """The one that answered, which may be a fallback."""
     usage: Usage
 
 
-class Transport(Protocol):
-    async def complete(self, request: ModelRequest, on_text: OnText | None) -> ModelReply:
-        """Make one attempt, streamed if `on_text` is given. `ModelUnavailable` means that another may work."""
+def rough_tokens(messages: list[Message], tools: list[ToolSpec]) -> int:
+    """An estimate, for where no tokenizer is at hand."""
+    said = [(message.content, message.tool_calls) for message in messages]
+    images = sum(len(message.images) for message in messages)
+    return len(msgspec.json.encode([said, tools])) // _BYTES_PER_TOKEN + images * _TOKENS_PER_IMAGE

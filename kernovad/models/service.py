@@ -1,27 +1,25 @@
-"""Choosing a model, and calling it as a step."""
+"""Choosing a model, and calling it as a step: within budget, with retries and fallbacks, and at a price."""
 
-import asyncio
-import importlib
-import re
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING
 
-from kernova_client.errors import ModelNotConfigured, ModelUnavailable
+from msgspec import structs
+
+from kernova_client.errors import ModelUnavailable
 from kernova_client.protocol.daemon import Notice
 from kernova_client.protocol.models import ModelChoice, ModelRef
+from kernovad import clock
+from kernovad.budgets import Budgets, RateLimits
 from kernovad.config import Settings
-from kernovad.config.models import ProviderSettings
-from kernovad.config.section import Secret
-from kernovad.engine import Effect, Retry, StepCall, backoff_ms, charge
-from kernovad.models.endpoint import Endpoint
-from kernovad.models.local.hub import DEFAULT_CHAT_MODEL
-from kernovad.models.local.prompting import complete_locally
+from kernovad.engine import Effect, Retry, StepCall, backoff_ms
+from kernovad.handlers import Invoker
+from kernovad.models import facts
+from kernovad.models.defined import ClientProviders
+from kernovad.models.directory import Directory
 from kernovad.models.local.server import LocalServer
-from kernovad.models.request import ModelReply, ModelRequest, OnText
-from kernovad.store import Tx
-
-if TYPE_CHECKING:
-    from kernovad.models.direct import Direct
+from kernovad.models.pricing import Pricing
+from kernovad.models.request import Completion, ModelReply, ModelRequest, OnText
+from kernovad.models.transports import Transports
+from kernovad.store import Store, Tx
 
 _USUAL_CONTEXT = 32_768
 _LONGEST_RETRY_MS = 600_000
@@ -29,30 +27,42 @@ _LONGEST_RETRY_MS = 600_000
 
 class Models:
     def __init__(
-        self, settings: Settings, environ: Mapping[str, str], tell: Callable[[Notice], None]
+        self,
+        settings: Settings,
+        environ: Mapping[str, str],
+        store: Store,
+        invoker: Invoker,
+        tell: Callable[[Notice], None],
     ) -> None:
         self.local = LocalServer(settings.models.local, environ, tell)
-        self._settings = settings
-        self._environ = environ
-        self._direct: Direct | None = None
+        self.directory = Directory(settings, environ, store.reader, self.local)
+        self.clients = ClientProviders(invoker, settings.models.timeout_ms)
+        self.rates = RateLimits(store.reader, settings.rate_limits)
+        self._settings = settings.models
+        self._budgets = Budgets(store.reader, settings.budgets)
+        self._pricing = Pricing(settings.models.prices)
+        self._transports = Transports(settings.models, self.local)
+        self._resting_until: dict[str, int] = {}
 
-    def choose(self, *wishes: ModelRef | None) -> str:
-        """The first model that is wished for, or else the default, as `provider/model`."""
-        wish = next((wish for wish in wishes if wish), self._settings.models.default)
-        if isinstance(wish, ModelChoice):
-            wish = f"{wish.provider}/{wish.model or ''}"
-        if wish is None:
-            return self._embedded_default()
-        provider, _, model = wish.partition("/")
-        if not model:
-            raise ModelNotConfigured(f"`{wish}` is not a model. Write it as provider/model.")
-        if provider != "local":
-            self._endpoint(provider)
-        return wish
+    def choose(self, *wishes: ModelRef | None, app: str | None = None) -> str:
+        """The first model that is wished for, or else the default, as `provider/model`. It never waits."""
+        return self.directory.choose(next(filter(_names_a_model, wishes), None), app)
 
     def context_size(self, model: str) -> int:
         """How many tokens a request to this model may hold, with its reply."""
-        return self._settings.models.local.context_size if model.startswith("local/") else _USUAL_CONTEXT
+        provider, _, name = model.partition("/")
+        if provider == "local":
+            return self._settings.local.context_size
+        if defined := self.directory.defined(provider, None):
+            if defined.value.context_size:
+                return defined.value.context_size
+            model = f"{defined.value.extends or provider}/{name}"
+        if configured := self._settings.context_sizes.get(model):
+            return configured
+        if provider == "ollama":
+            # Ollama reserves memory for the whole context, so a model's own limit is often too much to fill.
+            return min(self._transports.ollama.limits.get(model) or _USUAL_CONTEXT, _USUAL_CONTEXT)
+        return int(facts.about(model).get("max_input_tokens") or _USUAL_CONTEXT)
 
     def needs_download(self, model: str) -> bool:
         return model.startswith("local/") and not self.local.has(model.removeprefix("local/"))
@@ -60,56 +70,70 @@ class Models:
     async def complete(
         self, call: StepCall, request: ModelRequest, on_text: OnText | None = None
     ) -> Effect[ModelReply]:
-        """The body of any step that calls a model. The run is charged in the step's commit."""
+        """The body of any step that calls a model. The run is charged in the step's commit.
+
+        The step's attempts go round the model and its fallbacks, so a restart loses no place.
+        """
+        fallbacks = self._settings.fallbacks if request.fallbacks is None else request.fallbacks
+        models = list(dict.fromkeys([request.model, *fallbacks]))
+        place = (call.attempt - 1) % len(models)
+        model = self.choose(models[place], app=call.run.app) if place else request.model
+        await self.rates.pace(call)
         try:
-            reply = await self._attempt(request, on_text)
+            reply = await self._attempt(call, request, model, on_text)
         except ModelUnavailable as error:
-            if call.attempt > self._settings.models.max_retries:
-                raise
-            asked_for = min(error.data.get("retryAfterMs") or 0, _LONGEST_RETRY_MS)
-            raise Retry(error, asked_for or backoff_ms(call.attempt, 500, 30_000)) from None
+            raise self._next_attempt(call, request, models, error) from None
 
         def record(tx: Tx) -> ModelReply:
-            charge(tx, call.run, reply.usage)
+            self._budgets.charge(tx, call.run, reply.model, reply.usage)
             return reply
 
         return record
 
     async def close(self) -> None:
         await self.local.close()
-        if self._direct:
-            await self._direct.close()
+        await self._transports.close()
 
-    async def _attempt(self, request: ModelRequest, on_text: OnText | None) -> ModelReply:
-        provider, _, model = request.model.partition("/")
-        direct = await self._direct_transport()
-        if provider != "local":
-            return await direct.complete(self._endpoint(provider), request, on_text)
-        async with self.local.serving(model) as endpoint:
-            return await complete_locally(lambda *args: direct.complete(endpoint, *args), request, on_text)
+    async def _attempt(
+        self, call: StepCall, request: ModelRequest, model: str, on_text: OnText | None
+    ) -> ModelReply:
+        provider, _, name = model.partition("/")
+        defined = self.directory.defined(provider, call.run.app)
+        extended = self.directory.extension(defined) if defined and defined.value.extends else None
+        request = structs.replace(request, model=f"{extended.provider}/{name}" if extended else model)
+        self._budgets.check(call, free=self._pricing.is_free(request.model))
 
-    async def _direct_transport(self) -> "Direct":
-        if self._direct is None:
-            # aiohttp takes a fifth of a second to import, which neither start-up nor the loop should pay.
-            module = await asyncio.to_thread(importlib.import_module, "kernovad.models.direct")
-            self._direct = self._direct or module.Direct(self._settings.models.timeout_ms)
-        return self._direct
-
-    def _endpoint(self, provider: str) -> Endpoint:
-        settings = self._settings.providers.get(provider, ProviderSettings())
-        prefix = re.sub(r"\W", "_", provider).upper()
-        base_url = settings.base_url or self._environ.get(f"{prefix}_BASE_URL")
-        if not base_url:
-            raise ModelNotConfigured(
-                f"The provider `{provider}` has no address. Set providers.{provider}.base_url or {prefix}_BASE_URL."
+        completion: Completion
+        if defined and not extended:
+            completion = await self.clients.complete(call, defined.value, request, on_text)
+        elif provider == "local":
+            completion = await self._transports.embedded(request, on_text)
+        else:
+            completion = await self._transports.remote(
+                extended or self.directory.endpoint(provider), request, on_text
             )
-        key = self._environ.get(f"{prefix}_API_KEY", "").strip()
-        return Endpoint(base_url, settings.api_key or (Secret(key) if key else None), f"{prefix}_API_KEY")
+        return ModelReply(
+            message=completion.message,
+            finish_reason=completion.finish_reason,
+            model=request.model,
+            usage=self._pricing.usage(request, completion),
+        )
 
-    def _embedded_default(self) -> str:
-        if self._settings.env == "production" and not self.local.has(DEFAULT_CHAT_MODEL):
-            raise ModelNotConfigured(
-                "No model is chosen, and in production nothing is downloaded unasked. Set models.default in "
-                f"kernova.toml, or KERNOVA_MODEL, to provider/model; `local/{DEFAULT_CHAT_MODEL}` allows the download."
-            )
-        return f"local/{DEFAULT_CHAT_MODEL}"
+    def _next_attempt(
+        self, call: StepCall, request: ModelRequest, models: list[str], error: ModelUnavailable
+    ) -> Exception:
+        """A fallback is tried at once. Only a return to the first model backs off, and counts as a retry."""
+        rounds, following = divmod(call.attempt, len(models))
+        retries = self._settings.max_retries if request.max_retries is None else request.max_retries
+        if rounds > retries:
+            return error
+        now = clock.now()
+        self._resting_until = {model: due for model, due in self._resting_until.items() if due > now}
+        if isinstance(asked_for := error.data.get("retryAfterMs"), int) and asked_for > 0:
+            self._resting_until[models[following - 1]] = now + min(asked_for, _LONGEST_RETRY_MS)
+        rest_ms = self._resting_until.get(models[following], now) - now
+        return Retry(error, rest_ms or (0 if following else backoff_ms(rounds, 500, 30_000)))
+
+
+def _names_a_model(wish: ModelRef | None) -> bool:
+    return bool(wish.provider or wish.model) if isinstance(wish, ModelChoice) else bool(wish)

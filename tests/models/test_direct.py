@@ -3,9 +3,7 @@ import socket
 import pytest
 from aiohttp import web
 
-from kernovad import clock
 from tests.support.model_server import Chunks, call, then_report
-from tests.support.waiting import run_in_status
 
 
 def whole_call(id, arguments):
@@ -43,16 +41,6 @@ async def test_a_providers_own_fields_are_sent_back(app, model):
 async def test_a_passing_fault_is_retried(app, model, fault):
     model.script(fault, "recovered")
     assert (await app.ask("go")).answer == "recovered"
-
-
-async def test_retry_after_is_obeyed(app, model):
-    model.script(web.json_response({}, status=429, headers={"Retry-After": "120"}))
-    handle = await app.submit("go")
-    await run_in_status(app, handle.run_id, "waiting")
-    clock.jump(60_000)
-    assert (await app.get_kernel().runs.wait(handle.run_id, timeout_ms=100)).status == "waiting"
-    clock.jump(60_000)
-    assert (await handle.result()).success
 
 
 @pytest.mark.parametrize("settings", [{"providers": {"openai": {"api_key": "sk-wrong"}}}])

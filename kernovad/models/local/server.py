@@ -97,7 +97,7 @@ class LocalServer:
         except BaseException:
             await child.stop()
             raise
-        return _Loaded(model, child, Endpoint(f"{address}/v1", Secret(key), "nothing"))
+        return _Loaded(model, child, Endpoint("local", f"{address}/v1", Secret(key), ""))
 
     async def _await_address(self, child: Child, launch: Launch) -> str:
         assert child.process.stdin and child.process.stdout

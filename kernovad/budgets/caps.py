@@ -1,0 +1,107 @@
+"""Budgets: checked before each model call, and charged in its commit."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from kernova_client.protocol.runs import Usage
+from kernova_client.protocol.spend import BudgetExceeded
+from kernovad import clock
+from kernovad.budgets import ledger
+from kernovad.budgets.ledger import DAY_MS, Spent
+from kernovad.config.budgets import Budget, BudgetSettings
+from kernovad.engine import Run, StepCall, announce, charge
+from kernovad.store import Reader, Tx
+
+# A tree or a chain that has spent nothing for this long starts again from nothing.
+_TALLY_DAYS = 90
+# Sums of floats fall a hair short: ten calls at $0.10 must use up a dollar.
+_USD_DIGITS = 9
+
+_SPENDERS = {
+    "run": "This run, with its children, has",
+    "chain": "This chain of causes has",
+    "daemon_day": "Today (UTC) the daemon has",
+    "unattended_chain": "The unattended runs of this chain of causes have",
+    "unattended_day": "Today (UTC) unattended runs have",
+}
+
+
+class _Tally(NamedTuple):
+    key: str
+    subject: str
+    budget: Budget
+
+
+class Budgets:
+    def __init__(self, db: Reader, settings: BudgetSettings) -> None:
+        self._db = db
+        self._settings = settings
+        self._swept_on = 0
+
+    def check(self, call: StepCall, *, free: bool) -> None:
+        """Refuse a call if any of its run's budgets is used up. Money is no bar to a `free` model."""
+        refusal = next(filter(None, self._refusals(call.run, free)), None)
+        if refusal:
+            call.on_record(lambda tx: announce(tx, call.run, "budget.exceeded", refusal.data))
+            raise refusal
+
+    def charge(self, tx: Tx, run: Run, model: str, usage: Usage) -> None:
+        today = tx.now // DAY_MS
+        spent = Spent(usage.total_tokens, usage.cost_usd, usage.total_tokens if usage.unpriced_calls else 0)
+        charge(tx, run, usage)
+        ledger.enter(tx, run.owner, model, usage, spent)
+        for tally in self._tallies(run, today):
+            # A day is always counted, so that a budget which is set at noon knows of the morning.
+            if _binds(tally.budget) or tally.key.endswith("_day"):
+                ledger.add_to_tally(tx, tally.key, tally.subject, spent)
+        if self._swept_on != today:
+            self._swept_on = today
+            ledger.drop_tallies(tx, today - _TALLY_DAYS)
+
+    def _tallies(self, run: Run, day: int) -> Iterator[_Tally]:
+        settings = self._settings
+        yield _Tally("run", run.root_id, settings.run)
+        yield _Tally("chain", run.chain_id, settings.chain)
+        yield _Tally("daemon_day", str(day), settings.daemon_day)
+        if run.background:
+            yield _Tally("unattended_chain", run.chain_id, settings.unattended_chain)
+            yield _Tally("unattended_day", str(day), settings.unattended_day)
+
+    def _refusals(self, run: Run, free: bool) -> Iterator[BudgetExceeded | None]:
+        today = clock.now() // DAY_MS
+        for key, subject, budget in self._tallies(run, today):
+            if _binds(budget):
+                yield self._refusal(key, _SPENDERS[key], budget, ledger.tally(self._db, key, subject), free)
+        key, budget = "owner_day", self._settings.owner_day
+        if run.owner in self._settings.owners:
+            key, budget = f"owners.{run.owner}", self._settings.owners[run.owner]
+        if _binds(budget):
+            spender = f"Today (UTC) the owner `{run.owner}` has"
+            yield self._refusal(key, spender, budget, ledger.of_owner(self._db, run.owner, today), free)
+
+    def _refusal(
+        self, key: str, spender: str, budget: Budget, spent: Spent, free: bool
+    ) -> BudgetExceeded | None:
+        if budget.tokens is not None and spent.tokens >= budget.tokens:
+            setting = f"budgets.{key}.tokens"
+            message = (
+                f"{spender} used {spent.tokens:,} tokens of {budget.tokens:,}. To go on, raise {setting}."
+            )
+            return BudgetExceeded(message, setting=setting, limit=budget.tokens, spent=spent.tokens)
+
+        rate = self._settings.unpriced_usd_per_million
+        usd = round(spent.usd + spent.unpriced_tokens * rate / 1e6, _USD_DIGITS)
+        if free or budget.usd is None or usd < budget.usd:
+            return None
+        setting = f"budgets.{key}.usd"
+        message = f"{spender} spent ${usd:g} of ${budget.usd:g}. To go on, raise {setting}."
+        if spent.unpriced_tokens:
+            message += (
+                f" That counts {spent.unpriced_tokens:,} tokens of unknown price at ${rate:g} a million: "
+                "give the real price in models.prices."
+            )
+        return BudgetExceeded(message, setting=setting, limit=budget.usd, spent=usd)
+
+
+def _binds(budget: Budget) -> bool:
+    return budget.usd is not None or budget.tokens is not None

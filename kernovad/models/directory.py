@@ -1,0 +1,188 @@
+"""Which model a name stands for, and who serves it."""
+
+import asyncio
+import dataclasses
+import re
+from collections.abc import Mapping
+
+from kernova_client.errors import ModelAuthError, ModelNotConfigured
+from kernova_client.protocol.base import DEFAULT
+from kernova_client.protocol.models import ModelChoice, ModelRef, Provider
+from kernovad.config import Settings
+from kernovad.config.models import ProviderSettings
+from kernovad.config.section import Secret
+from kernovad.definitions import Definition
+from kernovad.models import facts, ollama
+from kernovad.models.defined import PROVIDERS, key_of
+from kernovad.models.endpoint import Endpoint
+from kernovad.models.local.hub import DEFAULT_CHAT_MODEL
+from kernovad.models.local.server import LocalServer
+from kernovad.store import Reader
+
+HOSTED_DEFAULTS = {"anthropic": "claude-sonnet-5-5", "openai": "gpt-6-sol", "gemini": "gemini-3.8-flash"}
+"""In the order in which their keys are looked for."""
+
+_OLLAMA_DEFAULT = "llama3.2"
+_OPENAI_URL = "https://api.openai.com/v1"
+_ALIASES = {"google": "gemini", "ollama_chat": "ollama"}
+_WHERE = "`model=`, models.default or KERNOVA_MODEL"
+
+
+class Directory:
+    def __init__(
+        self, settings: Settings, environ: Mapping[str, str], db: Reader, local: LocalServer
+    ) -> None:
+        self._settings = settings
+        self._environ = environ
+        self._db = db
+        self._local = local
+        self._providers = {_ALIASES.get(name, name): each for name, each in settings.providers.items()}
+        self._endpoints: dict[str, Endpoint] = {}
+        self._pulled: list[str] = []
+
+    async def look_for_ollama(self) -> None:
+        """Once, at start-up, so that choosing a model never waits."""
+        if self._settings.models.detect_ollama and not (
+            self._settings.models.default or self._first_with_key()
+        ):
+            self._pulled = await asyncio.to_thread(ollama.chat_models, str(self._base_url("ollama")))
+
+    def choose(self, wish: ModelRef | None, app: str | None) -> str:
+        provider, model = _parts(wish)
+        if not provider:
+            provider, usual = _parts(self._settings.models.default or self._detect(app or DEFAULT))
+            model = model or usual
+        if not provider:
+            raise ModelNotConfigured(
+                f"The default model names no provider. Write provider/model in {_WHERE}."
+            )
+        defined = self.defined(provider, app)
+        if defined is None:
+            provider = _ALIASES.get(provider, provider)
+        model = model or (defined and defined.value.default_model) or self._default_model(provider)
+        if defined is None and provider != "local":
+            self.endpoint(provider)
+        return f"{provider}/{model}"
+
+    def defined(self, provider: str, app: str | None) -> Definition[Provider] | None:
+        """An app's provider replaces the daemon's for that app alone. Other names are open to all apps.
+
+        With no app, any definition of the name will do: the answer only describes, and nothing is called.
+        """
+        if app is None:
+            named = (each for each in PROVIDERS.all(self._db) if each.name == provider)
+            return next(named, None)
+        return PROVIDERS.find(self._db, app, provider, only_there=self._is_known(provider))
+
+    def endpoint(self, provider: str) -> Endpoint:
+        if provider not in self._endpoints:
+            self._endpoints[provider] = self._endpoint(provider, self._key(provider))
+        return self._endpoints[provider]
+
+    def extension(self, defined: Definition[Provider]) -> Endpoint:
+        """The endpoint of the provider that a definition extends, with the definition's key."""
+        provider = _ALIASES.get(defined.value.extends or "", defined.value.extends or "")
+        key = key_of(self._db, defined)
+        if key is None:
+            return self.endpoint(provider)
+        return dataclasses.replace(
+            self._endpoint(provider, key), key_advice="Check the `api_key` that you passed."
+        )
+
+    def _endpoint(self, provider: str, key: Secret | None) -> Endpoint:
+        base_url = self._base_url(provider)
+        advice = (
+            f"Set {_key_variables(provider)[0]} in the daemon's environment, or providers.{provider}.api_key."
+        )
+        if not self._is_known(provider) or not (base_url or provider in facts.providers()):
+            raise ModelNotConfigured(
+                f"There is no provider `{provider}`. Check {_WHERE}. For a Chat Completions server of your own, "
+                f"set providers.{provider}.base_url."
+            )
+        if provider in HOSTED_DEFAULTS and not (key or base_url):
+            raise ModelAuthError(f"The provider `{provider}` has no API key. {advice}")
+
+        transport = self._providers.get(provider, ProviderSettings()).transport
+        if transport is None and provider == "openai":
+            transport = "litellm" if base_url in (None, _OPENAI_URL) else "direct"
+        direct = transport == "direct" if transport else provider not in facts.providers()
+        if direct and provider == "openai":
+            base_url = base_url or _OPENAI_URL
+        elif direct and not base_url:
+            raise ModelNotConfigured(f"The direct transport needs providers.{provider}.base_url.")
+        elif base_url and provider in ("anthropic", "ollama"):
+            base_url = base_url.removesuffix("/v1") + "/v1" * direct
+        return Endpoint(provider, base_url, key, advice, direct)
+
+    def _is_known(self, provider: str) -> bool:
+        if provider in (*HOSTED_DEFAULTS, *_ALIASES, "ollama", "local") or provider in self._providers:
+            return True
+        return bool(self._variable(f"{_prefix(provider)}_BASE_URL")) or provider in facts.providers()
+
+    def _base_url(self, provider: str) -> str | None:
+        setting = self._providers.get(provider, ProviderSettings()).base_url
+        url = setting or self._variable(f"{_prefix(provider)}_BASE_URL")
+        if provider == "ollama":
+            url = ollama.address(url or self._variable("OLLAMA_HOST"))
+        if url and not re.match(r"https?://[^/\s]", url):
+            raise ModelNotConfigured(
+                f"The address of `{provider}` must start with http:// or https://. "
+                f"Change providers.{provider}.base_url or {_prefix(provider)}_BASE_URL."
+            )
+        return url and url.rstrip("/")
+
+    def _key(self, provider: str) -> Secret | None:
+        setting = self._providers.get(provider, ProviderSettings()).api_key
+        key = (setting and setting.reveal().strip()) or self._variable(*_key_variables(provider))
+        return Secret(key) if key else None
+
+    def _variable(self, *names: str) -> str | None:
+        return next(filter(None, (self._environ.get(name, "").strip() for name in names)), None)
+
+    def _first_with_key(self) -> str | None:
+        """A provider that is given a default model in the settings counts too, with or without a key."""
+        chosen = (name for name, each in self._providers.items() if each.default_model)
+        return next(filter(self._key, HOSTED_DEFAULTS), None) or next(chosen, None)
+
+    def _detect(self, app: str) -> str:
+        preferred = (each.name for each in PROVIDERS.all(self._db, app) if each.value.preferred)
+        if found := next(preferred, None) or self._first_with_key():
+            return found
+        if self._pulled:
+            return "ollama"
+        if self._settings.env == "production" and not self._local.has(self._default_model("local")):
+            raise ModelNotConfigured(
+                "No model is chosen, and in production nothing is downloaded unasked. Set models.default in "
+                f"kernova.toml, or KERNOVA_MODEL, to provider/model; `local/{DEFAULT_CHAT_MODEL}` allows the download."
+            )
+        return "local"
+
+    def _default_model(self, provider: str) -> str:
+        if configured := self._providers.get(provider, ProviderSettings()).default_model:
+            return configured
+        if provider == "ollama":
+            usual = [name for name in self._pulled if name.partition(":")[0] == _OLLAMA_DEFAULT]
+            return self._variable("OLLAMA_MODEL") or (usual or self._pulled or [_OLLAMA_DEFAULT])[0]
+        if model := (HOSTED_DEFAULTS | {"local": DEFAULT_CHAT_MODEL}).get(provider):
+            return model
+        raise ModelNotConfigured(
+            f"`{provider}` is neither a model nor a provider with a default one. Write provider/model in {_WHERE}."
+        )
+
+
+def _parts(wish: ModelRef | None) -> tuple[str, str]:
+    """The provider and the model, either of which may be left to the default."""
+    if isinstance(wish, ModelChoice):
+        if wish.provider or "/" not in (wish.model or ""):
+            return wish.provider or "", wish.model or ""
+        wish = wish.model
+    provider, _, model = (wish or "").strip().partition("/")
+    return provider, model
+
+
+def _prefix(provider: str) -> str:
+    return re.sub(r"\W", "_", provider).upper()
+
+
+def _key_variables(provider: str) -> tuple[str, ...]:
+    return ("GEMINI_API_KEY", "GOOGLE_API_KEY") if provider == "gemini" else (f"{_prefix(provider)}_API_KEY",)

@@ -1,0 +1,73 @@
+"""Prices and context sizes, from the tables that litellm ships. Reading them does not import it."""
+
+import functools
+import importlib.util
+import re
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from kernovad.models.request import Tokens
+
+Facts = dict[str, Any]
+
+_TIER = re.compile(r"input_cost_per_token(_above_(\d+)k_tokens)")
+
+
+def _shipped(name: str) -> bytes:
+    package = importlib.util.find_spec("litellm")
+    assert package and package.origin
+    return Path(package.origin).with_name(name).read_bytes()
+
+
+@functools.cache
+def _table() -> dict[str, msgspec.Raw]:
+    """Left undecoded, it is read in a few milliseconds."""
+    return msgspec.json.decode(
+        _shipped("model_prices_and_context_window_backup.json"), type=dict[str, msgspec.Raw]
+    )
+
+
+@functools.cache
+def providers() -> frozenset[str]:
+    """The providers that litellm can call."""
+    listed = msgspec.json.decode(_shipped("provider_endpoints_support_backup.json"))["providers"]
+    return frozenset(listed) | {name.partition("/")[0] for name in _table() if "/" in name}
+
+
+@functools.lru_cache(maxsize=256)
+def about(model: str) -> Facts:
+    """What is known of `provider/model`, which may be nothing. It is shared: do not change it."""
+    provider, _, name = model.partition("/")
+    entry = _table().get(model) or _table().get(name)
+    facts: Facts = msgspec.json.decode(entry) if entry else {}
+    # A bare name has one provider's price, which says nothing of what another charges.
+    is_theirs = model in _table() or str(facts.get("litellm_provider")).startswith(provider)
+    return facts if is_theirs else {}
+
+
+def cost_usd(model: str, tokens: Tokens) -> float | None:
+    facts = about(model)
+    if facts.get("input_cost_per_token") is None or facts.get("output_cost_per_token") is None:
+        return None
+    tier = next((suffix for start, suffix in _tiers(model) if tokens.input > start), "")
+
+    def rate(key: str, otherwise: float = 0.0) -> float:
+        found = facts.get(key + tier, facts.get(key))
+        return otherwise if found is None else float(found)
+
+    fresh = rate("input_cost_per_token")
+    return (
+        max(tokens.input - tokens.cache_read - tokens.cache_written, 0) * fresh
+        + tokens.cache_read * rate("cache_read_input_token_cost", fresh)
+        + tokens.cache_written * rate("cache_creation_input_token_cost", fresh)
+        + tokens.output * rate("output_cost_per_token")
+    )
+
+
+@functools.lru_cache(maxsize=256)
+def _tiers(model: str) -> list[tuple[int, str]]:
+    """The prompt sizes above which a model costs more, largest first, each with its keys' suffix."""
+    found = filter(None, map(_TIER.fullmatch, about(model)))
+    return sorted(((int(match[2]) * 1000, match[1]) for match in found), reverse=True)

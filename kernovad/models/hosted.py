@@ -1,0 +1,110 @@
+"""The litellm transport. Importing this module takes seconds, so it is done in a thread, on first need."""
+
+import gc
+import logging
+import os
+from typing import Any
+
+from kernova_client.errors import KernovaError, ModelError, ModelUnavailable
+from kernovad.models import refusals
+from kernovad.models.chat_format import Json, ReplyBuilder, request_body
+from kernovad.models.endpoint import Endpoint
+from kernovad.models.request import Completion, ModelRequest, OnText
+
+# Without these, importing litellm fetches files from the web, and loads any `.env` in a parent folder.
+os.environ.update(LITELLM_OFFLINE_MODE="true", LITELLM_LOCAL_MODEL_COST_MAP="True", LITELLM_MODE="PRODUCTION")
+
+import litellm
+
+litellm.suppress_debug_info = True
+litellm.disable_hf_tokenizer_download = True
+# Its log quotes requests, and every failure reaches the run anyway.
+logging.getLogger("LiteLLM").setLevel(logging.CRITICAL)
+# Each full collection would otherwise walk litellm's objects, and stall the loop.
+gc.freeze()
+
+
+class Hosted:
+    def __init__(self, timeout_ms: int) -> None:
+        self._timeout_s = timeout_ms / 1000
+        self._registered: set[str] = set()
+
+    async def close(self) -> None:
+        await litellm.close_litellm_async_clients()
+        litellm.in_memory_llm_clients_cache.flush_cache()
+
+    async def complete(
+        self, endpoint: Endpoint, request: ModelRequest, on_text: OnText | None, **options: object
+    ) -> Completion:
+        arguments = request_body(request, stream=on_text is not None) | self._address(endpoint, request.model)
+        builder = ReplyBuilder(request.model, on_text)
+        try:
+            response = await litellm.acompletion(
+                **arguments, **options, timeout=self._timeout_s, max_retries=0, drop_params=True
+            )
+            if on_text is None:
+                builder.add(response.model_dump(exclude_none=True, warnings=False))
+                return builder.completion()
+            return await _read_stream(endpoint, response, builder)
+        except KernovaError:
+            raise
+        except Exception as error:
+            raise _translated(endpoint, request.model, error) from None
+
+    def _address(self, endpoint: Endpoint, model: str) -> Json:
+        provider, name = endpoint.provider, model.partition("/")[2]
+        if provider == "ollama":
+            provider = "ollama_chat"
+            self._register(f"{provider}/{name}")
+        elif provider not in litellm.provider_list and endpoint.base_url:
+            provider = "openai"
+        # Given no key, litellm would send a server of the user's own whichever key it finds in the environment.
+        no_key = "none" if endpoint.base_url and provider in ("openai", "anthropic", "gemini") else None
+        return {
+            "model": f"{provider}/{name}",
+            "api_base": endpoint.base_url,
+            "api_key": endpoint.api_key.reveal() if endpoint.api_key else no_key,
+        }
+
+    def _register(self, model: str) -> None:
+        """litellm asks Ollama about a model that it does not know, and blocks the loop meanwhile."""
+        if model not in self._registered:
+            self._registered.add(model)
+            facts = {"mode": "chat", "input_cost_per_token": 0, "output_cost_per_token": 0}
+            litellm.model_cost[model] = facts | {"litellm_provider": "ollama_chat"}
+            litellm.register_model({model: litellm.model_cost[model]})
+
+
+async def _read_stream(endpoint: Endpoint, stream: Any, builder: ReplyBuilder) -> Completion:
+    thoughts = []
+    try:
+        async for chunk in stream:
+            builder.add(chunk.model_dump(exclude_none=True, warnings=False))
+            if chunk.choices and getattr(chunk.choices[0].delta, "thinking_blocks", None):
+                thoughts.append(chunk)
+    finally:
+        await stream.aclose()
+    # litellm ends every stream with a finish reason, of its own making if the provider gave none.
+    if not (stream.received_finish_reason or stream.intermittent_finish_reason):
+        raise refusals.broken_off(endpoint)
+    completion = builder.completion()
+    if thoughts:
+        # A signature holds only for its whole block, and the block came in pieces.
+        whole = litellm.stream_chunk_builder(thoughts).choices[0].message
+        completion.message.extra["thinking_blocks"] = whole.thinking_blocks
+    return completion
+
+
+def _translated(endpoint: Endpoint, model: str, error: Exception) -> ModelError:
+    said = str(getattr(error, "message", None) or error)
+    if isinstance(error, litellm.ContextWindowExceededError):
+        return refusals.too_long(model, f"{endpoint} answered: {refusals.explanation(endpoint, said)}.")
+    if isinstance(error, litellm.APIConnectionError | litellm.Timeout):
+        return refusals.unreachable(endpoint, said)
+    status = getattr(error, "status_code", None)
+    if not isinstance(status, int) or status < 400:
+        return ModelUnavailable(
+            f"Cannot read the reply from {endpoint}: {refusals.explanation(endpoint, said)}."
+        )
+    headers = getattr(error, "litellm_response_headers", None) or {}
+    return refusals.refusal(endpoint, model, status, said, headers.get("retry-after"))

@@ -1,0 +1,204 @@
+"""One suite for both transports, and for each provider's wire format, streamed and not."""
+
+import asyncio
+
+import pytest
+from aiohttp import web
+
+from kernova_client import KernovaError, Message
+from kernovad import clock
+from kernovad.agents import steps
+from kernovad.models import facts
+from tests.support.providers.anthropic import Anthropic
+from tests.support.providers.base import KEY, TOKENS_IN, TOKENS_OUT, Say
+from tests.support.providers.gemini import Gemini
+from tests.support.providers.ollama import Ollama
+from tests.support.providers.openai import OpenAI
+from tests.support.waiting import pending_approval, run_in_status
+
+SERVERS = {"direct": OpenAI, "openai": OpenAI, "anthropic": Anthropic, "gemini": Gemini, "ollama": Ollama}
+
+
+def only(*names):
+    return pytest.mark.parametrize("server", names, indirect=True)
+
+
+@pytest.fixture(params=SERVERS)
+async def server(request):
+    async with SERVERS[request.param]() as running:
+        running.transport = "direct" if request.param == "direct" else "litellm"
+        yield running
+    assert running.violations == []
+
+
+@pytest.fixture
+def settings(server):
+    provider = {"base_url": server.url, "api_key": KEY, "transport": server.transport}
+    return {
+        "models": {"default": f"{server.name}/{server.model}"},
+        "providers": {server.name: provider},
+        "limits": {"model_calls": 4},
+    }
+
+
+@pytest.fixture
+async def added(app):
+    """The arguments of each call that the tool `add` got."""
+    calls = []
+
+    def add(params):
+        calls.append(params)
+        return f"sum {params.get('a', 0) + params.get('b', 0)}"
+
+    numbers = {"a": {"type": "integer"}, "b": {"type": "integer"}}
+    app.tool("add", description="Add.", parameters={"properties": numbers}, execute=add)
+    app.agent("adder", instructions="Be brief.", tools=["add"])
+    return calls
+
+
+@pytest.fixture(params=["whole", "streamed"])
+def answer(request, app):
+    async def whole(goal="go", **options):
+        result = await app.ask(goal, **options)
+        assert result.success, result.error
+        return result.answer
+
+    async def streamed(goal="go", **options):
+        return "".join([token async for token in app.stream(goal, **options)])
+
+    return whole if request.param == "whole" else streamed
+
+
+async def test_three_calls_each_get_their_own_arguments_and_the_run_is_priced(kernel, server, added, answer):
+    server.script = [Say(calls=[("add", {"a": n, "b": 10}) for n in range(3)])]
+    assert await answer(run_id="r") == "sum 10 | sum 11 | sum 12"
+    usage, known = (await kernel.runs.get("r")).usage, facts.about(f"{server.name}/{server.model}")
+    assert (usage.input_tokens, usage.output_tokens, usage.unpriced_calls) == (
+        2 * TOKENS_IN,
+        2 * TOKENS_OUT,
+        0,
+    )
+    if server.name != "ollama":
+        price = TOKENS_IN * known["input_cost_per_token"] + TOKENS_OUT * known["output_cost_per_token"]
+        assert usage.cost_usd == pytest.approx(2 * price)
+
+
+async def test_an_asks_settings_beat_its_agents(app, server):
+    app.agent("cool", temperature=0.25, max_tokens=100, tools=[])
+    await app.ask("go")
+    await app.ask("go", temperature=0, max_tokens=50)
+    assert [(heard.temperature, heard.max_tokens) for heard in server.heard] == [(0.25, 100), (0, 50)]
+
+
+async def test_tool_names_that_a_provider_would_reject_are_mapped(app, server, answer):
+    names = ["files.read", "files/read", "files_read", "天気", "9 lives", "long" * 30]
+    for n, name in enumerate(names):
+        app.tool(name, execute=lambda _params, n=n: f"tool {n}")
+    app.agent("all", tools=names)
+    server.script = [lambda heard: Say(calls=[(name, {}) for name in heard.tools])]
+    assert sorted((await answer()).split(" | ")) == [f"tool {n}" for n in range(len(names))]
+
+
+async def test_an_image_reaches_the_model(app, server, monkeypatch):
+    real = steps.model_request
+
+    def with_image(ask, agent, model, messages, tools):
+        return real(ask, agent, model, [Message("user", "Look.", images=["data:image/png;base64,aW1n"])], [])
+
+    monkeypatch.setattr(steps, "model_request", with_image)
+    assert (await app.ask("go")).success
+    assert server.heard[0].images == ["aW1n"]
+
+
+@only("direct", "openai", "anthropic")
+@pytest.mark.parametrize("arguments", ['{"a": 1, "b": "tw', '{"a": 1', ""])
+async def test_a_call_that_was_cut_off_does_not_run(server, added, answer, arguments):
+    server.script = [Say(calls=[("add", arguments)], cut_off=True)]
+    assert ((await answer()).startswith("Error"), added) == (True, [])
+
+
+@only("direct", "openai")
+async def test_unterminated_arguments_do_not_run_and_the_model_is_told(server, added, answer):
+    server.script = [Say(calls=[("add", '{"a": 1, "b": "tw')])]
+    assert ("not a valid JSON" in await answer(), added) == (True, [])
+
+
+async def test_a_call_written_as_text_is_taken_only_if_its_tool_was_offered(server, added, answer):
+    other = '{"name": "subtract", "arguments": {"a": 1, "b": 2}}'
+    server.script = [Say(other), Say(other.replace("subtract", "add"))]
+    assert [await answer(), await answer(), added] == [other, "sum 3", [{"a": 1, "b": 2}]]
+
+
+async def test_signed_reasoning_is_sent_back_after_a_restart(daemon, app, kernel, server, answer):
+    app.tool("launch", execute=lambda: "launched", requires_approval=True)
+    app.agent("pilot", tools=["launch"])
+    server.script = [Say(calls=[("launch", {})], thinks=True)]
+    asking = asyncio.create_task(answer())
+    approval = await pending_approval(app)
+    await daemon.restart()
+    await kernel.approvals.decide(id=approval.id, decision="approve")
+    assert (await asking, server.heard[1].signed) == ("launched", True)
+
+
+async def test_retry_after_is_obeyed(app, kernel, server):
+    server.script = [server.error(429, "Slow down.", **{"Retry-After": "120"})]
+    handle = await app.submit("go")
+    await run_in_status(app, handle.run_id, "waiting")
+    clock.jump(60_000)
+    assert (await kernel.runs.wait(handle.run_id, timeout_ms=50)).status == "waiting"
+    clock.jump(60_000)
+    assert ((await handle.result()).answer, server.attempts) == ("ok", 2)
+
+
+async def test_an_html_502_is_retried(server, answer):
+    server.script = [web.Response(status=502, text="<html>Bad Gateway</html>", content_type="text/html")]
+    assert (await answer(), server.attempts) == ("ok", 2)
+
+
+async def test_a_stream_that_stops_halfway_is_retried_and_its_calls_do_not_run(app, server, added):
+    server.script = [Say("Half", [("add", {"a": 1})], broken=True), Say("Half and whole")]
+    assert ("".join([token async for token in app.stream("go")]), added) == ("Half and whole", [])
+
+
+@only("direct", "openai", "anthropic", "gemini")
+async def test_a_wrong_key_fails_at_once_names_the_variable_and_is_not_shown(daemon, server, answer):
+    daemon.settings["providers"][server.name]["api_key"] = "wrong-key-987"
+    await daemon.restart()
+    with pytest.raises((KernovaError, AssertionError), match=f"{server.name.upper()}_API_KEY") as caught:
+        await answer()
+    assert ("wrong-key-987" in str(caught.value), server.attempts) == (False, 1)
+
+
+async def test_an_unknown_model_names_the_setting(app, server):
+    result = await app.ask("go", model=f"{server.name}/no-such-model")
+    assert (result.error.code, "models.default" in result.answer) == ("model_not_found", True)
+
+
+async def test_an_overlong_prompt_names_the_cause_and_is_not_retried(app, server):
+    server.script = [server.error(400, server.too_long)]
+    result = await app.ask("go")
+    assert (result.error.code, server.attempts) == ("context_too_long", 1)
+    assert "limits.tool_result_chars" in result.answer
+
+
+@only("direct", "openai")
+async def test_a_model_that_repeats_itself_ends_at_the_limit(app, server, added):
+    server.script = [Say(calls=[("add", {"a": 1})])] * 10
+    assert ((await app.ask("go")).error.code, len(server.heard)) == ("model_call_limit", 4)
+
+
+@only("direct", "openai")
+@pytest.mark.parametrize("result", [lambda: "x" * 20_000_000, lambda: b"\xff", lambda: float("nan"), object])
+async def test_an_awkward_result_is_cut_or_becomes_an_error(app, server, result):
+    app.tool("odd", execute=lambda: result())
+    server.script = [Say(calls=[("odd", {})])]
+    said = (await app.ask("go")).answer
+    assert said.startswith("Error") or 10_000 < len(said) < 51_000
+
+
+@only("ollama")
+async def test_ollama_gets_a_context_that_fits_and_never_a_smaller_one(app, server):
+    app.agent("plain", tools=[])
+    results = [await app.ask(goal) for goal in ("hi", "word " * 6000, "hi", "word " * 60_000)]
+    assert [heard.body["options"]["num_ctx"] for heard in server.heard] == [4096, 16384, 16384]
+    assert (results[-1].error.code, server.shown) == ("context_too_long", 1)
