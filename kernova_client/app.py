@@ -49,7 +49,8 @@ class Kernova(Defining, Asking, Approving, Providing, Automating, Remembering, T
         self._on_close.append(stop.set)
         try:
             await self.ready()
-            await self._call(apps.DECLARE, apps.Declare(definitions=list(self._defined)))
+            if self._link.welcome.role == "admin":
+                await self._call(apps.DECLARE, apps.Declare(definitions=list(self._defined)))
             await stop.wait()
         finally:
             for number, handler in before.items():

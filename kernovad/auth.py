@@ -1,10 +1,13 @@
 """Who is calling, what they may do, and for which owner."""
 
+import re
 from dataclasses import dataclass
 
 from kernova_client.errors import Forbidden
 from kernova_client.protocol.base import AnyMethod, Role
-from kernovad.store import Tx
+from kernovad.store import Topic, Tx
+
+OWNER_REMOVED: Topic[str] = Topic("an owner was removed, with its tokens")
 
 _RANKS: dict[Role, int] = {"user": 0, "worker": 1, "admin": 2}
 
@@ -14,6 +17,16 @@ class Identity:
     role: Role
     owner: str | None = None
     """The one owner that it may act as, or None for any."""
+    app: str | None = None
+    """The one app that it may use, or None for any."""
+    handlers: tuple[str, ...] = ()
+    """Patterns of the handlers that a worker may serve."""
+    token_id: str | None = None
+
+    def require_handler(self, kind: str, name: str) -> None:
+        patterns = (re.escape(pattern).replace(r"\*", ".*") for pattern in self.handlers)
+        if self.role != "admin" and not any(re.fullmatch(each, f"{kind}:{name}") for each in patterns):
+            raise Forbidden(f"This token does not name the handler `{kind}:{name}`. Use one that does.")
 
 
 ADMIN = Identity("admin")

@@ -12,7 +12,7 @@ import msgspec
 from kernova_client._app.core import AppCore
 from kernova_client._link.dial import Dialer
 from kernova_client._link.link import Link
-from kernova_client._link.locate import Address, locate
+from kernova_client._link.locate import Address, GatewayAddress, locate
 from kernova_client._wire import SOCKET_NAME
 from kernova_client.config import KernovaConfig
 from kernova_client.errors import ConfigError
@@ -56,10 +56,12 @@ async def open_app(make_app: Callable[[Link], App], config: KernovaConfig, *, ma
         given.pop("ephemeral", False),
     )
     patience_ms = given.pop("reconnect_timeout_ms", 60_000)
+    token = given.pop("token", None)
+    address: Address | GatewayAddress
     if ephemeral:
         address = Address("ephemeral", Path(tempfile.mkdtemp(prefix="kernova-")) / SOCKET_NAME)
     else:
-        address = locate(url=url, data_dir=data_dir, has_settings=bool(given))
+        address = locate(url=url, token=token, data_dir=data_dir, has_settings=bool(given))
 
     link = Link(Dialer(address, may_start=may_start), name, patience_ms)
     app = make_app(link)

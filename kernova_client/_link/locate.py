@@ -1,9 +1,10 @@
 """Which daemon a client uses."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
+from urllib.parse import urlsplit
 
 from kernova_client._wire import SOCKET_NAME
 from kernova_client.errors import ConfigError
@@ -23,17 +24,35 @@ class Address:
         return self.socket.parent
 
 
+@dataclass(frozen=True)
+class GatewayAddress:
+    url: str
+    token: str = field(repr=False)
+    kind: Literal["gateway"] = "gateway"
+
+
 def locate(
-    *, url: str | None = None, data_dir: str | os.PathLike[str] | None = None, has_settings: bool = False
-) -> Address:
+    *,
+    url: str | None = None,
+    token: str | None = None,
+    data_dir: str | os.PathLike[str] | None = None,
+    has_settings: bool = False,
+) -> Address | GatewayAddress:
     if url and data_dir:
         raise ConfigError("Give either `url` or `data_dir`, and not both.")
     if not url and not data_dir:
         url, data_dir = os.environ.get("KERNOVA_URL"), os.environ.get("KERNOVA_DATA_DIR")
+    if url and url.startswith(("ws://", "wss://")):
+        return _gateway(url, token or os.environ.get("KERNOVA_TOKEN", ""))
+    if token:
+        raise ConfigError(
+            "`token` needs a ws:// or wss:// `url`. The Unix socket grants everything without one."
+        )
     if url:
         if not url.startswith("unix://"):
             raise ConfigError(
-                f"`{url}` is not a daemon's address. Write it as unix:///path/to/{SOCKET_NAME}."
+                f"`{url}` is not a daemon's address. Write it as unix:///path/to/{SOCKET_NAME}, "
+                "ws://host:port or wss://host:port."
             )
         return Address("socket", Path(url.removeprefix("unix://")))
 
@@ -43,6 +62,19 @@ def locate(
         if may_be_any or folder == service_folder:
             return Address("service", socket)
     return Address("folder", folder / SOCKET_NAME)
+
+
+def _gateway(url: str, token: str) -> GatewayAddress:
+    token = token.strip()
+    if not (token and token.isascii() and token.isprintable()):
+        raise ConfigError(
+            f"{url} needs a token: pass `token`, or set KERNOVA_TOKEN. `kernovad token create` makes one."
+        )
+    try:
+        parts = urlsplit(url)
+    except ValueError as error:
+        raise ConfigError(f"`{url}` is not a daemon's address: {error}.") from None
+    return GatewayAddress(parts._replace(path=parts.path.rstrip("/") or "/rpc").geturl(), token)
 
 
 def _installed_services() -> list[tuple[Path, Path]]:

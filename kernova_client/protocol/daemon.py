@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from kernova_client.protocol.base import Callback, Done, Method, Milliseconds, Name, Params, Value
+from kernova_client.protocol.base import Callback, Done, Method, Milliseconds, Name, Params, Role, Value
 
 
 class Pong(Value):
@@ -19,9 +19,13 @@ class Hello(Params, kw_only=True):
 class Welcome(Value):
     version: str
     pid: int
+    """0 unless the caller is an admin."""
     auto_started: bool
     max_message_bytes: int
     max_nesting: int
+    role: Role = "admin"
+    owner: str | None = None
+    """The owner that a user's token acts as."""
 
 
 class Farewell(Value):

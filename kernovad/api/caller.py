@@ -17,6 +17,7 @@ from kernova_client.protocol.base import (
     priority_number,
     run_id_for,
 )
+from kernovad.api.trust import confine, own_run_id
 from kernovad.auth import authorize, ensure_owner
 from kernovad.engine import Engine, Run, RunOptions, runs, steps
 from kernovad.handlers import Peer
@@ -42,20 +43,25 @@ class Caller:
     ) -> None:
         peer = self.peer = origin.peer
         self.replied = origin.replied
-        self.app = params.app or peer.app
-        self.chose_app = params.app is not None
-        self.key: str | None = getattr(params, "key", None)
         self.scope = authorize(peer.identity, method, getattr(params, "owner", None))
         """The one owner whose data the call may see, or None for all."""
-        self.parent = (
-            runs.require(store.reader, params.parent.run_id, peer.identity.owner) if params.parent else None
-        )
+        is_guest = peer.identity.role != "admin"
+        if is_guest:
+            self.parent = confine(store.reader, peer, method, params)
+        else:
+            self.parent = runs.require(store.reader, params.parent.run_id) if params.parent else None
         if self.parent and self.scope not in (None, self.parent.owner):
             raise Forbidden(
                 f"A call from inside a run acts as its owner, `{self.parent.owner}`. Leave `owner` out."
             )
         self.owner = self.parent.owner if self.parent else self.scope or DEFAULT
         """The owner of what the call stores or starts."""
+        if is_guest:
+            self.scope = self.owner
+            own_run_id(store.reader, self.owner, params)
+        self.app = params.app or peer.app
+        self.chose_app = params.app is not None
+        self.key: str | None = getattr(params, "key", None)
         self._store = store
         self._engine = engine
         self._method = method

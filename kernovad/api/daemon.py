@@ -3,6 +3,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
 
+from kernova_client.errors import Forbidden
 from kernova_client.protocol import daemon as rpc
 from kernova_client.protocol.base import Done, Params
 from kernovad import __version__
@@ -39,13 +40,24 @@ class DaemonApi:
 
     @serves(rpc.HELLO)
     async def hello(self, caller: Caller, params: rpc.Hello) -> rpc.Welcome:
+        identity, instance_id = caller.peer.identity, params.instance_id
+        is_admin = identity.role == "admin"
         # Only an admin's settings are compared, or the refusal would let anyone guess at secrets.
-        if caller.peer.identity.role == "admin":
-            check_shared(self._settings, params.settings)
-        self._peers.greet(caller.peer, caller.app, params.instance_id, params.keeps_results)
-        limits = self._settings.limits
+        if params.settings and not is_admin:
+            raise Forbidden("Only an admin may give the daemon's settings. Leave them out.")
+        check_shared(self._settings, params.settings)
+        # An instance is asked again for the calls that it was making, so no token may pose as another's.
+        if instance_id and not is_admin:
+            instance_id = f"{identity.token_id}/{instance_id}"
+        self._peers.greet(caller.peer, caller.app, instance_id, params.keeps_results)
         return rpc.Welcome(
-            __version__, os.getpid(), self._controls.auto_started, limits.message_bytes, limits.nesting
+            version=__version__,
+            pid=os.getpid() if is_admin else 0,
+            auto_started=self._controls.auto_started,
+            max_message_bytes=self._settings.limits.message_bytes,
+            max_nesting=self._settings.limits.nesting,
+            role=identity.role,
+            owner=identity.owner,
         )
 
     @serves(rpc.GOODBYE)
@@ -53,7 +65,9 @@ class DaemonApi:
         self._peers.withdraw(caller.peer)
         self._invoker.depart(caller.peer)
         is_last = self._controls.auto_started and self._peers.connected <= {caller.peer}
-        return rpc.Farewell(self._controls.dormant() if is_last else [])
+        return rpc.Farewell(
+            self._controls.dormant() if is_last and caller.peer.identity.role == "admin" else []
+        )
 
     @serves(rpc.STATUS)
     async def status(self, caller: Caller, params: Params) -> rpc.Status:

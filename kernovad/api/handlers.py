@@ -1,7 +1,9 @@
 from kernova_client.protocol import handlers as rpc
 from kernova_client.protocol.base import Done, Params
 from kernovad.api.caller import Caller, serves
+from kernovad.api.trust import was_asked
 from kernovad.handlers import Handler, Invoker, Outcome, Peers
+from kernovad.store import Tx
 
 
 class HandlerApi:
@@ -11,6 +13,8 @@ class HandlerApi:
 
     @serves(rpc.OFFER)
     async def offer(self, caller: Caller, params: rpc.Offer) -> Done:
+        for handler in params.handlers:
+            caller.peer.identity.require_handler(handler.kind, handler.name)
         for handler in params.handlers:
             self._peers.offer(caller.peer, Handler(caller.app, handler.kind, handler.name))
         return Done()
@@ -23,5 +27,12 @@ class HandlerApi:
     @serves(rpc.REPORT)
     async def report(self, caller: Caller, params: rpc.Report) -> Done:
         outcome = Outcome(params.output, params.error)
-        await caller.write(lambda tx: self._invoker.report(tx, caller.peer, params.call_id, outcome))
+
+        def report(tx: Tx) -> None:
+            if caller.peer.identity.role == "admin" or was_asked(tx, caller.peer, params.call_id):
+                self._invoker.report(tx, caller.peer, params.call_id, outcome)
+            else:
+                caller.peer.notify(rpc.ACK, rpc.CallRef(params.call_id))
+
+        await caller.write(report)
         return Done()

@@ -11,7 +11,7 @@ import click
 
 from kernova_client import Kernova, KernovaConfig
 from kernova_client._app.opening import open_app
-from kernova_client._link.locate import locate
+from kernova_client._link.locate import GatewayAddress, locate
 from kernova_client.errors import ConfigError
 from kernova_client.protocol.base import DEFAULT
 
@@ -28,7 +28,7 @@ class Options:
     def folder(self) -> Path:
         """The data folder, for a command that works on one."""
         address = locate(url=self.url, data_dir=self.data_dir, has_settings=True)
-        if address.kind == "socket":
+        if isinstance(address, GatewayAddress) or address.kind == "socket":
             raise ConfigError("This command works on a data folder, and not on a URL. Give --data-dir.")
         if address.kind == "service":
             raise ConfigError("That folder belongs to an installed service. Use `systemctl` to control it.")
@@ -53,7 +53,9 @@ def _remember(ctx: click.Context, option: click.Parameter, value: object) -> Non
 def common_options(function: F) -> F:
     option = functools.partial(click.option, expose_value=False, callback=_remember)
     function = option("--json", is_flag=True, help="Print JSON, for scripts.")(function)
-    function = option("--url", metavar="URL", help="A running daemon's address.")(function)
+    function = option(
+        "--url", metavar="URL", help="A daemon's address. ws:// and wss:// need KERNOVA_TOKEN."
+    )(function)
     return option("--data-dir", metavar="DIR", help="The data folder. Default: ./kernova-data")(function)
 
 

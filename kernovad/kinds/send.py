@@ -3,6 +3,8 @@
 from kernova_client.protocol.base import Value
 from kernovad.kinds import Program, preview
 
+LANE = "sends"
+
 
 class Outgoing(Value, omit_defaults=True):
     address: str
@@ -27,6 +29,7 @@ SEND = Program(
     Outgoing,
     Sent,
     event="channel.send",
+    lane=lambda _: LANE,
     describe_input=lambda outgoing: {"address": outgoing.address, "content": preview(outgoing.content)},
     describe_output=lambda sent: {"messageIds": sent.message_ids},
 )

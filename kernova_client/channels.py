@@ -1,0 +1,57 @@
+"""A message as a handler sees it, and a channel that is defined apart from any app."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, cast
+
+from kernova_client._functions import Function
+from kernova_client.adapters import BuiltInAdapter, ChannelAdapter
+from kernova_client.errors import InvalidParams
+from kernova_client.protocol.channels import ChannelMessage, ChannelType, DeliveryReceipt, OutboundMessage
+
+if TYPE_CHECKING:
+    from kernova_client._app.core import AppCore
+    from kernova_client._app.messaging import Messaging
+
+
+class InboundMessage(ChannelMessage, dict=True):
+    async def reply(self, content: str | OutboundMessage) -> DeliveryReceipt:
+        """Answer on the channel that this came from, in the same conversation."""
+        app: Messaging = self.__dict__["app"]
+        return await app.reply(self, content)
+
+
+@dataclass(frozen=True)
+class ChannelDefinition:
+    name: str
+    type: ChannelType
+    _options: Mapping[str, Any] = field(repr=False)
+    _own_adapter: ChannelAdapter | None
+    _on_message: Function | None
+
+    def _add_to(self, app: "AppCore") -> None:
+        cast("Messaging", app)._add_channel(self)
+
+
+def define_channel(
+    name: str,
+    adapter: BuiltInAdapter | ChannelAdapter | None = None,
+    *,
+    type: ChannelType | None = None,
+    config: Mapping[str, Any] | None = None,
+    on_message: Function | None = None,
+    **options: Any,
+) -> ChannelDefinition:
+    """Define a channel, for `app.add`: by its adapter, or by its `type` with that type's options."""
+    given = {**(config or {}), **options}
+    if isinstance(adapter, ChannelAdapter) and type is None:
+        two_way = getattr(adapter.send, "__func__", None) is not ChannelAdapter.send
+        given = {"two_way": two_way, "idempotent": adapter.idempotent, **given}
+        return ChannelDefinition(name, "custom", given, adapter, on_message)
+    if isinstance(adapter, BuiltInAdapter) and type is None:
+        return ChannelDefinition(name, adapter.type, {**adapter._options, **given}, None, on_message)
+    if adapter is None and type is not None and type != "custom":
+        return ChannelDefinition(name, type, given, None, on_message)
+    raise InvalidParams(
+        f"The channel `{name}` needs either an adapter, such as WebhookChannelAdapter(), or a built-in `type`."
+    )

@@ -1,0 +1,124 @@
+import asyncio
+import contextlib
+
+from msgspec import structs
+
+from kernova_client.errors import Conflict, Forbidden, NotFound
+from kernova_client.protocol import channels as rpc
+from kernova_client.protocol.base import Defined, Done, Listing, Page, Remove
+from kernovad.api.caller import Caller, serves
+from kernovad.channels import Hub, catalog
+from kernovad.channels.adapter import Arrival
+from kernovad.channels.catalog import CHANNELS, SUBSCRIBERS
+from kernovad.channels.outbound import receipt
+from kernovad.channels.programs import MESSAGE, Received
+from kernovad.engine import Engine, RunOptions, runs, start
+from kernovad.handlers import Handler, Peers
+from kernovad.kinds.send import SEND, Outgoing
+from kernovad.store import Store, Tx, load
+
+
+class ChannelApi:
+    def __init__(self, store: Store, engine: Engine, peers: Peers, hub: Hub) -> None:
+        self._store = store
+        self._engine = engine
+        self._peers = peers
+        self._hub = hub
+
+    @serves(rpc.DEFINE)
+    async def define(self, caller: Caller, params: rpc.DefineChannel) -> Defined:
+        async def connect_and_store() -> Defined:
+            async with self._hub.changing:
+                line = await self._hub.prepare(params, caller.app, caller.owner)
+                defined = await caller.write(lambda tx: catalog.define(tx, line.channel, line.secrets))
+                # A repeated key stores nothing, and the channel may have been changed since its first use.
+                if catalog.is_stored(self._store.reader, line.channel, line.secrets):
+                    await self._hub.install(line)
+                return defined
+
+        # A caller that leaves between the commit and the change of adapters must not part the two.
+        defined = await asyncio.shield(connect_and_store())
+        if params.type == "custom":
+            self._peers.offer(caller.peer, Handler(caller.app, CHANNELS.kind, params.name))
+        return defined
+
+    @serves(rpc.LIST)
+    async def list(self, caller: Caller, params: Listing) -> Page[rpc.ChannelStatus]:
+        page = await self._store.read(lambda db: CHANNELS.page(db, params))
+        return Page([self._hub.status(channel) for channel in page.items], page.next_cursor)
+
+    @serves(rpc.REMOVE)
+    async def remove(self, caller: Caller, params: Remove) -> Done:
+        async with self._hub.changing:
+            await caller.write(
+                lambda tx: CHANNELS.remove(tx, caller.app, params.name, only_there=caller.chose_app)
+            )
+        return Done()
+
+    @serves(rpc.SUBSCRIBE)
+    async def subscribe(self, caller: Caller, params: rpc.SubscribeToMessages) -> Defined:
+        defined = await caller.write(
+            lambda tx: SUBSCRIBERS.define(tx, caller.app, params.channel, params.channel)
+        )
+        self._peers.offer(caller.peer, Handler(caller.app, SUBSCRIBERS.kind, params.channel))
+        return defined
+
+    @serves(rpc.UNSUBSCRIBE)
+    async def unsubscribe(self, caller: Caller, params: rpc.SubscribeToMessages) -> Done:
+        await caller.write(
+            lambda tx: SUBSCRIBERS.remove(tx, caller.app, params.channel, only_there=caller.chose_app)
+        )
+        return Done()
+
+    @serves(rpc.RECEIVE)
+    async def receive(self, caller: Caller, params: rpc.ReceiveMessage) -> rpc.Acceptance:
+        identity = caller.peer.identity
+        identity.require_handler(CHANNELS.kind, params.channel)
+        line = self._hub.line(params.channel)
+        if identity.app not in (None, line.channel.app):
+            raise Forbidden(f"This token is for the app `{identity.app}`, and this channel is another's.")
+        if line.channel.type != "custom":
+            raise Conflict(f"The channel `{params.channel}` gets its messages from its own service.")
+        arrival = Arrival(
+            id=params.id,
+            sender=params.sender,
+            content=params.content,
+            conversation=params.conversation,
+            reply_to=params.reply_to,
+            route={"conversation": params.conversation} if params.conversation else {},
+            metadata=params.metadata,
+        )
+        return await line.adapter.accept(arrival)
+
+    @serves(rpc.SEND)
+    async def send(self, caller: Caller, params: rpc.SendMessage) -> rpc.DeliveryReceipt:
+        def begin(tx: Tx, options: RunOptions) -> str:
+            return _start(tx, Outgoing(params.address, params.content, params.subject), options)
+
+        return await self._receipt(await caller.start(SEND.kind, begin), params.wait_ms)
+
+    @serves(rpc.REPLY)
+    async def reply(self, caller: Caller, params: rpc.ReplyToMessage) -> rpc.DeliveryReceipt:
+        def begin(tx: Tx, options: RunOptions) -> str:
+            handling = runs.get(tx, params.message_id)
+            if (
+                handling is None
+                or handling.kind != MESSAGE.kind
+                or caller.scope not in (None, handling.owner)
+            ):
+                raise NotFound(
+                    f"There is no message `{params.message_id}`. Pass the `id` of one that came in."
+                )
+            return _start(tx, load(handling.input, Received).answer(params.content, params.subject), options)
+
+        return await self._receipt(await caller.start(SEND.kind, begin), params.wait_ms)
+
+    async def _receipt(self, run_id: str, wait_ms: int) -> rpc.DeliveryReceipt:
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(self._engine.wait(run_id), wait_ms / 1000)
+        return receipt(runs.require(self._store.reader, run_id))
+
+
+def _start(tx: Tx, outgoing: Outgoing, options: RunOptions) -> str:
+    channel = catalog.require(tx, outgoing.address.partition(":")[0])
+    return start(tx, SEND, outgoing, structs.replace(options, name=channel.name))

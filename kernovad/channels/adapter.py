@@ -1,0 +1,115 @@
+"""What an adapter is: the translation between one service's protocol and the path that all channels share."""
+
+from collections.abc import Awaitable, Callable, Collection
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+
+from msgspec import Struct
+
+from kernova_client.protocol.approvals import Approval, Decide
+from kernova_client.protocol.base import Input, Role
+from kernova_client.protocol.channels import Acceptance, Channel, OutboundMessage
+from kernovad.config import Settings
+
+if TYPE_CHECKING:
+    from aiohttp import web
+
+C = TypeVar("C", bound=Input)
+
+
+class Arrival(Struct, frozen=True, kw_only=True):
+    """A message as an adapter has read it."""
+
+    id: str | None
+    """The service's own id, by which a repeat is known."""
+    sender: str
+    content: str
+    conversation: str | None = None
+    """By default, the sender's."""
+    reply_to: str | None = None
+    """By default, the sender."""
+    route: dict[str, str] = {}
+    """What the adapter will need in order to answer in the same place."""
+    metadata: dict[str, Any] = {}
+    addressed: bool = True
+    """False for talk among others, which a handler sees, but which the channel's agent does not answer."""
+    owner: str | None = None
+    """Set where a token says who the sender is."""
+
+
+class Parcel(OutboundMessage, kw_only=True):
+    """One part of an outgoing message, no longer than the adapter's `max_chars`."""
+
+    in_reply_to: str | None = None
+    route: dict[str, str] = {}
+    approval_id: str | None = None
+
+
+@dataclass(frozen=True)
+class Host:
+    """What the daemon does for an adapter."""
+
+    settings: Settings
+    is_private: bool
+    """Only this machine can reach the gateway."""
+    accept: Callable[[Channel, Arrival, bool], Awaitable[Acceptance]]
+    decide: Callable[[Decide], Awaitable[Approval]]
+    wake: Callable[[str], object]
+
+
+class Adapter(Generic[C]):
+    config_type: ClassVar[type[Input]]
+    secret_options: ClassVar[Collection[str]] = ()
+    """The wire names of the options that are stored apart, and never shown."""
+    methods: ClassVar[Collection[str]] = ("POST",)
+    roles: ClassVar[tuple[Role, ...] | None] = None
+    max_chars: ClassVar[int | None] = None
+
+    two_way = True
+    idempotent = False
+    """The receiver knows a repeat by the parcel's id, so one whose fate is unknown can be sent again."""
+    takes_decisions = False
+    """It can put an approval to named approvers."""
+
+    def __init__(self, channel: Channel, config: C, host: Host) -> None:
+        self.channel = channel
+        self.config = config
+        self.host = host
+        self.prepare()
+
+    def prepare(self) -> None:
+        """Set up, with no I/O. Raises `InvalidParams` for options that do not fit together."""
+
+    @property
+    def default_path(self) -> str | None:
+        """None if the service does not call the gateway."""
+        return f"/hooks/{self.channel.name}"
+
+    async def connect(self) -> None:
+        """Prove that the service takes the credentials, or raise `ChannelError`."""
+
+    async def listen(self) -> None:
+        """Fetch messages until cancelled, if they must be fetched. After an error it is called again."""
+
+    async def handle(self, request: "web.Request") -> "web.StreamResponse":
+        """Answer the service's call to the channel's path."""
+        raise NotImplementedError
+
+    def awaited(self, recipient: str) -> str | None:
+        """The topic that a message must wait on, while its recipient cannot be reached."""
+        return None
+
+    async def send(self, parcel: Parcel) -> str:
+        """Make one attempt, and return the service's id for the message.
+
+        Raises `ChannelUnavailable` if it was surely not taken and may be later, `ChannelError` if it never
+        will be, and `OutcomeUnknown` if it may have been.
+        """
+        raise NotImplementedError
+
+    def close(self) -> None:
+        """The channel has been replaced or removed."""
+
+    async def accept(self, arrival: Arrival) -> Acceptance:
+        """Store a message. The service must not be acknowledged before this returns."""
+        return await self.host.accept(self.channel, arrival, self.two_way)

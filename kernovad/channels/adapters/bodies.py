@@ -1,0 +1,75 @@
+"""Reading what a service posts."""
+
+import asyncio
+import email.policy
+import hmac
+from email.parser import BytesParser
+from typing import Any, TypeVar
+from urllib.parse import parse_qsl
+
+import msgspec
+from aiohttp import hdrs, web
+
+from kernova_client.errors import ParseError
+from kernovad.config import Settings
+from kernovad.gateway import http
+
+T = TypeVar("T")
+
+_MOST_FIELDS = 10_000
+
+
+async def read(request: web.Request, settings: Settings) -> bytes:
+    return await http.read_body(request, settings.limits.webhook_bytes, "limits.webhook_bytes")
+
+
+def header(request: web.Request, name: str) -> str:
+    """A header as text that can be stored, whatever its bytes were."""
+    return request.headers.get(name, "").encode(errors="replace").decode()
+
+
+def same(given: str, expected: str) -> bool:
+    return hmac.compare_digest(given.encode(errors="replace"), expected.encode())
+
+
+def json_of(body: bytes, settings: Settings) -> Any:
+    return http.decode_json(http.decode_text(body), settings.limits.nesting)
+
+
+def shaped(value: object, type: type[T]) -> T:
+    try:
+        return msgspec.convert(value, type)
+    except msgspec.ValidationError as error:
+        raise ParseError(f"The body is not what this service sends: {error}.") from None
+
+
+def form_of(body: bytes, charset: str | None = None) -> list[tuple[str, str]]:
+    text = http.decode_text(body, charset)
+    try:
+        return parse_qsl(
+            text,
+            keep_blank_values=True,
+            encoding=charset or "utf-8",
+            errors="strict",
+            max_num_fields=_MOST_FIELDS,
+        )
+    except ValueError as error:
+        raise ParseError(f"The body is not a form: {error}.") from None
+
+
+async def multipart_of(request: web.Request, body: bytes) -> list[tuple[str, bytes]]:
+    """The fields of a `multipart/form-data` body, less its files."""
+
+    def parse() -> list[tuple[str, bytes]]:
+        head = f"Content-Type: {header(request, hdrs.CONTENT_TYPE)}\r\n\r\n".encode()
+        form = BytesParser(policy=email.policy.HTTP).parsebytes(head + body)
+        if not form.is_multipart() or form.defects:
+            raise ParseError("The body is not a multipart form: its boundary is missing or broken.")
+        fields = (part for part in form.iter_parts() if part.get_filename() is None)
+        found = (
+            (part.get_param("name", header="content-disposition"), part.get_payload(decode=True))
+            for part in fields
+        )
+        return [(str(name), value) for name, value in found if name and isinstance(value, bytes)]
+
+    return await asyncio.to_thread(parse)

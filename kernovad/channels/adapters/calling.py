@@ -1,0 +1,72 @@
+"""Calling a service over HTTP, and telling a request that surely failed from one that may not have."""
+
+import contextlib
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+import aiohttp
+import msgspec
+
+from kernova_client.errors import KernovaError, OutcomeUnknown
+from kernova_client.protocol.channels import ChannelError, ChannelUnavailable
+from kernovad.kinds import preview
+
+Url = Annotated[str, msgspec.Meta(pattern=r"^https?://\S+$")]
+
+TIMEOUT = aiohttp.ClientTimeout(total=30, connect=10)
+
+
+class Reply(msgspec.Struct):
+    body: bytes
+    message_id: str | None
+
+    def field(self, name: str) -> Any:
+        """A field of the JSON object that is the body, if it is one."""
+        with contextlib.suppress(msgspec.DecodeError):
+            return msgspec.json.decode(self.body, type=dict[str, Any]).get(name)
+        return None
+
+
+@contextlib.contextmanager
+def network_faults(service: str) -> Iterator[None]:
+    try:
+        yield
+    except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError) as error:
+        cause = getattr(error, "os_error", None) or "it timed out"
+        raise ChannelUnavailable(f"Cannot connect to {service}: {cause}.") from None
+    except aiohttp.InvalidURL:
+        raise ChannelError(f"The address of {service} is not a valid URL.") from None
+    except (aiohttp.ClientError, TimeoutError):
+        raise OutcomeUnknown(f"{service} gave no reply to the request.") from None
+
+
+@contextlib.contextmanager
+def harmless() -> Iterator[None]:
+    """Around requests that change nothing, of which it does not matter whether they arrived."""
+    try:
+        yield
+    except OutcomeUnknown as error:
+        raise ChannelUnavailable(error.message) from None
+
+
+def refusal(service: str, status: int, said: str, retry_after: str | None) -> KernovaError:
+    message = f"{service} replied {status}: {preview(said.strip()) or 'no reason'}."
+    if status in (408, 429, 503):
+        seconds = int(retry_after) if retry_after and retry_after.isdecimal() else 0
+        return ChannelUnavailable(message, retryAfterMs=min(seconds, 86_400) * 1000)
+    # A server that fails, or a proxy that gives up on it, may do so after the work is done.
+    return OutcomeUnknown(message) if status >= 500 else ChannelError(message)
+
+
+async def call(service: str, method: str, url: str, **request: Any) -> Reply:
+    """One attempt, on a connection of its own: the failure of a reused one would leave the outcome in doubt."""
+    with network_faults(service):
+        async with aiohttp.request(
+            method, url, timeout=TIMEOUT, allow_redirects=False, **request
+        ) as response:
+            body = await response.read()
+    if response.status >= 300:
+        raise refusal(
+            service, response.status, body.decode(errors="replace"), response.headers.get("Retry-After")
+        )
+    return Reply(body, response.headers.get("X-Message-Id"))

@@ -1,0 +1,23 @@
+"""An adapter of the user's own. It runs in a client, which calls `channel.receive` and is invoked to send."""
+
+from kernova_client.protocol.base import Input
+from kernovad.channels.adapter import Adapter
+
+
+class CustomConfig(Input):
+    two_way: bool = True
+    idempotent: bool = False
+
+
+class Custom(Adapter[CustomConfig]):
+    config_type = CustomConfig
+
+    def prepare(self) -> None:
+        self.two_way, self.idempotent = self.config.two_way, self.config.idempotent
+
+    @property
+    def default_path(self) -> None:
+        return None
+
+
+ADAPTER = Custom

@@ -1,0 +1,156 @@
+"""Email: out through SMTP and in through IMAP, or both ways through SendGrid."""
+
+import asyncio
+import base64
+import logging
+from email.message import EmailMessage
+from typing import Annotated, Literal
+
+from aiohttp import web
+from msgspec import Meta
+
+from kernova_client.errors import InvalidParams, ParseError
+from kernova_client.protocol.base import Input, Text
+from kernova_client.protocol.gateway import Unauthorized
+from kernovad.channels.adapter import Adapter, Arrival, Parcel
+from kernovad.channels.adapters import bodies, calling, letters, mail_servers
+from kernovad.channels.adapters.mail_servers import MailServer, Security
+from kernovad.gateway import http
+
+log = logging.getLogger(__name__)
+
+_Port = Annotated[int, Meta(ge=1, le=65535)]
+_Word = Annotated[str, Meta(pattern=r'^[^\x00-\x1f"\\]+$')]
+
+
+class EmailConfig(Input):
+    address: Annotated[str, Meta(pattern=letters.ADDRESS)]
+    provider: Literal["smtp", "sendgrid"] = "smtp"
+    username: _Word | None = None
+    password: Text | None = None
+    smtp_host: Text | None = None
+    smtp_port: _Port = 587
+    smtp_security: Security | None = None
+    imap_host: Text | None = None
+    imap_port: _Port = 993
+    imap_security: Security | None = None
+    mailbox: _Word = "INBOX"
+    poll_ms: Annotated[int, Meta(ge=10, le=86_400_000)] = 30_000
+    api_key: Text | None = None
+    secret: Text | None = None
+    base_url: calling.Url = "https://api.sendgrid.com"
+
+
+class Email(Adapter[EmailConfig]):
+    config_type = EmailConfig
+    secret_options = ("password", "apiKey", "secret")
+
+    def prepare(self) -> None:
+        config = self.config
+        if config.provider == "smtp" and not config.smtp_host:
+            raise InvalidParams("Email needs an `smtp_host`, or the provider `sendgrid`.", field="smtpHost")
+        if config.provider == "sendgrid" and not config.api_key:
+            raise InvalidParams("SendGrid needs an `api_key`.", field="apiKey")
+        self._smtp = self._server(config.smtp_host, config.smtp_port, config.smtp_security, 465)
+        self._imap = self._server(config.imap_host, config.imap_port, config.imap_security, 993)
+
+    @property
+    def default_path(self) -> str | None:
+        return super().default_path if self.config.secret else None
+
+    async def connect(self) -> None:
+        if self.config.provider == "sendgrid":
+            with calling.harmless():
+                await self._sendgrid("GET", "scopes")
+        elif self._smtp:
+            await asyncio.to_thread(mail_servers.check_smtp, self._smtp)
+        if self._imap:
+            await asyncio.to_thread(mail_servers.mark_read, self._imap, self.config.mailbox, [])
+
+    async def listen(self) -> None:
+        mailbox, limit = self.config.mailbox, self.host.settings.limits.webhook_bytes
+        while self._imap:
+            unread = await asyncio.to_thread(mail_servers.unread, self._imap, mailbox, limit)
+            for raw in unread.values():
+                try:
+                    await self._take(await asyncio.to_thread(letters.parse, raw))
+                except ParseError as error:
+                    log.warning("The channel `%s` skipped a message: %s", self.channel.name, error)
+            if unread:
+                await asyncio.to_thread(mail_servers.mark_read, self._imap, mailbox, list(unread))
+            else:
+                await asyncio.sleep(self.config.poll_ms / 1000)
+
+    async def handle(self, request: web.Request) -> web.Response:
+        """SendGrid's Inbound Parse, which takes its credentials from the URL that it is given."""
+        expected = base64.b64encode(f"kernova:{self.config.secret}".encode()).decode()
+        if not bodies.same(bodies.header(request, "Authorization"), f"Basic {expected}"):
+            raise Unauthorized(
+                "Give SendGrid this URL with the user `kernova`, and the channel's secret as password."
+            )
+        fields = dict(await bodies.multipart_of(request, await bodies.read(request, self.host.settings)))
+        await self._take(await asyncio.to_thread(self._posted_letter, fields))
+        return web.Response()
+
+    async def send(self, parcel: Parcel) -> str:
+        address = self.config.address
+        headers = letters.headers_of(parcel, address)
+        if self.config.provider == "smtp" and self._smtp:
+            await asyncio.to_thread(mail_servers.send, self._smtp, letters.compose(parcel, address))
+            return headers["Message-ID"]
+        mail = {
+            "personalizations": [{"to": [{"email": parcel.recipient}]}],
+            "from": {"email": address},
+            "subject": letters.subject_of(parcel),
+            "content": [{"type": "text/plain", "value": parcel.content}],
+            "headers": headers,
+        }
+        return (await self._sendgrid("POST", "mail/send", mail)).message_id or headers["Message-ID"]
+
+    def _server(
+        self, host: str | None, port: int, security: Security | None, tls_port: int
+    ) -> MailServer | None:
+        if host is None:
+            return None
+        security = security or ("tls" if port == tls_port else "starttls")
+        return MailServer(
+            host, port, security, self.config.username or self.config.address, self.config.password
+        )
+
+    async def _sendgrid(self, method: str, path: str, body: object = None) -> calling.Reply:
+        url, key = f"{self.config.base_url.rstrip('/')}/v3/{path}", self.config.api_key
+        return await calling.call(
+            "SendGrid", method, url, json=body, headers={"Authorization": f"Bearer {key}"}
+        )
+
+    def _posted_letter(self, fields: dict[str, bytes]) -> EmailMessage:
+        """SendGrid posts either the whole message, or its headers and its decoded parts."""
+        if "email" in fields:
+            return letters.parse(fields["email"])
+        if "headers" not in fields:
+            raise ParseError(
+                "The form has neither `email` nor `headers`, so it is not SendGrid's Inbound Parse."
+            )
+        charsets = bodies.shaped(
+            bodies.json_of(fields.get("charsets", b"{}"), self.host.settings), dict[str, str]
+        )
+        name = "text" if "text" in fields else "html"
+        letter = letters.parse(fields["headers"].strip() + b"\r\n\r\n")
+        letter.clear_content()
+        text = http.decode_text(fields.get(name, b""), charsets.get(name))
+        letter.set_content(text, subtype="plain" if name == "text" else "html")
+        return letter
+
+    async def _take(self, letter: EmailMessage) -> None:
+        def read() -> Arrival | None:
+            try:
+                return letters.arrival_of(letter, self.config.address)
+            except Exception as error:
+                # The standard library parses headers lazily, and has no one error for those that it cannot.
+                raise ParseError(f"The message is malformed: {type(error).__name__}.") from None
+
+        if arrival := await asyncio.to_thread(read):
+            await self.accept(arrival)
+
+
+ADAPTER = Email

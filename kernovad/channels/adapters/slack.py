@@ -1,0 +1,319 @@
+"""Slack: the Events API with a signing secret, or Socket Mode with an app token."""
+
+import asyncio
+import contextlib
+import html
+import logging
+import re
+from typing import Any
+
+import aiohttp
+from aiohttp import web
+from msgspec import Struct, field
+from slack_sdk.errors import SlackApiError
+from slack_sdk.signature import SignatureVerifier
+from slack_sdk.web.async_client import AsyncWebClient
+
+from kernova_client.errors import Conflict, InvalidParams, KernovaError, NotFound, OutcomeUnknown, ParseError
+from kernova_client.protocol.approvals import Decide
+from kernova_client.protocol.base import Input, Text
+from kernova_client.protocol.channels import ChannelError, ChannelUnavailable
+from kernova_client.protocol.gateway import Unauthorized
+from kernovad.channels.adapter import Adapter, Arrival, Parcel
+from kernovad.channels.adapters import bodies, calling
+from kernovad.gateway import http
+
+log = logging.getLogger(__name__)
+
+# Slack wants its acknowledgement within three seconds.
+_SPARE_S = 1.5
+_MOST_NAMES = 10_000
+_MARKUP = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
+_SPOKEN_SUBTYPES = (None, "file_share", "thread_broadcast", "me_message")
+_BUTTONS = {"approve": ("Approve", "primary"), "deny": ("Deny", "danger")}
+
+
+class SlackConfig(Input):
+    token: Text
+    signing_secret: Text | None = None
+    app_token: Text | None = None
+    approvers: list[str] = []
+    base_url: calling.Url = "https://slack.com/api/"
+
+
+class _Event(Struct):
+    type: str
+    subtype: str | None = None
+    user: str | None = None
+    bot_id: str | None = None
+    text: str = ""
+    channel: str = ""
+    channel_type: str | None = None
+    ts: str = ""
+    thread_ts: str | None = None
+
+
+class _Id(Struct):
+    id: str = ""
+
+
+class _Action(Struct):
+    action_id: str = ""
+    value: str = ""
+
+
+class _Posted(Struct):
+    ts: str = ""
+    text: str = ""
+
+
+class _Payload(Struct):
+    """An event's envelope, or an interaction."""
+
+    type: str
+    challenge: str = ""
+    event_id: str | None = None
+    team_id: str | None = None
+    event: dict[str, Any] = {}
+
+
+class _Click(Struct):
+    user: _Id
+    actions: list[_Action]
+    channel: _Id = field(default_factory=_Id)
+    message: _Posted = field(default_factory=_Posted)
+
+
+class Slack(Adapter[SlackConfig]):
+    config_type = SlackConfig
+    secret_options = ("token", "signingSecret", "appToken")
+    max_chars = 3000
+
+    def prepare(self) -> None:
+        config = self.config
+        if not (config.signing_secret or config.app_token):
+            raise InvalidParams(
+                "Slack needs a `signing_secret` for the Events API, or an `app_token` for Socket Mode."
+            )
+        self.takes_decisions = bool(config.approvers)
+        # slack_sdk would otherwise repeat a request whose connection broke, and so post twice.
+        self._client = AsyncWebClient(config.token, config.base_url.rstrip("/") + "/", retry_handlers=[])
+        self._own_id: str | None = None
+        self._names: dict[str, str] = {}
+
+    @property
+    def default_path(self) -> str | None:
+        return super().default_path if self.config.signing_secret else None
+
+    async def connect(self) -> None:
+        await self._introduce()
+        if self.config.app_token:
+            await self._socket_url()
+
+    async def handle(self, request: web.Request) -> web.Response:
+        settings = self.host.settings
+        body = await bodies.read(request, settings)
+        if not SignatureVerifier(self.config.signing_secret or "").is_valid_request(body, request.headers):
+            raise Unauthorized(
+                "`X-Slack-Signature` does not match the body and the signing secret, or is over five minutes old."
+            )
+        if request.content_type == "application/x-www-form-urlencoded":
+            body = dict(bodies.form_of(body)).get("payload", "").encode()
+        return web.Response(text=await self._take(bodies.json_of(body, settings)))
+
+    async def listen(self) -> None:
+        while self.config.app_token:
+            url = await self._socket_url()
+            with calling.harmless(), calling.network_faults("Slack"):
+                async with (
+                    aiohttp.ClientSession() as session,
+                    session.ws_connect(url, heartbeat=20) as socket,
+                ):
+                    await self._read_socket(socket)
+
+    async def send(self, parcel: Parcel) -> str:
+        # Escaped, so that text can neither call on everyone in the channel nor disguise a link.
+        message: dict[str, Any] = {
+            "channel": parcel.recipient,
+            "text": html.escape(parcel.content, quote=False),
+        }
+        if thread := parcel.route.get("threadTs"):
+            message["thread_ts"] = thread
+        if parcel.approval_id and self.takes_decisions:
+            message["blocks"] = [_section(parcel.content), _buttons(parcel.approval_id)]
+        # Fetching a link that a model wrote would hand its query string to whoever the link names.
+        posted = await self._call(
+            "chat.postMessage", json=message | {"unfurl_links": False, "unfurl_media": False}
+        )
+        return str(posted["ts"])
+
+    async def _read_socket(self, socket: aiohttp.ClientWebSocketResponse[Any]) -> None:
+        """Return when Slack asks for a new connection, as it does every few hours."""
+        async for frame in socket:
+            if frame.type is not aiohttp.WSMsgType.TEXT:
+                break
+            envelope = http.decode_json(frame.data, self.host.settings.limits.nesting)
+            if envelope.get("type") == "disconnect":
+                if envelope.get("reason") == "link_disabled":
+                    raise ChannelError("Socket Mode has been switched off in the Slack app's settings.")
+                return
+            if envelope.get("type") in ("events_api", "interactive"):
+                try:
+                    await self._take(envelope.get("payload"))
+                except ParseError as error:
+                    log.warning("The channel `%s` skipped an event: %s", self.channel.name, error)
+            if "envelope_id" in envelope:
+                await socket.send_json({"envelope_id": envelope["envelope_id"]})
+        raise ChannelUnavailable("Slack closed the connection.")
+
+    async def _take(self, value: object) -> str:
+        payload = bodies.shaped(value, _Payload)
+        if payload.type == "event_callback" and payload.event.get("type") in ("message", "app_mention"):
+            await self._take_message(payload, bodies.shaped(payload.event, _Event))
+        elif payload.type == "block_actions":
+            await self._take_click(bodies.shaped(value, _Click))
+        return payload.challenge
+
+    async def _take_message(self, payload: _Payload, event: _Event) -> None:
+        if event.bot_id or not event.user or event.subtype not in _SPOKEN_SUBTYPES:
+            return
+        if self._own_id is None:
+            await self._introduce()
+        if event.user == self._own_id:
+            return
+        users = {target[1:] for target, _ in _MARKUP.findall(event.text) if target.startswith("@")}
+        await self._learn_names(users | {event.user})
+        channel_type = event.channel_type or ("im" if event.channel.startswith("D") else "channel")
+        thread = event.thread_ts or (None if channel_type == "im" else event.ts)
+        arrival = Arrival(
+            # Not `event_id`: a mention comes both as a `message` and as an `app_mention`, each with its own.
+            id=f"{event.channel}/{event.ts}" if event.ts else payload.event_id,
+            sender=event.user,
+            content=_unescape(_MARKUP.sub(self._render, event.text)),
+            conversation=f"{event.channel}/{thread}" if thread else event.channel,
+            reply_to=event.channel,
+            route={"threadTs": thread} if thread else {},
+            metadata={
+                "channelType": channel_type,
+                "channelId": event.channel,
+                "teamId": payload.team_id,
+                "eventId": payload.event_id,
+                "ts": event.ts,
+                "threadTs": event.thread_ts,
+                "senderName": self._names.get(event.user),
+                "mentioned": self._own_id in users,
+            },
+            addressed=channel_type == "im" or self._own_id in users,
+        )
+        await self.accept(arrival)
+
+    async def _take_click(self, click: _Click) -> None:
+        action = next((each for each in click.actions if each.action_id in _BUTTONS), None)
+        if action is None:
+            return
+        user, place = click.user.id, {"channel": click.channel.id}
+        if user not in self.config.approvers:
+            await self._try(
+                "chat.postEphemeral", place | {"user": user, "text": "You are not a named approver."}
+            )
+            return
+        decision = Decide(
+            action.value,
+            "approve" if action.action_id == "approve" else "deny",
+            reason=f"Decided in Slack by {user}.",
+        )
+        try:
+            outcome = f"{(await self.host.decide(decision)).status.capitalize()} by <@{user}>."
+        except (Conflict, NotFound) as error:
+            outcome = html.escape(error.message, quote=False)
+        blocks = [_section(_unescape(click.message.text) or "Approval"), _section(outcome, "mrkdwn")]
+        await self._try("chat.update", place | {"ts": click.message.ts, "text": outcome, "blocks": blocks})
+
+    def _render(self, markup: re.Match[str]) -> str:
+        target, label = markup.groups()
+        sigil, name = target[0], target[1:]
+        if sigil == "@":
+            return f"@{self._names.get(name) or label or name}"
+        if sigil == "#":
+            return f"#{label or name}"
+        if sigil == "!":
+            return label or f"@{name}"
+        return target if not label else label if target.endswith(label) else f"{label} ({target})"
+
+    async def _introduce(self) -> None:
+        with calling.harmless():
+            own = await self._call("auth.test")
+        self._own_id = own["user_id"]
+        self._names[own["user_id"]] = own["user"]
+
+    async def _learn_names(self, users: set[str]) -> None:
+        """A name that cannot be had in time, or without the scope `users:read`, is left as its id."""
+
+        async def learn(id: str) -> None:
+            with contextlib.suppress(KernovaError):
+                user = (await self._call("users.info", params={"user": id}))["user"]
+                self._names[id] = user.get("profile", {}).get("display_name") or user["name"]
+
+        if len(self._names) > _MOST_NAMES:
+            self._names = {id: name for id, name in self._names.items() if id == self._own_id}
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(_SPARE_S):
+                await asyncio.gather(*(learn(id) for id in users - self._names.keys()))
+
+    async def _socket_url(self) -> str:
+        with calling.harmless():
+            headers = {"Authorization": f"Bearer {self.config.app_token}"}
+            return str((await self._call("apps.connections.open", headers=headers))["url"])
+
+    async def _try(self, method: str, message: dict[str, Any]) -> None:
+        """Show what became of a click. The decision stands, whether or not this gets through."""
+        try:
+            await asyncio.wait_for(self._call(method, json=message), _SPARE_S)
+        except (KernovaError, TimeoutError) as error:
+            log.warning(
+                "The channel `%s` could not call %s: %s", self.channel.name, method, type(error).__name__
+            )
+
+    async def _call(self, method: str, **request: Any) -> Any:
+        try:
+            with calling.network_faults("Slack"):
+                return await self._client.api_call(method, **request)
+        except SlackApiError as error:
+            response = error.response
+            status = getattr(response, "status_code", None) or response.status
+            said = str(response.get("error")) if isinstance(getattr(response, "data", None), dict) else ""
+            if status != 200:
+                raise calling.refusal("Slack", status, said, response.headers.get("Retry-After")) from None
+            # Slack documents these two as possibly following a success.
+            if said in ("internal_error", "fatal_error", ""):
+                raise OutcomeUnknown(f"Slack failed during {method}: {said or 'no reason'}.") from None
+            is_passing = said in ("ratelimited", "rate_limited", "service_unavailable")
+            raise (ChannelUnavailable if is_passing else ChannelError)(
+                f"Slack refused {method}: {said}."
+            ) from None
+
+
+def _unescape(text: str) -> str:
+    """Slack escapes these three, and no others."""
+    return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+
+
+def _section(text: str, type: str = "plain_text") -> dict[str, Any]:
+    return {"type": "section", "text": {"type": type, "text": text}}
+
+
+def _buttons(approval_id: str) -> dict[str, Any]:
+    buttons = [
+        {
+            "type": "button",
+            "action_id": action,
+            "value": approval_id,
+            "style": style,
+            "text": {"type": "plain_text", "text": label},
+        }
+        for action, (label, style) in _BUTTONS.items()
+    ]
+    return {"type": "actions", "elements": buttons}
+
+
+ADAPTER = Slack

@@ -1,0 +1,174 @@
+"""Microsoft Teams, through the Bot Framework's connector."""
+
+import asyncio
+import html
+import re
+from typing import Any
+from urllib.parse import quote
+
+import jwt
+from aiohttp import web
+from msgspec import Struct, field
+
+from kernova_client.protocol.base import Input, Text
+from kernova_client.protocol.channels import ChannelError
+from kernova_client.protocol.gateway import Unauthorized
+from kernovad import clock
+from kernovad.channels.adapter import Adapter, Arrival, Parcel
+from kernovad.channels.adapters import bodies, calling
+from kernovad.gateway import http
+
+_ISSUER = "https://api.botframework.com"
+_SKEW_S = 300
+_KEYS_LAST_MS = 86_400_000
+# A token that names an unknown key makes us look for new keys, but anyone can send such a token.
+_KEYS_REST_MS = 300_000
+_MENTION = re.compile(r"<at>([^<]*)</at>")
+
+
+class TeamsConfig(Input):
+    app_id: Text
+    app_password: Text
+    tenant_id: Text = "botframework.com"
+    service_url: calling.Url = "https://smba.trafficmanager.net/teams"
+    login_url: calling.Url = "https://login.microsoftonline.com"
+    openid_url: calling.Url = "https://login.botframework.com/v1/.well-known/openidconfiguration"
+
+
+class _Account(Struct, rename="camel"):
+    id: str = ""
+    name: str | None = None
+    aad_object_id: str | None = None
+    conversation_type: str | None = None
+    tenant_id: str | None = None
+
+
+class _Entity(Struct):
+    type: str = ""
+    mentioned: _Account | None = None
+
+
+class _Activity(Struct, rename="camel", kw_only=True):
+    type: str
+    id: str = ""
+    channel_id: str
+    service_url: str
+    text: str | None = None
+    sender: _Account = field(name="from", default_factory=_Account)
+    recipient: _Account = field(default_factory=_Account)
+    conversation: _Account = field(default_factory=_Account)
+    entities: list[_Entity] | None = None
+
+
+class Teams(Adapter[TeamsConfig]):
+    config_type = TeamsConfig
+    secret_options = ("appPassword",)
+    max_chars = 7000
+
+    def prepare(self) -> None:
+        self._keys: dict[str, dict[str, Any]] = {}
+        self._keys_at = 0
+        self._fetching = asyncio.Lock()
+        self._token, self._token_until = "", 0
+
+    async def connect(self) -> None:
+        await self._access_token()
+        await self._fetch_keys()
+
+    async def handle(self, request: web.Request) -> web.Response:
+        claims, key = await self._verify(http.bearer_token(request) or "")
+        settings = self.host.settings
+        activity = bodies.shaped(bodies.json_of(await bodies.read(request, settings), settings), _Activity)
+        # Answers carry our own token to this URL, so it must be one that the connector has signed.
+        if claims.get("serviceurl", claims.get("serviceUrl")) != activity.service_url:
+            raise Unauthorized("The token was issued for another `serviceUrl`.")
+        if activity.channel_id not in key.get("endorsements", ()):
+            raise Unauthorized(f"The token's key is not endorsed for {activity.channel_id!a}.")
+        if activity.type == "message" and activity.text and activity.sender.id != activity.recipient.id:
+            await self.accept(_arrival(activity))
+        return web.Response()
+
+    async def send(self, parcel: Parcel) -> str:
+        service = parcel.route.get("serviceUrl", self.config.service_url).rstrip("/")
+        url = f"{service}/v3/conversations/{quote(parcel.recipient, safe='')}/activities"
+        activity = {"type": "message", "text": parcel.content, "textFormat": "plain"}
+        if answered := parcel.route.get("activityId"):
+            url += f"/{quote(answered, safe='')}"
+            activity["replyToId"] = answered
+        headers = {"Authorization": f"Bearer {await self._access_token()}"}
+        reply = await calling.call("Teams", "POST", url, json=activity, headers=headers)
+        return str(reply.field("id") or parcel.id)
+
+    async def _verify(self, token: str) -> tuple[dict[str, Any], dict[str, Any]]:
+        try:
+            key = await self._key(str(jwt.get_unverified_header(token).get("kid")))
+            claims = jwt.decode(
+                token,
+                jwt.PyJWK(key, "RS256").key,
+                algorithms=["RS256"],
+                audience=self.config.app_id,
+                issuer=_ISSUER,
+                leeway=_SKEW_S,
+                options={"require": ["exp"]},
+            )
+        except (jwt.PyJWTError, UnicodeError) as error:
+            raise Unauthorized(f"The request has no valid Bot Framework token: {error}.") from None
+        return claims, key
+
+    async def _key(self, id: str) -> dict[str, Any]:
+        async with self._fetching:
+            if clock.now() - self._keys_at > (_KEYS_LAST_MS if id in self._keys else _KEYS_REST_MS):
+                await self._fetch_keys()
+        if id not in self._keys:
+            raise Unauthorized("The token is signed with a key that the Bot Framework does not publish.")
+        return self._keys[id]
+
+    async def _fetch_keys(self) -> None:
+        with calling.harmless():
+            metadata = await calling.call("The Bot Framework", "GET", self.config.openid_url)
+            published = await calling.call("The Bot Framework", "GET", str(metadata.field("jwks_uri")))
+        self._keys = {key["kid"]: key for key in published.field("keys") or () if "kid" in key}
+        self._keys_at = clock.now()
+
+    async def _access_token(self) -> str:
+        if clock.now() >= self._token_until:
+            config = self.config
+            form = {
+                "grant_type": "client_credentials",
+                "client_id": config.app_id,
+                "client_secret": config.app_password,
+                "scope": f"{_ISSUER}/.default",
+            }
+            url = f"{config.login_url.rstrip('/')}/{quote(config.tenant_id, safe='')}/oauth2/v2.0/token"
+            with calling.harmless():
+                reply = await calling.call("Microsoft's login", "POST", url, data=form)
+            if not reply.field("access_token"):
+                raise ChannelError("Microsoft's login gave no access token. Check `login_url`.")
+            self._token = reply.field("access_token")
+            self._token_until = clock.now() + (int(reply.field("expires_in") or 0) - _SKEW_S) * 1000
+        return self._token
+
+
+def _arrival(activity: _Activity) -> Arrival:
+    conversation, sender = activity.conversation, activity.sender
+    mentioned = any(
+        each.mentioned and each.mentioned.id == activity.recipient.id for each in activity.entities or ()
+    )
+    return Arrival(
+        id=f"{conversation.id}/{activity.id}" if activity.id else None,
+        sender=sender.aad_object_id or sender.id,
+        content=_MENTION.sub(lambda match: f"@{html.unescape(match[1])}", activity.text or "").strip(),
+        conversation=conversation.id,
+        reply_to=conversation.id,
+        route={"serviceUrl": activity.service_url, "activityId": activity.id},
+        metadata={
+            "senderName": sender.name,
+            "conversationType": conversation.conversation_type,
+            "tenantId": conversation.tenant_id,
+            "mentioned": mentioned,
+        },
+        addressed=mentioned or conversation.conversation_type in (None, "personal"),
+    )
+
+
+ADAPTER = Teams

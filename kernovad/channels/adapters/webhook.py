@@ -1,0 +1,166 @@
+"""Webhooks: any service's POST. With a `url`, messages also go out, as Standard Webhooks."""
+
+import base64
+import binascii
+import hmac
+from typing import Any
+
+from aiohttp import web
+
+from kernova_client._wire import encode
+from kernova_client.errors import Forbidden, InvalidParams
+from kernova_client.protocol.base import Input
+from kernova_client.protocol.gateway import Unauthorized
+from kernovad import clock
+from kernovad.channels.adapter import Adapter, Arrival, Parcel
+from kernovad.channels.adapters import bodies, calling
+from kernovad.gateway import http
+
+_TOLERANCE_S = 300
+_ID_HEADERS = ("webhook-id", "X-GitHub-Delivery", "Idempotency-Key")
+
+
+class WebhookConfig(Input):
+    secret: str | None = None
+    allow_unsigned: bool = False
+    url: calling.Url | None = None
+    idempotent: bool = False
+
+
+def standard_signature(secret: str, id: str, timestamp: str, body: bytes) -> str:
+    key = secret.encode()
+    if secret.startswith("whsec_"):
+        key = base64.b64decode(secret.removeprefix("whsec_") + "==")
+    return "v1," + base64.b64encode(hmac.digest(key, f"{id}.{timestamp}.".encode() + body, "sha256")).decode()
+
+
+class Webhook(Adapter[WebhookConfig]):
+    config_type = WebhookConfig
+    secret_options = ("secret", "url")
+
+    def prepare(self) -> None:
+        config = self.config
+        self.two_way, self.idempotent = config.url is not None, config.idempotent
+        if not (config.secret or config.allow_unsigned or self.host.is_private):
+            raise InvalidParams(
+                "Other machines can reach the gateway, so a webhook needs a `secret`, or `allow_unsigned`.",
+                field="secret",
+            )
+        try:
+            standard_signature(config.secret or "", "", "", b"")
+        except (binascii.Error, ValueError):
+            raise InvalidParams(
+                "A secret that starts with `whsec_` must go on in base64.", field="secret"
+            ) from None
+
+    async def handle(self, request: web.Request) -> web.Response:
+        body = await bodies.read(request, self.host.settings)
+        if self.config.secret:
+            _verify(request, body, self.config.secret)
+        text, fields = await self._parse(request, body)
+        if event := bodies.header(request, "X-GitHub-Event"):
+            fields["event"] = event
+        arrival = Arrival(
+            id=next(filter(None, (bodies.header(request, name) for name in _ID_HEADERS)), None),
+            sender=_sender(fields),
+            content=_first_text(fields, "content", "text", "message") or text,
+            conversation=(conversation := _first_text(fields, "conversation")) and conversation[:512],
+            route={"conversation": conversation} if conversation else {},
+            metadata=fields,
+        )
+        acceptance = await self.accept(arrival)
+        if acceptance.status == "ignored":
+            raise Forbidden("This sender is not in the channel's `allow_from`.")
+        return http.json_response(acceptance)
+
+    async def send(self, parcel: Parcel) -> str:
+        assert self.config.url
+        body = encode(
+            {
+                "id": parcel.id,
+                "channel": self.channel.name,
+                "recipient": parcel.recipient,
+                "subject": parcel.subject,
+                "content": parcel.content,
+                "conversation": parcel.conversation,
+                "inReplyTo": parcel.in_reply_to,
+            }
+        )
+        timestamp = str(clock.now() // 1000)
+        headers = {
+            "Content-Type": "application/json",
+            "Idempotency-Key": parcel.id,
+            "webhook-id": parcel.id,
+            "webhook-timestamp": timestamp,
+        }
+        if self.config.secret:
+            headers["webhook-signature"] = standard_signature(self.config.secret, parcel.id, timestamp, body)
+        await calling.call("The webhook's receiver", "POST", self.config.url, data=body, headers=headers)
+        return parcel.id
+
+    async def _parse(self, request: web.Request, body: bytes) -> tuple[str, dict[str, Any]]:
+        """The body as text, and its fields."""
+        kind, charset = request.content_type, request.charset
+        if kind == "multipart/form-data":
+            pairs = [
+                (name, http.decode_text(value)) for name, value in await bodies.multipart_of(request, body)
+            ]
+            return encode(_grouped(pairs)).decode(), _grouped(pairs)
+        text = http.decode_text(body, charset)
+        is_json = kind == "application/json" or kind.endswith("+json")
+        # `curl -d '{…}'` calls its JSON a form.
+        if kind == "application/x-www-form-urlencoded" and not (
+            is_json := text.lstrip().startswith(("{", "["))
+        ):
+            fields = _grouped(bodies.form_of(body, charset))
+            # GitHub can be set to send its JSON as a form's one field.
+            is_json = list(fields) == ["payload"] and str(fields["payload"]).startswith("{")
+            if not is_json:
+                return text, fields
+            text = fields["payload"]
+        if not is_json:
+            return text, {}
+        value = http.decode_json(text, self.host.settings.limits.nesting)
+        return text, value if isinstance(value, dict) else {"body": value}
+
+
+def _verify(request: web.Request, body: bytes, secret: str) -> None:
+    if signatures := bodies.header(request, "webhook-signature"):
+        id, timestamp = bodies.header(request, "webhook-id"), bodies.header(request, "webhook-timestamp")
+        expected = standard_signature(secret, id, timestamp, body)
+        if not any(bodies.same(signature, expected) for signature in signatures.split()):
+            raise Unauthorized("`webhook-signature` does not match the body and the channel's secret.")
+        if not timestamp.isdecimal() or abs(clock.now() // 1000 - int(timestamp[:20])) > _TOLERANCE_S:
+            raise Unauthorized("`webhook-timestamp` is more than five minutes from this machine's clock.")
+    elif signature := bodies.header(request, "X-Hub-Signature-256"):
+        if not bodies.same(signature, "sha256=" + hmac.digest(secret.encode(), body, "sha256").hex()):
+            raise Unauthorized("`X-Hub-Signature-256` does not match the body and the channel's secret.")
+    elif token := http.bearer_token(request):
+        if not bodies.same(token, secret):
+            raise Unauthorized("The bearer token is not the channel's secret.")
+    else:
+        raise Unauthorized(
+            "The request is not signed. Send `webhook-signature`, `X-Hub-Signature-256`, "
+            "or the channel's secret as a bearer token."
+        )
+
+
+def _grouped(pairs: list[tuple[str, str]]) -> dict[str, Any]:
+    """A field that a form repeats becomes a list."""
+    values: dict[str, list[str]] = {}
+    for name, value in pairs:
+        values.setdefault(name, []).append(value)
+    return {name: each[0] if len(each) == 1 else each for name, each in values.items()}
+
+
+def _first_text(fields: dict[str, Any], *names: str) -> str | None:
+    return next((value for name in names if isinstance(value := fields.get(name), str) and value), None)
+
+
+def _sender(fields: dict[str, Any]) -> str:
+    account = fields.get("sender")
+    login = _first_text(account, "login") if isinstance(account, dict) else None
+    return (login or _first_text(fields, "sender", "source", "from") or "anonymous")[:512]
+
+
+ADAPTER = Webhook

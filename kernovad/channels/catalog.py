@@ -1,0 +1,65 @@
+"""Channels' definitions, their handlers, and the `channel_secrets` table."""
+
+from kernova_client.errors import Conflict, NotFound
+from kernova_client.protocol.base import Defined
+from kernova_client.protocol.channels import EVERY_CHANNEL, Channel
+from kernovad.definitions import Catalog, Definition
+from kernovad.handlers import Handler
+from kernovad.store import Reader, Tx, dump, load
+
+CHANNELS = Catalog("channel", Channel)
+SUBSCRIBERS = Catalog("message", str)
+"""Each is named after the channel whose messages it handles."""
+
+
+def find(db: Reader, name: str) -> Definition[Channel] | None:
+    """Names are daemon-wide, since addresses and events are."""
+    return CHANNELS.find(db, "", name)
+
+
+def require(db: Reader, name: str) -> Definition[Channel]:
+    found = find(db, name)
+    if found is None:
+        raise NotFound(f"There is no channel named `{name}`. Define it, or see channel.list.")
+    return found
+
+
+def check_name(db: Reader, channel: Channel) -> None:
+    other = find(db, channel.name)
+    if other and other.app != channel.app:
+        raise Conflict(
+            f"The app `{other.app}` has a channel of this name. "
+            f"Choose another, or run `kernovad channels remove {channel.name}`."
+        )
+
+
+def define(tx: Tx, channel: Channel, secrets: dict[str, str]) -> Defined:
+    check_name(tx, channel)
+    defined = CHANNELS.define(tx, channel.app, channel.name, channel)
+    rotated = tx.execute(
+        "INSERT INTO channel_secrets VALUES (?, ?) "
+        "ON CONFLICT DO UPDATE SET secrets = excluded.secrets WHERE secrets != excluded.secrets",
+        (require(tx, channel.name).id, dump(secrets)),
+    )
+    return Defined(defined.name, defined.app, defined.changed or bool(rotated))
+
+
+def secrets_of(db: Reader, definition: Definition[Channel]) -> dict[str, str]:
+    stored = db.value("SELECT secrets FROM channel_secrets WHERE definition = ?", (definition.id,))
+    return load(stored or "{}", dict[str, str])
+
+
+def is_stored(db: Reader, channel: Channel, secrets: dict[str, str]) -> bool:
+    found = find(db, channel.name)
+    return found is not None and (found.value, secrets_of(db, found)) == (channel, secrets)
+
+
+def handler_of(db: Reader, app: str, channel: str) -> Handler | None:
+    """The handler that names the channel, best of all in its app; else its app's handler for every channel."""
+    named = [found for found in SUBSCRIBERS.all(db) if found.name == channel]
+    found = (
+        SUBSCRIBERS.get(db, app, channel)
+        or next(iter(named), None)
+        or SUBSCRIBERS.get(db, app, EVERY_CHANNEL)
+    )
+    return Handler(found.app, SUBSCRIBERS.kind, found.name) if found else None

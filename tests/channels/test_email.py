@@ -1,0 +1,229 @@
+import asyncio
+import base64
+import email.policy
+import shlex
+import ssl
+
+import aiohttp
+import pytest
+from aiohttp import web
+from aiosmtpd.smtp import SMTP, AuthResult
+
+from kernova_client.adapters import EmailChannelAdapter
+from kernova_client.protocol.channels import ChannelError
+from tests.support.gateway import StandIn, channel_url, messages, post, self_signed, settled
+from tests.support.waiting import eventually, pending_approval
+
+BOT, PASSWORD = "bot@kernova.example", "mail-password"
+LONG_ID = f"<{'x' * 90}@mail.example>"
+
+
+def letter(*headers, sender="Ada <Ada@mail.example>", id=LONG_ID, body=b"Is it up?"):
+    head = [f"From: {sender}", f"To: {BOT}", "Subject: =?utf-8?q?Caf=C3=A9?=", f"Message-ID: {id}", *headers]
+    return "\r\n".join(head).encode() + b"\r\n\r\n" + body
+
+
+class MailServers:
+    """SMTP that demands STARTTLS and a login, and as much IMAP over TLS as a poller needs."""
+
+    def __init__(self):
+        self.sent, self.inbox, self.seen, self.faults = [], [], set(), []
+
+    async def start(self, tls):
+        def authenticate(_server, _session, _envelope, _mechanism, data):
+            return AuthResult(
+                success=(data.login.decode(), data.password.decode()) == (BOT, PASSWORD), handled=False
+            )
+
+        options = {
+            "tls_context": tls,
+            "require_starttls": True,
+            "auth_required": True,
+            "authenticator": authenticate,
+        }
+        loop = asyncio.get_running_loop()
+        self.smtp = await loop.create_server(lambda: SMTP(self, hostname="test", **options), "127.0.0.1", 0)
+        self.imap = await asyncio.start_server(self._serve_imap, "127.0.0.1", 0, ssl=tls)
+
+    def adapter(self, password=PASSWORD, *, reads=True):
+        smtp_port, imap_port = (server.sockets[0].getsockname()[1] for server in (self.smtp, self.imap))
+        imap = {"imap_host": "127.0.0.1", "imap_port": imap_port, "imap_security": "tls", "poll_ms": 100}
+        return EmailChannelAdapter(
+            address=BOT,
+            password=password,
+            smtp_host="127.0.0.1",
+            smtp_port=smtp_port,
+            **(imap if reads else {}),
+        )
+
+    async def handle_DATA(self, server, _session, envelope):
+        fault = self.faults.pop(0) if self.faults else None
+        if fault not in (None, "hang up"):
+            return fault
+        self.sent.append((envelope.rcpt_tos, envelope.content))
+        if fault:
+            server.transport.abort()
+        return "250 OK"
+
+    async def _serve_imap(self, reader, writer):
+        writer.write(b"* OK ready\r\n")
+        state = "new"
+        while line := await reader.readline():
+            tag, *words = shlex.split(line.decode())
+            status = "OK"
+            match state, words:
+                case _, ["CAPABILITY"]:
+                    writer.write(b"* CAPABILITY IMAP4rev1\r\n")
+                case "new", ["LOGIN", user, password]:
+                    state, status = ("in", "OK") if (user, password) == (BOT, PASSWORD) else ("new", "NO")
+                case "in", ["SELECT", "INBOX"]:
+                    state = "selected"
+                    writer.write(b"* %d EXISTS\r\n" % len(self.inbox))
+                case "selected", ["UID", "SEARCH", "UNSEEN"]:
+                    unseen = "".join(f" {n + 1}" for n in range(len(self.inbox)) if n + 1 not in self.seen)
+                    writer.write(f"* SEARCH{unseen}\r\n".encode())
+                case "selected", ["UID", "FETCH", uid, items] if items.startswith("(BODY.PEEK[]"):
+                    raw = self.inbox[int(uid) - 1]
+                    writer.write(
+                        f"* {uid} FETCH (UID {uid} BODY[]<0> {{{len(raw)}}}\r\n".encode() + raw + b")\r\n"
+                    )
+                case "selected", ["UID", "STORE", uids, "+FLAGS", "(Seen)"]:
+                    self.seen.update(map(int, uids.split(",")))
+                case _, ["LOGOUT"]:
+                    writer.write(b"* BYE\r\n")
+                case _:
+                    status = "BAD"
+            writer.write(f"{tag} {status} done\r\n".encode())
+        writer.close()
+
+
+@pytest.fixture
+async def mail(tmp_path, monkeypatch):
+    cert, key = self_signed(tmp_path)
+    monkeypatch.setenv("SSL_CERT_FILE", str(cert))
+    tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    tls.load_cert_chain(cert, key)
+    servers = MailServers()
+    await servers.start(tls)
+    yield servers
+    servers.smtp.close()
+    servers.imap.close()
+
+
+async def read_all(app, mail):
+    await app.channel("mail", mail.adapter(), agent="assistant").ready()
+    await eventually(lambda: len(mail.seen) == len(mail.inbox))
+    await settled(app)
+    await app.get_kernel().channels.remove("mail")
+
+
+async def test_a_letter_is_answered_once_with_the_headers_of_a_reply(mail, app, model):
+    model.default = "Ça va.\n.\nBye"
+    mail.inbox += [letter("References: <first@mail.example>", "Reply-To: eve@evil.example")] * 2
+    await read_all(app, mail)
+    (message,), ((recipients, raw),) = await messages(app), mail.sent
+    reply = email.message_from_bytes(raw, policy=email.policy.default)
+    assert (message["owner"], message["threadId"]) == ("mail:ada@mail.example", "mail:<first@mail.example>")
+    assert (recipients, reply["Subject"], reply["Auto-Submitted"]) == (
+        ["ada@mail.example"],
+        "Re: Café",
+        "auto-replied",
+    )
+    assert f"In-Reply-To: {LONG_ID}\r\nReferences: <first@mail.example> {LONG_ID}\r\n".encode() in raw
+    assert reply.get_content().splitlines() == ["Ça va.", ".", "Bye"]
+
+
+async def test_machines_and_malformed_mail_get_no_answer_and_hold_nothing_up(mail, app):
+    automatic = (
+        "Auto-Submitted: auto-replied",
+        "Precedence: bulk",
+        "Return-Path: <>",
+        "List-Id: <a.example>",
+    )
+    mail.inbox += [letter(header, id=f"<{n}@a>") for n, header in enumerate(automatic)]
+    mail.inbox += [
+        letter(sender=BOT),
+        letter(sender="MAILER-DAEMON@mail.example"),
+        letter(sender='"'),
+        b"\xff\x00",
+    ]
+    html = b"<style>p {}</style><p>caf\xe9 &amp; th\xe9</p>"
+    mail.inbox.append(letter("Content-Type: text/html; charset=iso-8859-1", body=html))
+    await read_all(app, mail)
+    assert [message["content"] for message in await messages(app)] == ["café & thé"] and len(mail.sent) == 1
+
+
+async def test_smtp_failures_are_retried_failed_or_put_to_a_person(mail, app):
+    app.channel("mail", mail.adapter(reads=False))
+    mail.faults += ["451 Try later", None, "554 Spam", "hang up"]
+    assert (await app.send("mail:ada@mail.example", "One", subject="Hi\r\nBcc: eve@evil.example")).success
+    assert mail.sent[0][0] == ["ada@mail.example"]
+    assert "554: Spam" in (await app.send("mail:ada@mail.example", "Two")).error.message
+    assert (
+        "not one email address"
+        in (await app.send("mail:a@b.example, eve@evil.example", "Three")).error.message
+    )
+    await app.send("mail:ada@mail.example", "Four", wait_ms=0)
+    assert (await pending_approval(app)).reason == "outcome_unknown" and len(mail.sent) == 2
+
+
+async def test_a_wrong_password_fails_ready(mail, app):
+    with pytest.raises(ChannelError, match="535"):
+        await app.channel("mail", mail.adapter("mistyped")).ready()
+
+
+class SendGrid(StandIn):
+    def routes(self):
+        return [web.get("/v3/scopes", self._call), web.post("/v3/mail/send", self._call)]
+
+    async def _call(self, request):
+        if request.headers.get("Authorization") != "Bearer SG.key":
+            return web.Response(status=401)
+        if request.method == "GET":
+            return web.json_response({"scopes": ["mail.send"]})
+        mail = await request.json()
+        reserved = {"to", "from", "subject", "reply-to", "cc", "bcc", "content-type", "received"}
+        if not (mail["subject"] and mail["content"][0]["value"]) or reserved & set(
+            map(str.lower, mail["headers"])
+        ):
+            return web.Response(status=400)
+        return await self.take(request, mail, web.Response(status=202, headers={"X-Message-Id": "sg-1"}))
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"email": letter("Content-Type: text/plain; charset=iso-8859-1", body=b"th\xe9")},
+        {
+            "headers": letter("Content-Type: multipart/alternative; boundary=x", body=b""),
+            "text": b"th\xe9",
+            "charsets": b'{"text": "iso-8859-1"}',
+        },
+    ],
+)
+async def test_sendgrid_posts_mail_whole_or_parsed_and_carries_the_reply(app, fields):
+    def form():
+        writer = aiohttp.MultipartWriter("form-data")
+        for name, value in fields.items():
+            writer.append(value).set_content_disposition("form-data", name=name)
+        return writer
+
+    async with SendGrid() as sendgrid:
+        options = {
+            "provider": "sendgrid",
+            "api_key": "SG.key",
+            "secret": "parse-secret",
+            "base_url": sendgrid.url,
+        }
+        app.channel("mail", EmailChannelAdapter(address=BOT, **options), agent="assistant")
+        url, basic = await channel_url(app, "mail"), base64.b64encode(b"kernova:parse-secret").decode()
+        assert (await post(url, data=form()))[0] == 401
+        assert (await post(url, data=form(), headers={"Authorization": f"Basic {basic}"}))[0] == 200
+        await settled(app)
+    (message,), (reply,) = await messages(app), sendgrid.sent
+    assert (message["content"], reply["subject"], reply["headers"]["In-Reply-To"]) == (
+        "thé",
+        "Re: Café",
+        LONG_ID,
+    )
+    assert reply["personalizations"] == [{"to": [{"email": "ada@mail.example"}]}]

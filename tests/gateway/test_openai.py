@@ -1,0 +1,102 @@
+import openai
+import pytest
+from aiohttp import web
+
+from kernova_client import Kernova
+from tests.support.gateway import bearer, gateway_url, new_token, post, runs_of
+from tests.support.model_server import call, then_report
+
+HELLO = [{"role": "user", "content": "Hello"}]
+
+
+@pytest.fixture
+async def client(app):
+    app.tool("add", execute=lambda params: params["a"] + params["b"]).agent("sums", instructions="Add up.")
+    url, token = await gateway_url(app) + "/v1", await new_token(app, "user", owner="ada")
+    http_client = openai.DefaultAsyncHttpxClient(trust_env=False)
+    async with openai.AsyncOpenAI(base_url=url, api_key=token, http_client=http_client) as connected:
+        yield connected
+
+
+async def test_the_openai_package_talks_to_an_agent_that_uses_its_tools(client, app, model):
+    model.default = then_report(call("add", a=2, b=3))
+    completion = await client.chat.completions.create(model="sums", messages=HELLO, temperature=0.5)
+    assert (completion.choices[0].message.content, completion.choices[0].finish_reason) == ("5", "stop")
+    assert completion.usage.total_tokens == 30
+    assert model.requests[0]["temperature"] == 0.5
+    assert [(run.run_id, run.owner) for run in await runs_of(app, "ask")] == [(completion.id, "ada")]
+
+
+async def test_a_stream_gives_the_text_in_pieces_and_then_the_usage(client, model):
+    model.script(call("add", a=2, b=3), "The sum is five.")
+    options = {"stream": True, "stream_options": {"include_usage": True}}
+    chunks = [
+        chunk async for chunk in await client.chat.completions.create(model="sums", messages=HELLO, **options)
+    ]
+    pieces = [chunk.choices[0].delta.content for chunk in chunks[1:-2]]
+    assert len(pieces) > 1 and "".join(pieces) == "The sum is five."
+    assert (chunks[-2].choices[0].finish_reason, chunks[-1].usage.total_tokens) == ("stop", 30)
+
+
+async def test_the_agent_sees_the_conversation_and_no_thread_is_left(client, daemon, model):
+    earlier = [
+        {"role": "developer", "content": "Be brief."},
+        {"role": "user", "content": [{"type": "text", "text": "I am Ada."}]},
+        {"role": "assistant", "content": "Noted."},
+    ]
+    await client.chat.completions.create(model="sums", messages=earlier + HELLO)
+    seen = model.requests[0]["messages"]
+    assert [message["content"] for message in seen[-3:]] == ["I am Ada.", "Noted.", "Hello"]
+    assert "Add up." in seen[0]["content"] and "Be brief." in str(seen)
+    assert daemon.core.store.reader.value("SELECT count(*) FROM threads") == 0
+
+
+async def test_models_are_the_agents(client, daemon):
+    assert [each.id async for each in client.models.list()] == ["sums", "assistant"]
+    async with Kernova.create(url=daemon.url, name="other") as other:
+        await other.agent("sums").ready()
+    assert [each.id async for each in client.models.list()] == ["test/sums", "other/sums", "assistant"]
+    assert (await client.models.retrieve("other/sums")).id == "other/sums"
+    with pytest.raises(openai.NotFoundError, match="no agent named 'gpt-4o'"):
+        await client.chat.completions.create(model="gpt-4o", messages=HELLO)
+
+
+async def test_a_failed_run_is_an_error_that_the_client_does_not_repeat(client, app, model):
+    model.default = lambda _: web.json_response({"error": {"message": "No."}}, status=400)
+    with pytest.raises(openai.APIStatusError):
+        await client.chat.completions.create(model="sums", messages=HELLO)
+    assert len(await runs_of(app, "ask")) == 1
+    with pytest.raises(openai.APIError, match=r"No\."):
+        async for _ in await client.chat.completions.create(model="sums", messages=HELLO, stream=True):
+            pass
+
+
+async def test_an_idempotency_key_gives_the_first_answer_again(client, model):
+    request = {"model": "sums", "messages": HELLO * 2, "extra_headers": {"Idempotency-Key": "k"}}
+    first, second = [await client.chat.completions.create(**request) for _ in range(2)]
+    assert first.id == second.id and len(model.requests) == 1
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [
+        ({"messages": []}, "must end with a user's message"),
+        ({"tools": [{"type": "function"}]}, "its own tools"),
+        ({"n": 2}, "`$.n`"),
+        ({"temperature": 9}, "temperature"),
+        ({"messages": [{"role": "user", "content": [{"type": "input_audio"}]}]}, "input_audio"),
+    ],
+)
+async def test_what_an_agent_cannot_honour_is_refused(app, fields, cause):
+    url, headers = await gateway_url(app) + "/v1/chat/completions", bearer(await new_token(app, "admin"))
+    status, body = await post(url, json={"model": "assistant", "messages": HELLO, **fields}, headers=headers)
+    assert status == 400 and cause in body["error"]["message"]
+    assert await runs_of(app, "ask") == []
+
+
+@pytest.mark.parametrize("settings", [{"gateway": {"port": 0}, "rate_limits": {"requests_per_minute": 1}}])
+async def test_the_owners_rate_limit_holds_here_too(client):
+    await client.chat.completions.create(model="sums", messages=HELLO)
+    with pytest.raises(openai.RateLimitError) as refused:
+        await client.with_options(max_retries=0).chat.completions.create(model="sums", messages=HELLO)
+    assert 0 < int(refused.value.response.headers["Retry-After"]) <= 60
