@@ -6,7 +6,22 @@ from typing import Any
 from kernova_client._app.asking import AskOptions as AskOptions
 from kernova_client._app.asking import RunHandle as RunHandle
 from kernova_client._app.subscribing import Subscription as Subscription
+from kernova_client.adapters import ChannelAdapter as ChannelAdapter
+from kernova_client.adapters import EmailChannelAdapter as EmailChannelAdapter
+from kernova_client.adapters import SlackAdapter as SlackAdapter
+from kernova_client.adapters import SmsAdapter as SmsAdapter
+from kernova_client.adapters import TeamsAdapter as TeamsAdapter
+from kernova_client.adapters import WebhookChannelAdapter as WebhookChannelAdapter
+from kernova_client.adapters import WebSocketChannelAdapter as WebSocketChannelAdapter
 from kernova_client.app import Kernova as Kernova
+from kernova_client.built_ins import AGENT_TOOLS as AGENT_TOOLS
+from kernova_client.built_ins import DEFAULT_BUILT_IN_TOOLS as DEFAULT_BUILT_IN_TOOLS
+from kernova_client.built_ins import UNSAFE_BUILT_IN_TOOLS as UNSAFE_BUILT_IN_TOOLS
+from kernova_client.built_ins import BuiltInToolConfig as BuiltInToolConfig
+from kernova_client.built_ins import WebSearchProvider as WebSearchProvider
+from kernova_client.channels import ChannelDefinition as ChannelDefinition
+from kernova_client.channels import InboundMessage as InboundMessage
+from kernova_client.channels import define_channel as define_channel
 from kernova_client.config import KernovaConfig as KernovaConfig
 from kernova_client.context import Context as Context
 from kernova_client.definitions import AgentDefinition as AgentDefinition
@@ -14,14 +29,33 @@ from kernova_client.definitions import ToolDefinition as ToolDefinition
 from kernova_client.definitions import agent as agent
 from kernova_client.definitions import tool as tool
 from kernova_client.errors import *  # noqa: F403
+from kernova_client.mock import MockModel as MockModel
+from kernova_client.mock import mock_model as mock_model
 from kernova_client.protocol.agents import ToolPolicy as ToolPolicy
 from kernova_client.protocol.approvals import Approval as Approval
+from kernova_client.protocol.channels import ChannelError as ChannelError
+from kernova_client.protocol.channels import ChannelUnavailable as ChannelUnavailable
+from kernova_client.protocol.channels import DeliveryReceipt as DeliveryReceipt
+from kernova_client.protocol.channels import OutboundMessage as OutboundMessage
 from kernova_client.protocol.events import Event
+from kernova_client.protocol.gateway import Unauthorized as Unauthorized
 from kernova_client.protocol.intents import AskResult as AskResult
 from kernova_client.protocol.intents import Intent as Intent
 from kernova_client.protocol.messages import Message as Message
+from kernova_client.protocol.models import ContextTooLong as ContextTooLong
+from kernova_client.protocol.models import ModelNotFound as ModelNotFound
+from kernova_client.protocol.models import ProviderReply as ProviderReply
+from kernova_client.protocol.models import ProviderRequest as ProviderRequest
 from kernova_client.protocol.runs import Run as Run
 from kernova_client.protocol.runs import Usage as Usage
+from kernova_client.protocol.skills import Skill as Skill
+from kernova_client.protocol.spend import BudgetExceeded as BudgetExceeded
+from kernova_client.protocol.spend import RateLimited as RateLimited
+from kernova_client.protocol.tools import InvokeResult as InvokeResult
+from kernova_client.protocol.tools import Tool as Tool
+from kernova_client.protocol.tools import ToolFailed as ToolFailed
+from kernova_client.providers import ModelProvider as ModelProvider
+from kernova_client.providers import google as google
 from kernova_client.thread import ThreadHandle as ThreadHandle
 
 KernovaEvent = Event

@@ -4,6 +4,8 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, TypedDict
 
+from kernova_client.built_ins import BuiltInToolConfig
+
 Table = Mapping[str, Any]
 
 
@@ -28,7 +30,7 @@ class KernovaConfig(TypedDict, total=False):
     rag: Table
     gateway: Table
     mcp: Table
-    built_in_tools: Table
+    built_in_tools: BuiltInToolConfig
     retention: Table
     planning: Table
     reflection: Table

@@ -1,4 +1,4 @@
--- Generated from the migrations. Format version 1.
+-- Generated from the migrations. Format version 6.
 
 CREATE TABLE owners (id TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
 
@@ -46,6 +46,8 @@ CREATE TABLE runs (
     root_id       TEXT NOT NULL,
     level         INTEGER NOT NULL,            -- how many ancestors it has
     caused_by     INTEGER,                     -- the event that started it
+    source_id     TEXT,                        -- the run that it follows, or else its parent
+    joins_triggers INTEGER NOT NULL,           -- see Program.joins_triggers
     chain_id      TEXT NOT NULL,               -- the first run in its chain of causes
     depth         INTEGER NOT NULL,            -- hops from that run
     created_at    INTEGER NOT NULL,
@@ -71,6 +73,8 @@ CREATE INDEX runs_by_status ON runs (status);
 CREATE INDEX runs_by_owner ON runs (owner);
 
 CREATE INDEX runs_by_parent ON runs (parent_id) WHERE parent_id IS NOT NULL;
+
+CREATE INDEX runs_by_cause ON runs (caused_by) WHERE caused_by IS NOT NULL AND parent_id IS NULL;
 
 CREATE INDEX runs_by_chain ON runs (chain_id) WHERE depth > 0;
 
@@ -179,3 +183,59 @@ CREATE TABLE turns (
 ) STRICT;
 
 CREATE INDEX turns_by_thread ON turns (thread);
+
+CREATE TABLE spend (
+    id              INTEGER PRIMARY KEY,
+    owner           TEXT NOT NULL REFERENCES owners ON DELETE CASCADE,
+    day             INTEGER NOT NULL,
+    model           TEXT NOT NULL,
+    calls           INTEGER NOT NULL,
+    input_tokens    INTEGER NOT NULL,
+    output_tokens   INTEGER NOT NULL,
+    usd             REAL NOT NULL,
+    unpriced_calls  INTEGER NOT NULL,
+    unpriced_tokens INTEGER NOT NULL,
+    UNIQUE (owner, day, model)
+) STRICT;
+
+CREATE TABLE tallies (
+    budget          TEXT NOT NULL,     -- its key in the settings
+    subject         TEXT NOT NULL,     -- a day, or the id of the first run of a tree or a chain
+    day             INTEGER NOT NULL,  -- when it last grew
+    tokens          INTEGER NOT NULL,
+    usd             REAL NOT NULL,
+    unpriced_tokens INTEGER NOT NULL,
+    PRIMARY KEY (budget, subject)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE provider_keys (
+    provider INTEGER PRIMARY KEY REFERENCES definitions ON DELETE CASCADE,
+    api_key  TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE made_tools (
+    id     INTEGER PRIMARY KEY,
+    owner  TEXT NOT NULL REFERENCES owners ON DELETE CASCADE,
+    name   TEXT NOT NULL,
+    recipe TEXT NOT NULL,
+    UNIQUE (owner, name)
+) STRICT;
+
+CREATE TABLE tokens (
+    seq        INTEGER PRIMARY KEY AUTOINCREMENT,
+    id         TEXT NOT NULL UNIQUE,
+    hash       BLOB NOT NULL UNIQUE,
+    name       TEXT NOT NULL,
+    role       TEXT NOT NULL,
+    owner      TEXT REFERENCES owners ON DELETE CASCADE,  -- whom a user acts as
+    app        TEXT,                                      -- the one app that it may use
+    handlers   TEXT NOT NULL,                             -- what a worker may serve
+    created_at INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE channel_secrets (
+    definition INTEGER PRIMARY KEY REFERENCES definitions ON DELETE CASCADE,
+    secrets    TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE notification_cursor (seq INTEGER NOT NULL) STRICT;

@@ -9,6 +9,7 @@ from kernova_client.kernel.daemon import Apps, Config, Daemon
 from kernova_client.kernel.events import Events
 from kernova_client.kernel.gateway import Channels, Gateway
 from kernova_client.kernel.memory import Journal, Memory, Owners, Rag, Threads
+from kernova_client.kernel.models import Providers, Spend
 from kernova_client.kernel.runs import Runs
 from kernova_client.kernel.skills import Skills
 from kernova_client.kernel.tools import Tools
@@ -30,11 +31,13 @@ class Kernel:
         self.journal = Journal(app)
         self.memory = Memory(app)
         self.owners = Owners(app)
+        self.providers = Providers(app)
         self.queue = Queue(app)
         self.rag = Rag(app)
         self.runs = Runs(app)
         self.schedules = Schedules(app)
         self.skills = Skills(app)
+        self.spend = Spend(app)
         self.threads = Threads(app)
         self.tools = Tools(app)
         self.triggers = Triggers(app)
