@@ -5,6 +5,7 @@ from typing import Literal, Unpack
 from kernova_client._app.asking import Asking, TurnOptions
 from kernova_client.protocol import threads
 from kernova_client.protocol.intents import AskResult
+from kernova_client.protocol.messages import Message
 from kernova_client.protocol.threads import ThreadContext
 
 
@@ -25,6 +26,18 @@ class ThreadHandle:
         await self._app._call(threads.ADD_MESSAGE, params)
 
     async def get_context(self) -> ThreadContext:
+        """What the next ask will see: a summary of the older turns, and the latest messages."""
         return await self._app._call(
             threads.GET_CONTEXT, threads.GetContext(self.thread_id, owner=self.owner)
         )
+
+    async def messages(self) -> list[Message]:
+        """The whole history, oldest first, whatever has been summarised."""
+        params = threads.ListMessages(self.thread_id, owner=self.owner)
+        history: list[Message] = []
+        while True:
+            page = await self._app._call(threads.MESSAGES, params)
+            history += page.items
+            if page.next_cursor is None:
+                return history
+            params.cursor = page.next_cursor

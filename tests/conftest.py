@@ -26,6 +26,7 @@ def isolated(monkeypatch, tmp_path):
             monkeypatch.delenv(name)
     monkeypatch.setenv("KERNOVA_MODELS__DETECT_OLLAMA", "false")
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    monkeypatch.setenv("KERNOVA_EMBEDDER", "mock")
     monkeypatch.chdir(tmp_path)
 
 

@@ -19,6 +19,8 @@ class Briefing(Value, kw_only=True, omit_defaults=True):
     max_model_calls: int
     thread: int | None = None
     history_through: int = 0
+    memories: list[str] = []
+    """The ids of the entries that bear on the goal."""
 
 
 class Exchange(Struct, frozen=True):

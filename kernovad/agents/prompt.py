@@ -1,15 +1,113 @@
-"""What the model is shown."""
+"""What the model is shown: what never changes first, so that providers can cache it, and all within its context."""
+
+from collections.abc import Callable, Sequence
+
+from msgspec import structs
 
 from kernova_client.protocol.agents import Agent
 from kernova_client.protocol.messages import Message
 from kernovad.agents.programs import Briefing
-from kernovad.memory import threads
-from kernovad.store import Reader
+from kernovad.memory import Memory, tokens
+from kernovad.memory.constitution import ConstitutionFile
+from kernovad.memory.window import Windows, whole_exchanges
+from kernovad.models import ModelRequest, Models
+from kernovad.store import Reader, dump
+
+Section = Callable[[Sequence[str]], str]
+
+# Tokens are only estimated, so this much of the context is used.
+_SAFE_SHARE = 0.9
+_REPLY_TOKENS = 4096
 
 
-def preamble(db: Reader, agent: Agent, briefing: Briefing) -> list[Message]:
-    """Everything before the goal."""
-    messages = [Message("system", agent.instructions)] if agent.instructions else []
-    if briefing.thread is not None:
-        messages += threads.history(db, briefing.thread, briefing.history_through)
+class Prompts:
+    def __init__(
+        self,
+        db: Reader,
+        models: Models,
+        memory: Memory,
+        windows: Windows,
+        constitution: ConstitutionFile,
+        sections: Sequence[Section],
+    ) -> None:
+        self._db = db
+        self._models = models
+        self._memory = memory
+        self._windows = windows
+        self._constitution = constitution
+        self._sections = sections
+
+    async def recall(self, owner: str, goal: str, thread: int | None) -> list[str]:
+        """Get ready for a run: let its thread's summary arrive, and name the memories that bear on its goal."""
+        if thread is not None:
+            await self._windows.settle(thread)
+        return await self._memory.relevant(owner, goal)
+
+    def complete(self, request: ModelRequest, agent: Agent, briefing: Briefing) -> ModelRequest:
+        """Put before a run's own messages the system prompt, the thread and the memories, as room allows."""
+        names = [tool.name for tool in request.tools]
+        parts = [
+            self._constitution.text(),
+            agent.instructions,
+            *(section(names) for section in self._sections),
+        ]
+        stable = _system("\n\n".join(filter(None, parts)))
+
+        context = self._models.context_size(request.model)
+        room = int(context * _SAFE_SHARE) - min(
+            request.max_tokens or min(_REPLY_TOKENS, context // 4), context // 2
+        )
+        room -= _size(stable) + tokens.count(dump([request.tools, request.response_schema]))
+        own = _squeezed(request.messages, room, ("tool",))
+        room -= _size(own)
+
+        recalled = _system(self._memory.for_prompt(briefing.memories, room // 4)) if briefing.memories else []
+        room -= _size(recalled)
+        history = (
+            [] if briefing.thread is None else self._history(briefing.thread, briefing.history_through, room)
+        )
+        return structs.replace(request, messages=[*stable, *history, *recalled, *own])
+
+    def _history(self, thread: int, through: int, room: int) -> list[Message]:
+        context = self._windows.context(self._db, thread, through)
+        summary = _system(context.summary and f"Summary of the conversation so far:\n{context.summary}")
+        summary = _latest(_squeezed(summary, room // 2, ("system",)), room)
+        room -= _size(summary)
+        if _size(context.messages) <= room:
+            return summary + context.messages
+        # One huge message must not push out all the others.
+        clipped = [_clipped(message, room // 3) for message in context.messages]
+        return summary + whole_exchanges(_latest(clipped, room))
+
+
+def _system(text: str | None) -> list[Message]:
+    return [Message("system", text)] if text else []
+
+
+def _size(messages: Sequence[Message]) -> int:
+    return sum(map(tokens.of_message, messages))
+
+
+def _clipped(message: Message, most: int) -> Message:
+    return structs.replace(message, content=tokens.clip(message.content, max(most, 0)))
+
+
+def _latest(messages: list[Message], room: int) -> list[Message]:
+    for count, message in enumerate(reversed(messages)):
+        room -= tokens.of_message(message)
+        if room < 0:
+            return messages[len(messages) - count :]
     return messages
+
+
+def _squeezed(messages: list[Message], room: int, roles: Sequence[str]) -> list[Message]:
+    """Cut the longest messages of these roles to one length, the greatest at which all fit."""
+    excess = _size(messages) - room
+    if excess <= 0:
+        return messages
+    sizes = sorted(tokens.count(message.content) for message in messages if message.role in roles)
+    left = sum(sizes) - excess
+    while sizes and sizes[0] * len(sizes) <= left:
+        left -= sizes.pop(0)
+    most = left // max(len(sizes), 1)
+    return [_clipped(message, most) if message.role in roles else message for message in messages]

@@ -2,9 +2,9 @@
 
 from kernova_client.protocol.agents import Agent
 from kernova_client.protocol.messages import Message
-from kernova_client.protocol.tools import Tool
-from kernovad.agents import prompt, transcript
+from kernovad.agents import transcript
 from kernovad.agents.programs import BRIEF, QUEUE, THINK, Briefing, Turn, agent_loop
+from kernovad.agents.prompt import Prompts
 from kernovad.agents.request import model_request
 from kernovad.config import Settings
 from kernovad.definitions import pin, pinned
@@ -12,6 +12,7 @@ from kernovad.engine import Effect, Engine, Run, StepCall, signal, steps
 from kernovad.events import LiveText
 from kernovad.kinds.ask import ASK, AskInput
 from kernovad.memory import threads, turns
+from kernovad.memory.window import Windows
 from kernovad.models import ModelReply, Models
 from kernovad.store import Store, Tx, load
 from kernovad.tools import Toolbox
@@ -19,11 +20,22 @@ from kernovad.tools.programs import ToolResult
 
 
 class AgentSteps:
-    def __init__(self, store: Store, models: Models, toolbox: Toolbox, live: LiveText, settings: Settings):
+    def __init__(
+        self,
+        store: Store,
+        models: Models,
+        toolbox: Toolbox,
+        live: LiveText,
+        prompts: Prompts,
+        windows: Windows,
+        settings: Settings,
+    ):
         self._db = store.reader
         self._models = models
         self._toolbox = toolbox
         self._live = live
+        self._prompts = prompts
+        self._windows = windows
         self._settings = settings
 
     def bind(self, engine: Engine) -> None:
@@ -37,16 +49,21 @@ class AgentSteps:
     async def _brief(self, call: StepCall, ask: AskInput) -> Effect[Briefing]:
         agent = pinned(self._db, ask.definition, Agent)
         model = self._models.choose(ask.model, agent.model, app=call.run.app)
+        thread = threads.find(self._db, call.run.owner, ask.thread_id) if ask.thread_id else None
+        memories = await self._prompts.recall(call.run.owner, ask.goal, thread)
+        await self._toolbox.ready(agent.tools)
 
         def brief(tx: Tx) -> Briefing:
             briefing = Briefing(
                 model=model,
                 toolset=pin(tx, self._toolbox.offer(tx, call.run, agent.tools)),
                 max_model_calls=self._settings.limits.model_calls,
+                memories=memories,
             )
             if ask.thread_id and self._settings.thread_history:
                 briefing.thread = threads.ensure(tx, call.run.owner, ask.thread_id)
                 briefing.history_through = threads.last_message(tx, briefing.thread)
+                threads.set_model(tx, briefing.thread, model)
             return briefing
 
         return brief
@@ -54,12 +71,13 @@ class AgentSteps:
     async def _think(self, call: StepCall, turn: Turn) -> Effect[ModelReply]:
         ask, briefing = turn.ask, turn.briefing
         agent = pinned(self._db, ask.definition, Agent)
-        messages = [*prompt.preamble(self._db, agent, briefing), Message("user", ask.goal)]
+        messages = [Message("user", ask.goal)]
         for exchange in turn.exchanges:
             results = (call.result(key, ToolResult) for key in exchange.results)
             messages += transcript.exchange(call.result(exchange.reply, ModelReply), results)
-        tools = pinned(self._db, briefing.toolset, list[Tool])
+        tools = self._toolbox.offered(self._db, call.run, briefing.toolset)
         request = model_request(ask, agent, briefing.model, messages, tools)
+        request = self._prompts.complete(request, agent, briefing)
         if not ask.stream:
             return await self._models.complete(call, request)
         with self._live.writing(call.run.id, call.key) as write:
@@ -74,6 +92,7 @@ class AgentSteps:
         # An ask that no model took up leaves no trace, or one overlong goal would spoil the thread for good.
         if thread is not None and block and self._settings.thread_history:
             threads.append(tx, thread, [Message("user", ask.goal), *block], run.id)
+            self._windows.slide(tx, thread, run.app)
         turns.leave(tx, run.id)
 
 

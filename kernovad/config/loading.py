@@ -22,6 +22,8 @@ _VARIABLES = {
     "KERNOVA_DEBUG": "debug",
     "KERNOVA_THREAD_HISTORY": "thread_history",
     "KERNOVA_MODEL": "models.default",
+    "LLM_PROVIDER": "models.default",
+    "KERNOVA_EMBEDDER": "memory.embedder",
 }
 _UNKNOWN = re.compile(r"unknown field `(?P<name>.*?)`(?: - at `\$\.(?P<table>.*)`)?$", re.DOTALL)
 
@@ -97,7 +99,8 @@ def _read(file: Path) -> Tree:
 
 def _from_environment(environ: Mapping[str, str]) -> Iterator[tuple[str, Tree]]:
     """`KERNOVA_ENGINE__CLIENT_GRACE_MS` sets `engine.client_grace_ms`. An empty variable is an unset one."""
-    for name, text in sorted(environ.items()):
+    # Our own variables come last, and so win.
+    for name, text in sorted(environ.items(), key=lambda item: (item[0].startswith("KERNOVA_"), item[0])):
         key = _VARIABLES.get(name)
         if key is None and name.startswith("KERNOVA_") and "__" in name:
             key = name.removeprefix("KERNOVA_").lower().replace("__", ".")

@@ -33,6 +33,10 @@ def leave(tx: Tx, run_id: str) -> None:
         signal(tx, successor, KEY, True)
 
 
+def is_busy(db: Reader, thread: int) -> bool:
+    return _holder(db, thread) is not None
+
+
 def _holder(db: Reader, thread: int) -> str | None:
     holder: str | None = db.value("SELECT run_id FROM turns WHERE thread = ? ORDER BY id LIMIT 1", (thread,))
     return holder

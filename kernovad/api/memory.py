@@ -1,0 +1,135 @@
+from typing import TypeVar
+
+from msgspec import structs
+
+from kernova_client.errors import Forbidden, error_for
+from kernova_client.protocol import memory as rpc
+from kernova_client.protocol.base import Done, Failure, Owned, Page, Params
+from kernovad import events
+from kernovad.api.caller import Caller, serves
+from kernovad.engine import Engine, start
+from kernovad.kinds import Program
+from kernovad.memory import Memory, layers, memories, programs
+from kernovad.memory.constitution import ConstitutionFile
+from kernovad.memory.owners import remove_owner
+from kernovad.memory.search.index import Index
+from kernovad.store import Store, Tx, load
+
+A = TypeVar("A")
+R = TypeVar("R")
+
+
+def check_may_share(caller: Caller, shared: bool) -> None:
+    if shared and caller.peer.identity.role == "user":
+        raise Forbidden("A `user` token cannot change what is shared among all owners.")
+
+
+def reach(caller: Caller) -> str | None:
+    """The one owner whose data a call may touch, or None for all. Inside a run, that is the run's."""
+    return caller.owner if caller.parent else caller.scope
+
+
+async def output_of(engine: Engine, run_id: str, type: type[R]) -> R:
+    run = await engine.wait(run_id)
+    if failure := load(run.error, Failure):
+        raise error_for(failure.code, failure.message, failure.data)
+    return load(run.output or "", type)
+
+
+async def run_to_end(caller: Caller, engine: Engine, program: Program[A, R], input: A) -> R:
+    run_id = await caller.start(program.kind, lambda tx, options: start(tx, program, input, options))
+    return await output_of(engine, run_id, program.output)
+
+
+class MemoryApi:
+    def __init__(
+        self, store: Store, engine: Engine, memory: Memory, index: Index, constitution: ConstitutionFile
+    ) -> None:
+        self._store = store
+        self._engine = engine
+        self._memory = memory
+        self._index = index
+        self._constitution = constitution
+
+    @serves(rpc.REMEMBER)
+    async def remember(self, caller: Caller, params: rpc.Remember) -> rpc.MemoryEntry:
+        check_may_share(caller, params.shared)
+        entry = await caller.write(
+            lambda tx: _bare(self._memory.remember(tx, caller.owner, params, caller.parent))
+        )
+        await self._index.settle(caller.owner, "memory")
+        return structs.replace(entry, content=params.content, metadata=params.metadata)
+
+    @serves(rpc.RECALL)
+    async def recall(self, caller: Caller, params: rpc.Recall) -> list[rpc.MemoryEntry]:
+        return await self._memory.recall(caller.owner, params)
+
+    @serves(rpc.LIST)
+    async def list_entries(self, caller: Caller, params: rpc.ListMemories) -> Page[rpc.MemoryEntry]:
+        return await self._store.read(lambda db: memories.listed(db, caller.owner, params))
+
+    @serves(rpc.GET)
+    async def get(self, caller: Caller, params: rpc.GetMemory) -> rpc.MemoryEntry:
+        return memories.require(self._store.reader, params.id, reach(caller))
+
+    @serves(rpc.FORGET)
+    async def forget(self, caller: Caller, params: rpc.Forget) -> Done:
+        def forget(tx: Tx) -> Done:
+            entry = _changeable(tx, caller, params.id)
+            memories.forget(tx, memories.number(entry.id))
+            events.append(tx, "memory.forgotten", {"id": entry.id}, owner=entry.owner)
+            return Done()
+
+        return await caller.write(forget)
+
+    @serves(rpc.PROMOTE)
+    async def promote(self, caller: Caller, params: rpc.Promote) -> rpc.MemoryEntry:
+        def promote(tx: Tx) -> rpc.MemoryEntry:
+            entry = _changeable(tx, caller, params.id)
+            layer = layers.named(params.layer, params.tier) or layers.LAYERS[entry.layer].promotes_to
+            memories.promote(tx, entry, layer)
+            return _bare(entry)
+
+        return memories.require(self._store.reader, (await caller.write(promote)).id, None)
+
+    @serves(rpc.STATS)
+    async def stats(self, caller: Caller, params: Owned) -> rpc.MemoryStats:
+        return self._memory.stats(caller.owner)
+
+    @serves(rpc.CONTEXT)
+    async def context(self, caller: Caller, params: rpc.BuildContext) -> rpc.ContextWindow:
+        return await self._memory.context(caller.owner, params)
+
+    @serves(rpc.DECAY)
+    async def decay(self, caller: Caller, params: rpc.Maintain) -> rpc.Maintained:
+        return await run_to_end(caller, self._engine, programs.DECAY, programs.Sweep(reach(caller)))
+
+    @serves(rpc.CLEANUP)
+    async def cleanup(self, caller: Caller, params: rpc.Maintain) -> rpc.Maintained:
+        return await run_to_end(caller, self._engine, programs.CLEANUP, programs.Sweep(reach(caller)))
+
+    @serves(rpc.CONSOLIDATE)
+    async def consolidate(self, caller: Caller, params: rpc.Maintain) -> rpc.Maintained:
+        full = await run_to_end(caller, self._engine, programs.CONSOLIDATE, programs.Sweep(reach(caller)))
+        passes = [await output_of(self._engine, run_id, rpc.Maintained) for run_id in full.runs]
+        return rpc.Maintained(sum(each.count for each in passes))
+
+    @serves(rpc.REMOVE_OWNER)
+    async def remove_owner(self, caller: Caller, params: rpc.RemoveOwner) -> Done:
+        await remove_owner(self._store, self._engine, params.owner)
+        return Done()
+
+    @serves(rpc.CONSTITUTION)
+    async def constitution(self, caller: Caller, params: Params) -> rpc.Constitution:
+        return rpc.Constitution(str(self._constitution.path), self._constitution.text())
+
+
+def _changeable(tx: Tx, caller: Caller, entry_id: str) -> rpc.MemoryEntry:
+    entry = memories.require(tx, entry_id, reach(caller))
+    check_may_share(caller, entry.shared)
+    return entry
+
+
+def _bare(entry: rpc.MemoryEntry) -> rpc.MemoryEntry:
+    """A keyed call's result is kept, and must hold no copy of the content that would outlive `forget`."""
+    return structs.replace(entry, content="", metadata={})

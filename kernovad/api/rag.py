@@ -1,0 +1,42 @@
+from kernova_client.errors import NotFound
+from kernova_client.protocol import rag as rpc
+from kernova_client.protocol.base import Done, Page
+from kernovad.api.caller import Caller, serves
+from kernovad.api.memory import check_may_share
+from kernovad.memory import Documents
+from kernovad.memory.search.index import Index
+from kernovad.store import Store, Tx
+
+
+class RagApi:
+    def __init__(self, store: Store, documents: Documents, index: Index) -> None:
+        self._store = store
+        self._documents = documents
+        self._index = index
+
+    @serves(rpc.INGEST)
+    async def ingest(self, caller: Caller, params: rpc.Ingest) -> rpc.Document:
+        check_may_share(caller, params.shared)
+        document = await caller.write(await self._documents.prepare(caller.owner, params))
+        await self._index.settle(caller.owner, "chunk")
+        return document
+
+    @serves(rpc.QUERY)
+    async def query(self, caller: Caller, params: rpc.QueryDocuments) -> list[rpc.Passage]:
+        return await self._documents.query(caller.owner, params)
+
+    @serves(rpc.LIST)
+    async def list_documents(self, caller: Caller, params: rpc.ListDocuments) -> Page[rpc.Document]:
+        return await self._store.read(lambda db: self._documents.listed(db, caller.owner, params))
+
+    @serves(rpc.REMOVE)
+    async def remove(self, caller: Caller, params: rpc.RemoveDocument) -> Done:
+        check_may_share(caller, params.shared)
+
+        def remove(tx: Tx) -> Done:
+            if not self._documents.remove(tx, caller.owner, params.source, shared=params.shared):
+                kind = "shared" if params.shared else "private"
+                raise NotFound(f"`{caller.owner}` has no {kind} document `{params.source}`. See rag.list.")
+            return Done()
+
+        return await caller.write(remove)

@@ -1,0 +1,1 @@
+"""Documents: read into blocks, packed into chunks, and stored for search."""

@@ -1,0 +1,80 @@
+"""OpenAI, Voyage and Ollama, which all answer `POST /v1/embeddings` in one shape."""
+
+import asyncio
+import importlib
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from kernovad.config.section import Secret
+from kernovad.memory.embedders.base import Embedder, EmbedderDown, unit
+
+if TYPE_CHECKING:
+    import aiohttp
+
+# A token is at least a byte, so this stays within the 8,192 that OpenAI accepts in one text.
+_MOST_BYTES = 8000
+_TIMEOUT_S = 60
+
+
+class _Item(msgspec.Struct):
+    embedding: list[float]
+    index: int = 0
+
+
+class _Reply(msgspec.Struct):
+    data: list[_Item]
+
+
+class RemoteEmbedder(Embedder):
+    def __init__(self, provider: str, model: str, base_url: str, key: Secret | None) -> None:
+        self.name = f"{provider}/{model}"
+        self._provider = provider
+        self._model = model
+        self._url = f"{base_url.rstrip('/')}/embeddings"
+        self._key = key
+        self._session: aiohttp.ClientSession | None = None
+
+    async def embed(self, texts: Sequence[str], *, query: bool) -> list[bytes]:
+        inputs = [text.encode()[:_MOST_BYTES].decode(errors="ignore") for text in texts]
+        request: dict[str, object] = {"model": self._model, "input": inputs}
+        if self._provider == "voyage":
+            request["input_type"] = "query" if query else "document"
+        return await asyncio.to_thread(self._vectors, await self._post(request), len(texts))
+
+    async def close(self) -> None:
+        if self._session:
+            await self._session.close()
+
+    async def _post(self, request: dict[str, object]) -> bytes:
+        if self._session is None:
+            await asyncio.to_thread(importlib.import_module, "aiohttp")
+        import aiohttp
+
+        self._session = self._session or aiohttp.ClientSession(
+            timeout=aiohttp.ClientTimeout(_TIMEOUT_S), trust_env=True
+        )
+        headers = {"Authorization": f"Bearer {self._key.reveal()}"} if self._key else {}
+        # Neither the address nor the reply is quoted, since either may hold the key.
+        try:
+            async with self._session.post(self._url, json=request, headers=headers) as response:
+                if response.status in (401, 403):
+                    raise EmbedderDown(
+                        f"{self.name} answered {response.status}. Set {self._provider.upper()}_API_KEY."
+                    )
+                if response.status != 200:
+                    raise EmbedderDown(f"{self.name} answered {response.status} {response.reason}.")
+                return await response.read()
+        except (aiohttp.ClientError, TimeoutError, ValueError) as error:
+            raise EmbedderDown(f"Cannot reach {self.name}: {type(error).__name__}.") from None
+
+    def _vectors(self, body: bytes, count: int) -> list[bytes]:
+        try:
+            items = sorted(msgspec.json.decode(body, type=_Reply).data, key=lambda item: item.index)
+            vectors = [unit(item.embedding) for item in items]
+        except (msgspec.DecodeError, ValueError) as error:
+            raise EmbedderDown(f"The reply of {self.name} holds no embeddings: {error}.") from None
+        if len(vectors) != count:
+            raise EmbedderDown(f"{self.name} gave {len(vectors)} vectors for {count} texts.")
+        return vectors
