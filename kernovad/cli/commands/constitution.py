@@ -1,0 +1,15 @@
+import click
+
+from kernovad.cli.options import Options, with_options
+from kernovad.cli.output import plain, print_json
+
+
+@click.command()
+@with_options
+def constitution(options: Options) -> None:
+    """Show the text that opens every agent's prompt."""
+    found = options.run(lambda app: app.get_kernel().memory.constitution())
+    if options.json:
+        print_json(found)
+    else:
+        click.echo(plain(found.text or f"There is no constitution. Write one in {found.path}."))
