@@ -29,7 +29,7 @@ class JournalApi:
     @serves(rpc.REFLECT)
     async def reflect(self, caller: Caller, params: rpc.Reflect) -> rpc.JournalEntry:
         job = programs.Reflection(
-            params.session_id, params.limit, self._models.choose(params.model, self._model)
+            params.session_id, params.limit, self._models.choose(params.model, self._model, app=caller.app)
         )
         return await run_to_end(caller, self._engine, programs.REFLECT, job)
 

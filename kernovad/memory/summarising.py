@@ -11,10 +11,10 @@ _MOST_READ = 8000
 _MOST_WRITTEN = 600
 
 
-def ready_model(models: Models, wish: str | None) -> str | None:
+def ready_model(models: Models, wish: str | None, app: str | None = None) -> str | None:
     """The model for work that nobody asked for, unless there is none or it would have to be downloaded."""
     try:
-        model = models.choose(wish)
+        model = models.choose(wish, app=app)
     except KernovaError:
         return None
     return None if models.needs_download(model) else model

@@ -59,7 +59,7 @@ class Windows:
     def slide(self, tx: Tx, thread: int, app: str) -> None:
         """Start a summary if the thread has outgrown its window, or half of its model's context."""
         state, window = threads.state(tx, thread), self._settings.thread_window
-        model = summarising.ready_model(self._models, self._settings.model or state.model)
+        model = summarising.ready_model(self._models, self._settings.model or state.model, state.app or app)
         if model is None:
             return
         sizes = threads.sizes(tx, thread, state.summary_through, window + 1)
