@@ -65,9 +65,11 @@ def confine(db: Reader, peer: Peer, method: AnyMethod, params: Params) -> Run | 
     if method is events.SUBSCRIBE:
         raise Forbidden("A worker cannot subscribe, since the subscription would outlast its handler.")
 
-    call_id = params.parent.call_id if params.parent else getattr(params, "call_id", "")
+    about = getattr(params, "call_id", "")
+    call_id = params.parent.call_id if params.parent else about
     run_id = call_id.partition("#")[0]
-    if not _is_serving(db, peer, call_id) or (params.parent and params.parent.run_id != run_id):
+    is_consistent = about in ("", call_id) and (params.parent is None or params.parent.run_id == run_id)
+    if not (is_consistent and _is_serving(db, peer, call_id)):
         raise Forbidden(f"A worker may call {method.name} only from inside a handler that it is running.")
     return runs.require(db, run_id)
 

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from msgspec import json
+from msgspec import json, structs
 
 from kernova_client.errors import CursorExpired
 from kernova_client.protocol.approvals import Approval, ListApprovals
@@ -52,8 +52,7 @@ class ApprovalAnnouncer:
                 name = f"{outgoing.address} {approval.expires_at}"
                 run_id = _ANNOUNCEMENT + run_id_for(approval.id, name).removeprefix("run_")
                 if runs.get(tx, run_id) is None:
-                    # Not the asker's own, who could cancel it, and would learn where the approvers are.
-                    start(tx, SEND, outgoing, _options(outgoing, run_id, run.app))
+                    _send(tx, outgoing, RunOptions(run_id=run_id, owner=run.owner, app=run.app))
 
         if self._address or self._hub.takes_decisions():
             await self._store.insist(announce)
@@ -93,7 +92,7 @@ async def place_cursor(store: Store, address: str | None) -> None:
 def _forward(tx: Tx, event: Event, address: str) -> None:
     title, message = event.data.get("title"), event.data.get("message")
     outgoing = Outgoing(address, "\n".join(str(text) for text in (title, message) if text), title)
-    start(tx, SEND, outgoing, _options(outgoing, None, DEFAULT, event.seq))
+    _send(tx, outgoing, RunOptions(owner=event.owner or DEFAULT, caused_by=event.seq))
     _move_cursor(tx, event.seq)
 
 
@@ -103,10 +102,9 @@ def _move_cursor(tx: Tx, seq: int) -> None:
 
 def deliver_answer(tx: Tx, run: Run, address: str, text: str) -> None:
     """Send what a schedule's or a trigger's run has answered."""
-    name = address.partition(":")[0]
-    start(tx, SEND, Outgoing(address, text), RunOptions(name=name, app=run.app, parent=run, background=True))
+    _send(tx, Outgoing(address, text), RunOptions(app=run.app, parent=run))
 
 
-def _options(outgoing: Outgoing, run_id: str | None, app: str, caused_by: int | None = None) -> RunOptions:
-    name = outgoing.address.partition(":")[0]
-    return RunOptions(run_id=run_id, name=name, app=app, background=True, caused_by=caused_by)
+def _send(tx: Tx, outgoing: Outgoing, options: RunOptions) -> None:
+    channel = outgoing.address.partition(":")[0]
+    start(tx, SEND, outgoing, structs.replace(options, name=channel, background=True))

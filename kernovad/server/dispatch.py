@@ -11,6 +11,7 @@ from kernova_client._wire import checked, error_object
 from kernova_client.errors import InternalError, InvalidParams, InvalidRequest, KernovaError, MethodNotFound
 from kernova_client.protocol.base import AnyMethod
 from kernovad.api.caller import Caller, Function, Origin, routes
+from kernovad.auth import authorize
 from kernovad.engine import Engine
 from kernovad.store import Store
 
@@ -84,6 +85,8 @@ class Dispatcher:
     def _endpoint(self, method: AnyMethod, function: Function) -> _Endpoint:
         async def endpoint(origin: Origin, given: object) -> Any:
             try:
+                # First, so that a caller is not told how to mend a call that it may not make.
+                authorize(origin.peer.identity, method, None)
                 if given and isinstance(given, list):
                     raise InvalidParams("Invalid params: pass them by name, in an object.")
                 params = checked(given or {}, method.params)
