@@ -124,7 +124,7 @@ class _Sending(Starting, kw_only=True):
 
 
 class SendMessage(_Sending, kw_only=True):
-    address: Annotated[str, Meta(pattern=r"^[^:\s]+:", max_length=1024)]
+    address: Name
 
 
 class ReplyToMessage(_Sending, kw_only=True):

@@ -3,13 +3,14 @@ import contextlib
 
 from msgspec import structs
 
-from kernova_client.errors import Conflict, Forbidden, NotFound
+from kernova_client.errors import Conflict, Forbidden, InvalidParams, NotFound
 from kernova_client.protocol import channels as rpc
 from kernova_client.protocol.base import Defined, Done, Listing, Page, Remove
 from kernovad.api.caller import Caller, serves
 from kernovad.channels import Hub, catalog
 from kernovad.channels.adapter import Arrival
 from kernovad.channels.catalog import CHANNELS, SUBSCRIBERS
+from kernovad.channels.inbound import without_failures
 from kernovad.channels.outbound import receipt
 from kernovad.channels.programs import MESSAGE, Received
 from kernovad.engine import Engine, RunOptions, runs, start
@@ -92,6 +93,11 @@ class ChannelApi:
 
     @serves(rpc.SEND)
     async def send(self, caller: Caller, params: rpc.SendMessage) -> rpc.DeliveryReceipt:
+        if ":" not in params.address:
+            raise InvalidParams(
+                "Write the address as `channel:recipient`, such as `slack:#ops`.", field="address"
+            )
+
         def begin(tx: Tx, options: RunOptions) -> str:
             return _start(tx, Outgoing(params.address, params.content, params.subject), options)
 
@@ -109,7 +115,8 @@ class ChannelApi:
                 raise NotFound(
                     f"There is no message `{params.message_id}`. Pass the `id` of one that came in."
                 )
-            return _start(tx, load(handling.input, Received).answer(params.content, params.subject), options)
+            content = without_failures(tx, handling, params.content)
+            return _start(tx, load(handling.input, Received).answer(content, params.subject), options)
 
         return await self._receipt(await caller.start(SEND.kind, begin), params.wait_ms)
 

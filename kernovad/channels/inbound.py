@@ -128,6 +128,18 @@ def message_behind(db: Reader, run: Run) -> tuple[Run, Received] | None:
     return (handling, load(handling.input, Received)) if handling else None
 
 
+def without_failures(db: Reader, handling: Run, content: str) -> str:
+    """A failed ask's `answer` is its error's text, which a handler may pass on without looking."""
+    errors = db.all(
+        "SELECT error FROM runs WHERE owner = ? AND caused_by = ? AND kind = ? AND error IS NOT NULL",
+        (handling.owner, handling.caused_by, ASK.kind),
+    )
+    for (error,) in errors:
+        if cause := load(error, Failure).message:
+            content = content.replace(cause, programs.APOLOGY)
+    return content
+
+
 def _is_allowed(channel: Channel, sender: str) -> bool:
     patterns = channel.allow_from
     return patterns is None or any(fnmatch.fnmatchcase(sender.lower(), each.lower()) for each in patterns)

@@ -12,7 +12,7 @@ from typing import Any
 
 import click
 
-from kernova_client._link.launch import Launch, launch
+from kernova_client._link.launch import Launch, launch, turn_to_launch
 from kernova_client.errors import TimedOut
 from kernovad.cli.options import F, Options
 from kernovad.cli.output import print_json
@@ -64,7 +64,12 @@ def settings_from(assignments: tuple[str, ...], ws_origins: str | None, **flags:
 
 def start_detached(options: Options, settings: dict[str, Any]) -> None:
     folder = options.folder()
-    asyncio.run(launch(Launch(str(folder), settings, "detached")))
+
+    async def start() -> None:
+        async with turn_to_launch(folder):
+            await launch(Launch(str(folder), settings, "detached"))
+
+    asyncio.run(start())
     pid = lock.holder(folder)
     if options.json:
         print_json({"pid": pid, "dataDir": str(folder)})

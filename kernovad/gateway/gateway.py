@@ -117,6 +117,6 @@ class Gateway:
         except OSError as error:
             raise ConfigError(
                 f"Cannot load the TLS certificate {cert} with the key {key or cert}: {error.strerror}. "
-                "Both must be PEM, with no byte order mark and no password."
+                "Both must be PEM, saved as UTF-8, with no password."
             ) from None
         return context

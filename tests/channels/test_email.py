@@ -9,8 +9,7 @@ import pytest
 from aiohttp import web
 from aiosmtpd.smtp import SMTP, AuthResult
 
-from kernova_client.adapters import EmailChannelAdapter
-from kernova_client.protocol.channels import ChannelError
+from kernova_client import ChannelError, EmailChannelAdapter
 from tests.support.gateway import StandIn, channel_url, messages, post, self_signed, settled
 from tests.support.waiting import eventually, pending_approval
 

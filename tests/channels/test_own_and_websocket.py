@@ -4,9 +4,7 @@ import json
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
-from kernova_client import Forbidden, Kernova
-from kernova_client.adapters import ChannelAdapter, WebSocketChannelAdapter
-from kernova_client.protocol.channels import ChannelError
+from kernova_client import ChannelAdapter, ChannelError, Forbidden, Kernova, WebSocketChannelAdapter
 from tests.support.gateway import channel_url, gateway_url, messages, new_token, open_socket, settled
 from tests.support.waiting import run_in_status
 

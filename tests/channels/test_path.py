@@ -5,9 +5,7 @@ import asyncio
 import pytest
 from aiohttp import web
 
-from kernova_client import Conflict, InvalidParams, Kernova
-from kernova_client.adapters import WebhookChannelAdapter
-from kernova_client.channels import define_channel
+from kernova_client import Conflict, InvalidParams, Kernova, WebhookChannelAdapter, define_channel
 from kernovad import clock
 from kernovad.channels.programs import APOLOGY
 from tests.support.daemons import cli
@@ -50,6 +48,15 @@ async def test_a_message_waits_through_a_kill_while_its_script_is_away(process):
         second.on_message(seen.append)
         await settled(second)
     assert [(msg.content, msg.connector_id) for msg in seen] == [("While away", "hook")]
+
+
+async def test_a_waiting_message_goes_to_the_channels_agent_once_its_handler_is_removed(app, daemon, kernel):
+    async with Kernova.create(url=daemon.url, name="test") as script:
+        script.channel("hook", WebhookChannelAdapter(), agent="assistant").on_message(route_alert)
+    _, accepted = await post(await channel_url(app, "hook"), json=ALERT)
+    await run_in_status(app, accepted["id"], "waiting")
+    await kernel.channels.unsubscribe()
+    assert (await run_in_status(app, accepted["id"], "completed")).output["askId"]
 
 
 async def test_a_handler_that_fails_runs_again_without_repeating_its_reply(app, slack):
@@ -97,6 +104,17 @@ async def test_a_sender_is_never_told_the_cause_of_a_failure(app, slack, model, 
     await deliver(await channel_url(app, "slack"), event("Hello"))
     await settled(app)
     assert [each["text"] for each in slack.sent] == [APOLOGY]
+
+
+async def test_a_handler_that_passes_on_a_failed_asks_answer_tells_no_cause_either(app, slack, model):
+    model.default = lambda _: web.json_response({"error": {"message": "Account 42 is overdrawn"}}, status=400)
+
+    @app.on_message
+    async def answer(msg):
+        await msg.reply((await app.ask(msg.content)).answer)
+
+    await deliver(await channel_url(app.channel("slack", slack.adapter()), "slack"), event("Hello"))
+    assert (await slack.message())["text"] == APOLOGY
 
 
 async def test_a_kill_between_sending_and_recording_is_an_unknown_outcome(process, slack):

@@ -2,8 +2,7 @@ import asyncio
 
 import pytest
 
-from kernova_client import Kernova
-from kernova_client.protocol.channels import ChannelError
+from kernova_client import ChannelError, Kernova
 from tests.support.gateway import channel_url, messages, runs_of, settled
 from tests.support.model_server import call, then_report
 from tests.support.slack import APP_TOKEN, deliver, event

@@ -3,8 +3,7 @@ import base64
 import pytest
 from aiohttp import web
 
-from kernova_client.adapters import SmsAdapter
-from kernova_client.protocol.channels import ChannelError
+from kernova_client import ChannelError, SmsAdapter
 from kernovad.channels.adapters.sms import twilio_signature
 from tests.support.gateway import StandIn, channel_url, messages, post, settled
 

@@ -5,8 +5,7 @@ import pytest
 from aiohttp import web
 from cryptography.hazmat.primitives.asymmetric import rsa
 
-from kernova_client.adapters import TeamsAdapter
-from kernova_client.protocol.channels import ChannelError
+from kernova_client import ChannelError, TeamsAdapter
 from tests.support.gateway import StandIn, bearer, channel_url, messages, post, settled
 
 KEY, OTHER_KEY = (rsa.generate_private_key(65537, 2048) for _ in range(2))

@@ -6,8 +6,7 @@ import aiohttp
 import pytest
 from aiohttp import web
 
-from kernova_client import Conflict, InvalidParams
-from kernova_client.adapters import WebhookChannelAdapter
+from kernova_client import Conflict, InvalidParams, WebhookChannelAdapter
 from kernovad import clock
 from kernovad.channels.adapters.webhook import standard_signature
 from tests.support.gateway import StandIn, bearer, channel_url, fetch, hang_up, messages, post, runs_of

@@ -7,8 +7,7 @@ import aiohttp
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
-from kernova_client import ConfigError, Conflict, InvalidParams, Kernova
-from kernova_client.protocol.gateway import Unauthorized
+from kernova_client import ConfigError, Conflict, InvalidParams, Kernova, Unauthorized
 from tests.support.daemons import InProcessDaemon, cli, python
 from tests.support.gateway import fetch, gateway_url, new_token, open_socket, raw_socket, self_signed
 from tests.support.model_server import call, then_report
@@ -208,3 +207,12 @@ async def test_the_command_line_makes_uses_and_revokes_a_token(app, daemon, monk
     assert (await cli("token", "revoke", hint.split()[-1], *folder))[0] == 0
     code, _, error = await asyncio.wait_for(cli("status", *remote), 60)
     assert code == 1 and "revoked" in error
+
+
+async def test_a_detached_daemon_opens_its_port_in_a_new_folder(model):
+    try:
+        assert (await cli("start", "--detach", "--ws-port", "0"))[0] == 0
+        url = json.loads((await cli("call", "gateway.status"))[1])["url"]
+        assert (await fetch("GET", url + "/healthz"))[0] == 200
+    finally:
+        await cli("stop")

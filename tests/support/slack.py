@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 
 from aiohttp import web
 
-from kernova_client.adapters import SlackAdapter
+from kernova_client import SlackAdapter
 from tests.support.gateway import StandIn, post
 
 TOKEN, APP_TOKEN, SIGNING_SECRET = "xoxb-test", "xapp-test", "signing-test"

@@ -26,7 +26,7 @@ from kernovad.gateway import http
 log = logging.getLogger(__name__)
 
 # Slack wants its acknowledgement within three seconds.
-_SPARE_S = 1.5
+_SPARE_S = 1.2
 _MOST_NAMES = 10_000
 _MARKUP = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
 _SPOKEN_SUBTYPES = (None, "file_share", "thread_broadcast", "me_message")
@@ -178,7 +178,10 @@ class Slack(Adapter[SlackConfig]):
         if event.bot_id or not event.user or event.subtype not in _SPOKEN_SUBTYPES:
             return
         if self._own_id is None:
-            await self._introduce()
+            try:
+                await asyncio.wait_for(self._introduce(), _SPARE_S)
+            except TimeoutError:
+                raise ChannelUnavailable("The channel is still connecting to Slack. Send it again.") from None
         if event.user == self._own_id:
             return
         users = {target[1:] for target, _ in _MARKUP.findall(event.text) if target.startswith("@")}

@@ -9,6 +9,7 @@ from kernovad.automation import Registry
 from kernovad.budgets import RateLimits
 from kernovad.channels import Hub, Inbound, Outbound, announcing
 from kernovad.channels.adapter import Host
+from kernovad.channels.waking import wake_waiting
 from kernovad.daemon.core import Core
 from kernovad.gateway import Gateway, Route
 from kernovad.server import Dispatcher, Session
@@ -70,6 +71,7 @@ def _wire_channels(core: Core, gateway: Gateway) -> None:
     inbound.bind(core.engine)
     Outbound(hub, core.invoker, settings.approvals.timeout_ms).bind(core.engine)
     store.listen(definitions.CHANGED, hub.definition_changed)
+    store.listen(definitions.CHANGED, functools.partial(wake_waiting, store.reader, core.engine))
     registry.deliver = announcing.deliver_answer
 
     notified = settings.gateway.notifications_to
