@@ -1,5 +1,6 @@
 """Removing an owner. Every owned row references `owners`, so one deletion takes them all."""
 
+from kernovad.auth import OWNER_REMOVED
 from kernovad.engine import Engine, runs
 from kernovad.memory.search import entries
 from kernovad.store import Store, Tx
@@ -20,6 +21,7 @@ async def remove_owner(store: Store, engine: Engine, owner: str) -> None:
     def delete_rest(tx: Tx) -> None:
         cancel_runs(tx)
         tx.execute("DELETE FROM owners WHERE id = ?", (owner,))
+        tx.notify(OWNER_REMOVED, owner)
 
     await store.write(cancel_runs)
     # Entries can be many, and go in strides so as not to hold up the loop.

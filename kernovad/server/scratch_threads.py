@@ -5,6 +5,7 @@ import hashlib
 from kernova_client.protocol.messages import Message
 from kernovad.engine import Run
 from kernovad.kinds.ask import ASK, AskInput
+from kernovad.memory import threads
 from kernovad.store import Tx, dump, load
 
 _PREFIX = "chat-completion/"
@@ -20,4 +21,4 @@ def drop_scratch_thread(tx: Tx, run: Run) -> None:
     if run.kind == ASK.kind and run.status == "completed" and not run.parent_id and _PREFIX in run.input:
         name = load(run.input, AskInput).thread_id or ""
         if name.startswith(_PREFIX):
-            tx.execute("DELETE FROM threads WHERE owner = ? AND name = ?", (run.owner, name))
+            threads.remove(tx, run.owner, name)

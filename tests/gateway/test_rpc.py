@@ -19,11 +19,13 @@ PING = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "ping"})
 async def test_the_client_works_over_a_websocket_with_its_handlers(app, model, monkeypatch):
     monkeypatch.setenv("KERNOVA_URL", await gateway_url(app, "ws"))
     monkeypatch.setenv("KERNOVA_TOKEN", await new_token(app, "admin"))
-    model.default = then_report(call("measure", text="é" * 2**20))
+    model.default = then_report(call("measure", text="café"))
     async with Kernova.create(name="remote") as remote:
         remote.tool("measure", execute=lambda params: len(params["text"]))
         remote.agent("counter")
-        assert (await remote.ask("How long?")).answer == "1048576"
+        assert (await remote.ask("How long?")).answer == "4"
+        large = "é" * 2**20
+        assert (await remote.get_kernel().events.publish("big.news", large)).data == large
         model.default = "a streamed answer"
         assert "".join([token async for token in remote.stream("Again")]) == "a streamed answer"
 
