@@ -8,6 +8,7 @@ from kernova_client.errors import StreamRestarted
 from kernova_client.protocol.base import new_id
 from kernovad.cli.options import Options, with_options
 from kernovad.cli.output import plain, print_json
+from kernovad.cli.prompting import with_approval_prompts
 
 
 @click.command()
@@ -18,6 +19,7 @@ from kernovad.cli.output import plain, print_json
 @click.option("--owner", help="Whom the ask is for.")
 @click.option("--model", metavar="PROVIDER/MODEL", help="Another model than the agent's.")
 @click.option("--priority", type=click.Choice(["low", "medium", "high", "critical"]), default="medium")
+@click.option("--dry-run", is_flag=True, help="Log the tool calls, but execute none.")
 @with_options
 def ask(options: Options, words: tuple[str, ...], **choices: Any) -> None:
     """Ask an agent, and print its answer. With no GOAL, or with -, it is read from standard input."""
@@ -26,12 +28,12 @@ def ask(options: Options, words: tuple[str, ...], **choices: Any) -> None:
         goal = sys.stdin.buffer.read().decode("utf-8-sig", errors="replace")
     if not goal.strip():
         raise click.UsageError('Say what to ask: kernovad ask "Why is the sky blue?"')
-    choices["run_id"] = new_id("run")
+    run_id = choices["run_id"] = new_id("run")
 
     if sys.stdout.isatty() and not options.json:
-        options.run(lambda app: _stream(app, goal, choices))
+        options.run(with_approval_prompts(run_id, lambda app: _stream(app, goal, choices)))
         return
-    result = options.run(lambda app: app.ask(goal, **choices))
+    result = options.run(with_approval_prompts(run_id, lambda app: app.ask(goal, **choices)))
     if options.json:
         print_json(result)
     elif result.success:

@@ -11,14 +11,12 @@ from kernovad.cli.starter import starter_files
 @click.option("--model", help="The default model, as provider/model or with --provider.")
 @with_options
 def init(options: Options, provider: str | None, model: str | None) -> None:
-    """Make a data folder, with settings to edit. Files that exist are left alone."""
-    if provider and not model:
-        raise click.UsageError("--provider needs --model.")
+    """Make a data folder, with settings and skills to edit. Files that exist are left alone."""
     folder = options.folder()
     created, kept = [], []
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        for name, text in starter_files(f"{provider}/{model}" if provider else model).items():
+        for name, text in starter_files("/".join(filter(None, (provider, model)))).items():
             path = folder / name
             if path.exists():
                 kept.append(name)

@@ -3,6 +3,8 @@ from pathlib import Path
 from kernova_client.built_ins import UNSAFE_BUILT_IN_TOOLS
 from kernova_client.errors import ConfigError
 from kernovad.agents.catalog import asks_above
+from kernovad.agents.delegating import CREATE_TASK
+from kernovad.tools.mcp import McpTools
 from kernovad.api.skills import SkillApi
 from kernovad.daemon.core import Core
 from kernovad.engine import Run
@@ -46,9 +48,12 @@ def wire(core: Core) -> None:
         *file_tools(workspace, jobs, settings.shell_timeout_ms),
         *discovery_tools(skills),
         NOTIFY,
+        CREATE_TASK,
         made.maker,
     ]
     toolbox.add(BuiltIns(built_in for built_in in built_ins if settings.is_on(built_in.name)))
+    if core.settings.mcp.servers:
+        _wire_mcp(core)
     toolbox.add(made)
     toolbox.makers[made.maker.name] = made
 
@@ -56,6 +61,15 @@ def wire(core: Core) -> None:
     if settings.is_on(READ_SKILL):
         toolbox.preparations.append(skills.prepare)
         core.prompt_sections.append(skills.prompt_section)
+
+
+def _wire_mcp(core: Core) -> None:
+    servers = McpTools(core.settings, core.data_dir, core.environ)
+    core.toolbox.add(servers)
+    core.toolbox.preparations.append(servers.prepare)
+    core.openers.append(servers.open)
+    core.closers.append(servers.close)
+    core.components["mcp"] = servers.status
 
 
 def _workspace(core: Core) -> Workspace:

@@ -1,0 +1,67 @@
+from typing import Any, get_args
+
+import click
+import msgspec
+
+from kernova_client.protocol.approvals import ApprovalStatus
+from kernovad.cli.json_object import JSON_OBJECT
+from kernovad.cli.options import Options, with_options
+from kernovad.cli.output import plain, print_json, print_table
+
+
+@click.group(invoke_without_command=True)
+@with_options
+def approvals(options: Options) -> None:
+    """List and decide the calls that wait for a person. Alone, it lists the pending ones."""
+    if click.get_current_context().invoked_subcommand is None:
+        _list(options, "pending", None)
+
+
+@approvals.command("list")
+@click.option("--status", type=click.Choice([*get_args(ApprovalStatus), "all"]), default="pending")
+@click.option("--owner", help="Only this owner's.")
+@with_options
+def list_(options: Options, status: str, owner: str | None) -> None:
+    """List approvals, oldest first."""
+    _list(options, status, owner)
+
+
+@approvals.command()
+@click.argument("id")
+@click.option("--arguments", type=JSON_OBJECT, help="Run the tool with these in place of the model's.")
+@click.option("--reason", help="Kept with the decision.")
+@with_options
+def approve(options: Options, **fields: Any) -> None:
+    """Let a call run."""
+    _decide(options, decision="approve", **fields)
+
+
+@approvals.command()
+@click.argument("id")
+@click.option("--reason", help="The model is told this.")
+@with_options
+def deny(options: Options, **fields: Any) -> None:
+    """Refuse a call. Its run carries on without it."""
+    _decide(options, decision="deny", **fields)
+
+
+def _list(options: Options, status: Any, owner: str | None) -> None:
+    page = options.run(lambda app: app.get_kernel().approvals.list(status=status, owner=owner, limit=10_000))
+    if options.json:
+        print_json(page)
+        return
+    # The arguments are never shortened: what is left out could be the part that matters.
+    rows = (
+        (each.id, each.status, each.owner, each.tool, each.reason, msgspec.json.encode(each.arguments).decode())
+        for each in page.items
+    )
+    empty = "No approvals." if status == "all" else f"No {status} approvals."
+    print_table(["Id", "Status", "Owner", "Tool", "Why", "Arguments"], rows, empty=empty)
+
+
+def _decide(options: Options, **fields: Any) -> None:
+    approval = options.run(lambda app: app.get_kernel().approvals.decide(**fields))
+    if options.json:
+        print_json(approval)
+    else:
+        click.echo(f"{approval.status.capitalize()} the call to {plain(approval.tool)}.")

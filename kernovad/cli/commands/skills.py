@@ -1,0 +1,34 @@
+import click
+
+from kernovad.cli.options import Options, with_options
+from kernovad.cli.output import plain, print_json, print_table
+
+
+@click.group()
+def skills() -> None:
+    """List and read the skills in the data folder's skills/."""
+
+
+@skills.command("list")
+@with_options
+def list_(options: Options) -> None:
+    """List the skills, and say what is wrong with any that cannot be used."""
+    page = options.run(lambda app: app.get_kernel().skills.list(limit=10_000))
+    if options.json:
+        print_json(page)
+        return
+    rows = ((skill.name, f"Unusable. {skill.problem}" if skill.problem else skill.description) for skill in page.items)
+    print_table(["Name", "Description"], rows, empty="No skills. Put Markdown files in the data folder's skills/.")
+
+
+@skills.command()
+@click.argument("name")
+@click.argument("file", required=False)
+@with_options
+def read(options: Options, name: str, file: str | None) -> None:
+    """Print a skill, or another file in its folder."""
+    text = options.run(lambda app: app.get_kernel().skills.read(name, file))
+    if options.json:
+        print_json(text)
+    else:
+        click.echo(plain(text.content))

@@ -1,0 +1,51 @@
+"""Kernova as an MCP server. It has no tool that decides an approval, since its client is a model too."""
+
+import contextlib
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp_types import ToolAnnotations
+
+from kernova_client import Kernova, KernovaError
+from kernovad import __version__
+
+_READ_ONLY = ToolAnnotations(read_only_hint=True)
+
+
+def mcp_server(client: Kernova, owner: str | None) -> MCPServer:
+    server = MCPServer("kernova", version=__version__, log_level="WARNING")
+    kernel = client.get_kernel()
+
+    @server.tool()
+    async def ask(goal: str, agent: str | None = None, app: str | None = None, thread_id: str | None = None) -> str:
+        """Ask a Kernova agent, and wait for its answer. Asks with one `thread_id` form a conversation."""
+        with _told():
+            result = await client.ask(goal, agent=agent, app=app, thread_id=thread_id, owner=owner)
+        if not result.success:
+            raise ToolError(result.answer)
+        return result.answer
+
+    @server.tool(annotations=_READ_ONLY)
+    async def list_agents() -> list[dict[str, Any]]:
+        """List the agents that `ask` can name. With none named, the best match answers."""
+        with _told():
+            agents = (await kernel.agents.list(limit=10_000)).items
+        return [_fields(agent, "name", "app", "description", "capabilities") for agent in agents]
+
+    return server
+
+
+@contextlib.contextmanager
+def _told() -> Iterator[None]:
+    """The SDK hides the text of any error but its own."""
+    try:
+        yield
+    except KernovaError as error:
+        raise ToolError(error.message) from None
+
+
+def _fields(value: object, *names: str) -> dict[str, Any]:
+    return {name: msgspec.to_builtins(getattr(value, name)) for name in names}

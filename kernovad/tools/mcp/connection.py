@@ -1,0 +1,98 @@
+"""One connection to an MCP server, through the SDK."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import mcp_types
+from mcp import Client, MCPError
+
+from kernova_client.protocol.tools import ToolFailed
+from kernovad import __version__
+from kernovad.config.tools import McpServerSettings
+from kernovad.tools.mcp import transports
+
+_MOST_PAGES = 100
+
+
+class Connection:
+    def __init__(self, client: Client, lost: asyncio.Event, stale: asyncio.Event) -> None:
+        self.lost = lost
+        self._client = client
+        self._stale = stale
+
+    async def list_tools(self) -> list[mcp_types.Tool]:
+        tools, cursor = [], None
+        for _ in range(_MOST_PAGES):
+            page = await self._client.list_tools(cursor=cursor)
+            tools += page.tools
+            if not (cursor := page.next_cursor):
+                break
+        return tools
+
+    async def tools_changed(self) -> bool:
+        """Wait until the server says that its tools have changed. False means that it has gone."""
+        waits = [asyncio.create_task(event.wait()) for event in (self.lost, self._stale)]
+        try:
+            await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            for wait in waits:
+                wait.cancel()
+        self._stale.clear()
+        return not self.lost.is_set()
+
+    async def call(self, name: str, arguments: dict[str, Any]) -> Any:
+        """Raises `ConnectionError` if the call may have run, and `ConnectionRefusedError` if it has not."""
+        try:
+            result = await self._client.call_tool(name, arguments)
+        except MCPError as error:
+            # What the SDK makes of a 404, with which a restarted HTTP server turns away its old sessions.
+            is_turned_away = error.message == "Session terminated"
+            if is_turned_away or error.code == mcp_types.CONNECTION_CLOSED:
+                self.lost.set()
+                raise (ConnectionRefusedError if is_turned_away else ConnectionError) from None
+            raise ToolFailed(error.message) from None
+        except Exception as error:
+            raise ToolFailed(f"The MCP server's reply cannot be used: {cause_of(error)}") from None
+        text = "\n".join(map(_text_of, result.content))
+        if result.is_error:
+            raise ToolFailed(text or "The tool failed, and gave no reason.")
+        return text if result.content else result.structured_content
+
+
+@contextlib.asynccontextmanager
+async def connect(
+    settings: McpServerSettings, data_dir: Path, environ: Mapping[str, str]
+) -> AsyncIterator[Connection]:
+    lost, stale = asyncio.Event(), asyncio.Event()
+
+    async def on_message(message: object) -> None:
+        if isinstance(message, mcp_types.ToolListChangedNotification):
+            stale.set()
+
+    transport = transports.http(settings) if settings.url else transports.stdio(settings, data_dir, environ, lost)
+    identity = mcp_types.Implementation(name="kernova", version=__version__)
+    async with Client(transport, client_info=identity, message_handler=on_message, cache=None) as client:
+        try:
+            yield Connection(client, lost, stale)
+        finally:
+            lost.set()
+
+
+def cause_of(error: BaseException) -> str:
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    return str(error).partition("\n")[0] or type(error).__name__
+
+
+def _text_of(block: mcp_types.ContentBlock) -> str:
+    match block:
+        case mcp_types.TextContent():
+            return block.text
+        case mcp_types.EmbeddedResource(resource=mcp_types.TextResourceContents(text=text)):
+            return text
+        case mcp_types.ResourceLink():
+            return f"[{block.name}: {block.uri}]"
+    return f"[Content of the type `{block.type}`, which cannot be shown as text.]"

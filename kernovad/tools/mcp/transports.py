@@ -1,0 +1,85 @@
+"""The ways to reach an MCP server."""
+
+import asyncio
+import contextlib
+import logging
+from collections.abc import AsyncIterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import anyio
+import httpx2
+import mcp_types
+from mcp.client.stdio import DEFAULT_INHERITED_ENV_VARS
+from mcp.client.streamable_http import streamable_http_client
+from mcp.shared.message import SessionMessage
+
+from kernovad import children
+from kernovad.config.tools import McpServerSettings
+
+log = logging.getLogger(__name__)
+
+_LINE_BYTES = 32 * 2**20
+
+
+@contextlib.asynccontextmanager
+async def http(settings: McpServerSettings) -> AsyncIterator[Any]:
+    headers = {name: value.reveal() for name, value in settings.headers.items()}
+    # Making a client reads the system's certificates.
+    client = await asyncio.to_thread(httpx2.AsyncClient, headers=headers, timeout=httpx2.Timeout(30, read=None))
+    async with client, streamable_http_client(str(settings.url), http_client=client) as streams:
+        yield streams
+
+
+@contextlib.asynccontextmanager
+async def stdio(
+    settings: McpServerSettings, data_dir: Path, environ: Mapping[str, str], lost: asyncio.Event
+) -> AsyncIterator[Any]:
+    """In place of the SDK's own, whose server would outlive a daemon that is killed."""
+    env = {name: environ[name] for name in (*DEFAULT_INHERITED_ENV_VARS, "LANG") if name in environ}
+    env |= {name: value.reveal() for name, value in settings.env.items()}
+    pipe = asyncio.subprocess.PIPE
+    child = await children.spawn(
+        [str(settings.command), *settings.args], env, cwd=data_dir / settings.cwd, stdin=pipe, stdout=pipe, limit=_LINE_BYTES
+    )
+    stdin, stdout = child.process.stdin, child.process.stdout
+    assert stdin and stdout
+    to_session, from_server = anyio.create_memory_object_stream[SessionMessage | Exception]()
+    to_server, from_session = anyio.create_memory_object_stream[SessionMessage]()
+
+    async def receive() -> None:
+        with to_session, contextlib.suppress(anyio.BrokenResourceError, ValueError):
+            async for line in stdout:
+                try:
+                    message = mcp_types.jsonrpc_message_adapter.validate_json(line)
+                except ValueError:
+                    log.warning("%s wrote a line that is not MCP: %.200r", settings.command, line)
+                else:
+                    await to_session.send(SessionMessage(message))
+        lost.set()
+        # A process with a full pipe is never seen to end.
+        while await stdout.read(2**16):
+            pass
+
+    async def send() -> None:
+        with from_session, contextlib.suppress(OSError, RuntimeError):
+            async for sent in from_session:
+                stdin.write(sent.message.model_dump_json(by_alias=True, exclude_unset=True).encode() + b"\n")
+                await stdin.drain()
+
+    receiving, sending = asyncio.create_task(receive()), asyncio.create_task(send())
+    try:
+        with from_server, to_server:
+            yield from_server, to_server
+    except Exception:
+        if not lost.is_set():
+            raise
+        await child.stop()
+        raise ConnectionError(
+            f"`{settings.command}` ended with status {child.process.returncode}. The daemon's log has its output."
+        ) from None
+    finally:
+        sending.cancel()
+        stdin.close()
+        await child.stop()
+        await receiving

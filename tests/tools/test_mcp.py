@@ -1,0 +1,146 @@
+import asyncio
+import contextlib
+import json
+import os
+import shlex
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from kernova_client import Kernova, NotFound
+from tests.support.daemons import is_alive, script
+from tests.support.model_server import call, then_report
+from tests.support.waiting import eventually, pending_approval
+
+FIXTURE = Path(__file__).with_name("mcp_fixture.py")
+STDIO = {"command": sys.executable, "args": [str(FIXTURE)]}
+
+
+def servers(**named):
+    return pytest.mark.parametrize("settings", [{"mcp": {"servers": named}}])
+
+
+@servers(test=STDIO | {"env": {"GIVEN": "a secret"}, "timeout_ms": 1500})
+async def test_a_stdio_servers_tools_are_offered_when_named_and_called(app, kernel, model, use):
+    app.agent("plain").agent("named", tools=["test__*"], tool_policy={"deny": ["*refuse"]})
+    for agent in ("named", "plain", "assistant"):
+        await app.ask("go", agent=agent)
+    named, plain, assistant = ({tool["function"]["name"] for tool in each["tools"]} for each in model.requests)
+    assert ["test__pid" in names for names in (named, plain, assistant)] == [True, False, True]
+    assert "test__refuse" not in named
+
+    (variable,) = (name for name in named if name.startswith("test__env_get_"))
+    assert [await use(variable, name=name) for name in ("GIVEN", "OPENAI_BASE_URL")] == ["a secret", "unset"]
+    assert "Not today." in await use("test__refuse")
+    assert (await use(variable)).startswith("invalid_arguments")
+    assert "did not finish within 1500 ms" in await use("test__hang")
+    assert "a secret" not in str(await app._link.send_raw("config.get", {}))
+
+
+@servers(test=STDIO)
+async def test_a_server_that_dies_is_restarted_and_its_open_call_is_not_repeated(app, kernel, use, tmp_path):
+    first = await use("test__pid")
+    paying = asyncio.create_task(use("test__pay_and_die", ledger=str(tmp_path / "ledger")))
+    approval = await pending_approval(app)
+    await kernel.approvals.decide(approval.id, "deny")
+    assert (await paying).startswith("outcome_unknown")
+    assert int(await use("test__pid")) != int(first)
+    assert (tmp_path / "ledger").read_text() == "paid\n"
+
+
+@servers(
+    missing={"command": "no-such-program"},
+    mute={"command": "sleep", "args": ["60"], "start_timeout_ms": 300},
+)
+async def test_a_server_that_cannot_start_is_reported_and_stops_nothing_else(app, kernel, use):
+    with pytest.raises(NotFound, match="kernovad tools servers"):
+        await use("mute__anything")
+    assert (await app.ask("go")).success
+    await kernel.tools.list()
+    status = (await kernel.daemon.status()).components["mcp"]
+    assert "status 127" in status["missing"]["problem"]
+    assert "within 300 ms" in status["mute"]["problem"]
+
+
+@contextlib.asynccontextmanager
+async def http_server(port):
+    def listening():
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    async with script(FIXTURE.read_text(), str(port)) as process:
+        await eventually(listening)
+        yield process.pid
+
+
+async def test_an_http_server_gets_its_headers_and_is_found_again_after_a_restart(daemon, use):
+    # Bound but not listening: the port stays ours between the two servers.
+    with socket.socket() as reserved:
+        reserved.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        reserved.bind(("127.0.0.1", 0))
+        port = reserved.getsockname()[1]
+        web = {"url": f"http://127.0.0.1:{port}/mcp", "headers": {"Authorization": "Bearer t"}}
+        daemon.settings["mcp"] = {"servers": {"web": web}}
+        async with http_server(port):
+            await daemon.restart()
+            assert await use("web__header", name="authorization") == "Bearer t"
+        assert "is down" in await use("web__pid")
+        async with http_server(port) as pid:
+            assert await use("web__pid") == str(pid)
+            await daemon.stop()
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+async def test_no_descendant_of_a_stubborn_wrapper_outlives_the_daemon(process, ending):
+    server = shlex.join([sys.executable, str(FIXTURE)])
+    wrapper = f"trap '' TERM; setsid sleep 120 & echo $$ $! > pids; {server}; sleep 120"
+    process.data_dir.mkdir()
+    (process.data_dir / "kernova.toml").write_text(f'[mcp.servers.s]\ncommand = "sh"\nargs = ["-c", {json.dumps(wrapper)}]')
+    await process.start()
+    async with Kernova.create(url=process.url) as app:
+        pid = (await app.get_kernel().tools.invoke(name="s__pid")).output
+    family = [pid, *(process.data_dir / "pids").read_text().split()]
+    assert all(map(is_alive, family))
+    process.process.send_signal(ending)
+    await process.process.wait()
+    await eventually(lambda: not any(map(is_alive, family)))
+
+
+@pytest.fixture(scope="module")
+def time_server(tmp_path_factory):
+    if not shutil.which("uv") and not os.environ.get("CI"):
+        pytest.skip("uv is not installed")
+    folder = tmp_path_factory.mktemp("time")
+    env = os.environ | {"UV_TOOL_DIR": str(folder / "tools"), "UV_TOOL_BIN_DIR": str(folder), "UV_COMPILE_BYTECODE": "0"}
+    subprocess.run(["uv", "tool", "install", "-q", "--python", sys.executable, "mcp-server-time==2026.10.19"], env=env, check=True)
+    return str(folder / "mcp-server-time")
+
+
+# It runs no model, but it downloads a package, and only tests with this mark may download.
+@pytest.mark.model
+async def test_an_agent_uses_a_third_party_server(time_server, daemon, app, model):
+    daemon.settings["mcp"] = {"servers": {"time": {"command": time_server}}}
+    await daemon.restart()
+    model.default = then_report(call("time__convert_time", source_timezone="UTC", time="12:00", target_timezone="Asia/Tokyo"))
+    result = await app.agent("clock", tools=["time__convert_time"]).ask("Noon UTC, in Tokyo?")
+    assert "T21:00:00+09:00" in result.answer
+
+
+async def test_the_official_client_reaches_agents_and_memory(daemon, app, kernel, model):
+    from mcp import Client, StdioServerParameters
+
+    await app.agent("poet", instructions="Rhyme.", description="Writes verse.").ready()
+    model.script("Roses are red.")
+    args = ["-m", "kernovad", "mcp", "--url", daemon.url, "--owner", "ann"]
+    async with Client(StdioServerParameters(command=sys.executable, args=args)) as client:
+        assert "Writes verse." in (await client.call_tool("list_agents")).content[0].text
+        answer = await client.call_tool("ask", {"goal": "A poem", "agent": "poet"})
+        missing = await client.call_tool("ask", {"goal": "A poem", "agent": "nobody"})
+    assert (answer.content[0].text, missing.is_error) == ("Roses are red.", True)
+    assert "no agent named `nobody`" in missing.content[0].text
+    assert [run.owner for run in (await kernel.runs.list(kind="ask")).items] == ["ann"]
