@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta
+from msgspec import Meta, structs
 
 from kernova_client.errors import ToolInputValidationError
 from kernova_client.protocol.base import priority_number
@@ -49,10 +49,11 @@ def _start(tx: Tx, run: Run, task: CreateTask) -> str:
     if task.handler:
         return start(tx, TASK, TaskInput(task.handler, task.payload), options)
     # The same agent takes it up, since another might have tools that this one was not given.
-    asked = next((ask for ask, _ in asks_above(tx, run)), None)
     ask = Ask(goal=task.goal, type="action")
-    if asked:
-        ask = Ask(goal=task.goal, type="action", agent=asked.agent, model=asked.model, app=run.app)
+    if nearest := next(asks_above(tx, run), None):
+        asked, agent = nearest
+        ask = structs.replace(ask, agent=agent.name, app=agent.app, model=asked.model)
+        options = structs.replace(options, app=agent.app)
     return start_ask(tx, ask, options)
 
 

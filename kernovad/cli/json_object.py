@@ -1,4 +1,4 @@
-"""A JSON object as an argument or an option."""
+"""A JSON object as the `type` of an argument or an option."""
 
 from typing import Any
 
@@ -6,14 +6,8 @@ import click
 import msgspec
 
 
-class _JsonObject(click.ParamType):
-    name = "json"
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        try:
-            return msgspec.json.decode(value, type=dict[str, Any])
-        except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-            self.fail(f"It must be a JSON object: {error}.", param, ctx)
-
-
-JSON_OBJECT = _JsonObject()
+def json_object(text: str) -> dict[str, Any]:
+    try:
+        return msgspec.json.decode(text, type=dict[str, Any])
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise click.BadParameter(f"It must be a JSON object: {error}.") from None

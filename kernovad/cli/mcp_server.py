@@ -10,6 +10,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp_types import ToolAnnotations
 
 from kernova_client import Kernova, KernovaError
+from kernova_client.protocol.memory import MemoryLayer
 from kernovad import __version__
 
 _READ_ONLY = ToolAnnotations(read_only_hint=True)
@@ -20,7 +21,9 @@ def mcp_server(client: Kernova, owner: str | None) -> MCPServer:
     kernel = client.get_kernel()
 
     @server.tool()
-    async def ask(goal: str, agent: str | None = None, app: str | None = None, thread_id: str | None = None) -> str:
+    async def ask(
+        goal: str, agent: str | None = None, app: str | None = None, thread_id: str | None = None
+    ) -> str:
         """Ask a Kernova agent, and wait for its answer. Asks with one `thread_id` form a conversation."""
         with _told():
             result = await client.ask(goal, agent=agent, app=app, thread_id=thread_id, owner=owner)
@@ -34,6 +37,26 @@ def mcp_server(client: Kernova, owner: str | None) -> MCPServer:
         with _told():
             agents = (await kernel.agents.list(limit=10_000)).items
         return [_fields(agent, "name", "app", "description", "capabilities") for agent in agents]
+
+    @server.tool()
+    async def remember(content: str, tags: list[str] | None = None, layer: MemoryLayer = "longterm") -> str:
+        """Store a fact in the memory that the agents use. Returns its id."""
+        with _told():
+            return (await client.remember(content, layer, tags, owner=owner, source="mcp")).id
+
+    @server.tool(annotations=_READ_ONLY)
+    async def recall(query: str, limit: int = 10) -> list[dict[str, Any]]:
+        """Search that memory by words and by meaning, best first."""
+        with _told():
+            entries = await client.recall(query, limit=limit, owner=owner)
+        return [_fields(entry, "id", "content", "layer", "tags", "created_at") for entry in entries]
+
+    @server.tool(annotations=_READ_ONLY)
+    async def search_documents(query: str, limit: int = 5) -> list[dict[str, Any]]:
+        """Find passages in the documents that Kernova has ingested, best first."""
+        with _told():
+            passages = await kernel.rag.query(query=query, limit=limit, owner=owner)
+        return [_fields(passage, "source", "heading", "page", "content") for passage in passages]
 
     return server
 

@@ -79,7 +79,9 @@ async def _interview() -> dict[str, Any]:
             return {"decision": "deny", "reason": rest.strip() or None}
         if word in ("e", "edit"):
             try:
-                edited = msgspec.json.decode(await _read("Arguments, as one line of JSON: "), type=dict[str, Any])
+                edited = msgspec.json.decode(
+                    await _read("Arguments, as one line of JSON: "), type=dict[str, Any]
+                )
             except msgspec.DecodeError as error:
                 click.echo(f"That is not a JSON object: {error}.", err=True)
             else:

@@ -54,7 +54,9 @@ async def terminal(*args):
     ours, theirs = pty.openpty()
     os.set_blocking(ours, False)
     screen = bytearray()
-    process = await asyncio.create_subprocess_exec(sys.executable, "-m", "kernovad", *args, stdin=theirs, stdout=theirs, stderr=theirs)
+    process = await asyncio.create_subprocess_exec(
+        sys.executable, "-m", "kernovad", *args, stdin=theirs, stdout=theirs, stderr=theirs
+    )
 
     def shows(text):
         with contextlib.suppress(BlockingIOError):
@@ -82,7 +84,13 @@ async def terminal(*args):
     [
         [("Approve?", "y\n"), ("to live", "")],
         [("Approve?", "no, not today\n"), ("said: not today", "")],
-        [("Approve?", "e\n"), ("Arguments", "{\n"), ("Approve?", "e\n"), ("Arguments", '{"to": "test"}\n'), ("to test", "")],
+        [
+            ("Approve?", "e\n"),
+            ("Arguments", "{\n"),
+            ("Approve?", "e\n"),
+            ("Arguments", '{"to": "test"}\n'),
+            ("to test", ""),
+        ],
     ],
 )
 async def test_ask_prompts_on_a_terminal(daemon, deploying, dialogue):

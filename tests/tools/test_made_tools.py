@@ -13,26 +13,44 @@ HOSTILE = """a; touch x $(touch x) `touch x` '"; touch x #  * \\"""
 
 @pytest.fixture
 def settings():
-    return {"built_in_tools": {"enabled": ENABLED, "allow_shell": True, "http_fetch": {"allow_private_network": True}}}
+    return {
+        "built_in_tools": {
+            "enabled": ENABLED,
+            "allow_shell": True,
+            "http_fetch": {"allow_private_network": True},
+        }
+    }
 
 
 @pytest.fixture
 async def make(app, use, need):
     need("bwrap")
     app.on_approval(lambda approval: "approve" if approval.tool == "create_tool" else None)
-    return lambda tool, kind, code, **more: use("create_tool", name=tool, description="", kind=kind, code=code, **more)
+    return lambda tool, kind, code, **more: use(
+        "create_tool", name=tool, description="", kind=kind, code=code, **more
+    )
 
 
 @pytest.mark.parametrize(
     ("word", "printed"),
-    [("{{v}}", "@"), ('"<{{v}}>"', "<@>"), ("'<{{ v }}>'", "<@>"), ('"it\'s {{v}}"', "it's @"), ("'\\'{{v}}", "\\@")],
+    [
+        ("{{v}}", "@"),
+        ('"<{{v}}>"', "<@>"),
+        ("'<{{ v }}>'", "<@>"),
+        ('"it\'s {{v}}"', "it's @"),
+        ("'\\'{{v}}", "\\@"),
+    ],
 )
 def test_an_argument_is_one_literal_word_however_its_placeholder_is_quoted(word, printed, tmp_path):
-    ended = subprocess.run(shell_command(f"printf '[%s]' {word}", {"v": HOSTILE}), capture_output=True, text=True)
+    ended = subprocess.run(
+        shell_command(f"printf '[%s]' {word}", {"v": HOSTILE}), capture_output=True, text=True
+    )
     assert (ended.stdout, (tmp_path / "x").exists()) == (f"[{printed.replace('@', HOSTILE)}]", False)
 
 
-async def test_an_agent_makes_a_tool_after_approval_and_calls_it_in_the_same_run(app, kernel, model, workspace, need):
+async def test_an_agent_makes_a_tool_after_approval_and_calls_it_in_the_same_run(
+    app, kernel, model, workspace, need
+):
     need("bwrap")
     model.default = then_report(None)
     model.script(

@@ -30,7 +30,9 @@ async def test_a_stdio_servers_tools_are_offered_when_named_and_called(app, kern
     app.agent("plain").agent("named", tools=["test__*"], tool_policy={"deny": ["*refuse"]})
     for agent in ("named", "plain", "assistant"):
         await app.ask("go", agent=agent)
-    named, plain, assistant = ({tool["function"]["name"] for tool in each["tools"]} for each in model.requests)
+    named, plain, assistant = (
+        {tool["function"]["name"] for tool in each["tools"]} for each in model.requests
+    )
     assert ["test__pid" in names for names in (named, plain, assistant)] == [True, False, True]
     assert "test__refuse" not in named
 
@@ -100,7 +102,9 @@ async def test_no_descendant_of_a_stubborn_wrapper_outlives_the_daemon(process, 
     server = shlex.join([sys.executable, str(FIXTURE)])
     wrapper = f"trap '' TERM; setsid sleep 120 & echo $$ $! > pids; {server}; sleep 120"
     process.data_dir.mkdir()
-    (process.data_dir / "kernova.toml").write_text(f'[mcp.servers.s]\ncommand = "sh"\nargs = ["-c", {json.dumps(wrapper)}]')
+    (process.data_dir / "kernova.toml").write_text(
+        f'[mcp.servers.s]\ncommand = "sh"\nargs = ["-c", {json.dumps(wrapper)}]'
+    )
     await process.start()
     async with Kernova.create(url=process.url) as app:
         pid = (await app.get_kernel().tools.invoke(name="s__pid")).output
@@ -116,8 +120,16 @@ def time_server(tmp_path_factory):
     if not shutil.which("uv") and not os.environ.get("CI"):
         pytest.skip("uv is not installed")
     folder = tmp_path_factory.mktemp("time")
-    env = os.environ | {"UV_TOOL_DIR": str(folder / "tools"), "UV_TOOL_BIN_DIR": str(folder), "UV_COMPILE_BYTECODE": "0"}
-    subprocess.run(["uv", "tool", "install", "-q", "--python", sys.executable, "mcp-server-time==2026.10.19"], env=env, check=True)
+    env = os.environ | {
+        "UV_TOOL_DIR": str(folder / "tools"),
+        "UV_TOOL_BIN_DIR": str(folder),
+        "UV_COMPILE_BYTECODE": "0",
+    }
+    subprocess.run(
+        ["uv", "tool", "install", "-q", "--python", sys.executable, "mcp-server-time==2026.10.19"],
+        env=env,
+        check=True,
+    )
     return str(folder / "mcp-server-time")
 
 
@@ -126,7 +138,9 @@ def time_server(tmp_path_factory):
 async def test_an_agent_uses_a_third_party_server(time_server, daemon, app, model):
     daemon.settings["mcp"] = {"servers": {"time": {"command": time_server}}}
     await daemon.restart()
-    model.default = then_report(call("time__convert_time", source_timezone="UTC", time="12:00", target_timezone="Asia/Tokyo"))
+    model.default = then_report(
+        call("time__convert_time", source_timezone="UTC", time="12:00", target_timezone="Asia/Tokyo")
+    )
     result = await app.agent("clock", tools=["time__convert_time"]).ask("Noon UTC, in Tokyo?")
     assert "T21:00:00+09:00" in result.answer
 
@@ -141,6 +155,10 @@ async def test_the_official_client_reaches_agents_and_memory(daemon, app, kernel
         assert "Writes verse." in (await client.call_tool("list_agents")).content[0].text
         answer = await client.call_tool("ask", {"goal": "A poem", "agent": "poet"})
         missing = await client.call_tool("ask", {"goal": "A poem", "agent": "nobody"})
+        await client.call_tool("remember", {"content": "The door code is 4012."})
+        recalled = await client.call_tool("recall", {"query": "door code"})
+    assert "4012" in recalled.content[0].text
+    assert (len(await app.recall("door code", owner="ann")), await app.recall("door code")) == (1, [])
     assert (answer.content[0].text, missing.is_error) == ("Roses are red.", True)
     assert "no agent named `nobody`" in missing.content[0].text
     assert [run.owner for run in (await kernel.runs.list(kind="ask")).items] == ["ann"]

@@ -33,12 +33,18 @@ async def test_a_skill_is_listed_in_the_prompt_loaded_on_demand_and_followed_as_
     assert "- tea" not in str(model.requests[-1]["messages"][0])
 
 
-@pytest.mark.parametrize("content", [FOLDED, "\ufeff" + FOLDED.replace("\n", "\r\n")], ids=["clean", "windows"])
+@pytest.mark.parametrize(
+    "content", [FOLDED, "\ufeff" + FOLDED.replace("\n", "\r\n")], ids=["clean", "windows"]
+)
 async def test_a_folder_has_front_matter_and_files_that_stay_inside_it(kernel, use, save, content):
     save("shipping/SKILL.md", content)
     save("shipping/notes/more.md", "More.")
     skill = await kernel.skills.read("deploy")
-    assert (skill.description, skill.content, skill.files) == ("Ships the café.", "Step one.", ["notes/more.md"])
+    assert (skill.description, skill.content, skill.files) == (
+        "Ships the café.",
+        "Step one.",
+        ["notes/more.md"],
+    )
     assert await use("read_skill", name="deploy", file="notes/more.md") == "More."
     with pytest.raises(ToolDenied):
         await kernel.skills.read("deploy", "../../kernova.pid")

@@ -4,7 +4,7 @@ import click
 import msgspec
 
 from kernova_client.protocol.approvals import ApprovalStatus
-from kernovad.cli.json_object import JSON_OBJECT
+from kernovad.cli.json_object import json_object
 from kernovad.cli.options import Options, with_options
 from kernovad.cli.output import plain, print_json, print_table
 
@@ -28,7 +28,7 @@ def list_(options: Options, status: str, owner: str | None) -> None:
 
 @approvals.command()
 @click.argument("id")
-@click.option("--arguments", type=JSON_OBJECT, help="Run the tool with these in place of the model's.")
+@click.option("--arguments", type=json_object, help="Run the tool with these in place of the model's.")
 @click.option("--reason", help="Kept with the decision.")
 @with_options
 def approve(options: Options, **fields: Any) -> None:
@@ -52,7 +52,14 @@ def _list(options: Options, status: Any, owner: str | None) -> None:
         return
     # The arguments are never shortened: what is left out could be the part that matters.
     rows = (
-        (each.id, each.status, each.owner, each.tool, each.reason, msgspec.json.encode(each.arguments).decode())
+        (
+            each.id,
+            each.status,
+            each.owner,
+            each.tool,
+            each.reason,
+            msgspec.json.encode(each.arguments).decode(),
+        )
         for each in page.items
     )
     empty = "No approvals." if status == "all" else f"No {status} approvals."

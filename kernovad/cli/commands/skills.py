@@ -17,8 +17,13 @@ def list_(options: Options) -> None:
     if options.json:
         print_json(page)
         return
-    rows = ((skill.name, f"Unusable. {skill.problem}" if skill.problem else skill.description) for skill in page.items)
-    print_table(["Name", "Description"], rows, empty="No skills. Put Markdown files in the data folder's skills/.")
+    rows = (
+        (skill.name, f"Unusable. {skill.problem}" if skill.problem else skill.description)
+        for skill in page.items
+    )
+    print_table(
+        ["Name", "Description"], rows, empty="No skills. Put Markdown files in the data folder's skills/."
+    )
 
 
 @skills.command()

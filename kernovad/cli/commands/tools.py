@@ -5,7 +5,7 @@ import click
 
 from kernova_client import Kernova
 from kernova_client.protocol.base import new_id
-from kernovad.cli.json_object import JSON_OBJECT
+from kernovad.cli.json_object import json_object
 from kernovad.cli.options import Options, with_options
 from kernovad.cli.output import plain, print_json, print_table
 from kernovad.cli.prompting import with_approval_prompts
@@ -27,7 +27,12 @@ def list_(options: Options, app: str | None, owner: str | None) -> None:
         print_json(page)
         return
     rows = (
-        (tool.name, tool.app or tool.source, "needed" if tool.requires_approval else "", tool.description.partition("\n")[0])
+        (
+            tool.name,
+            tool.app or tool.source,
+            "needed" if tool.requires_approval else "",
+            tool.description.partition("\n")[0],
+        )
         for tool in page.items
     )
     print_table(["Name", "From", "Approval", "Description"], rows, empty="No tools.")
@@ -35,7 +40,7 @@ def list_(options: Options, app: str | None, owner: str | None) -> None:
 
 @tools.command()
 @click.argument("name")
-@click.argument("arguments", type=JSON_OBJECT, default="{}", metavar="[JSON]")
+@click.argument("arguments", type=json_object, default="{}", metavar="[JSON]")
 @click.option("--app", help="The tool's app, where several have one of that name.")
 @click.option("--owner", help="Whom the call is for.")
 @click.option("--dry-run", is_flag=True, help="Check and log the call, but do not execute it.")
@@ -43,7 +48,9 @@ def list_(options: Options, app: str | None, owner: str | None) -> None:
 def invoke(options: Options, **call: Any) -> None:
     """Call a tool, under the same policy and approvals as an agent's call."""
     call["run_id"] = new_id("run")
-    result = options.run(with_approval_prompts(call["run_id"], lambda app: app.get_kernel().tools.invoke(**call)))
+    result = options.run(
+        with_approval_prompts(call["run_id"], lambda app: app.get_kernel().tools.invoke(**call))
+    )
     if options.json:
         print_json(result)
     elif result.error:

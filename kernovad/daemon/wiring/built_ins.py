@@ -4,7 +4,6 @@ from kernova_client.built_ins import UNSAFE_BUILT_IN_TOOLS
 from kernova_client.errors import ConfigError
 from kernovad.agents.catalog import asks_above
 from kernovad.agents.delegating import CREATE_TASK
-from kernovad.tools.mcp import McpTools
 from kernovad.api.skills import SkillApi
 from kernovad.daemon.core import Core
 from kernovad.engine import Run
@@ -18,7 +17,10 @@ from kernovad.tools.built_ins.images import image_tool
 from kernovad.tools.built_ins.notifying import NOTIFY
 from kernovad.tools.built_ins.text import text_tools
 from kernovad.tools.built_ins.web import Web
+from kernovad.memory import Documents, Journal, Memory
+from kernovad.tools.built_ins.remembering import memory_tools
 from kernovad.tools.made import MadeTools
+from kernovad.tools.mcp import McpTools
 from kernovad.tools.sandbox import Fetcher, Jobs, Sandbox, Workspace
 from kernovad.tools.skills import READ_SKILL, Skills
 
@@ -47,6 +49,7 @@ def wire(core: Core) -> None:
         *command_tools(sandbox, requires_approval=not settings.allow_shell),
         *file_tools(workspace, jobs, settings.shell_timeout_ms),
         *discovery_tools(skills),
+        *memory_tools(core.parts[Memory], core.parts[Documents], core.parts[Journal]),
         NOTIFY,
         CREATE_TASK,
         made.maker,

@@ -72,7 +72,9 @@ async def connect(
         if isinstance(message, mcp_types.ToolListChangedNotification):
             stale.set()
 
-    transport = transports.http(settings) if settings.url else transports.stdio(settings, data_dir, environ, lost)
+    transport = (
+        transports.http(settings) if settings.url else transports.stdio(settings, data_dir, environ, lost)
+    )
     identity = mcp_types.Implementation(name="kernova", version=__version__)
     async with Client(transport, client_info=identity, message_handler=on_message, cache=None) as client:
         try:

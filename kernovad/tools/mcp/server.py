@@ -39,7 +39,12 @@ class RemoteTool(NamedTuple):
 
 class Server:
     def __init__(
-        self, name: str, settings: McpServerSettings, timeout_ms: int, data_dir: Path, environ: Mapping[str, str]
+        self,
+        name: str,
+        settings: McpServerSettings,
+        timeout_ms: int,
+        data_dir: Path,
+        environ: Mapping[str, str],
     ) -> None:
         self.name = name
         self.prefix = f"{_plain(name)}__"
@@ -104,9 +109,13 @@ class Server:
         async with self._changed:
             if not is_up():
                 self._wanted.set()
-                await self._changed.wait_for(lambda: is_up() or (self._starts > starts and not self._connection))
+                await self._changed.wait_for(
+                    lambda: is_up() or (self._starts > starts and not self._connection)
+                )
         if self._connection is None:
-            raise ToolFailed(f"The MCP server `{self.name}` is down, so the tool did not run: {self._problem}")
+            raise ToolFailed(
+                f"The MCP server `{self.name}` is down, so the tool did not run: {self._problem}"
+            )
         return self._connection
 
     async def _serve(self) -> str:

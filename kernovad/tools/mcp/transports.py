@@ -26,7 +26,9 @@ _LINE_BYTES = 32 * 2**20
 async def http(settings: McpServerSettings) -> AsyncIterator[Any]:
     headers = {name: value.reveal() for name, value in settings.headers.items()}
     # Making a client reads the system's certificates.
-    client = await asyncio.to_thread(httpx2.AsyncClient, headers=headers, timeout=httpx2.Timeout(30, read=None))
+    client = await asyncio.to_thread(
+        httpx2.AsyncClient, headers=headers, timeout=httpx2.Timeout(30, read=None)
+    )
     async with client, streamable_http_client(str(settings.url), http_client=client) as streams:
         yield streams
 
@@ -40,7 +42,12 @@ async def stdio(
     env |= {name: value.reveal() for name, value in settings.env.items()}
     pipe = asyncio.subprocess.PIPE
     child = await children.spawn(
-        [str(settings.command), *settings.args], env, cwd=data_dir / settings.cwd, stdin=pipe, stdout=pipe, limit=_LINE_BYTES
+        [str(settings.command), *settings.args],
+        env,
+        cwd=data_dir / settings.cwd,
+        stdin=pipe,
+        stdout=pipe,
+        limit=_LINE_BYTES,
     )
     stdin, stdout = child.process.stdin, child.process.stdout
     assert stdin and stdout

@@ -1,0 +1,68 @@
+"""`remember`, `recall`, `search_documents` and `journal`. Each acts as the run's owner."""
+
+from typing import Any
+
+from kernova_client._wire import build
+from kernova_client.protocol import journal as journal_rpc
+from kernova_client.protocol import memory as memory_rpc
+from kernova_client.protocol import rag as rag_rpc
+from kernovad.memory import Documents, Journal, Memory
+from kernovad.tools.built_ins.source import Arguments, BuiltIn
+from kernovad.tools.source import Call, Commit
+
+
+class Remember(Arguments):
+    """Store a fact for later."""
+
+    content: str
+    layer: memory_rpc.MemoryLayer = "longterm"
+    tags: list[str] = []
+
+
+class Recall(Arguments):
+    """Search stored facts."""
+
+    query: str
+    limit: int = 5
+
+
+class SearchDocuments(Arguments):
+    """Search the user's documents."""
+
+    query: str
+    limit: int = 5
+
+
+class WriteJournal(Arguments):
+    """Write a note in your journal."""
+
+    content: str
+    type: journal_rpc.JournalType = "thought"
+
+
+def memory_tools(memory: Memory, documents: Documents, journal: Journal) -> list[BuiltIn[Any]]:
+    async def remember(call: Call, fact: Remember) -> Commit:
+        entry = build(memory_rpc.Remember, content=fact.content, layer=fact.layer, tags=fact.tags, source="agent")
+        return Commit(lambda tx: {"id": memory.remember(tx, call.run.owner, entry, run=call.run).id})
+
+    async def recall(call: Call, wanted: Recall) -> list[dict[str, str]]:
+        query = build(memory_rpc.Recall, query=wanted.query, limit=wanted.limit)
+        entries = await memory.recall(call.run.owner, query)
+        return [{"content": entry.content, "date": f"{entry.created_at:%Y-%m-%d}"} for entry in entries]
+
+    async def search(call: Call, wanted: SearchDocuments) -> list[dict[str, Any]]:
+        query = build(rag_rpc.QueryDocuments, query=wanted.query, limit=wanted.limit)
+        fields = ("source", "heading", "page", "content")
+        passages = await documents.query(call.run.owner, query)
+        return [{name: value for name in fields if (value := getattr(each, name))} for each in passages]
+
+    async def write(call: Call, note: WriteJournal) -> Commit:
+        entry = build(journal_rpc.AddJournalEntry, content=note.content, type=note.type)
+        return Commit(lambda tx: {"id": journal.add(tx, call.run.owner, entry, run=call.run).id})
+
+    return [
+        BuiltIn("remember", Remember, remember),
+        BuiltIn("recall", Recall, recall),
+        BuiltIn("search_documents", SearchDocuments, search),
+        BuiltIn("journal", WriteJournal, write),
+    ]
