@@ -129,3 +129,16 @@ async def test_an_image_is_shown_to_the_model_and_charged(kernel, use, model, si
 
 async def test_an_image_is_not_fetched_from_a_private_address(use, site):
     assert "not a public address" in await use("image-describe", url=site.url)
+
+
+@private()
+@pytest.mark.parametrize("method", ["POST", "DELETE"])
+async def test_a_request_that_the_server_hangs_up_on_is_not_sent_again(app, kernel, use, site, method):
+    def hang_up(request):
+        request.transport.close()
+        return web.Response()
+
+    site.pages["/"] = hang_up
+    sending = asyncio.create_task(use("http-fetch", url=site.url, method=method))
+    await kernel.approvals.decide((await pending_approval(app)).id, "deny")
+    assert ((await sending).startswith("outcome_unknown"), len(site.requests)) == (True, 1)

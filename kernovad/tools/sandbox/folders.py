@@ -102,14 +102,15 @@ class Workspace:
     def of(self, owner: str) -> Folder:
         """An owner's folder, made if need be. Blocks."""
         owners = self.root / _OWNERS
-        own = owners if owner == DEFAULT else owners / _folder_name(owner)
+        folder = Folder(self.root, hidden=owners) if owner == DEFAULT else Folder(owners / _folder_name(owner))
+        for path in (owners, folder.root):
+            if path.is_symlink():
+                raise ToolDenied(f"The sandbox's `{path.name}` is a link. It must be a folder.")
         try:
-            own.mkdir(parents=True, exist_ok=True)
+            folder.root.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise ToolFailed(f"The sandbox folder cannot be made: {error.strerror}.") from None
-        if own.resolve() != own:
-            raise ToolDenied(f"The sandbox's `{own.relative_to(self.root)}` is a link. It must be a folder.")
-        return Folder(self.root, hidden=owners) if owner == DEFAULT else Folder(own)
+        return folder
 
 
 def _folder_name(owner: str) -> str:
