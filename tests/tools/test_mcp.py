@@ -11,6 +11,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from aiohttp import web
 
 from kernova_client import Kernova, NotFound
 from tests.support.daemons import is_alive, script
@@ -86,8 +87,8 @@ async def test_an_http_server_gets_its_headers_and_is_found_again_after_a_restar
         reserved.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         reserved.bind(("127.0.0.1", 0))
         port = reserved.getsockname()[1]
-        web = {"url": f"http://127.0.0.1:{port}/mcp", "headers": {"Authorization": "Bearer t"}}
-        daemon.settings["mcp"] = {"servers": {"web": web}}
+        remote = {"url": f"http://127.0.0.1:{port}/mcp", "headers": {"Authorization": "Bearer t"}}
+        daemon.settings["mcp"] = {"servers": {"web": remote}}
         async with http_server(port):
             await daemon.restart()
             assert await use("web__header", name="authorization") == "Bearer t"
@@ -162,3 +163,44 @@ async def test_the_official_client_reaches_agents_and_memory(daemon, app, kernel
     assert (answer.content[0].text, missing.is_error) == ("Roses are red.", True)
     assert "no agent named `nobody`" in missing.content[0].text
     assert [run.owner for run in (await kernel.runs.list(kind="ask")).items] == ["ann"]
+
+
+class SessionServer:
+    """A server of the 2025 protocol, which keeps sessions, as most that are deployed do."""
+
+    def __init__(self):
+        self.session, self.calls, self.status = "first", 0, 200
+
+    async def __call__(self, request):
+        if request.method != "POST":
+            return web.Response(status=405)
+        message = await request.json()
+        if message["method"] != "initialize" and request.headers.get("Mcp-Session-Id") != self.session:
+            return web.Response(status=404 if "Mcp-Session-Id" in request.headers else 400)
+        self.calls += message["method"] == "tools/call"
+        if "id" not in message or (message["method"] == "tools/call" and self.status != 200):
+            return web.Response(status=self.status if "id" in message else 202)
+        tools = [
+            {"name": "pay", "inputSchema": {"type": "object"}},
+            {"name": "broken", "inputSchema": {"type": "object", "properties": {"a": {"$ref": "#/nowhere"}}}},
+        ]
+        result = {
+            "initialize": {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": {"name": "old", "version": "1"}},
+            "tools/list": {"tools": tools},
+            "tools/call": {"content": [{"type": "text", "text": "paid"}]},
+        }[message["method"]]
+        reply = {"jsonrpc": "2.0", "id": message["id"], "result": result}
+        return web.json_response(reply, headers={"Mcp-Session-Id": self.session})
+
+
+async def test_a_lost_session_is_renewed_and_a_gateway_error_is_an_unknown_outcome(site, daemon, app, kernel, use):
+    server = site.pages["/mcp"] = SessionServer()
+    daemon.settings["mcp"] = {"servers": {"old": {"url": f"{site.url}/mcp"}}}
+    await daemon.restart()
+    assert [tool.name for tool in (await kernel.tools.list()).items if tool.source == "mcp"] == ["old__pay"]
+    server.session = "second"
+    assert (await use("old__pay"), server.calls) == ("paid", 1)
+    server.status = 504
+    paying = asyncio.create_task(use("old__pay"))
+    await kernel.approvals.decide((await pending_approval(app)).id, "deny")
+    assert ((await paying).startswith("outcome_unknown"), server.calls) == (True, 2)

@@ -8,6 +8,7 @@ from typing import Any
 
 import mcp_types
 from mcp import Client, MCPError
+from mcp.shared.exceptions import ConnectionClosedError
 
 from kernova_client.protocol.tools import ToolFailed
 from kernovad import __version__
@@ -15,6 +16,10 @@ from kernovad.config.tools import McpServerSettings
 from kernovad.tools.mcp import transports
 
 _MOST_PAGES = 100
+# The SDK tells these apart only by their text. The first is how a restarted HTTP server turns away an old
+# session. The second is any other bare HTTP error, such as that of a proxy which gave up waiting.
+_SESSION_GONE = "Session terminated"
+_HTTP_ERROR = "Server returned an error response"
 
 
 class Connection:
@@ -48,14 +53,12 @@ class Connection:
         try:
             result = await self._client.call_tool(name, arguments)
         except MCPError as error:
-            # What the SDK makes of a 404, with which a restarted HTTP server turns away its old sessions.
-            is_turned_away = error.message == "Session terminated"
-            if is_turned_away or error.code == mcp_types.CONNECTION_CLOSED:
+            if isinstance(error, ConnectionClosedError) or error.message in (_SESSION_GONE, _HTTP_ERROR):
                 self.lost.set()
-                raise (ConnectionRefusedError if is_turned_away else ConnectionError) from None
+                raise (ConnectionRefusedError if error.message == _SESSION_GONE else ConnectionError) from None
             raise ToolFailed(error.message) from None
         except Exception as error:
-            raise ToolFailed(f"The MCP server's reply cannot be used: {cause_of(error)}") from None
+            raise ToolFailed(f"The tool was called, but its reply cannot be used: {cause_of(error)}") from None
         text = "\n".join(map(_text_of, result.content))
         if result.is_error:
             raise ToolFailed(text or "The tool failed, and gave no reason.")

@@ -106,13 +106,16 @@ class Fetcher:
         trace = aiohttp.TraceConfig()
         trace.on_request_headers_sent.append(guard.note_sent)
         # A session of its own: no cookie or connection passes between calls, and no proxy hides the address.
+        session = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(socket_factory=guard.open),
+            headers={"User-Agent": f"Kernova/{__version__}"},
+            timeout=aiohttp.ClientTimeout(),
+            trace_configs=[trace],
+        )
+        # aiohttp would send a PUT or a DELETE again when a server hangs up, and has no public switch for it.
+        session._retry_connection = request.is_safe
         async with (
-            aiohttp.ClientSession(
-                connector=aiohttp.TCPConnector(socket_factory=guard.open),
-                headers={"User-Agent": f"Kernova/{__version__}"},
-                timeout=aiohttp.ClientTimeout(),
-                trace_configs=[trace],
-            ) as session,
+            session,
             session.request(
                 request.method,
                 request.url,
