@@ -2,7 +2,9 @@
 
 from typing import Any
 
-from kernova_client._wire import build
+from msgspec.structs import asdict
+
+from kernova_client._wire import checked
 from kernova_client.protocol import journal as journal_rpc
 from kernova_client.protocol import memory as memory_rpc
 from kernova_client.protocol import rag as rag_rpc
@@ -42,22 +44,22 @@ class WriteJournal(Arguments):
 
 def memory_tools(memory: Memory, documents: Documents, journal: Journal) -> list[BuiltIn[Any]]:
     async def remember(call: Call, fact: Remember) -> Commit:
-        entry = build(memory_rpc.Remember, content=fact.content, layer=fact.layer, tags=fact.tags, source="agent")
+        entry = checked(asdict(fact) | {"source": "agent"}, memory_rpc.Remember)
         return Commit(lambda tx: {"id": memory.remember(tx, call.run.owner, entry, run=call.run).id})
 
     async def recall(call: Call, wanted: Recall) -> list[dict[str, str]]:
-        query = build(memory_rpc.Recall, query=wanted.query, limit=wanted.limit)
+        query = checked(asdict(wanted), memory_rpc.Recall)
         entries = await memory.recall(call.run.owner, query)
         return [{"content": entry.content, "date": f"{entry.created_at:%Y-%m-%d}"} for entry in entries]
 
     async def search(call: Call, wanted: SearchDocuments) -> list[dict[str, Any]]:
-        query = build(rag_rpc.QueryDocuments, query=wanted.query, limit=wanted.limit)
+        query = checked(asdict(wanted), rag_rpc.QueryDocuments)
         fields = ("source", "heading", "page", "content")
         passages = await documents.query(call.run.owner, query)
         return [{name: value for name in fields if (value := getattr(each, name))} for each in passages]
 
     async def write(call: Call, note: WriteJournal) -> Commit:
-        entry = build(journal_rpc.AddJournalEntry, content=note.content, type=note.type)
+        entry = checked(asdict(note), journal_rpc.AddJournalEntry)
         return Commit(lambda tx: {"id": journal.add(tx, call.run.owner, entry, run=call.run).id})
 
     return [
