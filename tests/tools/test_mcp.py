@@ -185,7 +185,11 @@ class SessionServer:
             {"name": "broken", "inputSchema": {"type": "object", "properties": {"a": {"$ref": "#/nowhere"}}}},
         ]
         result = {
-            "initialize": {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": {"name": "old", "version": "1"}},
+            "initialize": {
+                "protocolVersion": "2025-06-18",
+                "capabilities": {"tools": {}},
+                "serverInfo": {"name": "old", "version": "1"},
+            },
             "tools/list": {"tools": tools},
             "tools/call": {"content": [{"type": "text", "text": "paid"}]},
         }[message["method"]]
@@ -193,7 +197,9 @@ class SessionServer:
         return web.json_response(reply, headers={"Mcp-Session-Id": self.session})
 
 
-async def test_a_lost_session_is_renewed_and_a_gateway_error_is_an_unknown_outcome(site, daemon, app, kernel, use):
+async def test_a_lost_session_is_renewed_and_a_gateway_error_is_an_unknown_outcome(
+    site, daemon, app, kernel, use
+):
     server = site.pages["/mcp"] = SessionServer()
     daemon.settings["mcp"] = {"servers": {"old": {"url": f"{site.url}/mcp"}}}
     await daemon.restart()

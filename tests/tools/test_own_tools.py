@@ -26,7 +26,9 @@ async def test_memory_documents_and_the_journal_are_the_owners(kernel, use):
     await kernel.rag.ingest(content="The door opens inwards.", source="manual.md", owner="ann")
     assert (await use("recall", owner="ann", query="door"))[0]["content"] == "The door code is 4012."
     assert (await use("search_documents", owner="ann", query="door"))[0]["source"] == "manual.md"
-    assert "Chose the blue door." in [entry.content for entry in (await kernel.journal.list(owner="ann")).items]
+    assert "Chose the blue door." in [
+        entry.content for entry in (await kernel.journal.list(owner="ann")).items
+    ]
     assert [await use(tool, owner="bob", query="door") for tool in ("recall", "search_documents")] == [[], []]
     assert (await use("remember", content="x", shared=True)).startswith("invalid_arguments")
     assert (await use("recall", query="door", limit=0)).startswith("invalid_params")

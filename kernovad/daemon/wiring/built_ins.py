@@ -7,6 +7,7 @@ from kernovad.agents.delegating import CREATE_TASK
 from kernovad.api.skills import SkillApi
 from kernovad.daemon.core import Core
 from kernovad.engine import Run
+from kernovad.memory import Documents, Journal, Memory
 from kernovad.tools.built_ins import BuiltIns
 from kernovad.tools.built_ins.arithmetic import MATH_EVAL
 from kernovad.tools.built_ins.commands import command_tools
@@ -15,10 +16,9 @@ from kernovad.tools.built_ins.discovery import discovery_tools
 from kernovad.tools.built_ins.files import file_tools
 from kernovad.tools.built_ins.images import image_tool
 from kernovad.tools.built_ins.notifying import NOTIFY
+from kernovad.tools.built_ins.remembering import memory_tools
 from kernovad.tools.built_ins.text import text_tools
 from kernovad.tools.built_ins.web import Web
-from kernovad.memory import Documents, Journal, Memory
-from kernovad.tools.built_ins.remembering import memory_tools
 from kernovad.tools.made import MadeTools
 from kernovad.tools.mcp import McpTools
 from kernovad.tools.sandbox import Fetcher, Jobs, Sandbox, Workspace
@@ -32,7 +32,7 @@ def wire(core: Core) -> None:
         wishes = (
             wish for ask, agent in asks_above(core.store.reader, run) for wish in (ask.model, agent.model)
         )
-        return core.models.choose(settings.image_model, *wishes)
+        return core.models.choose(settings.image_model, *wishes, app=run.app)
 
     workspace = _workspace(core)
     sandbox = Sandbox(settings, workspace, core.data_dir, core.environ)

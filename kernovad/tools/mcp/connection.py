@@ -55,10 +55,14 @@ class Connection:
         except MCPError as error:
             if isinstance(error, ConnectionClosedError) or error.message in (_SESSION_GONE, _HTTP_ERROR):
                 self.lost.set()
-                raise (ConnectionRefusedError if error.message == _SESSION_GONE else ConnectionError) from None
+                raise (
+                    ConnectionRefusedError if error.message == _SESSION_GONE else ConnectionError
+                ) from None
             raise ToolFailed(error.message) from None
         except Exception as error:
-            raise ToolFailed(f"The tool was called, but its reply cannot be used: {cause_of(error)}") from None
+            raise ToolFailed(
+                f"The tool was called, but its reply cannot be used: {cause_of(error)}"
+            ) from None
         text = "\n".join(map(_text_of, result.content))
         if result.is_error:
             raise ToolFailed(text or "The tool failed, and gave no reason.")

@@ -102,7 +102,9 @@ class Workspace:
     def of(self, owner: str) -> Folder:
         """An owner's folder, made if need be. Blocks."""
         owners = self.root / _OWNERS
-        folder = Folder(self.root, hidden=owners) if owner == DEFAULT else Folder(owners / _folder_name(owner))
+        folder = (
+            Folder(self.root, hidden=owners) if owner == DEFAULT else Folder(owners / _folder_name(owner))
+        )
         for path in (owners, folder.root):
             if path.is_symlink():
                 raise ToolDenied(f"The sandbox's `{path.name}` is a link. It must be a folder.")
