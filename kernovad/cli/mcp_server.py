@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from typing import Any
 
 import msgspec
-from kernova_client.protocol.memory import MemoryLayer
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp_types import ToolAnnotations
 
 from kernova_client import Kernova, KernovaError
+from kernova_client.protocol.memory import MemoryLayer
 from kernovad import __version__
 
 _READ_ONLY = ToolAnnotations(read_only_hint=True)
