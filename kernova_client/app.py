@@ -16,7 +16,7 @@ from kernova_client._app.remembering import Remembering
 from kernova_client._app.tooling import Tooling
 from kernova_client.config import KernovaConfig
 from kernova_client.kernel import Kernel
-from kernova_client.protocol import apps
+from kernova_client.protocol import apps, events
 from kernova_client.thread import ThreadHandle
 
 
@@ -34,11 +34,18 @@ class Kernova(Defining, Asking, Approving, Providing, Automating, Remembering, T
     def get_kernel(self) -> Kernel:
         return Kernel(self)
 
-    async def serve(self, *, shutdown_timeout_ms: int = 5000) -> None:
+    async def serve(
+        self, *, shutdown_timeout_ms: int = 5000, heartbeat_interval_ms: int | None = None
+    ) -> None:
         """Serve until SIGINT, SIGTERM or `close()`, then let running handlers finish, and close.
 
         Whatever the app had defined before its previous `serve()`, and no longer defines, is removed.
+        Meanwhile `daemon.heartbeat` comes every `heartbeat_interval_ms`; by default, every 30 seconds.
         """
+        if heartbeat_interval_ms is not None:
+            wish = events.SetHeartbeat(interval_ms=heartbeat_interval_ms)
+            await self._call(events.HEARTBEAT, wish)
+            self._link.on_reconnect.append(lambda: self._link.tell(events.HEARTBEAT, wish))
         loop, stop = asyncio.get_running_loop(), asyncio.Event()
         on_main_thread = threading.current_thread() is threading.main_thread()
         before = {

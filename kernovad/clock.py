@@ -11,9 +11,21 @@ _RECHECK_S = 30.0
 _offset_ms = 0
 _alarms: set["Alarm"] = set()
 
+on_jump: list[Callable[[], object]] = []
+"""For timers that read the system's clock themselves."""
+
 
 def now() -> int:
     return time.time_ns() // 1_000_000 + _offset_ms
+
+
+def from_system(ms: int) -> int:
+    """A time from the system's clock, such as a file's, on this one."""
+    return ms + _offset_ms
+
+
+def to_system(ms: int) -> int:
+    return ms - _offset_ms
 
 
 def moment(ms: int) -> datetime:
@@ -30,6 +42,8 @@ def jump(ms: int) -> None:
     _offset_ms += ms
     for alarm in list(_alarms):
         alarm.recheck()
+    for listener in on_jump:
+        listener()
 
 
 class Alarm:

@@ -97,6 +97,11 @@ class Catalog(Generic[T]):
             rows = db.all(f"{_SELECT} WHERE kind = ? AND app = ? ORDER BY id", (self.kind, app))
         return [self._definition(row) for row in rows]
 
+    def named(self, db: Reader, name: str) -> list[Definition[T]]:
+        """Every app's definition of a name."""
+        rows = db.all(f"{_SELECT} WHERE kind = ? AND name = ?", (self.kind, name))
+        return [self._definition(row) for row in rows]
+
     def page(self, db: Reader, query: Listing) -> Page[T]:
         rows = db.all(
             f"{_SELECT} WHERE kind = ?1 AND (?2 IS NULL OR app = ?2) AND id > ?3 ORDER BY id LIMIT ?4 + 1",

@@ -15,6 +15,7 @@ from kernova_client.protocol.base import (
     Name,
     Owned,
     Page,
+    Params,
     Value,
 )
 
@@ -65,12 +66,23 @@ class ListEvents(Listing, kw_only=True):
     newest_first: bool = False
 
 
+class SetHeartbeat(Params, kw_only=True):
+    interval_ms: Annotated[int, Meta(ge=10, le=10**13)]
+
+
 PUBLISH = Method("event.publish", Publish, Event, "admin", "Append an event of your own type.")
 SUBSCRIBE = Method(
     "event.subscribe", Subscribe, Subscribed, "user", "Follow the log, from now or from `after`."
 )
 UNSUBSCRIBE = Method("event.unsubscribe", Unsubscribe, Done, "user", "End a subscription.")
 LIST = Method("event.list", ListEvents, Page[Event], "user", "List events, oldest first.")
+HEARTBEAT = Method(
+    "daemon.setHeartbeat",
+    SetHeartbeat,
+    Done,
+    "admin",
+    "Set the heartbeat's interval while this connection lasts.",
+)
 
 EVENT = Callback("event", Delivery, "An event that matches a subscription.")
 LOST = Callback("event.lost", Lost, "A subscription has ended, because it fell behind what is retained.")

@@ -18,12 +18,14 @@ class RunApi:
     @serves(rpc.GET)
     async def get(self, caller: Caller, params: rpc.GetRun) -> rpc.Run:
         return await self._store.read(
-            lambda db: run_view(db, runs.require(db, params.run_id, caller.scope), with_steps=True)
+            lambda db: run_view(
+                db, runs.require(db, params.run_id, caller.scope), self._engine.is_closed, with_steps=True
+            )
         )
 
     @serves(rpc.LIST)
     async def list(self, caller: Caller, params: rpc.ListRuns) -> Page[rpc.Run]:
-        return await self._store.read(lambda db: run_page(db, params, caller.scope))
+        return await self._store.read(lambda db: run_page(db, params, caller.scope, self._engine.is_closed))
 
     @serves(rpc.WAIT)
     async def wait(self, caller: Caller, params: rpc.WaitRun) -> rpc.Run:
@@ -32,7 +34,7 @@ class RunApi:
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(params.timeout_ms / 1000 if params.timeout_ms else None):
                 return run_view(db, await self._engine.wait(params.run_id))
-        return run_view(db, runs.require(db, params.run_id))
+        return run_view(db, runs.require(db, params.run_id), self._engine.is_closed)
 
     @serves(rpc.CANCEL)
     async def cancel(self, caller: Caller, params: rpc.ChangeRun) -> rpc.Run:

@@ -16,7 +16,14 @@ def plain(text: str) -> str:
 
 
 def print_json(value: object) -> None:
-    text = msgspec.json.format(msgspec.json.encode(value)).decode()
+    _echo_json(msgspec.json.format(msgspec.json.encode(value)).decode())
+
+
+def print_json_line(value: object) -> None:
+    _echo_json(msgspec.json.encode(value).decode())
+
+
+def _echo_json(text: str) -> None:
     click.echo(_RAW_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", text))
 
 

@@ -19,6 +19,26 @@ class EngineSettings(Section, frozen=True):
     shutdown_timeout_ms: Annotated[Natural, about("How long running work may take to finish at a stop.")] = (
         5000
     )
+    heartbeat_interval_ms: Annotated[
+        Positive, about("The time between `daemon.heartbeat` events, unless a client asks for another.")
+    ] = 30_000
+    task_backoff_ms: Annotated[
+        Natural, about("The wait before a task's first retry. It doubles for each.")
+    ] = 1000
+    task_max_backoff_ms: Annotated[Natural, about("The longest wait before a task's retry.")] = 600_000
+
+
+_MONTH_MS = 30 * 86_400_000
+
+
+class RetentionSettings(Section, frozen=True):
+    runs_ms: Annotated[
+        Natural, about("How long a tree of runs is kept after the last of them ends. 0 is for ever.")
+    ] = _MONTH_MS
+    events_ms: Annotated[Natural, about("How long an event is kept. 0 is for ever.")] = _MONTH_MS
+    keys_ms: Annotated[
+        Natural, about("How long the `key` of a call that starts no run is remembered. 0 is for ever.")
+    ] = _MONTH_MS
 
 
 class LimitSettings(Section, frozen=True):
@@ -50,4 +70,5 @@ class Settings(Section, frozen=True):
     tool_policy: ToolPolicySettings = ToolPolicySettings()
     approvals: ApprovalSettings = ApprovalSettings()
     engine: EngineSettings = EngineSettings()
+    retention: RetentionSettings = RetentionSettings()
     limits: LimitSettings = LimitSettings()

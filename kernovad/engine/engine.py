@@ -81,6 +81,9 @@ class Engine:
         self._capacity[lane] = slots
         self._work.set()
 
+    def is_closed(self, lane: str) -> bool:
+        return not self._capacity.get(lane)
+
     def wake(self, topic: str) -> asyncio.Task[None]:
         """Resume the runs that wait on a topic with `StepCall.until`."""
         for slot in self._slots.values():

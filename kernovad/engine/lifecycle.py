@@ -23,7 +23,7 @@ NESTED = "nested"
 
 # A point of priority is worth this much age, so `low` work that has waited ten minutes ranks as `medium`.
 _MS_PER_PRIORITY = 60_000
-_MAX_LEVEL = 16
+MAX_LEVEL = 16
 _MAX_DEPTH = 8
 _MAX_CHAIN = 100
 
@@ -121,8 +121,8 @@ def _fired_twin(tx: Tx, parent: Run, kind: str, options: RunOptions) -> Run | No
 
 def _place_in_chain(tx: Tx, run_id: str, options: RunOptions) -> tuple[str, int]:
     parent, follows = options.parent, options.follows
-    if parent and parent.level >= _MAX_LEVEL:
-        raise ChainLimit(f"Runs are nested {_MAX_LEVEL} deep. Look for work that starts itself again.")
+    if parent and parent.level >= MAX_LEVEL:
+        raise ChainLimit(f"Runs are nested {MAX_LEVEL} deep. Look for work that starts itself again.")
     if follows is None:
         return (parent.chain_id, parent.depth) if parent else (run_id, 0)
     if follows.depth >= _MAX_DEPTH or runs.chain_length(tx, follows.chain_id) >= _MAX_CHAIN:

@@ -145,6 +145,34 @@ def users_unfinished(db: Reader) -> int:
     return int(db.value(f"SELECT count(*) FROM runs WHERE {_UNFINISHED} AND app != ?", (BUILT_IN_APP,)))
 
 
+def tally(db: Reader, kind: str, owner: str | None) -> list[Row]:
+    """A name, a status and a count, for the runs of one kind."""
+    sql = (
+        "SELECT name, status, count(*) FROM runs WHERE kind = ?1 AND (?2 IS NULL OR owner = ?2) GROUP BY 1, 2"
+    )
+    return db.all(sql, (kind, owner))
+
+
+def waiting_of_kind(db: Reader, kind: str) -> list[Run]:
+    return _runs(db.all(f"SELECT {_COLUMNS} FROM runs WHERE status = 'waiting' AND kind = ?", (kind,)))
+
+
+def prune(tx: Tx, after: int, before: int, limit: int) -> int | None:
+    """Remove the trees that ended before a time, among the next few runs. Return where to go on from."""
+    rows = tx.all(
+        "SELECT seq, created_at, id, parent_id IS NULL AND ended_at < ? FROM runs WHERE seq > ? ORDER BY seq LIMIT ?",
+        (before, after, limit),
+    )
+    sql = """WITH RECURSIVE tree (id, ended_at) AS (
+            SELECT id, ended_at FROM runs WHERE parent_id = ?1
+            UNION ALL SELECT runs.id, runs.ended_at FROM runs JOIN tree ON runs.parent_id = tree.id)
+        DELETE FROM runs WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM tree WHERE ended_at IS NULL OR ended_at >= ?2)"""
+    for _, _, run_id, is_old_root in rows:
+        if is_old_root:
+            tx.execute(sql, (run_id, before))
+    return rows[-1][0] if len(rows) == limit and rows[-1][1] < before else None
+
+
 def ready_lanes(db: Reader) -> list[str]:
     sql = "SELECT DISTINCT lane FROM runs INDEXED BY runs_ready WHERE status = 'pending' AND wake_at IS NULL"
     return [lane for (lane,) in db.all(sql)]

@@ -1,5 +1,7 @@
 """Runs as callers see them."""
 
+from collections.abc import Callable
+
 from kernova_client.protocol import runs as wire
 from kernova_client.protocol.base import Failure, Page
 from kernovad import clock
@@ -8,7 +10,12 @@ from kernovad.engine.runs import Run
 from kernovad.store import Reader, load, page
 
 
-def run_view(db: Reader, run: Run, *, with_steps: bool = False) -> wire.Run:
+def run_view(
+    db: Reader, run: Run, is_closed: Callable[[str], bool] = lambda lane: False, *, with_steps: bool = False
+) -> wire.Run:
+    waiting_on = runs.waiting_on(db, run.id) if run.status == "waiting" else []
+    if run.status == "pending" and is_closed(run.lane):
+        waiting_on = [run.lane]
     records = steps.of_run(db, run.id).values() if with_steps else ()
     return wire.Run(
         run_id=run.id,
@@ -24,7 +31,7 @@ def run_view(db: Reader, run: Run, *, with_steps: bool = False) -> wire.Run:
         output=load(run.output),
         error=load(run.error, Failure),
         usage=load(run.usage, wire.Usage) or wire.Usage(),
-        waiting_on=runs.waiting_on(db, run.id) if run.status == "waiting" else [],
+        waiting_on=waiting_on,
         created_at=clock.moment(run.created_at),
         started_at=clock.optional_moment(run.started_at),
         ended_at=clock.optional_moment(run.ended_at),
@@ -32,8 +39,10 @@ def run_view(db: Reader, run: Run, *, with_steps: bool = False) -> wire.Run:
     )
 
 
-def run_page(db: Reader, query: wire.ListRuns, owner: str | None) -> Page[wire.Run]:
-    return page(runs.search(db, query, owner), query.limit, lambda row: run_view(db, Run(*row)))
+def run_page(
+    db: Reader, query: wire.ListRuns, owner: str | None, is_closed: Callable[[str], bool]
+) -> Page[wire.Run]:
+    return page(runs.search(db, query, owner), query.limit, lambda row: run_view(db, Run(*row), is_closed))
 
 
 def _step_view(db: Reader, run: Run, record: steps.Record) -> wire.Step:

@@ -1,7 +1,8 @@
 """Following the log. A follower is only a cursor, so a slow one costs no memory and delays nobody."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections import Counter
+from collections.abc import AsyncGenerator, Callable
 
 from kernova_client.protocol.events import Event
 from kernovad.events import log
@@ -14,6 +15,10 @@ class Feed:
     def __init__(self, store: Store) -> None:
         self._store = store
         self.head = log.head(store.reader)
+        self.followed: Counter[str] = Counter()
+        """How many followers each pattern has."""
+        self.on_followed: list[Callable[[str], object]] = []
+        """Called when a pattern gains or loses one."""
         self._grown = asyncio.Event()
         store.listen(log.APPENDED, self._advance)
 
@@ -24,17 +29,32 @@ class Feed:
         log.check_cursor(self._store.reader, after)
         return after
 
-    async def follow(self, after: int, pattern: str = "*", owner: str | None = None) -> AsyncIterator[Event]:
-        while True:
-            while after >= self.head:
-                self._grown.clear()
-                await self._grown.wait()
-            through = min(self.head, after + _STRIDE)
-            log.check_cursor(self._store.reader, after)
-            for event in log.between(self._store.reader, after, through, pattern, owner):
-                yield event
-            after = through
-            await asyncio.sleep(0)
+    async def beyond(self, after: int) -> int:
+        """The newest event's number, once it is greater than `after`. Others get a turn first in any case."""
+        await asyncio.sleep(0)
+        while after >= self.head:
+            self._grown.clear()
+            await self._grown.wait()
+        return self.head
+
+    async def follow(
+        self, after: int, pattern: str = "*", owner: str | None = None
+    ) -> AsyncGenerator[Event, None]:
+        self._count(pattern, 1)
+        try:
+            while True:
+                through = min(await self.beyond(after), after + _STRIDE)
+                log.check_cursor(self._store.reader, after)
+                for event in log.between(self._store.reader, after, through, pattern, owner):
+                    yield event
+                after = through
+        finally:
+            self._count(pattern, -1)
+
+    def _count(self, pattern: str, change: int) -> None:
+        self.followed += Counter({pattern: change})
+        for listener in self.on_followed:
+            listener(pattern)
 
     def _advance(self, seq: int) -> None:
         self.head = seq

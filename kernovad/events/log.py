@@ -1,5 +1,7 @@
 """The `events` table."""
 
+import itertools
+
 from kernova_client.errors import CursorExpired, Forbidden
 from kernova_client.protocol.base import Page
 from kernova_client.protocol.events import Event, ListEvents
@@ -100,6 +102,16 @@ def search(db: Reader, query: ListEvents, owner: str | None) -> Page[Event]:
         },
     )
     return page(rows, query.limit, _event)
+
+
+def prune(tx: Tx, before: int, through: int, limit: int) -> bool:
+    """Remove some of the oldest events, up to a time and a number, and say whether there may be more."""
+    rows = tx.all("SELECT seq, time FROM events WHERE seq <= ? ORDER BY seq LIMIT ?", (through, limit))
+    old = list(itertools.takewhile(lambda row: row[1] < before, rows))
+    if old:
+        tx.execute("DELETE FROM events WHERE seq <= ?", (old[-1][0],))
+        tx.execute("UPDATE event_horizon SET seq = max(seq, ?)", (old[-1][0],))
+    return len(old) == limit
 
 
 def _glob(pattern: str) -> str:

@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from kernova_client._wire import exception_of
 from kernova_client.errors import HandlerFailed, OutcomeUnknown, TimedOut
@@ -37,6 +37,8 @@ class Invocation(Struct, frozen=True, kw_only=True):
 class _Asked(Value):
     keeper: str | None
     """The instance that was asked, if it keeps its results."""
+    idempotent: bool = True
+    """As it was when the call went out. A later definition cannot make that call safe to repeat."""
 
 
 def late_outcome(db: Reader, run_id: str, key: str) -> Outcome | None:
@@ -96,12 +98,21 @@ class Invoker:
             asyncio.get_running_loop().call_later(self._grace_s, self._departed.pop, peer.instance_id, None)
 
     async def _ask_afresh(self, call: StepCall, invocation: Invocation, *, again: bool) -> Outcome | None:
-        while not (peer := self._peers.choose(invocation.handler, call.run.instance)):
+        # A task goes to whoever is least busy, and not back to whoever enqueued it.
+        preferred = call.run.instance if invocation.handler.app else None
+        while not (peer := self._peers.choose(invocation.handler, preferred)):
             await call.until(invocation.handler.topic)
-        await call.begin(_Asked(peer.instance_id if peer.keeps_results else None), again=again)
+        peer.promised += 1
+        try:
+            await call.begin(
+            _Asked(peer.instance_id if peer.keeps_results else None, invocation.idempotent), again=again
+        )
+        finally:
+            peer.promised -= 1
         return await self._ask(call, invocation, peer)
 
     async def _recover(self, call: StepCall, invocation: Invocation, asked: _Asked) -> Outcome | None:
+        invocation = structs.replace(invocation, idempotent=invocation.idempotent and asked.idempotent)
         late = late_outcome(self._store.reader, call.run.id, call.key)
         if late and not late.interrupted:
             if keeper := self._peers.instance(asked.keeper):

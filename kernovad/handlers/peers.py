@@ -11,6 +11,7 @@ from kernova_client.errors import RunCancelled
 from kernova_client.protocol.base import DEFAULT, Callback, Failure, Value
 from kernova_client.protocol.daemon import NOTICE, Notice
 from kernovad.auth import Identity
+from kernovad.kinds.task import TASK
 
 T = TypeVar("T")
 
@@ -20,10 +21,15 @@ class Handler(NamedTuple):
     kind: str
     name: str
 
+    @classmethod
+    def of(cls, app: str, kind: str, name: str) -> "Handler":
+        """Task names are daemon-wide, so their handlers belong to no app."""
+        return cls("" if kind == TASK.kind else app, kind, name)
+
     @property
     def topic(self) -> str:
         """What a run waits on while nobody offers this handler."""
-        return f"{self.kind} handler `{self.name}` of app `{self.app}`"
+        return f"{self.kind} handler `{self.name}`" + (f" of app `{self.app}`" if self.app else "")
 
 
 class Outcome(Value, omit_defaults=True):
@@ -52,6 +58,8 @@ class Peer:
         """Clear while the client is not reading what it is sent."""
         self.writable.set()
         self.requests: dict[str, asyncio.Future[Outcome | None]] = {}
+        self.promised = 0
+        """Calls that it will be sent as soon as their notes are committed."""
         self._ids = itertools.count(1)
 
     def notify(self, callback: Callback[T], params: T) -> None:
@@ -97,6 +105,7 @@ class Peers:
             self._greeting.set()
 
     def offer(self, peer: Peer, handler: Handler) -> None:
+        handler = Handler.of(*handler)
         if handler not in peer.offers and peer in self.connected:
             peer.offers.add(handler)
             self._offers.setdefault(handler, []).append(peer)
@@ -130,7 +139,7 @@ class Peers:
         preferred = self._instances.get(preferred_instance or "")
         if preferred and handler in preferred.offers:
             return preferred
-        return min(self.offering(handler), key=lambda peer: len(peer.requests), default=None)
+        return min(self.offering(handler), key=lambda peer: len(peer.requests) + peer.promised, default=None)
 
     def instance(self, instance_id: str | None) -> Peer | None:
         return self._instances.get(instance_id or "")

@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 _MAX_BATCH = 256
 _LOCK_RETRY_S = 0.02
 _STORAGE_RETRY_S = 0.5
-_STORAGE_FAULTS = (apsw.FullError, apsw.IOError, apsw.CorruptError, apsw.ReadOnlyError, apsw.CantOpenError)
+STORAGE_FAULTS = (apsw.FullError, apsw.IOError, apsw.CorruptError, apsw.ReadOnlyError, apsw.CantOpenError)
 
 
 @dataclass(slots=True)
@@ -159,7 +159,7 @@ class Store:
         try:
             write.result = write.transaction(tx)
             write.effects = tx.effects
-        except _STORAGE_FAULTS:
+        except STORAGE_FAULTS:
             # SQLite may have dropped the whole transaction, and with it the earlier savepoints' work.
             raise
         except Exception as error:

@@ -1,0 +1,109 @@
+"""Turning changed files into runs, in the transaction that notes them as reported."""
+
+import re
+from typing import Literal, NamedTuple
+
+import msgspec
+
+from kernova_client.protocol.rules import Target
+from kernova_client.protocol.watchers import Watcher
+from kernovad import events
+from kernovad.automation import history, snapshots
+from kernovad.automation.firing import Firer
+from kernovad.automation.history import Cause
+from kernovad.automation.rules import Stored
+from kernovad.engine import Run, runs
+from kernovad.kinds.ask import ASK
+from kernovad.kinds.files import FileChange
+from kernovad.kinds.task import TASK
+from kernovad.store import Tx
+
+_PLACEHOLDER = re.compile(r"\{(path|event|basename)\}")
+_MOST_AGENT_RUNS = 10
+_MOST_NAMED = 100
+
+
+class Change(NamedTuple):
+    path: str
+    event: Literal["added", "modified", "deleted"]
+    stamp: str | None
+    time: int
+
+
+def is_per_file(spec: Watcher) -> bool:
+    """Whether each file always gets a run of its own. An agent's runs cost too much for that."""
+    return spec.target.kind not in (ASK.kind, "workflow")
+
+
+def report_each(tx: Tx, firer: Firer, rule: Stored[Watcher], changes: list[Change]) -> bool:
+    """Start a run for each file that has none in progress. Say whether any file had to wait."""
+    held = False
+    for change in changes:
+        last = runs.get(tx, snapshots.run_of(tx, rule.id, change.path) or "")
+        if last and last.ended_at is None:
+            held = True
+        else:
+            # Only a task's handler may have written the file: the other actions read.
+            _report(
+                tx,
+                firer,
+                rule,
+                [change],
+                _cause_of([change], last) if last and last.kind == TASK.kind else None,
+            )
+    return held
+
+
+def report_together(tx: Tx, firer: Firer, rule: Stored[Watcher], changes: list[Change]) -> bool:
+    """Start an agent on the files, unless one is at work, and may be what changed them. Say if they wait."""
+    if history.is_busy(tx, rule.id):
+        return True
+    follows = _cause_of(changes, runs.get(tx, rule.last_run or ""))
+    together = follows or len(changes) > _MOST_AGENT_RUNS
+    for group in [changes] if together else [[change] for change in changes]:
+        _report(tx, firer, rule, group, follows)
+    return False
+
+
+def _cause_of(changes: list[Change], last: Run | None) -> Run | None:
+    return last if last and min(change.time for change in changes) <= (last.ended_at or 0) else None
+
+
+def _report(tx: Tx, firer: Firer, rule: Stored[Watcher], changes: list[Change], follows: Run | None) -> None:
+    spec, source = rule.spec, follows.id if follows else None
+    for change in changes[:_MOST_NAMED]:
+        seq = events.append(tx, "file.changed", _fields(spec, [change]), owner=spec.owner, run_id=source)
+    run_id = firer.fire(tx, rule, Cause(event_seq=seq), target=_target(spec, changes), follows=follows)
+    for change in changes:
+        snapshots.save(tx, rule.id, change.path, change.stamp, run_id)
+
+
+def _fields(spec: Watcher, changes: list[Change]) -> dict[str, str]:
+    named = changes[:_MOST_NAMED]
+    more = f" and {len(changes) - len(named)} more" if len(changes) > len(named) else ""
+    return {
+        "watcher": spec.name,
+        "path": ", ".join(change.path for change in named) + more,
+        "basename": ", ".join(change.path.rpartition("/")[2] for change in named) + more,
+        "event": ", ".join(dict.fromkeys(change.event for change in changes)),
+    }
+
+
+def _target(spec: Watcher, changes: list[Change]) -> Target:
+    kind, input, fields = spec.target.kind, spec.target.input, _fields(spec, changes)
+
+    def fill(goal: str) -> str:
+        # In one pass, so that braces in a file's name stay as they are.
+        return _PLACEHOLDER.sub(lambda match: fields[match[1]], goal)
+
+    if kind == ASK.kind:
+        goal = input["goal"]
+        if "{path}" not in goal and "{basename}" not in goal:
+            goal += "\n\nWhat changed ({event}): {path}"
+        return Target(kind, input | {"goal": fill(goal)})
+    if kind == TASK.kind:
+        goal = {"goal": fill(input["goal"])} if input["goal"] else {}
+        return Target(kind, {"handler": input["handler"], "payload": fields | goal})
+    if is_per_file(spec):
+        return Target(kind, msgspec.to_builtins(FileChange(spec.name, changes[0].path, changes[0].event)))
+    return Target(kind, input | {"input": fields})

@@ -1,0 +1,118 @@
+"""The `firings` table, and the `cooldowns` that firings start."""
+
+from typing import NamedTuple
+
+from kernova_client.protocol.base import Failure, Listing, Page
+from kernova_client.protocol.rules import Firing, FiringOutcome
+from kernovad import clock
+from kernovad.store import Reader, Row, Tx, dump, load, page
+
+_SELECT = """SELECT firings.id, time, outcome, due_at, event_seq, missed, run_id, status,
+    coalesce(firings.error, runs.error) FROM firings LEFT JOIN runs ON runs.id = run_id"""
+
+
+class Cause(NamedTuple):
+    """What a firing answers: a due time, an event, or neither if someone asked for it."""
+
+    due_at: int | None = None
+    event_seq: int | None = None
+    missed: int = 0
+
+
+def record(
+    tx: Tx,
+    rule: int,
+    cause: Cause,
+    outcome: FiringOutcome,
+    run_id: str | None = None,
+    error: Failure | None = None,
+) -> None:
+    tx.execute(
+        """INSERT INTO firings (rule, time, outcome, due_at, event_seq, missed, run_id, open, error)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+        (rule, tx.now, outcome, *cause, run_id, run_id is not None, dump(error) if error else None),
+    )
+
+
+def has_answered(db: Reader, rule: int, cause: Cause) -> bool:
+    column, value = ("due_at", cause.due_at) if cause.event_seq is None else ("event_seq", cause.event_seq)
+    return bool(db.value(f"SELECT 1 FROM firings WHERE rule = ? AND {column} = ?", (rule, value)))
+
+
+def is_busy(db: Reader, rule: int) -> bool:
+    return bool(
+        db.value("SELECT 1 FROM firings INDEXED BY firings_open WHERE rule = ? AND open LIMIT 1", (rule,))
+    )
+
+
+def set_open(tx: Tx, run_id: str, open: bool) -> int | None:
+    """Return the rule that started the run, if one did."""
+    rule: int | None = tx.value("UPDATE firings SET open = ? WHERE run_id = ? RETURNING rule", (open, run_id))
+    return rule
+
+
+def queued_count(db: Reader, rule: int) -> int:
+    return int(db.value("SELECT count(*) FROM firings WHERE rule = ? AND outcome = 'queued'", (rule,)))
+
+
+def take_queued(tx: Tx, rule: int) -> Cause | None:
+    row = tx.one(
+        """DELETE FROM firings WHERE id = (SELECT min(id) FROM firings WHERE rule = ? AND outcome = 'queued')
+        RETURNING due_at, event_seq, missed""",
+        (rule,),
+    )
+    return Cause(*row) if row else None
+
+
+def descends_from(db: Reader, run_id: str, rule: int) -> bool:
+    """Whether a run is one that the rule started, or is the doing of one, at any remove."""
+    sql = """WITH RECURSIVE line (id) AS (SELECT ? UNION SELECT source_id FROM runs JOIN line USING (id))
+        SELECT 1 FROM line CROSS JOIN firings INDEXED BY firings_by_run ON run_id = line.id WHERE rule = ?"""
+    return bool(db.value(sql, (run_id, rule)))
+
+
+def last(db: Reader, rule: int) -> Firing | None:
+    row = db.one(f"{_SELECT} WHERE rule = ? ORDER BY firings.id DESC LIMIT 1", (rule,))
+    return _firing(row) if row else None
+
+
+def search(db: Reader, rule: int, query: Listing) -> Page[Firing]:
+    rows = db.all(
+        f"{_SELECT} WHERE rule = ? AND firings.id < ? ORDER BY firings.id DESC LIMIT ? + 1",
+        (rule, int(query.cursor or 2**62), query.limit),
+    )
+    return page(rows, query.limit, _firing)
+
+
+def is_cooling(db: Reader, rule: int, key: str, time: int) -> bool:
+    return bool(db.value("SELECT until > ? FROM cooldowns WHERE rule = ? AND key = ?", (time, rule, key)))
+
+
+def cool(tx: Tx, rule: int, key: str, until: int) -> None:
+    tx.execute("INSERT OR REPLACE INTO cooldowns VALUES (?, ?, ?)", (rule, key, until))
+
+
+def end_cooldowns(tx: Tx, rule: int) -> None:
+    tx.execute("DELETE FROM cooldowns WHERE rule = ?", (rule,))
+
+
+def prune(tx: Tx, before: int, limit: int) -> bool:
+    """Remove old firings that have no run to go with, and say whether there may be more."""
+    tx.execute("DELETE FROM cooldowns WHERE until < ?", (before,))
+    sql = """DELETE FROM firings WHERE id IN
+        (SELECT id FROM firings WHERE run_id IS NULL AND time < ? AND outcome != 'queued' LIMIT ?)"""
+    return tx.execute(sql, (before, limit)) == limit
+
+
+def _firing(row: Row) -> Firing:
+    _, time, outcome, due_at, event_seq, missed, run_id, status, error = row
+    return Firing(
+        time=clock.moment(time),
+        outcome=outcome,
+        due_at=clock.optional_moment(due_at),
+        event_seq=event_seq,
+        missed=missed,
+        run_id=run_id,
+        status=status,
+        error=load(error, Failure),
+    )

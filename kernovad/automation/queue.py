@@ -1,0 +1,101 @@
+"""The queue. A handler is a lane of the engine, which has slots only while a client serves it."""
+
+from collections import Counter, defaultdict
+
+from msgspec import structs
+
+from kernova_client.protocol.apps import Named
+from kernova_client.protocol.base import Value
+from kernova_client.protocol.tasks import Enqueue, HandlerStats, QueueStats
+from kernovad import definitions
+from kernovad.definitions import Catalog
+from kernovad.engine import Engine, RunOptions, StepCall, runs, start
+from kernovad.engine.lifecycle import MAX_LEVEL
+from kernovad.handlers import Handler, Peers
+from kernovad.kinds.ask import ASK
+from kernovad.kinds.task import TASK, TaskInput, task_lane
+from kernovad.store import Store, Tx
+
+DEFAULT_CONCURRENCY = 16
+
+# The level from which a line of tasks starts a new tree. Those below it are left for the last task's own calls.
+_LAST_LEVEL = MAX_LEVEL // 2
+
+
+class Terms(Value, kw_only=True):
+    """How a handler's tasks are run."""
+
+    name: str
+    concurrency: int
+    timeout_ms: int | None
+    idempotent: bool
+
+
+TASKS = Catalog("task", Terms)
+
+
+def enqueue(tx: Tx, task: Enqueue, options: RunOptions) -> str:
+    parent = options.parent
+    # A handler that enqueues its own next page is its author's loop, unlike an agent's, and may go on.
+    if parent and parent.level >= _LAST_LEVEL and parent.depth == 0:
+        by_agent = any(run.kind == ASK.kind for run in runs.lineage(tx, parent))
+        parent = parent if by_agent else None
+    options = structs.replace(
+        options, name=task.handler, background=True, delay_ms=task.delay_ms, parent=parent
+    )
+    return start(tx, TASK, TaskInput(task.handler, task.payload, task.max_retries), options)
+
+
+class Queue:
+    def __init__(self, store: Store, engine: Engine, peers: Peers) -> None:
+        self._store = store
+        self._engine = engine
+        self._peers = peers
+        self._terms: dict[str, Terms] = {}
+        for definition in TASKS.all(store.reader):
+            self._review(definition.name)
+        peers.on_offers_changed.append(self._changed)
+        store.listen(definitions.CHANGED, self._changed)
+
+    async def terms(self, call: StepCall, name: str) -> Terms:
+        while name not in self._terms:
+            await call.until(_handler(name).topic)
+        return self._terms[name]
+
+    async def stats(self, owner: str | None) -> QueueStats:
+        counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        for name, status, count in await self._store.read(lambda db: runs.tally(db, TASK.kind, owner)):
+            counts[name][status] = count
+        handlers = [
+            HandlerStats(
+                handler=name,
+                clients=len(self._peers.offering(_handler(name))),
+                concurrency=self._terms[name].concurrency if name in self._terms else None,
+                **counts[name],
+            )
+            for name in sorted({*counts, *(self._terms if owner is None else ())})
+        ]
+        return QueueStats(handlers=handlers, **sum(counts.values(), Counter[str]()))
+
+    def _changed(self, changed: Handler | Named) -> None:
+        if changed.kind == TASKS.kind:
+            self._review(changed.name)
+
+    def _review(self, name: str) -> None:
+        """Several apps may define one name. The strictest terms hold, among those that are serving it."""
+        serving = {peer.app for peer in self._peers.offering(_handler(name))}
+        defined = TASKS.named(self._store.reader, name)
+        terms = [each.value for each in defined if each.app in serving] or [each.value for each in defined]
+        self._terms.pop(name, None)
+        if terms:
+            self._terms[name] = Terms(
+                name=name,
+                concurrency=min(each.concurrency for each in terms),
+                timeout_ms=min((each.timeout_ms for each in terms if each.timeout_ms), default=None),
+                idempotent=all(each.idempotent for each in terms),
+            )
+        self._engine.set_capacity(task_lane(name), self._terms[name].concurrency if terms and serving else 0)
+
+
+def _handler(name: str) -> Handler:
+    return Handler.of("", TASKS.kind, name)

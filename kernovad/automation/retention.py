@@ -1,0 +1,68 @@
+"""Removing old runs, events and keys, a few at a time, so that no commit holds the others up."""
+
+import asyncio
+import functools
+from collections.abc import Callable
+
+from kernovad import clock
+from kernovad.automation import history, snapshots
+from kernovad.automation.triggers import Triggers
+from kernovad.config.settings import RetentionSettings
+from kernovad.engine import runs
+from kernovad.events import log
+from kernovad.store import Store, Tx
+
+_STRIDE = 200
+_LONGEST_INTERVAL_MS = 3_600_000
+
+
+class Retention:
+    def __init__(self, store: Store, triggers: Triggers, settings: RetentionSettings) -> None:
+        self._store = store
+        self._triggers = triggers
+        self._settings = settings
+
+    async def serve(self) -> None:
+        settings, due = self._settings, asyncio.Event()
+        periods = filter(None, (settings.runs_ms, settings.events_ms, settings.keys_ms, _LONGEST_INTERVAL_MS))
+        interval_ms = max(min(periods), 1000)
+        alarm = clock.Alarm(due.set)
+        try:
+            while True:
+                due.clear()
+                alarm.set(clock.now() + interval_ms)
+                await self._sweep(clock.now())
+                await due.wait()
+        finally:
+            alarm.clear()
+
+    async def _sweep(self, now: int) -> None:
+        settings = self._settings
+        if settings.runs_ms:
+            await self._prune_runs(now - settings.runs_ms)
+            await self._repeat(lambda tx: history.prune(tx, now - settings.runs_ms, _STRIDE))
+            await self._store.insist(snapshots.prune)
+        if settings.events_ms:
+            await self._repeat(
+                lambda tx: log.prune(tx, now - settings.events_ms, self._triggers.position, _STRIDE)
+            )
+        if settings.keys_ms:
+            await self._repeat(lambda tx: _prune_keys(tx, now - settings.keys_ms))
+
+    async def _prune_runs(self, before: int) -> None:
+        after: int | None = 0
+        while after is not None:
+            after = await self._store.insist(
+                functools.partial(runs.prune, after=after, before=before, limit=_STRIDE)
+            )
+
+    async def _repeat(self, prune_some: Callable[[Tx], bool]) -> None:
+        while await self._store.insist(prune_some):
+            pass
+
+
+def _prune_keys(tx: Tx, before: int) -> bool:
+    sql = (
+        "DELETE FROM calls WHERE rowid IN (SELECT rowid FROM calls ORDER BY rowid LIMIT ?) AND created_at < ?"
+    )
+    return tx.execute(sql, (_STRIDE, before)) > 0

@@ -1,0 +1,161 @@
+"""The files that a watcher's pattern matches. Everything here blocks, so it is called off the loop."""
+
+import itertools
+import os
+import re
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import NamedTuple
+
+from kernova_client.errors import InvalidParams
+
+_MAGIC = re.compile(r"[*?\[{]")
+_BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
+_UNDECODABLE = re.compile("[\ud800-\udfff]")
+_MOST_ALTERNATIVES = 256
+_SKIPPED_FOLDERS = frozenset({"node_modules", "__pycache__", "venv", "site-packages"})
+
+Segments = tuple[str, ...]
+
+
+class File(NamedTuple):
+    stamp: str
+    """Differs whenever the content may."""
+    changed_at: int
+
+
+class Scan(NamedTuple):
+    files: dict[str, File]
+    folders: set[str]
+    unreadable: tuple[str, ...]
+    """Paths at and below which nothing is known, so that nothing there counts as deleted."""
+
+
+def resolve(pattern: str, cwd: str | None) -> tuple[str, str]:
+    """Split a pattern into a folder that can be read, and a pattern within it."""
+    if not Path(cwd or "", pattern).is_absolute():
+        raise InvalidParams(
+            "Give an absolute `pattern`, or the folder that it is relative to as `cwd`.", field="cwd"
+        )
+    whole = Path(cwd or "", pattern)
+    if os.path.isdir(whole):  # noqa: PTH112 (Path.is_dir raises where it may not look)
+        folder, rest = whole, "**"
+    else:
+        *leading, _ = parts = Path(pattern).parts or ("",)
+        fixed = list(itertools.takewhile(lambda part: not _MAGIC.search(part), leading))
+        folder, rest = Path(cwd or "", *fixed), "/".join(parts[len(fixed) :])
+    if ".." in rest.split("/"):
+        raise InvalidParams("In a pattern, `..` cannot come after a wildcard.", field="pattern")
+    _alternatives(rest)
+    try:
+        os.scandir(folder).close()
+    except OSError as error:
+        raise InvalidParams(f"Cannot read the folder {folder}: {error.strerror}.", field="pattern") from None
+    return os.path.normpath(folder), rest
+
+
+class Tree:
+    def __init__(self, folder: str, pattern: str, data_dir: Path) -> None:
+        self.folder = folder
+        self._patterns = frozenset(tuple(filter(None, each.split("/"))) for each in _alternatives(pattern))
+        self._data_dir = data_dir.stat()
+
+    def may_match(self, path: str) -> bool:
+        name = path.rpartition("/")[2]
+        return any(_fits(name, segments[-1]) for segments in self._patterns if segments)
+
+    def scan(self) -> Scan:
+        files: dict[str, File] = {}
+        folders: set[str] = set()
+        unreadable: list[str] = []
+        pending = [(self.folder, self._patterns)]
+        while pending:
+            folder, patterns = pending.pop()
+            try:
+                entries = self._entries(folder)
+            except (FileNotFoundError, NotADirectoryError):
+                continue
+            except OSError:
+                unreadable.append(folder)
+                continue
+            folders.add(folder)
+            patterns = _with_empty_globstars(patterns)
+            for entry in entries:
+                try:
+                    if entry.is_dir():
+                        if inner := _inside(entry, patterns):
+                            pending.append((entry.path, inner))
+                    elif entry.is_file() and any(
+                        len(each) == 1 and _fits(entry.name, each[0]) for each in patterns
+                    ):
+                        files[entry.path] = _file(entry.stat())
+                except FileNotFoundError:
+                    continue
+                except OSError:
+                    unreadable.append(entry.path)
+        return Scan(files, folders, tuple(unreadable))
+
+    def _entries(self, folder: str) -> list[os.DirEntry[str]]:
+        # The daemon's own files change with every run, and opening its database would drop SQLite's locks.
+        is_data_dir = os.path.samestat(Path(folder).stat(), self._data_dir)
+        with os.scandir(folder) as entries:
+            return [
+                entry
+                for entry in entries
+                if not _UNDECODABLE.search(entry.name)
+                and not (is_data_dir and entry.name.startswith("kernova"))
+            ]
+
+
+def _file(status: os.stat_result) -> File:
+    return File(f"{status.st_size} {status.st_mtime_ns}", status.st_ctime_ns // 1_000_000)
+
+
+def _fits(name: str, segment: str) -> bool:
+    """As in a shell, a wildcard does not match a leading dot. Nor does it match an editor's backup."""
+    if name.startswith(".") and not segment.startswith("."):
+        return False
+    return name == segment or (fnmatchcase(name, segment) and name.endswith("~") == segment.endswith("~"))
+
+
+def _inside(folder: os.DirEntry[str], patterns: frozenset[Segments]) -> frozenset[Segments]:
+    """What is left of the patterns inside a folder. `**` follows no link, so no walk can go round."""
+    inner = set()
+    for segments in patterns:
+        first = segments[0]
+        if not _fits(folder.name, first) or (folder.name in _SKIPPED_FOLDERS and folder.name != first):
+            continue
+        if first == "**" and not folder.is_symlink():
+            inner.add(segments)
+        elif first != "**" and len(segments) > 1:
+            inner.add(segments[1:])
+    return frozenset(inner)
+
+
+def _with_empty_globstars(patterns: frozenset[Segments]) -> frozenset[Segments]:
+    """Add what each pattern becomes if its leading `**` matches no folder at all."""
+    found = set()
+    for segments in filter(None, patterns):
+        found.add(segments)
+        while segments[0] == "**" and len(segments) > 1:
+            segments = segments[1:]
+            found.add(segments)
+    return frozenset(found)
+
+
+def _alternatives(pattern: str) -> list[str]:
+    """Expand `{a,b}`."""
+    done, pending = [], [pattern]
+    while pending:
+        each = pending.pop()
+        if match := _BRACES.search(each):
+            pending += [
+                each[: match.start()] + choice + each[match.end() :] for choice in match[1].split(",")
+            ]
+        else:
+            done.append(each)
+        if len(done) > _MOST_ALTERNATIVES:
+            raise InvalidParams(
+                f"The pattern has more than {_MOST_ALTERNATIVES} alternatives.", field="pattern"
+            )
+    return done

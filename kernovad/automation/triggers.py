@@ -1,0 +1,169 @@
+"""Triggers: they read the event log, and move their cursors in the transactions that fire them."""
+
+import functools
+from datetime import datetime
+from typing import Any
+
+import msgspec
+
+from kernova_client.errors import InvalidParams
+from kernova_client.protocol.apps import Named
+from kernova_client.protocol.base import Defined
+from kernova_client.protocol.events import Event
+from kernova_client.protocol.triggers import DefineTrigger, Trigger
+from kernovad import definitions, events
+from kernovad.automation import history, rules, targets
+from kernovad.automation.firing import Firer, pace
+from kernovad.automation.history import Cause
+from kernovad.automation.registry import Registry
+from kernovad.automation.rhythms import tick_period
+from kernovad.automation.rules import TRIGGERS, Stored
+from kernovad.engine import Run, runs
+from kernovad.events import log
+from kernovad.store import Reader, Store, Tx, dump
+
+_STRIDE = 256
+# Reading past events that match nothing is not worth a commit, until a restart would have this many to reread.
+_UNSAVED_EVENTS = 10_000
+_ABSENT = object()
+
+
+def view(db: Reader, rule: Stored[Trigger]) -> Trigger:
+    return msgspec.structs.replace(rule.spec, last=history.last(db, rule.id))
+
+
+class Triggers:
+    def __init__(self, store: Store, feed: events.Feed, registry: Registry, firer: Firer) -> None:
+        self._store = store
+        self._feed = feed
+        self._registry = registry
+        self._firer = firer
+        self._rules = TRIGGERS.all(store.reader)
+        self.position = min((rule.cursor for rule in self._rules), default=feed.head)
+        """Every trigger has read the log this far."""
+        firer.on_end[TRIGGERS.kind] = self._run_ended
+        registry.fire_triggers = lambda tx, seq: self._fire_between(tx, seq - 1, seq)
+        store.listen(definitions.CHANGED, self._definition_changed)
+
+    def specify(self, params: DefineTrigger, app: str) -> Trigger:
+        target = targets.named_target(self._registry, params)
+        if target is None:
+            raise InvalidParams("Give a trigger a `goal` or a `workflow`.", field="goal")
+        period = params.event.removeprefix("schedule.")
+        if period != params.event and period[:1].isdigit() and not tick_period(params.event):
+            raise InvalidParams(
+                f"`{params.event}` never happens. A period is a whole number and s, m, h or d: `schedule.5m`.",
+                field="event",
+            )
+        return Trigger(
+            **targets.common_fields(params, app, target),
+            event=params.event,
+            filter=dict(sorted(params.filter.items())),
+            cooldown_ms=params.cooldown_ms,
+            cooldown_key=params.cooldown_key,
+        )
+
+    def define(self, tx: Tx, spec: Trigger) -> Defined:
+        before, rule = TRIGGERS.define(tx, spec)
+        old = before.spec if before else None
+        if old is None or (old.event, old.filter, old.owner) != (spec.event, spec.filter, spec.owner):
+            rules.update(tx, rule, cursor=log.head(tx))
+        if old and (old.cooldown_ms, old.cooldown_key) != (spec.cooldown_ms, spec.cooldown_key):
+            history.end_cooldowns(tx, rule.id)
+        if old != spec:
+            rules.update(tx, rule, failures=0, held_until=None)
+        return Defined(spec.name, spec.app, old != spec)
+
+    async def serve(self) -> None:
+        saved = self.position
+        while True:
+            head = await self._feed.beyond(self.position)
+            through = min(head, self.position + _STRIDE) if self._rules else head
+            is_overdue = self._rules and through - saved > _UNSAVED_EVENTS
+            if is_overdue or _matches(self._store.reader, self._rules, self.position, through):
+                await self._store.insist(functools.partial(self._read_through, through=through))
+                saved = through
+            self.position = through
+
+    def _definition_changed(self, named: Named) -> None:
+        if named.kind == TRIGGERS.kind:
+            self._rules = TRIGGERS.all(self._store.reader)
+
+    def _read_through(self, tx: Tx, through: int) -> None:
+        self._fire_between(tx, self.position, through)
+        rules.advance_cursors(tx, through)
+
+    def _fire_between(self, tx: Tx, after: int, through: int) -> None:
+        for event, rule in _matches(tx, TRIGGERS.all(tx), after, through):
+            if not history.has_answered(tx, rule.id, Cause(event_seq=event.seq)):
+                self._answer(tx, rule, event)
+
+    def _answer(self, tx: Tx, rule: Stored[Trigger], event: Event) -> None:
+        spec, cause = rule.spec, Cause(event_seq=event.seq)
+        time, key = _time_of(event), _cooldown_key(spec, event)
+        if event.run_id and history.descends_from(tx, event.run_id, rule.id):
+            self._firer.skip(tx, rule, cause, "own_event", event)
+        elif rule.held_until and tx.now < rule.held_until:
+            self._firer.skip(tx, rule, cause, "backoff", event)
+        elif spec.cooldown_ms and history.is_cooling(tx, rule.id, key, time):
+            self._firer.skip(tx, rule, cause, "cooldown", event)
+        else:
+            follows = runs.get(tx, event.run_id) if event.run_id else None
+            if self._firer.fire(tx, rule, cause, event=event, follows=follows) and spec.cooldown_ms:
+                history.cool(tx, rule.id, key, time + spec.cooldown_ms)
+
+    def _run_ended(self, tx: Tx, rule: Stored[Trigger], run: Run) -> None:
+        if period_ms := tick_period(rule.spec.event):
+            pace(tx, rule, run, period_ms)
+
+
+def _matches(
+    db: Reader, triggers: list[Stored[Trigger]], after: int, through: int
+) -> list[tuple[Event, Stored[Trigger]]]:
+    found = [
+        (event, rule)
+        for rule in triggers
+        for event in log.between(db, max(after, rule.cursor), through, rule.spec.event, None)
+        if _wants(rule.spec, event)
+    ]
+    return sorted(found, key=lambda match: (match[0].seq, -match[1].spec.priority))
+
+
+def _wants(spec: Trigger, event: Event) -> bool:
+    if spec.owner and event.owner not in (None, spec.owner):
+        return False
+    return all(_fits(_field(event.data, path), wanted) for path, wanted in spec.filter.items())
+
+
+def _fits(value: object, wanted: object) -> bool:
+    """A list in a filter also stands for any one of its members."""
+    choices = [wanted, *wanted] if isinstance(wanted, list) else [wanted]
+    return any(value == each and isinstance(value, bool) == isinstance(each, bool) for each in choices)
+
+
+def _field(data: Any, path: str) -> Any:
+    value = _dig(data, path)
+    return _dig(data, f"metadata.{path}") if value is _ABSENT else value
+
+
+def _dig(value: Any, path: str) -> Any:
+    for key in path.split("."):
+        if isinstance(value, list) and key.isdecimal() and int(key) < len(value):
+            value = value[int(key)]
+        elif isinstance(value, dict) and key in value:
+            value = value[key]
+        else:
+            return _ABSENT
+    return value
+
+
+def _cooldown_key(spec: Trigger, event: Event) -> str:
+    """One owner's events never silence another's."""
+    value = _field(event.data, spec.cooldown_key) if spec.cooldown_key else None
+    return dump([event.owner, None if value is _ABSENT else value])
+
+
+def _time_of(event: Event) -> int:
+    """A tick counts from when it was due, so that a cooldown equal to its period skips none."""
+    time = datetime.fromisoformat(event.data["dueAt"]) if tick_period(event.type) else event.timestamp
+    return round(time.timestamp() * 1000)

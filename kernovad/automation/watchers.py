@@ -1,0 +1,185 @@
+"""Watchers. A change is a difference between a scan and what was last reported, which is stored.
+
+So a change that comes while the daemon is down, or that the kernel drops, is found like any other.
+"""
+
+import asyncio
+import contextlib
+import functools
+from pathlib import Path
+
+import msgspec
+
+from kernova_client.errors import InvalidParams
+from kernova_client.protocol.apps import Named
+from kernova_client.protocol.base import Defined
+from kernova_client.protocol.rules import Target
+from kernova_client.protocol.watchers import DefineWatcher, Watcher
+from kernovad import clock, definitions
+from kernovad.automation import history, snapshots, targets
+from kernovad.automation.changes import Change, is_per_file, report_each, report_together
+from kernovad.automation.firing import Firer
+from kernovad.automation.lookout import Lookout
+from kernovad.automation.registry import Registry
+from kernovad.automation.rules import WATCHERS, Stored
+from kernovad.automation.tree import Scan, Tree, resolve
+from kernovad.engine import Run
+from kernovad.kinds.task import TASK
+from kernovad.store import Reader, Store, Tx
+
+_STRIDE = 64
+# A deletion leaves no time on the disk. It is taken to have happened this long before it was noticed.
+_NOTICE_MS = 500
+
+
+def view(db: Reader, rule: Stored[Watcher]) -> Watcher:
+    return msgspec.structs.replace(rule.spec, last=history.last(db, rule.id))
+
+
+class Watchers:
+    def __init__(self, store: Store, data_dir: Path, registry: Registry, firer: Firer) -> None:
+        self._store = store
+        self._data_dir = data_dir
+        self._registry = registry
+        self._firer = firer
+        self._watches: dict[int, _Watch] = {}
+        self._changed = asyncio.Event()
+        firer.on_end[WATCHERS.kind] = self._run_ended
+        store.listen(definitions.CHANGED, self._definition_changed)
+
+    async def specify(self, params: DefineWatcher, app: str) -> tuple[Watcher, dict[str, str]]:
+        """A watcher, and the files that it is to take as known."""
+        fields = targets.common_fields(params, app, self._target(params))
+        folder, pattern = await asyncio.to_thread(resolve, params.pattern, params.cwd)
+        spec = Watcher(
+            **fields, folder=folder, pattern=pattern, action=params.action, debounce_ms=params.debounce_ms
+        )
+        action = self._registry.watcher_actions.get(params.action)
+        if action and action.existing:
+            return spec, {}
+        scan = await asyncio.to_thread(Tree(folder, pattern, self._data_dir).scan)
+        return spec, {path: file.stamp for path, file in scan.files.items()}
+
+    def define(self, tx: Tx, spec: Watcher, known: dict[str, str]) -> Defined:
+        before, rule = WATCHERS.define(tx, spec)
+        old = before.spec if before else None
+        if old is None or (old.folder, old.pattern, old.action) != (spec.folder, spec.pattern, spec.action):
+            snapshots.reset(tx, rule.id, known)
+        return Defined(spec.name, spec.app, old != spec)
+
+    def problem(self) -> str | None:
+        return next(
+            (watch.lookout.problem for watch in self._watches.values() if watch.lookout.problem), None
+        )
+
+    async def serve(self) -> None:
+        tasks: dict[int, asyncio.Task[None]] = {}
+        async with asyncio.TaskGroup() as group:
+            while True:
+                self._changed.clear()
+                current = {rule.id: rule for rule in WATCHERS.all(self._store.reader)}
+                for id, watch in list(self._watches.items()):
+                    if id not in current or current[id].spec != watch.spec:
+                        tasks.pop(id).cancel()
+                        del self._watches[id]
+                for id in current.keys() - self._watches.keys():
+                    self._watches[id] = _Watch(self._store, self._firer, current[id], self._data_dir)
+                    tasks[id] = group.create_task(self._watches[id].serve())
+                await self._changed.wait()
+
+    def _definition_changed(self, named: Named) -> None:
+        if named.kind == WATCHERS.kind:
+            self._changed.set()
+
+    def _target(self, params: DefineWatcher) -> Target:
+        named = targets.named_target(self._registry, params)
+        actions = ["run", "queue", *self._registry.watcher_actions]
+        if params.action not in actions:
+            raise InvalidParams(
+                f"There is no action `{params.action}`. Choose from: {', '.join(actions)}.", field="action"
+            )
+        if params.handler and (params.action != "queue" or params.agent or params.workflow):
+            raise InvalidParams(
+                "A `handler` goes with the action `queue`, and no agent or workflow.", field="handler"
+            )
+        if action := self._registry.watcher_actions.get(params.action):
+            if named:
+                raise InvalidParams(f"The action `{params.action}` takes no goal or workflow.", field="goal")
+            return Target(action.kind, None)
+        if params.handler:
+            return Target(TASK.kind, {"handler": params.handler, "goal": params.goal})
+        if named is None:
+            needed = "a `handler` or a `goal`" if params.action == "queue" else "a `goal`"
+            raise InvalidParams(f"The action `{params.action}` needs {needed}.", field="goal")
+        return named
+
+    def _run_ended(self, tx: Tx, rule: Stored[Watcher], _run: Run) -> None:
+        if (watch := self._watches.get(rule.id)) and watch.holding:
+            tx.after_commit(watch.stirred.set)
+
+
+class _Watch:
+    def __init__(self, store: Store, firer: Firer, rule: Stored[Watcher], data_dir: Path) -> None:
+        self.spec = rule.spec
+        self.stirred = asyncio.Event()
+        self.holding = False
+        """Some change waits for a run to end."""
+        self._store = store
+        self._firer = firer
+        self._id = rule.id
+        self._loop = asyncio.get_running_loop()
+        self._tree = Tree(self.spec.folder, self.spec.pattern, data_dir)
+        self._missing_since: dict[str, int] = {}
+        self.lookout = Lookout(self._tree, self._ring)
+
+    async def serve(self) -> None:
+        self.lookout.start()
+        try:
+            while await self.stirred.wait():
+                await self._settle()
+        finally:
+            self.lookout.stop()
+            await asyncio.to_thread(self.lookout.join)
+
+    def _ring(self) -> None:
+        with contextlib.suppress(RuntimeError):
+            self._loop.call_soon_threadsafe(self.stirred.set)
+
+    async def _settle(self) -> None:
+        """Report each change once two looks, a debounce apart, agree on it."""
+        unsettled = await self._look()
+        while unsettled:
+            await asyncio.sleep(self.spec.debounce_ms / 1000)
+            current = await self._look()
+            settled = sorted(current & unsettled)
+            unsettled = current - unsettled
+            stride = _STRIDE if is_per_file(self.spec) else max(len(settled), 1)
+            self.holding = False
+            for first in range(0, len(settled), stride):
+                await self._store.insist(functools.partial(self._report, settled[first : first + stride]))
+
+    async def _look(self) -> set[Change]:
+        self.stirred.clear()
+        known = await self._store.read(lambda db: snapshots.stamps(db, self._id))
+        return await asyncio.to_thread(lambda: self._differences(known, self._tree.scan()))
+
+    def _differences(self, known: dict[str, str], scan: Scan) -> set[Change]:
+        changes = {
+            Change(
+                path, "modified" if path in known else "added", file.stamp, clock.from_system(file.changed_at)
+            )
+            for path, file in scan.files.items()
+            if known.get(path) != file.stamp
+        }
+        unknown = tuple(f"{path}/" for path in scan.unreadable)
+        missing = (path for path in known.keys() - scan.files.keys() if not f"{path}/".startswith(unknown))
+        self._missing_since = {
+            path: self._missing_since.get(path, clock.now() - _NOTICE_MS) for path in missing
+        }
+        return changes | {Change(path, "deleted", None, time) for path, time in self._missing_since.items()}
+
+    def _report(self, changes: list[Change], tx: Tx) -> None:
+        rule = WATCHERS.get(tx, self._id)
+        if rule and rule.spec == self.spec:
+            report = report_each if is_per_file(self.spec) else report_together
+            self.holding |= report(tx, self._firer, rule, changes)

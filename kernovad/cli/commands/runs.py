@@ -1,0 +1,107 @@
+import sys
+
+import click
+
+from kernova_client.protocol.runs import Run, RunStatus
+from kernovad.cli.options import Options, with_options
+from kernovad.cli.output import print_fields, print_json, print_table
+from kernovad.cli.work import as_json, brief, paged, print_runs, say, status_option, when
+
+
+@click.group()
+def runs() -> None:
+    """List, show, cancel and retry runs of any kind."""
+
+
+@runs.command("list")
+@status_option
+@click.option("--kind", help="Such as ask, task or schedule.")
+@click.option("--app")
+@paged
+@with_options
+def list_runs(
+    options: Options,
+    status: RunStatus | None,
+    kind: str | None,
+    app: str | None,
+    limit: int,
+    cursor: str | None,
+) -> None:
+    """List runs, newest first."""
+    page = options.run(
+        lambda client: client.get_kernel().runs.list(
+            status=status, kind=kind, app=app, limit=limit, cursor=cursor
+        )
+    )
+    print_runs(options, page, "No runs.")
+
+
+@runs.command()
+@click.argument("run_id")
+@with_options
+def show(options: Options, run_id: str) -> None:
+    """Show a run with its steps."""
+    _print_run(options, options.run(lambda client: client.get_kernel().runs.get(run_id)))
+
+
+@runs.command()
+@click.argument("run_id")
+@click.option("--timeout-ms", type=int)
+@with_options
+def wait(options: Options, run_id: str, timeout_ms: int | None) -> None:
+    """Wait until a run ends. Exits with 1 unless it has completed."""
+    run = options.run(lambda client: client.get_kernel().runs.wait(run_id, timeout_ms=timeout_ms))
+    _print_run(options, run)
+    sys.exit(run.status != "completed")
+
+
+@runs.command()
+@click.argument("run_id")
+@with_options
+def cancel(options: Options, run_id: str) -> None:
+    """Cancel a run and its descendants, unless it has ended."""
+    run = options.run(lambda client: client.get_kernel().runs.cancel(run_id))
+    say(options, run, f"{run_id} is {run.status}.")
+
+
+@runs.command()
+@click.argument("run_id")
+@with_options
+def retry(options: Options, run_id: str) -> None:
+    """Resume a failed or cancelled run from its recorded steps."""
+    run = options.run(lambda client: client.get_kernel().runs.retry(run_id))
+    say(options, run, f"{run_id} is {run.status}.")
+
+
+def _print_run(options: Options, run: Run) -> None:
+    if options.json:
+        print_json(run)
+        return
+    fields = {
+        "Run": f"{run.run_id} ({run.kind} {run.name})",
+        "Status": run.status,
+        "Waits on": ", ".join(run.waiting_on),
+        "Owner": run.owner,
+        "App": run.app,
+        "Parent": run.parent_id,
+        "Created": when(run.created_at),
+        "Ended": when(run.ended_at),
+        "Input": as_json(run.input),
+        "Output": run.status == "completed" and as_json(run.output),
+        "Error": run.error and f"{run.error.message} ({run.error.code})",
+        "Tokens": run.usage.total_tokens,
+    }
+    print_fields({label: value for label, value in fields.items() if value})
+    if run.steps:
+        click.echo()
+        rows = (
+            (
+                step.key,
+                step.name,
+                step.status,
+                step.attempt,
+                brief(step.error.message if step.error else as_json(step.result)),
+            )
+            for step in run.steps
+        )
+        print_table(["Step", "Name", "Status", "Attempt", "Result"], rows, empty="")

@@ -1,0 +1,92 @@
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+from kernova_client.protocol.triggers import Trigger
+from kernovad.cli.options import Options, with_options
+from kernovad.cli.work import (
+    app_option,
+    as_json,
+    brief,
+    goal_options,
+    json_value,
+    last_of,
+    paged,
+    print_firings,
+    print_page,
+    say,
+    target_of,
+)
+
+
+@click.group()
+def triggers() -> None:
+    """Add, list and remove triggers."""
+
+
+@triggers.command()
+@click.argument("name")
+@click.argument("event", metavar="PATTERN")
+@goal_options
+@click.option(
+    "--filter", type=json_value, default="{}", metavar="JSON", help="Values that the event must have."
+)
+@click.option("--cooldown-ms", default=0)
+@click.option("--cooldown-key", metavar="FIELD", help="Each value of this field has its own cooldown.")
+@with_options
+def add(options: Options, name: str, **fields: Any) -> None:
+    """Give an agent a goal on each event that matches."""
+    defined = options.run(lambda client: client.get_kernel().triggers.define(name=name, **fields))
+    say(options, defined, f"Stored the trigger `{name}`.")
+
+
+@triggers.command("list")
+@click.option("--app", help="Only this app's.")
+@paged
+@with_options
+def list_triggers(options: Options, **query: Any) -> None:
+    """List triggers."""
+
+    def row(each: Trigger) -> Sequence[object]:
+        filter = brief(as_json(each.filter)) if each.filter else ""
+        return (
+            each.name,
+            each.app,
+            each.event,
+            filter,
+            each.cooldown_ms or "",
+            target_of(each),
+            last_of(each.last),
+        )
+
+    page = options.run(lambda client: client.get_kernel().triggers.list(**query))
+    print_page(
+        options,
+        page,
+        ["Name", "App", "Event", "Filter", "Cooldown ms", "Target", "Last"],
+        row,
+        "No triggers.",
+    )
+
+
+@triggers.command()
+@click.argument("name")
+@app_option
+@paged
+@with_options
+def history(options: Options, name: str, **query: Any) -> None:
+    """List a trigger's firings, newest first."""
+    print_firings(
+        options, options.run(lambda client: client.get_kernel().triggers.history(name=name, **query))
+    )
+
+
+@triggers.command()
+@click.argument("name")
+@app_option
+@with_options
+def remove(options: Options, name: str, app: str | None) -> None:
+    """Remove a trigger."""
+    done = options.run(lambda client: client.get_kernel().triggers.remove(name, app=app))
+    say(options, done, f"Removed the trigger `{name}`.")

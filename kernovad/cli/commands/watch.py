@@ -1,0 +1,88 @@
+import hashlib
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from kernova_client.protocol.watchers import Watcher
+from kernovad.cli.options import Options, with_options
+from kernovad.cli.work import (
+    app_option,
+    goal_options,
+    last_of,
+    paged,
+    print_firings,
+    print_page,
+    say,
+    target_of,
+)
+
+
+@click.group()
+def watch() -> None:
+    """Add, list and remove file watchers."""
+
+
+@watch.command()
+@click.argument("pattern")
+@click.option("--name", help="Default: an id made from the pattern and the action.")
+@click.option("--action", default="run", show_default=True, help="run, queue, memory or ingest.")
+@click.option("--handler", help="The task handler, for the action `queue`.")
+@goal_options
+@click.option("--debounce", "--debounce-ms", "debounce_ms", default=500, show_default=True, metavar="MS")
+@click.option("--owner")
+@with_options
+def add(options: Options, pattern: str, name: str | None, **fields: Any) -> None:
+    """Watch the files that match a glob, and print the watcher's name. Quote the glob."""
+    glob, cwd = os.path.expanduser(pattern), str(Path.cwd())  # noqa: PTH111 (Path's raises on `~*.tmp`)
+    digest = hashlib.sha256(os.fsencode(f"{Path(cwd, glob)} {fields['action']}")).hexdigest()
+    chosen = name or f"watch_{digest[:8]}"
+    defined = options.run(
+        lambda client: client.get_kernel().watchers.define(name=chosen, pattern=glob, cwd=cwd, **fields)
+    )
+    say(options, defined, chosen)
+
+
+@watch.command("list")
+@click.option("--app", help="Only this app's.")
+@paged
+@with_options
+def list_watchers(options: Options, **query: Any) -> None:
+    """List watchers."""
+
+    def row(each: Watcher) -> Sequence[object]:
+        return (
+            each.name,
+            each.app,
+            Path(each.folder, each.pattern),
+            each.action,
+            target_of(each),
+            last_of(each.last),
+        )
+
+    page = options.run(lambda client: client.get_kernel().watchers.list(**query))
+    print_page(options, page, ["Name", "App", "Pattern", "Action", "Target", "Last"], row, "No watchers.")
+
+
+@watch.command()
+@click.argument("name")
+@app_option
+@paged
+@with_options
+def history(options: Options, name: str, **query: Any) -> None:
+    """List a watcher's firings, newest first."""
+    print_firings(
+        options, options.run(lambda client: client.get_kernel().watchers.history(name=name, **query))
+    )
+
+
+@watch.command()
+@click.argument("name")
+@app_option
+@with_options
+def remove(options: Options, name: str, app: str | None) -> None:
+    """Remove a watcher."""
+    done = options.run(lambda client: client.get_kernel().watchers.remove(name, app=app))
+    say(options, done, f"Removed the watcher `{name}`.")
