@@ -215,7 +215,11 @@ class Schedules:
 
     def _run_ended(self, tx: Tx, rule: Stored[Schedule], run: Run) -> None:
         # A handler is its author's to pace, and a failing health check must keep running.
-        if run.kind != SCHEDULED.kind and rule.next_at and (later := rhythm_of(rule.spec).after(rule.next_at)):
+        if (
+            run.kind != SCHEDULED.kind
+            and rule.next_at
+            and (later := rhythm_of(rule.spec).after(rule.next_at))
+        ):
             pace(tx, rule, run, later - rule.next_at)
         if not rule.paused:
             self._start_queued(tx, rule)

@@ -105,8 +105,8 @@ class Invoker:
         peer.promised += 1
         try:
             await call.begin(
-            _Asked(peer.instance_id if peer.keeps_results else None, invocation.idempotent), again=again
-        )
+                _Asked(peer.instance_id if peer.keeps_results else None, invocation.idempotent), again=again
+            )
         finally:
             peer.promised -= 1
         return await self._ask(call, invocation, peer)
