@@ -14,6 +14,14 @@ from kernova_client.adapters import TeamsAdapter as TeamsAdapter
 from kernova_client.adapters import WebhookChannelAdapter as WebhookChannelAdapter
 from kernova_client.adapters import WebSocketChannelAdapter as WebSocketChannelAdapter
 from kernova_client.app import Kernova as Kernova
+from kernova_client.automation import DaemonConfig as DaemonConfig
+from kernova_client.automation import EnqueueOptions as EnqueueOptions
+from kernova_client.automation import ScheduleOptions as ScheduleOptions
+from kernova_client.automation import TaskOptions as TaskOptions
+from kernova_client.automation import TriggerActionDef as TriggerActionDef
+from kernova_client.automation import TriggerDefinition as TriggerDefinition
+from kernova_client.automation import WatchOptions as WatchOptions
+from kernova_client.automation import define_trigger as define_trigger
 from kernova_client.built_ins import AGENT_TOOLS as AGENT_TOOLS
 from kernova_client.built_ins import DEFAULT_BUILT_IN_TOOLS as DEFAULT_BUILT_IN_TOOLS
 from kernova_client.built_ins import UNSAFE_BUILT_IN_TOOLS as UNSAFE_BUILT_IN_TOOLS
@@ -41,6 +49,8 @@ from kernova_client.protocol.events import Event
 from kernova_client.protocol.gateway import Unauthorized as Unauthorized
 from kernova_client.protocol.intents import AskResult as AskResult
 from kernova_client.protocol.intents import Intent as Intent
+from kernova_client.protocol.memory import MemoryEntry as MemoryEntry
+from kernova_client.protocol.memory import MemoryLayer as MemoryLayer
 from kernova_client.protocol.messages import Message as Message
 from kernova_client.protocol.models import ContextTooLong as ContextTooLong
 from kernova_client.protocol.models import ModelNotFound as ModelNotFound

@@ -160,7 +160,7 @@ CREATE TABLE threads (
     name       TEXT NOT NULL,
     agent      TEXT,  -- the last to answer, with its app
     app        TEXT,
-    created_at INTEGER NOT NULL,
+    created_at INTEGER NOT NULL, model TEXT, summary TEXT, summary_through INTEGER NOT NULL DEFAULT 0, summary_run TEXT, summary_due INTEGER NOT NULL DEFAULT 0,
     UNIQUE (owner, name)
 ) STRICT;
 
@@ -211,6 +211,217 @@ CREATE TABLE tallies (
 CREATE TABLE provider_keys (
     provider INTEGER PRIMARY KEY REFERENCES definitions ON DELETE CASCADE,
     api_key  TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE rules (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    kind       TEXT NOT NULL,
+    app        TEXT NOT NULL,
+    name       TEXT NOT NULL,
+    definition INTEGER UNIQUE REFERENCES definitions ON DELETE CASCADE,  -- NULL for the daemon's own
+    owner      TEXT REFERENCES owners ON DELETE CASCADE,
+    hash       TEXT NOT NULL REFERENCES contents,
+    paused     INTEGER NOT NULL DEFAULT 0,
+    next_at    INTEGER,                     -- a schedule's next due time
+    cursor     INTEGER NOT NULL DEFAULT 0,  -- the last event that a trigger has read
+    failures   INTEGER NOT NULL DEFAULT 0,  -- runs that have failed in a row
+    held_until INTEGER,                     -- it backs off until then
+    last_run   TEXT,                        -- the last of its runs to end
+    UNIQUE (kind, app, name)
+) STRICT;
+
+CREATE TRIGGER rule_removed AFTER DELETE ON rules BEGIN
+    DELETE FROM definitions WHERE id = old.definition;
+END;
+
+CREATE TABLE firings (
+    id        INTEGER PRIMARY KEY,
+    rule      INTEGER NOT NULL REFERENCES rules ON DELETE CASCADE,
+    time      INTEGER NOT NULL,
+    outcome   TEXT NOT NULL,
+    due_at    INTEGER,
+    event_seq INTEGER,
+    missed    INTEGER NOT NULL,
+    run_id    TEXT REFERENCES runs (id) ON DELETE CASCADE,
+    open      INTEGER NOT NULL,  -- its run has not ended
+    error     TEXT
+) STRICT;
+
+CREATE UNIQUE INDEX firings_by_due_time ON firings (rule, due_at) WHERE due_at IS NOT NULL;
+
+CREATE UNIQUE INDEX firings_by_event ON firings (rule, event_seq) WHERE event_seq IS NOT NULL;
+
+CREATE INDEX firings_by_rule ON firings (rule);
+
+CREATE INDEX firings_by_run ON firings (run_id);
+
+CREATE INDEX firings_open ON firings (rule) WHERE open;
+
+CREATE INDEX firings_queued ON firings (rule) WHERE outcome = 'queued';
+
+CREATE TABLE cooldowns (
+    rule  INTEGER NOT NULL REFERENCES rules ON DELETE CASCADE,
+    key   TEXT NOT NULL,
+    until INTEGER NOT NULL,
+    PRIMARY KEY (rule, key)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE watched_files (
+    rule   INTEGER NOT NULL REFERENCES rules ON DELETE CASCADE,
+    path   TEXT NOT NULL,
+    stamp  TEXT,  -- NULL once it has been deleted
+    run_id TEXT,  -- the run that was told
+    PRIMARY KEY (rule, path)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE spaces (
+    id               INTEGER PRIMARY KEY AUTOINCREMENT,
+    owner            TEXT NOT NULL REFERENCES owners ON DELETE CASCADE,
+    kind             TEXT NOT NULL,
+    shared           INTEGER NOT NULL,
+    size             INTEGER NOT NULL DEFAULT 0,
+    last_number      INTEGER NOT NULL DEFAULT 0,
+    embedded_through INTEGER NOT NULL DEFAULT 0,  -- entries up to this number have a current vector
+    UNIQUE (owner, kind, shared)
+) STRICT;
+
+CREATE INDEX spaces_shared ON spaces (kind) WHERE shared;
+
+CREATE INDEX spaces_behind ON spaces (id) WHERE embedded_through < last_number;
+
+CREATE TABLE entries (
+    id    INTEGER PRIMARY KEY,
+    space INTEGER NOT NULL REFERENCES spaces ON DELETE CASCADE,
+    title TEXT NOT NULL,  -- searched and embedded with the content: tags, or headings
+    content TEXT NOT NULL
+) STRICT;
+
+CREATE INDEX entries_by_space ON entries (space);
+
+CREATE VIRTUAL TABLE entry_words USING fts5 (
+    words, content = '', contentless_delete = 1,
+    tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
+);
+
+CREATE TABLE 'entry_words_data'(id INTEGER PRIMARY KEY, block BLOB);
+
+CREATE TABLE 'entry_words_idx'(segid, term, pgno, PRIMARY KEY(segid, term)) WITHOUT ROWID;
+
+CREATE TABLE 'entry_words_docsize'(id INTEGER PRIMARY KEY, sz BLOB, origin INTEGER);
+
+CREATE TABLE 'entry_words_config'(k PRIMARY KEY, v) WITHOUT ROWID;
+
+CREATE TABLE vectors (
+    id     INTEGER PRIMARY KEY REFERENCES entries ON DELETE CASCADE,
+    vector BLOB NOT NULL
+) STRICT;
+
+CREATE TABLE embedder (name TEXT NOT NULL, probe BLOB NOT NULL) STRICT;
+
+CREATE TRIGGER entry_deleted AFTER DELETE ON entries BEGIN
+    DELETE FROM entry_words WHERE rowid = old.id;
+    UPDATE spaces SET size = size - 1 WHERE id = old.space;
+END;
+
+CREATE TABLE memories (
+    id          INTEGER PRIMARY KEY REFERENCES entries ON DELETE CASCADE,
+    space       INTEGER NOT NULL,
+    layer       TEXT NOT NULL,
+    importance  REAL NOT NULL,     -- as it was at `decays_from`; decay never rewrites it
+    decays_from INTEGER NOT NULL,
+    tokens      INTEGER NOT NULL,
+    archived    INTEGER NOT NULL DEFAULT 0,
+    summary     INTEGER,           -- the entry that stands for it in the active context
+    thread      TEXT,
+    created_at  INTEGER NOT NULL,
+    expires_at  INTEGER,
+    source      TEXT,
+    tags        TEXT NOT NULL,
+    metadata    TEXT NOT NULL
+) STRICT;
+
+CREATE INDEX memories_by_layer ON memories (space, layer, archived);
+
+CREATE INDEX memories_by_thread ON memories (space, thread) WHERE thread IS NOT NULL;
+
+CREATE INDEX memories_by_expiry ON memories (space, expires_at) WHERE expires_at IS NOT NULL;
+
+CREATE INDEX memories_by_summary ON memories (summary) WHERE summary IS NOT NULL;
+
+CREATE TABLE layers (
+    space    INTEGER NOT NULL REFERENCES spaces ON DELETE CASCADE,
+    layer    TEXT NOT NULL,
+    entries  INTEGER NOT NULL,
+    archived INTEGER NOT NULL,
+    tokens   INTEGER NOT NULL,  -- of those not archived
+    pass     TEXT,              -- the run that last set out to consolidate it
+    PRIMARY KEY (space, layer)
+) STRICT, WITHOUT ROWID;
+
+CREATE TRIGGER memory_added AFTER INSERT ON memories BEGIN
+    INSERT INTO layers VALUES (new.space, new.layer, 1, 0, new.tokens, NULL)
+    ON CONFLICT DO UPDATE SET entries = entries + 1, tokens = tokens + excluded.tokens;
+END;
+
+CREATE TRIGGER memory_moved AFTER UPDATE OF layer, archived ON memories BEGIN
+    UPDATE layers SET entries = entries - 1, archived = archived - old.archived,
+        tokens = tokens - iif(old.archived, 0, old.tokens) WHERE space = old.space AND layer = old.layer;
+    INSERT INTO layers VALUES (new.space, new.layer, 1, new.archived, iif(new.archived, 0, new.tokens), NULL)
+    ON CONFLICT DO UPDATE SET entries = entries + 1, archived = archived + excluded.archived,
+        tokens = tokens + excluded.tokens;
+END;
+
+CREATE TRIGGER memory_deleted AFTER DELETE ON memories BEGIN
+    UPDATE layers SET entries = entries - 1, archived = archived - old.archived,
+        tokens = tokens - iif(old.archived, 0, old.tokens) WHERE space = old.space AND layer = old.layer;
+END;
+
+CREATE TABLE documents (
+    id          INTEGER PRIMARY KEY AUTOINCREMENT,
+    space       INTEGER NOT NULL REFERENCES spaces ON DELETE CASCADE,
+    source      TEXT NOT NULL,
+    format      TEXT NOT NULL,
+    digest      BLOB NOT NULL,  -- of its chunks
+    chunks      INTEGER NOT NULL,
+    metadata    TEXT NOT NULL,
+    ingested_at INTEGER NOT NULL,
+    UNIQUE (space, source)
+) STRICT;
+
+CREATE TABLE chunks (
+    id         INTEGER PRIMARY KEY REFERENCES entries ON DELETE CASCADE,
+    document   INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+    position   INTEGER NOT NULL,
+    page       INTEGER,
+    start_line INTEGER NOT NULL,
+    end_line   INTEGER NOT NULL
+) STRICT;
+
+CREATE INDEX chunks_by_document ON chunks (document);
+
+CREATE TABLE journal_sessions (
+    id         TEXT PRIMARY KEY,
+    owner      TEXT NOT NULL REFERENCES owners ON DELETE CASCADE,
+    goal       TEXT NOT NULL,
+    status     TEXT NOT NULL,
+    first_seq  INTEGER NOT NULL,
+    last_seq   INTEGER,
+    started_at INTEGER NOT NULL,
+    ended_at   INTEGER
+) STRICT;
+
+CREATE INDEX journal_sessions_by_owner ON journal_sessions (owner, first_seq);
+
+CREATE TABLE journal (
+    seq        INTEGER PRIMARY KEY,
+    entry      INTEGER NOT NULL UNIQUE REFERENCES entries ON DELETE CASCADE,
+    owner      TEXT NOT NULL,
+    type       TEXT NOT NULL,
+    session_id TEXT,
+    run_id     TEXT,
+    confidence REAL,
+    metadata   TEXT NOT NULL,
+    created_at INTEGER NOT NULL
 ) STRICT;
 
 CREATE TABLE made_tools (
