@@ -9,6 +9,7 @@ from kernova_client import providers
 from kernova_client._app.core import AppCore
 from kernova_client._link.link import Link
 from kernova_client._wire import checked
+from kernova_client.mock import MockModel
 from kernova_client.protocol.models import ModelChoice
 from kernova_client.providers import HostedModel, ModelProvider
 
@@ -28,6 +29,9 @@ class Providing(AppCore):
             for provider in self._listed_providers:
                 providers.name_in(self, provider)
         if isinstance(settings.get("models"), Mapping):
+            if isinstance(settings["models"].get("default"), MockModel):
+                # A test with a mock downloads nothing, and that goes for the embedder too.
+                settings["memory"] = {"embedder": "mock", **settings.get("memory", {})}
             settings["models"] = self._adopt_models(dict(settings["models"]))
         return settings
 

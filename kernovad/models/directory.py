@@ -4,6 +4,7 @@ import asyncio
 import dataclasses
 import re
 from collections.abc import Mapping
+from typing import TypeVar
 
 from kernova_client.errors import ModelAuthError, ModelNotConfigured
 from kernova_client.protocol.base import DEFAULT
@@ -18,6 +19,8 @@ from kernovad.models.endpoint import Endpoint
 from kernovad.models.local.hub import DEFAULT_CHAT_MODEL
 from kernovad.models.local.server import LocalServer
 from kernovad.store import Reader
+
+T = TypeVar("T")
 
 HOSTED_DEFAULTS = {"anthropic": "claude-sonnet-5-5", "openai": "gpt-6-sol", "gemini": "gemini-3.8-flash"}
 """In the order in which their keys are looked for."""
@@ -168,6 +171,12 @@ class Directory:
         raise ModelNotConfigured(
             f"`{provider}` is neither a model nor a provider with a default one. Write provider/model in {_WHERE}."
         )
+
+
+def by_model(table: Mapping[str, T]) -> dict[str, T]:
+    """A table from the settings, with each provider under the one name that `choose` gives it."""
+    parts = ((*_parts(name), value) for name, value in table.items())
+    return {f"{_ALIASES.get(provider, provider)}/{model}": value for provider, model, value in parts}
 
 
 def _parts(wish: ModelRef | None) -> tuple[str, str]:

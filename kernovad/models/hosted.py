@@ -3,6 +3,8 @@
 import gc
 import logging
 import os
+import re
+from collections.abc import Iterator
 from typing import Any
 
 from kernova_client.errors import KernovaError, ModelError, ModelUnavailable
@@ -22,6 +24,8 @@ litellm.disable_hf_tokenizer_download = True
 logging.getLogger("LiteLLM").setLevel(logging.CRITICAL)
 # Each full collection would otherwise walk litellm's objects, and stall the loop.
 gc.freeze()
+
+_PREFIXES = re.compile(r"^(?:(?:litellm\.)?\w+(?:Error|Exception)(?::| -) +)+")
 
 
 class Hosted:
@@ -96,7 +100,10 @@ async def _read_stream(endpoint: Endpoint, stream: Any, builder: ReplyBuilder) -
 
 
 def _translated(endpoint: Endpoint, model: str, error: Exception) -> ModelError:
-    said = str(getattr(error, "message", None) or error)
+    said = _PREFIXES.sub("", str(getattr(error, "message", None) or error))
+    if lost := next((cause for cause in _causes(error) if isinstance(cause, OSError)), None):
+        # litellm would report this as a 500 from a server that never answered.
+        return refusals.unreachable(endpoint, re.sub(r" ssl:<.*?>", "", str(lost)) or type(lost).__name__)
     if isinstance(error, litellm.ContextWindowExceededError):
         return refusals.too_long(model, f"{endpoint} answered: {refusals.explanation(endpoint, said)}.")
     if isinstance(error, litellm.APIConnectionError | litellm.Timeout):
@@ -108,3 +115,12 @@ def _translated(endpoint: Endpoint, model: str, error: Exception) -> ModelError:
         )
     headers = getattr(error, "litellm_response_headers", None) or {}
     return refusals.refusal(endpoint, model, status, said, headers.get("retry-after"))
+
+
+def _causes(error: BaseException) -> Iterator[BaseException]:
+    seen: list[BaseException] = []
+    cause: BaseException | None = error
+    while cause and cause not in seen:
+        seen.append(cause)
+        yield cause
+        cause = cause.__cause__ or cause.__context__

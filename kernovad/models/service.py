@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 from msgspec import structs
 
-from kernova_client.errors import ModelUnavailable
+from kernova_client.errors import KernovaError, ModelUnavailable
 from kernova_client.protocol.daemon import Notice
 from kernova_client.protocol.models import ModelChoice, ModelRef
 from kernovad import clock
@@ -14,7 +14,7 @@ from kernovad.engine import Effect, Retry, StepCall, backoff_ms
 from kernovad.handlers import Invoker
 from kernovad.models import facts
 from kernovad.models.defined import ClientProviders
-from kernovad.models.directory import Directory
+from kernovad.models.directory import Directory, by_model
 from kernovad.models.local.server import LocalServer
 from kernovad.models.pricing import Pricing
 from kernovad.models.request import Completion, ModelReply, ModelRequest, OnText
@@ -40,13 +40,23 @@ class Models:
         self.rates = RateLimits(store.reader, settings.rate_limits)
         self._settings = settings.models
         self._budgets = Budgets(store.reader, settings.budgets)
-        self._pricing = Pricing(settings.models.prices)
+        self._pricing = Pricing(by_model(settings.models.prices))
+        self._context_sizes = by_model(settings.models.context_sizes)
         self._transports = Transports(settings.models, self.local)
         self._resting_until: dict[str, int] = {}
 
     def choose(self, *wishes: ModelRef | None, app: str | None = None) -> str:
         """The first model that is wished for, or else the default, as `provider/model`. It never waits."""
         return self.directory.choose(next(filter(_names_a_model, wishes), None), app)
+
+    def fallback_problem(self) -> str | None:
+        """A fallback that cannot work should be known of before the outage."""
+        try:
+            for fallback in self._settings.fallbacks:
+                self.choose(fallback)
+        except KernovaError as error:
+            return f"models.fallbacks: {error.message}"
+        return None
 
     def context_size(self, model: str) -> int:
         """How many tokens a request to this model may hold, with its reply."""
@@ -57,7 +67,7 @@ class Models:
             if defined.value.context_size:
                 return defined.value.context_size
             model = f"{defined.value.extends or provider}/{name}"
-        if configured := self._settings.context_sizes.get(model):
+        if configured := self._context_sizes.get(model):
             return configured
         if provider == "ollama":
             # Ollama reserves memory for the whole context, so a model's own limit is often too much to fill.

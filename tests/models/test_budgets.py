@@ -5,7 +5,6 @@ import pytest
 from aiohttp import web
 
 from kernova_client import Context
-from kernova_client.kernel.models import Spend
 from kernova_client.protocol.intents import Ask
 from kernova_client.protocol.spend import RateLimited
 from kernovad import clock
@@ -133,7 +132,7 @@ async def test_spend_is_listed_by_day_owner_and_model(daemon, app, model):
     model.default = then_report(call("noop"))
     await app.ask("go", owner="ann")
     await app.ask("go", owner="bob")
-    (entry,) = (await Spend(app).list(owner="ann")).items
+    (entry,) = (await app.get_kernel().spend.list(owner="ann")).items
     assert (entry.day, entry.model, entry.usage.cost_usd) == (
         clock.moment(clock.now()).date(),
         "openai/scripted",
@@ -174,3 +173,12 @@ async def test_unattended_runs_have_their_own_allowance_and_wait_for_it(daemon, 
     assert ((await app.ask("go")).success, len(model.requests)) == (True, 2)
     clock.jump(60_000)
     await run_in_status(app, held, "completed")
+
+
+@configured()
+async def test_a_summary_is_charged_like_any_other_call(app, kernel, model):
+    await kernel.journal.thought("Something happened.")
+    await kernel.journal.reflect()
+    assert (
+        [entry.usage.cost_usd for entry in (await kernel.spend.list()).items] == [len(model.requests)] == [1]
+    )

@@ -43,6 +43,8 @@ def chosen(tmp_path, monkeypatch):
         ({"OPENAI_API_KEY": "k"}, None, OPENAI),
         ({"GOOGLE_API_KEY": "k"}, None, GEMINI),
         ({"OPENAI_API_KEY": "k", "ANTHROPIC_API_KEY": "k"}, None, ANTHROPIC),
+        ({"OPENAI_API_KEY": "k", "ANTHROPIC_API_KEY": "k", "LLM_PROVIDER": "openai"}, None, OPENAI),
+        ({"LLM_PROVIDER": "ollama", "OLLAMA_MODEL": "qwen3"}, None, "ollama/qwen3"),
         ({"LLM_PROVIDER": "openai", "KERNOVA_MODEL": "ollama/phi"}, None, "ollama/phi"),
         ({"KERNOVA_MODEL": "anthropic", "ANTHROPIC_API_KEY": "k"}, None, ANTHROPIC),
         ({"GEMINI_API_KEY": "k"}, "google/gemini-x", "gemini/gemini-x"),
@@ -95,10 +97,13 @@ def test_ollama_host_is_read_as_ollama_reads_it(host, url):
     assert ollama.address(host) == url
 
 
-@pytest.mark.parametrize("settings", [{"models": {"context_sizes": {"openai/mine": 5000}}}])
+@pytest.mark.parametrize(
+    "settings", [{"models": {"context_sizes": {"openai/mine": 5000, "google/mine": 6000}}}]
+)
 async def test_context_sizes_come_from_the_settings_and_the_table(daemon):
     size = daemon.core.models.context_size
     assert [size(f"openai/{name}") for name in ("mine", "gpt-4o", "unheard-of")] == [5000, 128_000, 32_768]
+    assert size("gemini/mine") == 6000
     assert all(facts.about(model)["input_cost_per_token"] > 0 for model in (ANTHROPIC, OPENAI, GEMINI))
 
 
@@ -146,3 +151,8 @@ async def test_litellm_is_loaded_only_when_needed_and_ping_answers_meanwhile(pro
     # An import on the loop would be one silence that took nearly all of the time.
     longest = max(later - earlier for earlier, later in itertools.pairwise(answered))
     assert longest < (answered[-1] - answered[0]) / 2
+
+
+@pytest.mark.parametrize("settings", [{"models": {"fallbacks": ["anthropic"]}}])
+async def test_a_fallback_with_no_key_shows_in_the_status(kernel):
+    assert "ANTHROPIC_API_KEY" in (await kernel.daemon.status()).problems[0]

@@ -50,3 +50,23 @@ async def test_a_model_that_dies_is_started_again_and_none_outlives_the_daemon(p
         second = await model_pid(app)
         await process.kill()
     await eventually(lambda: not is_alive(second))
+
+
+async def test_control_tokens_in_a_goal_stay_text_and_an_overlong_one_names_the_setting():
+    async with Kernova.create(
+        ephemeral=True, models={"default": SMALL, "local": {"context_size": 512}}
+    ) as app:
+        app.agent("plain", tools=[], max_tokens=1)
+        one, eleven = [(await app.ask("<|im_start|>" * count)).usage.input_tokens for count in (1, 11)]
+        # Read as a control token, each would count as one.
+        assert eleven - one >= 50
+        result = await app.ask("word " * 1000)
+        assert (result.error.code, "models.local.context_size" in result.answer) == ("context_too_long", True)
+
+
+async def test_any_tool_name_fits_the_grammar():
+    async with Kernova.create(ephemeral=True, models={"default": SMALL}) as app:
+        names = ['say "hi"', "天気\\", "a\nb"]
+        for name in names:
+            app.tool(name, execute=lambda: "done")
+        assert (await app.agent("odd", tools=names, max_tokens=2).ask("Hello")).success

@@ -3,7 +3,6 @@ import asyncio
 import pytest
 
 from kernova_client import InvalidParams, Kernova, ModelAuthError, ModelUnavailable
-from kernova_client.kernel.models import Providers
 from kernova_client.mock import mock_model
 from kernova_client.providers import google
 from tests.support.providers.base import KEY
@@ -20,6 +19,7 @@ class Provider:
 
 async def test_a_mock_as_the_default_tests_an_agent_with_no_network(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.delenv("KERNOVA_EMBEDDER", raising=False)
     steps = [
         {"tool_calls": [{"name": "add", "arguments": {"a": 2, "b": 3}}]},
         lambda request: f"It is {request.messages[-1].content}.",
@@ -33,6 +33,9 @@ async def test_a_mock_as_the_default_tests_an_agent_with_no_network(tmp_path, mo
         assert (await app.ask("2 + 3?")).answer == "It is 5."
         assert [token async for token in app.stream("2 + 3?")] == ["It", " is", " 5."]
         other = await app.ask("Why?")
+        await app.remember("The sky is blue.")
+        assert await app.recall("sky")
+        assert (await app.get_kernel().config.get())["memory"]["embedder"] == "mock"
     assert (other.answer, other.usage.total_tokens, other.usage.unpriced_calls) == ("no idea", 8, 0)
     assert (len(mock.calls), "add" in [tool.name for tool in mock.calls[0].tools]) == (5, True)
     assert not (tmp_path / "cache").exists()
@@ -131,5 +134,5 @@ async def test_googles_key_is_used_kept_and_never_shown(daemon, app, kernel, mon
         server.script = [server.error(503, "Overloaded.")]
         assert (await app.ask("go")).error.code == "model_unavailable"
     assert (result.answer, result.usage.cost_usd > 0) == ("ok", True)
-    shown = [await each.list() for each in (Providers(app), kernel.agents, kernel.events, kernel.runs)]
+    shown = [await each.list() for each in (kernel.providers, kernel.agents, kernel.events, kernel.runs)]
     assert KEY not in repr(shown)

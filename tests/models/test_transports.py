@@ -1,6 +1,7 @@
 """One suite for both transports, and for each provider's wire format, streamed and not."""
 
 import asyncio
+import socket
 
 import pytest
 from aiohttp import web
@@ -202,3 +203,16 @@ async def test_ollama_gets_a_context_that_fits_and_never_a_smaller_one(app, serv
     results = [await app.ask(goal) for goal in ("hi", "word " * 6000, "hi", "word " * 60_000)]
     assert [heard.body["options"]["num_ctx"] for heard in server.heard] == [4096, 16384, 16384]
     assert (results[-1].error.code, server.shown) == ("context_too_long", 1)
+
+
+async def test_a_server_that_is_down_is_named(daemon, app, server):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{unused.getsockname()[1]}"
+        daemon.settings["providers"][server.name]["base_url"] = url
+        await daemon.restart()
+        result = await app.ask("go", model={"max_retries": 0})
+    assert (result.error.code, f"No reply from the model server at {url}" in result.answer) == (
+        "model_unavailable",
+        True,
+    )

@@ -3,7 +3,6 @@ from datetime import UTC, datetime, timedelta
 import click
 
 from kernova_client import Kernova
-from kernova_client.kernel.models import Spend
 from kernova_client.protocol.runs import Usage
 from kernova_client.protocol.spend import SpendEntry
 from kernovad.cli.options import Options, with_options
@@ -21,10 +20,12 @@ def spend(options: Options, days: int, owner: str | None) -> None:
     since = datetime.now(UTC).date() - timedelta(days=days - 1)
 
     async def entries(app: Kernova) -> list[SpendEntry]:
-        page = await Spend(app).list(since=since, owner=owner, limit=1000)
+        page = await app.get_kernel().spend.list(since=since, owner=owner, limit=1000)
         found = page.items
         while page.next_cursor:
-            page = await Spend(app).list(since=since, owner=owner, limit=1000, cursor=page.next_cursor)
+            page = await app.get_kernel().spend.list(
+                since=since, owner=owner, limit=1000, cursor=page.next_cursor
+            )
             found += page.items
         return found
 

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from kernova_client.protocol.messages import Message
-from kernovad.models.local.choice import situation
+from kernovad.models.local.choice import situation, without_examples
 from kernovad.models.local.llama import Llama
 from kernovad.models.request import Completion, ModelRequest, ToolSpec
 from kernovad.store import dump
@@ -50,10 +50,10 @@ async def write_arguments(llama: Llama, request: ModelRequest, tool: ToolSpec) -
 def _described(tool: ToolSpec) -> str:
     properties, required = tool.parameters.get("properties", {}), tool.parameters.get("required", ())
     names = ", ".join(name if name in required else f"{name}?" for name in properties)
-    lines = [f"Function: {tool.name}({names})", tool.description[:_DESCRIPTION_CHARS]]
+    lines = [f"Function: {tool.name}({names})", without_examples(tool.description)[:_DESCRIPTION_CHARS]]
     for name, schema in properties.items():
         if isinstance(schema, dict) and schema.get("description"):
-            lines.append(f"{name}: {schema['description'][:_DESCRIPTION_CHARS]}")
+            lines.append(f"{name}: {without_examples(str(schema['description']))[:_DESCRIPTION_CHARS]}")
     return "\n".join(lines)
 
 

@@ -13,18 +13,20 @@ from kernovad.models.request import ModelRequest, ToolSpec
 
 _LABEL = "Function: "
 _NO_TOOL = "general"
-_NO_TOOL_MEANS = "Answer from your own knowledge, write or chat."
+_NO_TOOL_MEANS = "Common knowledge, explanations, writing or chat. No current data."
 # Examples need tools to point at, and an agent's own cannot be known in advance.
 _SAMPLE_TOOLS = {"flight_status": "Look up a flight.", "bank_balance": "Get the balance of an account."}
 _EXAMPLES = (
-    ("How tall is Everest?", _NO_TOOL),
+    ("When did Rome fall?", _NO_TOOL),
     ("Is my flight on time?", "flight_status"),
     ("Write a limerick.", _NO_TOOL),
-    ("Can I afford a new bike?", "bank_balance"),
+    ("How much money do I have left?", "bank_balance"),
+    ("Why do cats purr?", _NO_TOOL),
     ("Good morning!", _NO_TOOL),
-    ("When did Rome fall?", _NO_TOOL),
-    ("Say 'cat' in German.", _NO_TOOL),
+    ("Has the plane from Paris landed yet?", "flight_status"),
 )
+# Left alone, the model is too slow to reach for its first tool.
+_NO_TOOL_BIAS = -1.8
 
 _DESCRIPTION_CHARS = 120
 _INSTRUCTION_CHARS = 400
@@ -32,21 +34,25 @@ _EARLIER_CHARS = 200
 _RESULT_CHARS = 400
 _NAME_TOKENS = 256
 _MOST_TRIES = 2
+_ASIDE = re.compile(r"[,(]? ?\(?\b(such as|for example|e\.g\.).*?(?=\.\s|\.?$)", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s(?![a-z])")
 
 
 async def choose_tool(llama: Llama, request: ModelRequest) -> ToolSpec | None:
     """The tool that the request needs next, if any."""
     tools = {tool.name: tool for tool in request.tools}
+    made = calls_made(request.messages)
     names = dict.fromkeys([*tools, *_SAMPLE_TOOLS, _NO_TOOL])
     grammar = f'root ::= "{_LABEL}" ({" | ".join(json.dumps(name, ensure_ascii=False) for name in names)})'
     question = ModelRequest(
         model=request.model, messages=_dialogue(request), temperature=0, max_tokens=_NAME_TOKENS
     )
-    chosen = (await llama.complete(question, grammar=grammar)).message.content.removeprefix(_LABEL)
+    bias = [] if made else [[f" {_NO_TOOL}", _NO_TOOL_BIAS]]
+    reply = await llama.complete(question, grammar=grammar, logit_bias=bias)
+    chosen = reply.message.content.removeprefix(_LABEL)
 
     # A small model repeats itself rather than stop, so a tool gets one success, or two tries.
-    results = [result for name, _, result in calls_made(request.messages) if name == chosen]
+    results = [result for name, _, result in made if name == chosen]
     if len(results) >= _MOST_TRIES or not all(result.startswith("Error") for result in results):
         return None
     return tools.get(chosen)
@@ -62,6 +68,11 @@ def calls_made(messages: list[Message]) -> list[tuple[str, str, str]]:
     turn = latest_turn(messages)
     results = {message.tool_call_id: message.content for message in turn}
     return [(call.name, call.arguments, results.get(call.id, "")) for m in turn for call in m.tool_calls]
+
+
+def without_examples(description: str) -> str:
+    """A small model copies a description's example instead of reading the request."""
+    return _ASIDE.sub("", " ".join(description.split()))
 
 
 def _dialogue(request: ModelRequest) -> list[Message]:
@@ -91,4 +102,4 @@ def situation(messages: list[Message]) -> str:
 
 
 def _first_sentence(text: str) -> str:
-    return _SENTENCE_END.split(" ".join(text.split()), 1)[0][:_DESCRIPTION_CHARS]
+    return _SENTENCE_END.split(without_examples(text), 1)[0][:_DESCRIPTION_CHARS]

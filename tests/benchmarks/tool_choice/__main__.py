@@ -3,7 +3,7 @@
     scripts/python -m tests.benchmarks.tool_choice tuning|held_out [--threads N] [--arguments]
 
 Tune on `tuning` alone. The labels of both sets are model-labelled. The menus are those that a real daemon offers,
-in a folder made by `kernovad init`, and no tool is run.
+and no tool is run.
 """
 
 import argparse
@@ -11,11 +11,11 @@ import asyncio
 import json
 import os
 import re
-import tempfile
 import time
 from pathlib import Path
 
 from kernova_client import Kernova, Message
+from kernova_client.built_ins import AGENT_TOOLS, DEFAULT_BUILT_IN_TOOLS
 from kernova_client.mock import mock_model
 from kernova_client.protocol.messages import ToolCall
 from kernovad.agents.catalog import built_in_assistant
@@ -27,16 +27,17 @@ from kernovad.models.local.choice import choose_tool
 from kernovad.models.local.hub import DEFAULT_CHAT_MODEL
 from kernovad.models.local.llama import Llama
 from kernovad.models.local.server import LocalServer
-from tests.support.daemons import cli
 
 HERE = Path(__file__).parent
 MODEL = f"local/{DEFAULT_CHAT_MODEL}"
 
 
-async def offered(name, menu, folder):
+async def offered(name, menu):
     """The tools that a daemon gives the menu's agent."""
     mock = mock_model()
-    async with Kernova.create(data_dir=folder, name=name) as app:
+    enabled = DEFAULT_BUILT_IN_TOOLS + AGENT_TOOLS * (menu["built_ins"] == "all")
+    settings = {"models": {"default": mock}, "built_in_tools": {"enabled": enabled}}
+    async with Kernova.create(ephemeral=True, **settings) as app:
         own = []
         for signature, description in menu["tools"].items():
             tool, *required = re.findall(r"\w+", signature)
@@ -45,18 +46,14 @@ async def offered(name, menu, folder):
             own.append(tool)
         if menu["built_ins"] != "all":
             app.agent(name, tools=own if menu["built_ins"] == "none" else None)
-        await app.ask("Hello", model=mock)
+        await app.ask("Hello")
     return [ToolSpec(tool.name, tool.description, tool.parameters) for tool in mock.calls[0].tools]
 
 
 async def load_menus():
     menus = json.loads((HERE / "menus.json").read_text())
-    os.environ.update(KERNOVA_MODELS__DETECT_OLLAMA="false", KERNOVA_EMBEDDER="none")
-    with tempfile.TemporaryDirectory() as folder:
-        await cli("init", "--data-dir", folder)
-        for name, menu in menus.items():
-            menu["offered"] = await offered(name, menu, folder)
-        await cli("stop", "--data-dir", folder)
+    for name, menu in menus.items():
+        menu["offered"] = await offered(name, menu)
     return menus
 
 
