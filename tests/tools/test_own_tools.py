@@ -1,3 +1,5 @@
+import asyncio
+
 import pytest
 
 from kernova_client.built_ins import AGENT_TOOLS
@@ -36,6 +38,27 @@ async def test_notify_publishes_an_event(kernel, use):
     await use("notify", owner="ann", message="Done.", title="Backup")
     (event,) = (await kernel.events.list(pattern="notification")).items
     assert (event.owner, event.data) == ("ann", {"message": "Done.", "title": "Backup", "level": "info"})
+
+
+async def test_a_task_goes_to_its_handler(app, use):
+    payloads = asyncio.Queue()
+    app.task("mail", payloads.put)
+    assert "taskId" in await use("create_task", handler="mail", payload={"to": "ann"})
+    assert await payloads.get() == {"to": "ann"}
+    assert "either `goal` or `handler`" in await use("create_task")
+
+
+async def test_a_created_task_has_its_creators_owner_and_policy(app, kernel, model):
+    async def work():
+        refused = await kernel.tools.invoke(name="math-eval", arguments={"expression": "1"})
+        return refused.error.code
+
+    app.task("work", work).agent("a", tools=["create_task"], tool_policy={"deny": ["math-*"]})
+    model.default = then_report(call("create_task", handler="work"))
+    result = await app.ask("go", owner="ann")
+    (task,) = (await kernel.runs.list(parent_id=result.run_id)).items
+    ended = await kernel.runs.wait(task.run_id)
+    assert (ended.owner, "tool_denied" in str(ended.output)) == ("ann", True)
 
 
 async def test_tasks_that_create_tasks_stop(app, kernel, model):
