@@ -30,7 +30,8 @@ class RunApi:
     @serves(rpc.WAIT)
     async def wait(self, caller: Caller, params: rpc.WaitRun) -> rpc.Run:
         db = self._store.reader
-        runs.require(db, params.run_id, caller.scope)
+        if caller.scope:
+            runs.require(db, params.run_id, caller.scope)
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(params.timeout_ms / 1000 if params.timeout_ms else None):
                 return run_view(db, await self._engine.wait(params.run_id))

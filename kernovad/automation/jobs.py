@@ -25,12 +25,11 @@ from kernovad.store import Tx
 
 
 class JobSteps:
-    def __init__(self, invoker: Invoker, queue: Queue, settings: Settings) -> None:
+    def __init__(self, engine: Engine, invoker: Invoker, queue: Queue, settings: Settings) -> None:
+        self._endings = engine.endings
         self._invoker = invoker
         self._queue = queue
         self._settings = settings
-
-    def bind(self, engine: Engine) -> None:
         engine.bind_program(TASK, run_task)
         engine.bind_program(SCHEDULED, run_scheduled)
         engine.bind(CALL, self._call)
@@ -54,7 +53,13 @@ class JobSteps:
             if job.schedule or call.attempt > job.max_retries:
                 raise
             raise self._retry(call, job, error) from None
-        return lambda tx: output
+
+        # The call is the program's last step, so the run ends in the same commit, and saves an fsync.
+        def finish(tx: Tx) -> Any:
+            self._endings.complete(tx, call.run, output)
+            return output
+
+        return finish
 
     def _retry(self, call: StepCall, job: Job, error: KernovaError) -> Retry:
         engine = self._settings.engine

@@ -42,6 +42,7 @@ class _Slot:
     branches: Branches = field(init=False)
     task: asyncio.Task[None] = field(init=False)
     parking: asyncio.Future[None] | None = None
+    ended: bool = False
 
 
 class Engine:
@@ -218,7 +219,8 @@ class Engine:
             except StorageError:
                 await self._store.insist(lambda tx: runs.release(tx, slot.run))
         else:
-            await self._store.insist(ending)
+            if not slot.ended:
+                await self._store.insist(ending)
 
     async def _execute(self, slot: _Slot) -> Callable[[Tx], None]:
         """Run the program, and return the transaction that ends the run."""
@@ -260,8 +262,10 @@ class Engine:
 
     def _ended(self, run: Run) -> None:
         slot = self._slots.get(run.id)
-        if slot and run.status != "completed":
-            slot.task.cancel()
+        if slot:
+            slot.ended = True
+            if run.status != "completed":
+                slot.task.cancel()
         for future in self._waiters.get(run.id, ()):
             if not future.done():
                 future.set_result(run)

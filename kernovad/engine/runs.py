@@ -1,5 +1,6 @@
 """The `runs` table, with the `waits` of those that are parked."""
 
+import functools
 from collections.abc import Collection
 from typing import Any
 
@@ -62,8 +63,12 @@ def _runs(rows: list[Row]) -> list[Run]:
 
 
 def insert(tx: Tx, columns: dict[str, Any]) -> None:
-    sql = f"INSERT INTO runs ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
-    tx.execute(sql, tuple(columns.values()))
+    tx.execute(_insert_sql(tuple(columns)), tuple(columns.values()))
+
+
+@functools.cache
+def _insert_sql(columns: tuple[str, ...]) -> str:
+    return f"INSERT INTO runs ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
 
 
 def get(db: Reader, run_id: str) -> Run | None:

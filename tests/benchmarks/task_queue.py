@@ -22,7 +22,7 @@ import apsw
 from kernova_client import Kernova
 from tests.support.daemons import DaemonProcess
 
-IN_FLIGHT, TASKS, ROUNDS, WAKES = 64, 3000, 3, 7
+IN_FLIGHT, TASKS, ROUNDS, WAKES = 64, 2000, 3, 7
 FINISHED, PENDING = 1_000_000, 100_000
 
 HUEY_APP = """
@@ -80,11 +80,9 @@ def huey(folder, workers):
     sys.path.insert(0, str(folder))
     tasks = __import__(name)
     command = [sys.executable, "-m", "huey.bin.huey_consumer", f"{name}.huey", "-q", "-w", str(workers)]
-    consumer = subprocess.Popen(
-        command, env={**os.environ, "PYTHONPATH": str(folder)}, stderr=subprocess.DEVNULL
-    )
+    consumer = subprocess.Popen(command, env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)})
     try:
-        huey_result(tasks.nothing())
+        tasks.nothing().get(blocking=True, timeout=10)
         yield tasks
     finally:
         consumer.kill()

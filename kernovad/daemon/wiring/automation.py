@@ -26,7 +26,7 @@ def wire(core: Core) -> None:
     store, engine, registry = core.store, core.engine, core.parts[Registry]
     targets.register(registry)
     queue = Queue(store, engine, core.peers)
-    JobSteps(core.invoker, queue, core.settings).bind(engine)
+    JobSteps(engine, core.invoker, queue, core.settings)
     engine.set_capacity(SCHEDULE_LANE, sys.maxsize)
 
     firer = Firer(engine, registry)
