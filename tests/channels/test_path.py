@@ -10,7 +10,7 @@ from kernovad import clock
 from kernovad.channels.programs import APOLOGY
 from tests.support.daemons import cli
 from tests.support.gateway import bearer, channel_url, messages, post, runs_of, settled
-from tests.support.model_server import call
+from tests.support.model_server import call, then_report
 from tests.support.slack import SIGNING_SECRET, TOKEN, deliver, event
 from tests.support.waiting import eventually, pending_approval, run_in_status
 
@@ -34,6 +34,36 @@ async def test_a_handler_routes_a_message_to_an_agent_or_ignores_it(app):
     (ask,) = await runs_of(app, "ask")
     assert (ask.input["goal"], ask.owner) == ("Alert from monitor: 503 for a minute", "default")
     assert len(await messages(app)) == 2 and await runs_of(app, "send") == []
+
+
+async def test_an_alert_that_a_trigger_and_a_handler_both_take_is_one_run_and_one_approval(
+    app, kernel, model
+):
+    model.default = then_report(call("restart"))
+    app.tool("restart", execute=lambda _: "Restarted.", requires_approval=True).agent("devops")
+    app.trigger(
+        "critical",
+        "channel.message.alerts",
+        agent="devops",
+        goal="Investigate.",
+        filter={"severity": "critical"},
+    )
+    app.add(define_channel("alerts", type="webhook", on_message=route_alert))
+    _, accepted = await post(await channel_url(app, "alerts"), json=ALERT)
+    handled = await run_in_status(app, accepted["id"], "completed")
+    await pending_approval(app)
+    (ask,) = await runs_of(app, "ask")
+    assert ask.input["goal"].startswith("Investigate.") and handled.output["askId"] == ask.run_id
+    assert len((await kernel.approvals.list()).items) == 1
+
+
+async def test_a_trigger_delivers_its_answer(app, kernel, slack, model):
+    model.default = "All services are up."
+    app.channel("slack", slack.adapter()).trigger(
+        "check", "deploy.completed", goal="Check.", deliver_to="slack:#ops"
+    )
+    await kernel.events.publish("deploy.completed", {})
+    assert [(await slack.message())[name] for name in ("channel", "text")] == ["#ops", "All services are up."]
 
 
 async def test_a_message_waits_through_a_kill_while_its_script_is_away(process):

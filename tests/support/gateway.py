@@ -21,7 +21,7 @@ async def channel_url(app, name):
     return next(each.url for each in (await app.get_kernel().channels.list()).items if each.name == name)
 
 
-async def new_token(app, role, **options):
+async def new_token(app, role, /, **options):
     return (await app.get_kernel().gateway.create_token(role=role, **options)).token
 
 
