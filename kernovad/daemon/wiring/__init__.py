@@ -8,6 +8,8 @@ from kernovad.daemon.wiring import (
     memory,
     models,
     operations,
+    processes,
+    project,
     runs,
     tools,
     workflows,
@@ -21,7 +23,9 @@ FEATURES = (
     agents.wire,
     automation.wire,
     built_ins.wire,
+    processes.wire,
     workflows.wire,
     gateway.wire,
+    project.wire,
     operations.wire,
 )

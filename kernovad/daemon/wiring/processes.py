@@ -1,0 +1,5 @@
+from kernovad.daemon.core import Core
+
+
+def wire(core: Core) -> None:
+    pass
