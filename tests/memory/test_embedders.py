@@ -1,0 +1,153 @@
+import asyncio
+
+import pytest
+from aiohttp import web
+
+from kernova_client import Kernova
+from kernova_client.errors import ConfigError
+from tests.support.daemons import InProcessDaemon
+from tests.support.waiting import eventually
+
+TOPICS = (("cat", "feline"), ("dog", "canine"))
+
+
+class Embeddings:
+    """Knows that a feline is a cat. `shift` and `size` make it another model."""
+
+    def __init__(self):
+        self.requests, self.keys = [], []
+        self.status, self.shift, self.size = 200, 0, 8
+        self.held = None
+        self.release = asyncio.Event()
+
+    async def answer(self, http):
+        request = await http.json()
+        self.requests.append(request)
+        self.keys.append(http.headers.get("Authorization"))
+        if self.held in request["input"]:
+            await self.release.wait()
+        data = [{"index": n, "embedding": self._vector(text)} for n, text in enumerate(request["input"])]
+        return web.json_response({"data": data[::-1]}, status=self.status)
+
+    def _vector(self, text):
+        topic = next((n for n, words in enumerate(TOPICS) if any(word in text for word in words)), 2)
+        return [3.0 * (n == topic + self.shift) for n in range(self.size)]
+
+
+@pytest.fixture
+async def server(isolated, monkeypatch):
+    embeddings, application = Embeddings(), web.Application()
+    application.router.add_post("/v1/embeddings", embeddings.answer)
+    runner = web.AppRunner(application, shutdown_timeout=0.01, access_log=None)
+    await runner.setup()
+    await web.TCPSite(runner, "127.0.0.1", 0).start()
+    embeddings.host = f"127.0.0.1:{runner.addresses[0][1]}"
+    monkeypatch.setenv("VOYAGE_BASE_URL", f"http://{embeddings.host}/v1")
+    monkeypatch.setenv("VOYAGE_API_KEY", "secret")
+    monkeypatch.setenv("OLLAMA_HOST", embeddings.host)
+    yield embeddings
+    await runner.cleanup()
+
+
+@pytest.fixture
+def settings(server):
+    return {"memory": {"embedder": "voyage"}}
+
+
+async def in_state(app, state):
+    async def reached():
+        return (await app.get_kernel().memory.stats()).embedder.state == state
+
+    await eventually(reached)
+
+
+async def best(app, query):
+    return [entry.content for entry in await app.recall(query, limit=1)]
+
+
+@pytest.mark.parametrize(
+    ("embedder", "name", "key", "input_type"),
+    [
+        ("openai", "text-embedding-3-small", "Bearer own", None),
+        ("voyage/voyage-2", "voyage-2", "Bearer secret", "query"),
+        ("ollama", "nomic-embed-text", None, None),
+    ],
+)
+async def test_each_provider_is_called_in_its_own_way(
+    server, model, tmp_path, embedder, name, key, input_type
+):
+    openai = {"base_url": f"http://{server.host}/v1", "api_key": "own"}
+    settings = {"memory": {"embedder": embedder}, "providers": {"openai": openai}}
+    async with InProcessDaemon(tmp_path / "data", settings) as daemon, Kernova.create(url=daemon.url) as app:
+        await asyncio.gather(app.remember("a cat"), app.remember("a dog"))
+        assert await best(app, "feline") == ["a cat"]
+    last = server.requests[-1]
+    assert (last["model"], server.keys[-1], last.get("input_type")) == (name, key, input_type)
+
+
+async def test_while_the_embedder_is_down_text_serves_and_nothing_is_lost(app, kernel, server):
+    server.status = 401
+    await app.remember("a cat")
+    assert await best(app, "cat") == ["a cat"]
+    status = await kernel.daemon.status()
+    assert "VOYAGE_API_KEY" in status.problems[0]
+    assert (status.components["embedder"]["state"], status.components["embedder"]["pending"]) == ("down", 1)
+    server.status = 200
+    await in_state(app, "ready")
+    assert await best(app, "feline") == ["a cat"]
+    assert (await kernel.daemon.status()).healthy
+
+
+@pytest.mark.parametrize("change", [{"size": 16}, {"shift": 1}])
+@pytest.mark.parametrize("embedder", ["voyage", "voyage/other"])
+async def test_another_embedder_is_noticed_and_text_serves_meanwhile(app, daemon, server, change, embedder):
+    await app.remember("a cat")
+    await app.remember("a dog")
+    await daemon.stop()
+    vars(server).update(change, held="a cat")
+    daemon.settings = {"memory": {"embedder": embedder}}
+    await daemon.start()
+    assert [(entry.content, entry.similarity) for entry in await app.recall("cat")] == [("a cat", None)]
+    server.release.set()
+    await in_state(app, "ready")
+    assert await best(app, "feline") == ["a cat"]
+
+
+async def test_a_change_of_size_under_a_running_daemon_is_noticed(app, server):
+    await app.remember("a cat")
+    server.size = 16
+    assert await best(app, "cat") == ["a cat"]
+    await in_state(app, "ready")
+    assert await best(app, "feline") == ["a cat"]
+
+
+async def test_a_restart_embeds_nothing_again(app, daemon, server):
+    await app.remember("a cat")
+    await daemon.restart()
+    assert await best(app, "feline") == ["a cat"]
+    assert sum("a cat" in request["input"] for request in server.requests) == 1
+
+
+async def test_an_owner_with_no_memories_never_wakes_the_embedder(app, server):
+    assert (await app.ask("hello")).success
+    assert await app.recall("anything") == []
+    assert server.requests == []
+
+
+async def test_in_production_the_embedder_is_not_downloaded_unasked(model, tmp_path):
+    cache = tmp_path / "cache"
+    settings = {
+        "env": "production",
+        "memory": {"embedder": None},
+        "models": {"local": {"cache_dir": str(cache)}},
+    }
+    async with InProcessDaemon(tmp_path / "data", settings) as daemon, Kernova.create(url=daemon.url) as app:
+        await app.remember("a cat")
+        assert await best(app, "cat") == ["a cat"]
+        assert "allows the download" in (await app.get_kernel().memory.stats()).embedder.detail
+    assert not cache.exists()
+
+
+async def test_an_unknown_embedder_stops_the_start(model, tmp_path):
+    with pytest.raises(ConfigError, match="`nope` is not an embedder"):
+        await InProcessDaemon(tmp_path / "data", {"memory": {"embedder": "nope"}}).start()
