@@ -5,6 +5,7 @@ from aiohttp import web
 
 from kernova_client import Kernova
 from kernova_client.errors import ConfigError
+from kernovad.memory.search import index
 from tests.support.daemons import InProcessDaemon
 from tests.support.waiting import eventually
 
@@ -111,6 +112,19 @@ async def test_another_embedder_is_noticed_and_text_serves_meanwhile(app, daemon
     server.release.set()
     await in_state(app, "ready")
     assert await best(app, "feline") == ["a cat"]
+
+
+async def test_an_embedder_that_hangs_is_waited_for_only_once(app, kernel, server, monkeypatch):
+    await app.remember("a dog")
+    server.held = "a cat"
+    monkeypatch.setattr(index, "_WRITER_PATIENCE_S", 0.01)
+    await app.remember("a cat")
+    monkeypatch.setattr(index, "_WRITER_PATIENCE_S", 3600)
+    await app.remember("a bird")
+    assert await best(app, "bird") == ["a bird"]
+    assert (await kernel.memory.stats()).embedder.state == "down"
+    server.release.set()
+    await in_state(app, "ready")
 
 
 async def test_a_change_of_size_under_a_running_daemon_is_noticed(app, server):

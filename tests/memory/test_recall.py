@@ -4,8 +4,10 @@ from datetime import UTC, datetime
 
 import pytest
 
-from kernova_client.errors import NotFound
+from kernova_client import Kernova
+from kernova_client.errors import Forbidden, NotFound
 from kernovad.memory.search import matching
+from tests.support.gateway import gateway_url, new_token
 from tests.support.model_server import call, then_report
 from tests.support.waiting import pending_approval
 
@@ -158,3 +160,19 @@ async def test_removing_an_owner_removes_all_of_theirs_and_nothing_else(app, ker
     assert "marker" not in everything and "leaver" not in everything
     assert db.all("SELECT rowid FROM entry_words('marker')") == []
     assert contents(await app.recall("stays", owner="b")) == ["stays"]
+
+
+async def test_a_user_token_reads_what_is_shared_but_cannot_change_it(app):
+    entry = await app.remember("office opens at nine", shared=True)
+    url, token = await gateway_url(app, "ws"), await new_token(app, "user", owner="b")
+    async with Kernova.create(url=url, token=token) as user:
+        kernel = user.get_kernel()
+        assert contents(await user.recall("office")) == [entry.content]
+        for change in (
+            user.remember("x", shared=True),
+            kernel.rag.ingest("x", "x", shared=True),
+            kernel.memory.forget(entry.id),
+            kernel.memory.promote(entry.id),
+        ):
+            with pytest.raises(Forbidden):
+                await change

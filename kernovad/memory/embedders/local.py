@@ -48,7 +48,10 @@ class LocalEmbedder(Embedder):
             self._model = await asyncio.to_thread(self._load, asyncio.get_running_loop())
         model = self._model
         # One at a time: the model quantises each batch as a whole, so a text's vector would depend on its company.
-        return await asyncio.to_thread(lambda: [_vector(*model, text) for text in texts])
+        try:
+            return await asyncio.to_thread(lambda: [_vector(*model, text) for text in texts])
+        except Exception as error:
+            raise EmbedderDown(f"{REPOSITORY} failed: {error}.") from None
 
     async def close(self) -> None:
         self._closed = True

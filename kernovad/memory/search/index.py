@@ -5,7 +5,6 @@ of embedder, the work that is left is simply what lies beyond that mark.
 """
 
 import asyncio
-import contextlib
 import logging
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, TypeVar
@@ -32,6 +31,8 @@ _LOADING_S = 120.0
 _WRITER_PATIENCE_S = 5.0
 _READER_PATIENCE_S = 2.0
 _QUERY_S = 5.0
+# Nobody waits for a backlog longer than this.
+_MOST_AWAITED = 2000
 
 
 class Index:
@@ -42,6 +43,8 @@ class Index:
         """Known once the embedder has answered, and the stored vectors have been checked against it."""
         self._fault: str | None = None
         self._rebuilding = False
+        self._silent = False
+        """Someone has waited in vain for any answer, so nobody waits again until there is one."""
         self._shortlists: Shortlists | None = None
         self._work = asyncio.Event()
         self._progress = asyncio.Event()
@@ -59,6 +62,8 @@ class Index:
             return EmbedderStatus(embedder.name, "off", pending, reason)
         if self._fault:
             return EmbedderStatus(embedder.name, "down", pending, self.problem())
+        if self._silent:
+            return EmbedderStatus(embedder.name, "down", pending, "It has not answered, so text search serves alone.")
         return EmbedderStatus(
             embedder.name, "indexing" if pending else "ready" if self._vector_bytes else "idle", pending
         )
@@ -120,9 +125,11 @@ class Index:
             self._work.set()
 
     def _usable(self) -> bool:
-        return self._embedder is not None and not self._fault and not self._embedder.withheld()
+        return self._embedder is not None and not (self._fault or self._silent or self._embedder.withheld())
 
     async def _settle(self, spaces: Sequence[Space], patience_s: float) -> None:
+        spaces = [space for space in spaces if space.last_number - space.embedded_through <= _MOST_AWAITED]
+
         def is_done() -> bool:
             return self._rebuilding or all(entries.is_embedded(self._store.reader, space) for space in spaces)
 
@@ -133,13 +140,17 @@ class Index:
         await self._until(is_done, patience_s)
 
     async def _until(self, condition: Callable[[], bool], seconds: float) -> None:
-        with contextlib.suppress(TimeoutError):
+        progress = self._progress
+        try:
             async with asyncio.timeout(seconds):
                 while self._usable() and not condition():
                     self._work.set()
                     await self._progress.wait()
+        except TimeoutError:
+            self._silent = not progress.is_set()
 
     def _announce(self) -> None:
+        self._silent = False
         self._progress.set()
         self._progress = asyncio.Event()
 
