@@ -63,7 +63,9 @@ class Index:
         if self._fault:
             return EmbedderStatus(embedder.name, "down", pending, self.problem())
         if self._silent:
-            return EmbedderStatus(embedder.name, "down", pending, "It has not answered, so text search serves alone.")
+            return EmbedderStatus(
+                embedder.name, "down", pending, "It has not answered, so text search serves alone."
+            )
         return EmbedderStatus(
             embedder.name, "indexing" if pending else "ready" if self._vector_bytes else "idle", pending
         )
