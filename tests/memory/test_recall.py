@@ -162,6 +162,7 @@ async def test_removing_an_owner_removes_all_of_theirs_and_nothing_else(app, ker
     assert contents(await app.recall("stays", owner="b")) == ["stays"]
 
 
+@pytest.mark.parametrize("settings", [{"gateway": {"port": 0}}])
 async def test_a_user_token_reads_what_is_shared_but_cannot_change_it(app):
     entry = await app.remember("office opens at nine", shared=True)
     url, token = await gateway_url(app, "ws"), await new_token(app, "user", owner="b")
