@@ -22,7 +22,7 @@ import apsw
 from kernova_client import Kernova
 from tests.support.daemons import DaemonProcess
 
-IN_FLIGHT, TASKS, ROUNDS, WAKES = 64, 2000, 3, 7
+IN_FLIGHT, TASKS, ROUNDS, WAKES = 64, 2000, 3, 9
 FINISHED, PENDING = 1_000_000, 100_000
 
 HUEY_APP = """
@@ -126,7 +126,7 @@ def report(label, values, unit):
 async def speed(folder):
     async with kernova(folder) as app:
         report("Kernova", [await kernova_rate(app) for _ in range(ROUNDS)], "tasks/s")
-    for workers in (1, 4):
+    for workers in (4, 8):
         with huey(folder, workers) as tasks:
             report(f"huey -w {workers}", [huey_rate(tasks) for _ in range(ROUNDS)], "tasks/s")
             report(
