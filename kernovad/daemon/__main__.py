@@ -9,6 +9,7 @@ import contextlib
 import os
 import shutil
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 import msgspec
@@ -17,7 +18,6 @@ from kernova_client._link.launch import LOG_NAME, Launch
 from kernova_client._wire import failure_of
 from kernova_client.errors import KernovaError, StorageError
 from kernova_client.protocol.base import Failure
-from kernovad.daemon.daemon import Daemon
 from kernovad.daemon.process import run_daemon
 
 _STDIN, _STDOUT, _STDERR = 0, 1, 2
@@ -29,13 +29,13 @@ def _answer(failure: Failure | None) -> None:
     os.dup2(_STDERR, _STDOUT)
 
 
-def _stop_with_client(daemon: Daemon) -> None:
+def _stop_with_client(stop: Callable[[int | None], None]) -> None:
     """The client holds the other end of standard input, which closes however it ends."""
     loop = asyncio.get_running_loop()
 
     def client_ended() -> None:
         loop.remove_reader(_STDIN)
-        daemon.stop(0)
+        stop(0)
 
     loop.add_reader(_STDIN, client_ended)
 
@@ -56,9 +56,9 @@ def main() -> None:
     if not ephemeral and os.fork():
         os._exit(0)
 
-    def ready(daemon: Daemon) -> None:
+    def ready(stop: Callable[[int | None], None]) -> None:
         if ephemeral:
-            _stop_with_client(daemon)
+            _stop_with_client(stop)
         _answer(None)
 
     try:

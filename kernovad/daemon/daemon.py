@@ -5,7 +5,8 @@ import contextlib
 import functools
 import logging
 import os
-from collections.abc import Callable, Coroutine, Mapping
+import socket
+from collections.abc import Callable, Coroutine, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -64,8 +65,12 @@ class Daemon:
         self._stopping.set()
 
     async def run(self, on_ready: Callable[[], object]) -> None:
+        with lock.hold(self._data_dir):
+            await self.serve(on_ready)
+
+    async def serve(self, on_ready: Callable[[], object], passed: Sequence[socket.socket] = ()) -> None:
+        """As `run`, for a caller that holds the folder's lock, and may have sockets that systemd passed."""
         async with contextlib.AsyncExitStack() as stack:
-            stack.enter_context(lock.hold(self._data_dir))
             store = Store(self._data_dir / DATABASE_NAME, durable=self._durable)
             stack.push_async_callback(store.close)
             core = self.core = Core(self._data_dir, self._settings, self._environ, store)
@@ -78,7 +83,7 @@ class Daemon:
             await core.engine.recover()
             for opener in core.openers:
                 await opener()
-            await server.listen()
+            await server.listen(passed)
             stack.push_async_callback(_cancel, [self._start(core.engine.serve())])
             services = [self._start(service()) for service in core.services]
             self._count_clients(_FIRST_CLIENT_S)

@@ -1,4 +1,4 @@
-"""The daemon as a process: its loop, its log and its signals."""
+"""The daemon as a process: its loop, its log, its signals, and reloading its settings."""
 
 import asyncio
 import contextlib
@@ -13,38 +13,126 @@ from typing import Any
 
 import uvloop
 
-from kernova_client.errors import StorageError
-from kernovad.config import CONFIG_NAME, load_settings
+from kernova_client.errors import ConfigError, KernovaError, StorageError
+from kernovad.config import CONFIG_NAME, Settings, load_settings
+from kernovad.daemon import lock
 from kernovad.daemon.daemon import Daemon
+from kernovad.daemon.systemd import Systemd, log_formatter, with_credentials
+
+log = logging.getLogger(__name__)
 
 
 def run_daemon(
     data_dir: Path,
     overrides: dict[str, Any],
-    on_ready: Callable[[Daemon], object],
+    on_ready: Callable[[Callable[[int | None], None]], object],
     *,
     auto_started: bool = False,
     durable: bool = True,
 ) -> None:
-    """Serve a data folder until told to stop."""
-    settings = load_settings([data_dir / CONFIG_NAME], os.environ, overrides)
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    logging.getLogger("kernovad").setLevel(logging.DEBUG if settings.debug else logging.INFO)
+    """Serve a data folder until told to stop. `on_ready` is given the function that stops it."""
+    handler = logging.StreamHandler()
+    handler.setFormatter(log_formatter(os.environ))
+    logging.basicConfig(handlers=[handler])
+    process = _Process(data_dir, overrides, auto_started, durable)
     _raise_descriptor_limit()
-
-    async def serve() -> None:
-        daemon = Daemon(data_dir, settings, os.environ, auto_started=auto_started, durable=durable)
-        for number in (signal.SIGINT, signal.SIGTERM):
-            asyncio.get_running_loop().add_signal_handler(number, daemon.stop)
-        await daemon.run(lambda: on_ready(daemon))
-
     # What start-up has loaded lives for ever, so collections need not look at it.
     gc.freeze()
     try:
         data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-        uvloop.run(serve())
+        with lock.hold(data_dir):
+            uvloop.run(process.serve(lambda: on_ready(process.stop)))
     except OSError as error:
         raise StorageError(f"Cannot use the data folder {data_dir}: {error}.") from None
+
+
+class _Process:
+    """A reload builds a new daemon in this process, which keeps its id, its lock and systemd's socket."""
+
+    def __init__(self, data_dir: Path, overrides: dict[str, Any], auto_started: bool, durable: bool) -> None:
+        self._data_dir = data_dir
+        self._overrides = overrides
+        self._auto_started = auto_started
+        self._durable = durable
+        self._systemd = Systemd(os.environ)
+        self._environ = with_credentials(os.environ)
+        self._next: Settings | None = self._load()
+        """What to serve with once the present daemon has stopped, if anything."""
+        self._daemon: Daemon | None = None
+        self._serving: Settings | None = None
+        """The present daemon's settings, once it is ready."""
+        self._is_stopping = False
+
+    async def serve(self, on_ready: Callable[[], object]) -> None:
+        loop = asyncio.get_running_loop()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            loop.add_signal_handler(number, self.stop)
+        loop.add_signal_handler(signal.SIGHUP, self._reload)
+        watchdog = asyncio.create_task(self._systemd.feed_watchdog())
+        try:
+            await self._serve_next(on_ready)
+            while self._next and not self._is_stopping:
+                await self._serve_reloaded()
+        finally:
+            watchdog.cancel()
+
+    def stop(self, drain_ms: int | None = None) -> None:
+        self._is_stopping = True
+        self._systemd.stopping()
+        if self._daemon:
+            self._daemon.stop(drain_ms)
+
+    def _load(self) -> Settings:
+        return load_settings([self._data_dir / CONFIG_NAME], self._environ, self._overrides)
+
+    def _reload(self) -> None:
+        if self._is_stopping or self._daemon is None:
+            return
+        self._systemd.reloading()
+        try:
+            settings = self._load()
+        except ConfigError as error:
+            log.error("The settings stay as they were. %s", error.message)
+            self._report_ready(f"Serving with the earlier settings. {error.message}")
+            return
+        if settings == self._serving and not self._next:
+            log.info("The settings have not changed")
+            self._report_ready()
+            return
+        log.info("Reloading the settings")
+        self._next = settings
+        self._daemon.stop()
+
+    async def _serve_reloaded(self) -> None:
+        earlier = self._serving
+        try:
+            await self._serve_next(lambda: None)
+        except (KernovaError, OSError) as error:
+            # Some mistakes, such as a port that is taken, show only when the settings are used.
+            if self._serving or self._is_stopping:
+                raise
+            log.error("The settings stay as they were. %s", error)
+            self._next = earlier
+            await self._serve_next(lambda: None)
+
+    async def _serve_next(self, on_ready: Callable[[], object]) -> None:
+        settings, self._next, self._serving = self._next, None, None
+        assert settings
+        logging.getLogger("kernovad").setLevel(logging.DEBUG if settings.debug else logging.INFO)
+
+        def ready() -> None:
+            self._serving = settings
+            self._report_ready()
+            on_ready()
+
+        self._daemon = Daemon(
+            self._data_dir, settings, self._environ, auto_started=self._auto_started, durable=self._durable
+        )
+        await self._daemon.serve(ready, self._systemd.sockets)
+
+    def _report_ready(self, status: str | None = None) -> None:
+        if self._serving and not self._next and not self._is_stopping:
+            self._systemd.ready(status or f"Serving {self._data_dir}")
 
 
 def _raise_descriptor_limit() -> None:

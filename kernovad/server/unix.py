@@ -3,7 +3,7 @@
 import asyncio
 import select
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from kernova_client._wire import LineProtocol, socket_address
@@ -21,24 +21,37 @@ class UnixServer:
         self.connections: set[_Connection] = set()
         self._path = path
         self._max_line_bytes = max_line_bytes
-        self._server: asyncio.AbstractServer | None = None
+        self._servers: list[asyncio.AbstractServer] = []
+        self._is_bound = False
 
-    async def listen(self) -> None:
+    async def listen(self, passed: Sequence[socket.socket] = ()) -> None:
         """Bind the socket. The caller holds the folder's lock, so any file there is a dead daemon's."""
+        # A passed socket stays open when this copy closes, so clients queue there for the next daemon.
+        listeners = [each.dup() for each in passed]
+        if not any(Path(each.getsockname()).resolve() == self._path.resolve() for each in passed):
+            listeners.append(self._bind())
+        for listener in listeners:
+            self._servers.append(
+                await asyncio.get_running_loop().create_server(
+                    lambda: _Connection(self, self._max_line_bytes), sock=listener, backlog=1024
+                )
+            )
+
+    def _bind(self) -> socket.socket:
         self._path.unlink(missing_ok=True)
         listener = socket.socket(socket.AF_UNIX)
         with socket_address(self._path) as address:
             listener.bind(address)
         # Nobody can connect until `listen`, so nobody gets in before the mode is set.
         self._path.chmod(0o600)
-        self._server = await asyncio.get_running_loop().create_server(
-            lambda: _Connection(self, self._max_line_bytes), sock=listener, backlog=1024
-        )
+        self._is_bound = True
+        return listener
 
     def stop_listening(self) -> None:
-        if self._server:
-            self._server.close()
-            self._server = None
+        while self._servers:
+            self._servers.pop().close()
+        if self._is_bound:
+            self._is_bound = False
             self._path.unlink(missing_ok=True)
 
     def close(self) -> None:

@@ -1,3 +1,5 @@
+import os
+from pathlib import Path
 from typing import Any
 
 import click
@@ -18,4 +20,9 @@ def start(options: Options, detach: bool, **flags: Any) -> None:
         return
     from kernovad.daemon.process import run_daemon
 
-    run_daemon(options.folder(), settings, lambda _daemon: None)
+    # A service's folder is refused to everyone but the service itself.
+    is_service = "NOTIFY_SOCKET" in os.environ
+    folder = (
+        Path(options.data_dir).expanduser().resolve() if is_service and options.data_dir else options.folder()
+    )
+    run_daemon(folder, settings, lambda _stop: None)
