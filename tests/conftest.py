@@ -15,6 +15,7 @@ PROVIDER_PREFIXES = (
     "VOYAGE_",
     "OLLAMA_",
     "LLM_",
+    "OTEL_",
 )
 
 

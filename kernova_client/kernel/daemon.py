@@ -1,5 +1,5 @@
 from kernova_client.kernel.proxy import Proxy, Remote
-from kernova_client.protocol import apps, daemon
+from kernova_client.protocol import apps, daemon, operations
 
 
 class Daemon(Proxy):
@@ -7,10 +7,13 @@ class Daemon(Proxy):
     status = Remote(daemon.STATUS)
     shutdown = Remote(daemon.SHUTDOWN)
     discover = Remote(daemon.DISCOVER)
+    backup = Remote(operations.BACKUP)
+    check = Remote(operations.CHECK)
 
 
 class Config(Proxy):
     get = Remote(daemon.CONFIG)
+    set = Remote(operations.SET_CONFIG)
 
 
 class Apps(Proxy):

@@ -1,5 +1,5 @@
 from kernova_client.kernel.proxy import Proxy, Remote
-from kernova_client.protocol import runs
+from kernova_client.protocol import operations, runs
 
 
 class Runs(Proxy):
@@ -8,3 +8,5 @@ class Runs(Proxy):
     wait = Remote(runs.WAIT)
     cancel = Remote(runs.CANCEL)
     retry = Remote(runs.RETRY)
+    held = Remote(operations.HELD)
+    release = Remote(operations.RELEASE)

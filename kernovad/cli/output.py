@@ -7,7 +7,7 @@ import click
 import msgspec
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_RAW_IN_JSON = re.compile(r"[\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_RAW_IN_JSON = re.compile(r"[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
 
 def plain(text: str) -> str:
@@ -16,21 +16,27 @@ def plain(text: str) -> str:
 
 
 def print_json(value: object) -> None:
-    _echo_json(msgspec.json.format(msgspec.json.encode(value)).decode())
+    click.echo(msgspec.json.format(json_line(value)))
 
 
 def print_json_line(value: object) -> None:
-    _echo_json(msgspec.json.encode(value).decode())
+    click.echo(json_line(value))
 
 
-def _echo_json(text: str) -> None:
-    click.echo(_RAW_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", text))
+def json_line(value: object) -> str:
+    return _RAW_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", msgspec.json.encode(value).decode())
 
 
 def print_fields(fields: Mapping[str, object]) -> None:
+    click.echo(format_fields(fields))
+
+
+def format_fields(fields: Mapping[str, object]) -> str:
     width = max(map(len, fields))
-    for label, value in fields.items():
-        click.echo(f"{click.style(label.ljust(width), bold=True)}  {plain(str(value))}")
+    return "\n".join(
+        f"{click.style(label.ljust(width), bold=True)}  {plain(str(value))}"
+        for label, value in fields.items()
+    )
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]], *, empty: str) -> None:

@@ -21,6 +21,10 @@ env = "development"
 # [providers.openai]
 # base_url = "http://127.0.0.1:8000/v1"
 
+[memory]
+# "local" runs a small embedder on this machine. With "none", only text is searched.
+{embedder}
+
 [built_in_tools]
 enabled = [
     {defaults},
@@ -75,22 +79,31 @@ description: Inspecting and committing in a Git repository.
 """
 
 
-def starter_files(model: str) -> dict[str, str]:
+def starter_files(model: str, name: str | None = None, vector_search: bool | None = None) -> dict[str, str]:
     default = (
         f"default = {json.dumps(model, ensure_ascii=False)}" if model else '# default = "provider/model"'
     )
     settings = _SETTINGS.format(
         default=default,
+        embedder=_embedder(model.partition("/")[0], vector_search),
         defaults=_listed(DEFAULT_BUILT_IN_TOOLS),
         own=_listed(AGENT_TOOLS),
         unsafe=_listed(UNSAFE_BUILT_IN_TOOLS),
     )
     return {
         CONFIG_NAME: settings,
-        "constitution.md": _CONSTITUTION,
+        "constitution.md": _CONSTITUTION + (f"- Your name is {name}.\n" if name else ""),
         "skills/shell.md": _SHELL_SKILL,
         "skills/git/SKILL.md": _GIT_SKILL,
     }
+
+
+def _embedder(provider: str, vector_search: bool | None) -> str:
+    if vector_search is None:
+        return '# embedder = "local"'
+    if not vector_search:
+        return 'embedder = "none"'
+    return f'embedder = "{provider if provider in ("openai", "ollama") else "local"}"'
 
 
 def _listed(names: list[str]) -> str:

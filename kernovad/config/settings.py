@@ -7,6 +7,7 @@ from kernovad.config.gateway import GatewaySettings
 from kernovad.config.memory import MemorySettings, RagSettings
 from kernovad.config.models import ModelSettings, ProviderSettings
 from kernovad.config.section import Natural, Positive, Section, about
+from kernovad.config.telemetry import TelemetrySettings
 from kernovad.config.tools import ApprovalSettings, BuiltInToolSettings, McpSettings, ToolPolicySettings
 
 
@@ -69,6 +70,7 @@ class Settings(Section, frozen=True):
     built_in_tools: BuiltInToolSettings = BuiltInToolSettings()
     tool_policy: ToolPolicySettings = ToolPolicySettings()
     approvals: ApprovalSettings = ApprovalSettings()
+    telemetry: TelemetrySettings = TelemetrySettings()
     engine: EngineSettings = EngineSettings()
     retention: RetentionSettings = RetentionSettings()
     limits: LimitSettings = LimitSettings()

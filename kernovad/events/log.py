@@ -87,7 +87,9 @@ def search(db: Reader, query: ListEvents, owner: str | None) -> Page[Event]:
         before = int(query.cursor)
     elif query.cursor:
         after = int(query.cursor)
-    if after is not None:
+    # A restore puts the horizon above the events that it keeps, and those can still be paged through.
+    is_kept = query.cursor and db.value("SELECT 1 FROM events WHERE seq = ?", (after,))
+    if after is not None and not is_kept:
         check_cursor(db, after)
     rows = db.all(
         f"""{_SELECT} WHERE seq > :after AND seq < :before AND {_MATCHES} AND (:run IS NULL OR run_id = :run)

@@ -1,8 +1,16 @@
+import asyncio
 import json
+import os
+import signal
+import subprocess
+import sys
 from pathlib import Path
 
+import click
 import pytest
 
+from kernovad.cli.root import root
+from kernovad.config import load_settings
 from tests.support.daemons import cli
 from tests.support.raw import RawClient
 
@@ -61,3 +69,60 @@ async def test_a_data_folder_that_is_a_file_is_refused(command):
     Path("taken").touch()
     code, _, err = await cli(*command, "--data-dir", "taken")
     assert (code, "data folder" in err) == (1, True)
+
+
+async def test_live_status_follows_the_daemon_through_a_restart(process):
+    await process.start()
+    arguments = ("-m", "kernovad", "status", "--live", "--json", "--url", process.url)
+    live = await asyncio.create_subprocess_exec(sys.executable, *arguments, stdout=asyncio.subprocess.PIPE)
+
+    async def until_it_shows(pid):
+        while (json.loads(await live.stdout.readline()) or {}).get("pid") != pid:
+            pass
+
+    try:
+        await until_it_shows(process.process.pid)
+        await process.kill()
+        await until_it_shows(None)
+        await process.start()
+        await until_it_shows(process.process.pid)
+    finally:
+        live.send_signal(signal.SIGINT)
+    assert await live.wait() == 0
+
+
+async def test_bash_completes_commands_and_flags():
+    script = (await cli("completion", "bash"))[1]
+    trial = 'COMP_WORDS=(kernovad service install --us) COMP_CWORD=3; _kernovad_completion kernovad; echo "$COMPREPLY"'
+    path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
+    out = subprocess.check_output(
+        ["bash", "-c", f"{script}\n{trial}"], env=os.environ | {"PATH": path}, text=True
+    )
+    assert out == "--user\n"
+
+
+def leaves(group):
+    context = click.Context(group)
+    for name in group.list_commands(context):
+        command = group.get_command(context, name)
+        yield from leaves(command) if isinstance(command, click.Group) else [command]
+
+
+def test_every_command_has_help_and_takes_the_common_options():
+    for command in leaves(root):
+        flags = {flag for param in command.params for flag in param.opts}
+        assert command.help and {"--json", "--data-dir", "--url"} <= flags, command.name
+
+
+@pytest.mark.parametrize(
+    ("flags", "embedder"),
+    [
+        (["--provider", "openai", "--vector-search"], "openai"),
+        (["--provider", "anthropic", "--vector-search"], "local"),
+        (["--no-vector-search"], "none"),
+    ],
+)
+async def test_init_takes_a_name_and_a_choice_of_search(flags, embedder):
+    await cli("init", "--name", "my-agent", *flags)
+    assert load_settings([Path("kernova-data/kernova.toml")], {}, {}).memory.embedder == embedder
+    assert "Your name is my-agent." in Path("kernova-data/constitution.md").read_text()

@@ -3,6 +3,7 @@ from typing import Any, get_args
 import click
 
 from kernova_client.protocol.memory import Maintained, MemoryEntry, MemoryLayer
+from kernovad.cli.memory_transfer import export_memory, import_memory
 from kernovad.cli.options import Options, with_options
 from kernovad.cli.output import plain, print_json, print_table
 
@@ -157,3 +158,7 @@ def _print_count(options: Options, result: Maintained, verb: str) -> None:
         print_json(result)
     else:
         click.echo(f"{verb} {result.count} {'entry' if result.count == 1 else 'entries'}.")
+
+
+memory.add_command(export_memory)
+memory.add_command(import_memory)

@@ -1,0 +1,160 @@
+"""The loop behind `kernovad chat`."""
+
+import asyncio
+import contextlib
+import importlib
+import io
+import sys
+from dataclasses import dataclass
+
+import click
+
+from kernova_client import Kernova, KernovaConfig
+from kernova_client._app.asking import AskOptions
+from kernova_client._app.opening import open_app
+from kernova_client.errors import DaemonUnavailable, KernovaError, StreamRestarted
+from kernova_client.protocol.base import DEFAULT, new_id
+from kernova_client.protocol.events import Event
+from kernovad.cli.options import Options
+from kernovad.cli.output import plain, print_json_line
+from kernovad.cli.prompting import with_approval_prompts
+
+_HELP = """\
+/new           start a new conversation
+/agent [NAME]  talk to another agent, or let Kernova choose
+/model [NAME]  use another model, or the agent's own
+/exit          leave"""
+
+
+@dataclass
+class Conversation:
+    thread: str | None
+    owner: str | None
+    agent: str | None
+    app: str | None
+    model: str | None
+
+    def obey(self, line: str) -> bool:
+        """Carry out a command. Any other line, such as one that starts with a path, is for the agent."""
+        command, _, argument = line.partition(" ")
+        if command == "/new":
+            self.thread = None
+        elif command == "/agent":
+            self.agent, self.app = argument.strip() or None, None
+        elif command == "/model":
+            self.model = argument.strip() or None
+        elif command == "/help":
+            _remark(_HELP)
+        else:
+            return False
+        return True
+
+    def next_turn(self) -> AskOptions:
+        self.thread = self.thread or new_id("chat")
+        return AskOptions(
+            thread_id=self.thread,
+            owner=self.owner,
+            agent=self.agent,
+            app=self.app,
+            model=self.model,
+            run_id=new_id("run"),
+        )
+
+
+def converse(options: Options, conversation: Conversation) -> bool:
+    """Take turns until the input ends. Return false if it is a script's, and one of its turns failed."""
+    is_person, all_answered = sys.stdin.isatty(), True
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(errors="replace")
+    # The loop runs only during a turn, which leaves the terminal and Ctrl-C to readline in between.
+    with asyncio.Runner() as loop:
+        config = KernovaConfig(name=DEFAULT, url=options.url, data_dir=options.data_dir)
+        app = loop.run(open_app(Kernova, config))
+        if is_person:
+            with contextlib.suppress(ImportError):
+                importlib.import_module("readline")
+            _remark("/help lists the commands. Ctrl-D leaves.")
+        try:
+            while (line := _read(is_person and not options.json)) is not None:
+                if line and not conversation.obey(line):
+                    all_answered &= _take_turn(loop, app, line, conversation.next_turn(), options.json)
+        finally:
+            loop.run(app.close())
+    if is_person and conversation.thread:
+        _remark(f"To carry on later: kernovad chat --thread {conversation.thread}")
+    return is_person or all_answered
+
+
+def _read(with_prompt: bool) -> str | None:
+    try:
+        line = input("> " if with_prompt else "").removeprefix("\ufeff").strip()
+    except EOFError:
+        return None
+    except KeyboardInterrupt:
+        if not with_prompt:
+            raise
+        click.echo()
+        return ""
+    return None if line in ("/exit", "/quit", "exit", "quit") else line
+
+
+def _take_turn(loop: asyncio.Runner, app: Kernova, goal: str, turn: AskOptions, as_json: bool) -> bool:
+    answer = _answer_as_json if as_json else _answer
+    work = with_approval_prompts(str(turn["run_id"]), lambda app: answer(app, goal, turn))
+
+    async def answered() -> bool:
+        try:
+            return await work(app)
+        finally:
+            app._unsubscribe_all()
+
+    try:
+        return loop.run(answered())
+    except KeyboardInterrupt:
+        # The cancellation has yet to be sent, and the loop is about to stand still.
+        loop.run(app.ready())
+        if not sys.stdin.isatty():
+            raise
+        _remark("\n[Stopped.]")
+    except DaemonUnavailable:
+        raise
+    except KernovaError as error:
+        click.echo(f"Error: {plain(error.message)}", err=True)
+    return False
+
+
+async def _answer_as_json(app: Kernova, goal: str, turn: AskOptions) -> bool:
+    result = await app.ask(goal, **turn)
+    print_json_line(result)
+    return result.success
+
+
+async def _answer(app: Kernova, goal: str, turn: AskOptions) -> bool:
+    is_mid_line = False
+
+    def end_line() -> None:
+        nonlocal is_mid_line
+        click.echo(nl=is_mid_line)
+        is_mid_line = False
+
+    async def show_call(event: Event) -> None:
+        if event.run_id == turn["run_id"]:
+            end_line()
+            _remark(f"[{event.data['tool']}]")
+
+    app.get_kernel().events.subscribe("tool.called", show_call)
+    while True:
+        try:
+            async for token in app.stream(goal, **turn):
+                click.echo(plain(token), nl=False)
+                is_mid_line = not token.endswith("\n")
+            return True
+        except StreamRestarted:
+            end_line()
+            _remark("[The model started its reply again.]")
+        finally:
+            end_line()
+
+
+def _remark(text: str) -> None:
+    click.secho(plain(text), dim=True, err=True)

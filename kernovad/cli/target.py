@@ -1,0 +1,43 @@
+"""What the options point at, for commands that also work while no daemon runs."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from kernova_client._link.locate import Address, _installed_services, locate
+from kernovad.cli.options import Options
+from kernovad.daemon import lock
+
+
+class Target(NamedTuple):
+    folder: Path | None
+    """The data folder, if it is known and this user may look inside."""
+    socket: Path | None
+    is_service: bool = False
+
+    @property
+    def stopped_folder(self) -> Path | None:
+        """The data folder, if it is certain that no daemon runs there."""
+        return (
+            self.folder if self.folder and not (self.folder.is_dir() and lock.holder(self.folder)) else None
+        )
+
+    @property
+    def restart_command(self) -> str:
+        if not self.is_service:
+            return "kernovad restart"
+        is_system = self.socket is not None and self.socket.parent == Path("/run/kernova")
+        return "sudo systemctl reload kernovad" if is_system else "systemctl --user reload kernovad"
+
+
+def target_of(options: Options) -> Target:
+    address = locate(url=options.url, data_dir=options.data_dir)
+    if not isinstance(address, Address):
+        return Target(None, None)
+    if address.kind == "socket":
+        return Target(None, address.socket)
+    folder = address.folder
+    if address.kind == "service":
+        folder = next(data for data, socket in _installed_services() if socket == address.socket)
+    is_closed = os.access(folder, os.F_OK) and folder.is_dir() and not os.access(folder, os.R_OK | os.X_OK)
+    return Target(None if is_closed else folder, address.socket, address.kind == "service")

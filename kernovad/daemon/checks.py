@@ -1,0 +1,157 @@
+"""`daemon.check`: trying each thing that the daemon depends on, with the daemon's own keys and rights."""
+
+import asyncio
+import contextlib
+import shutil
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+import apsw
+
+from kernova_client.errors import KernovaError
+from kernova_client.protocol.base import DEFAULT, Failure
+from kernova_client.protocol.messages import Message
+from kernova_client.protocol.operations import Check
+from kernovad.config import Settings
+from kernovad.engine import Context, Effect, Engine, RunOptions, Step, StepCall, start
+from kernovad.kinds import BUILT_IN_APP, Program
+from kernovad.memory.embedders.base import EmbedderDown
+from kernovad.memory.embedders.choice import choose_embedder
+from kernovad.memory.embedders.local import LocalEmbedder
+from kernovad.models import ModelReply, ModelRequest, Models
+from kernovad.store import Store, load
+from kernovad.store.extensions import load_extensions
+from kernovad.store.migrate import check_readable
+from kernovad.tools.sandbox import Sandbox, Workspace
+
+# A run like any other, so that the call is held to the budgets and is charged.
+_TRIAL = Program("model.check", str, str)
+_GREET = Step("model.greet", str, ModelReply)
+_PATIENCE_MS = 60_000
+_LOW_DISK_BYTES = 200 * 2**20
+_RESTORE = "Stop the daemon, and run `kernovad restore --replace` with your latest backup."
+_SANDBOXED = ("shell-exec", "code-eval")
+
+
+def check_database(path: Path) -> Check:
+    """Blocks."""
+    try:
+        with contextlib.closing(apsw.Connection(str(path), flags=apsw.SQLITE_OPEN_READWRITE)) as connection:
+            connection.set_busy_timeout(10_000)
+            load_extensions(connection)
+            check_readable(connection)
+            (verdict,) = connection.execute("PRAGMA quick_check(1)").fetchall()[0]
+    except KernovaError as error:
+        return Check("database", "failed", f"{path} cannot be used.", error.message)
+    except (apsw.CantOpenError, apsw.ReadOnlyError, apsw.BusyError) as error:
+        return Check(
+            "database", "failed", f"{path}: {error}.", "Check who owns the file, and who has it open."
+        )
+    except apsw.Error as error:
+        verdict = str(error)
+    if verdict != "ok":
+        return Check("database", "failed", f"{path} is damaged: {' '.join(str(verdict).split())}.", _RESTORE)
+    free = shutil.disk_usage(path.parent).free
+    detail = f"{path} is sound: {path.stat().st_size / 1e6:.1f} MB, with {free / 1e9:.1f} GB free."
+    if free < _LOW_DISK_BYTES:
+        return Check("database", "warning", detail, "Free some disk space.")
+    return Check("database", "ok", detail)
+
+
+class Checks:
+    def __init__(
+        self, store: Store, engine: Engine, models: Models, settings: Settings, environ: Mapping[str, str]
+    ) -> None:
+        self._store = store
+        self._engine = engine
+        self._models = models
+        self._settings = settings
+        self._environ = environ
+        engine.bind_program(_TRIAL, _trial)
+        engine.bind(_GREET, self._greet)
+
+    async def run(self) -> list[Check]:
+        return list(await asyncio.gather(self._database(), self._model(), self._embedder(), self._sandbox()))
+
+    async def _database(self) -> Check:
+        if self._store.problem:
+            return Check("database", "failed", "The last write failed.", self._store.problem)
+        return await asyncio.to_thread(check_database, self._store.path)
+
+    async def _model(self) -> Check:
+        try:
+            model = self._models.choose()
+            if self._models.needs_download(model):
+                remedy = (
+                    "Ask once to download it, or choose another: `kernovad config --set models.default=…`."
+                )
+                return Check("model", "warning", f"{model} has not been downloaded.", remedy)
+            options = RunOptions(name=model, app=BUILT_IN_APP, timeout_ms=_PATIENCE_MS)
+            run = await self._engine.wait(
+                await self._store.write(lambda tx: start(tx, _TRIAL, model, options))
+            )
+        except KernovaError as error:
+            return Check("model", "failed", "No model can be used.", error.message)
+        failure = load(run.error, Failure)
+        if failure is None:
+            return Check("model", "ok", f"{model} answered in {(run.ended_at or 0) - run.created_at} ms.")
+        cause = (
+            f"It gave no answer in {_PATIENCE_MS // 1000} s." if run.failed_step is None else failure.message
+        )
+        remedy = "Check the provider's key and address, or choose another: `kernovad config --set models.default=…`."
+        return Check("model", "failed", f"{model}: {cause}", remedy)
+
+    async def _greet(self, call: StepCall, model: str) -> Effect[ModelReply]:
+        messages = [Message("user", "Say OK.")]
+        request = ModelRequest(model=model, messages=messages, max_tokens=16, fallbacks=[], max_retries=0)
+        return await self._models.complete(call, request)
+
+    async def _embedder(self) -> Check:
+        embedder = choose_embedder(self._settings, self._environ, lambda _notice: None)
+        if embedder is None:
+            return Check("embedder", "ok", "It is off, so text search serves alone.")
+        if isinstance(embedder, LocalEmbedder) and not embedder._is_downloaded():
+            remedy = embedder.withheld() or "It is downloaded when the first memory is stored."
+            return Check("embedder", "warning", f"{embedder.name} has not been downloaded.", remedy)
+        try:
+            async with asyncio.timeout(_PATIENCE_MS / 1000):
+                (vector,) = await embedder.embed(["A test."], query=True)
+        except (EmbedderDown, TimeoutError) as error:
+            remedy = "Mend that, or choose another with `kernovad config --set memory.embedder=local`."
+            return Check(
+                "embedder", "failed", f"{embedder.name}: {str(error) or 'It gave no answer.'}", remedy
+            )
+        finally:
+            await embedder.close()
+        return Check("embedder", "ok", f"{embedder.name} gives {len(vector) // 4} dimensions.")
+
+    async def _sandbox(self) -> Check:
+        settings = self._settings.built_in_tools
+        if settings.sandbox == "none":
+            remedy = "Install bubblewrap, then run `kernovad config --unset built_in_tools.sandbox`."
+            return Check(
+                "sandbox", "warning", "It is off, so commands can do all that the daemon can.", remedy
+            )
+        with tempfile.TemporaryDirectory() as scratch:
+            sandbox = Sandbox(settings, Workspace(Path(scratch)), self._store.path.parent, self._environ)
+            try:
+                ended = await sandbox.run(DEFAULT, ["true"])
+                fault = (
+                    f"A command exited with {ended.exit_code}: {ended.stderr}" if ended.exit_code else None
+                )
+            except KernovaError as error:
+                fault = error.message
+        if fault is None:
+            return Check("sandbox", "ok", "A command ran inside bubblewrap.")
+        remedy = (
+            "Install the package `bubblewrap`. If it is there, allow user namespaces: see the sysctls "
+            "user.max_user_namespaces and kernel.apparmor_restrict_unprivileged_userns."
+        )
+        return Check(
+            "sandbox", "failed" if any(map(settings.is_on, _SANDBOXED)) else "warning", fault, remedy
+        )
+
+
+async def _trial(ctx: Context, model: str) -> str:
+    return (await ctx.step("greet", _GREET, model)).model

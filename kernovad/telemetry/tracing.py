@@ -1,0 +1,144 @@
+"""Sending spans. The sender is a stored cursor in the log, so an outage or a crash loses none and queues none."""
+
+import asyncio
+import contextlib
+import importlib.util
+import logging
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from kernova_client.errors import ConfigError, StorageError
+from kernovad import events
+from kernovad.config.telemetry import TelemetrySettings
+from kernovad.engine import backoff_ms
+from kernovad.events.log import head
+from kernovad.store import Reader, Store, Tx
+
+if TYPE_CHECKING:
+    from opentelemetry.sdk.trace import ReadableSpan
+
+log = logging.getLogger(__name__)
+
+_STRIDE = 256
+_GATHER_S = 0.5
+_EXPORT_S = 5
+_LAST_EXPORT_S = 2
+_EXPORTER = "opentelemetry.exporter.otlp.proto.http"
+_NOT_INSTALLED = "Spans need OpenTelemetry. Install Kernova again with its `telemetry` extra."
+
+
+def collector_url(settings: TelemetrySettings, environ: Mapping[str, str]) -> str | None:
+    """Where spans go, if anywhere. The variables may be meant for other programs, so they never stop a start."""
+    if (
+        environ.get("OTEL_SDK_DISABLED", "").lower() == "true"
+        or environ.get("OTEL_TRACES_EXPORTER") == "none"
+    ):
+        return None
+    whole = None if settings.otlp_endpoint else environ.get("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT")
+    base = settings.otlp_endpoint or environ.get("OTEL_EXPORTER_OTLP_ENDPOINT")
+    url = whole or (base and base.rstrip("/").removesuffix("/v1/traces") + "/v1/traces")
+    if not url or _is_installed():
+        return url or None
+    if settings.otlp_endpoint:
+        raise ConfigError(_NOT_INSTALLED, key="telemetry.otlp_endpoint")
+    log.warning(_NOT_INSTALLED)
+    return None
+
+
+def _is_installed() -> bool:
+    try:
+        return importlib.util.find_spec(_EXPORTER) is not None
+    except ModuleNotFoundError:
+        return False
+
+
+async def forget_cursor(store: Store) -> None:
+    """What happens while spans have nowhere to go is not sent later."""
+    if store.reader.value("SELECT count(*) FROM span_cursor"):
+        await store.write(lambda tx: tx.execute("DELETE FROM span_cursor"))
+
+
+class Tracing:
+    def __init__(self, store: Store, feed: events.Feed, url: str, settings: TelemetrySettings) -> None:
+        self._store = store
+        self._feed = feed
+        self._url = url
+        self._settings = settings
+        self._position = 0
+        self._failures = 0
+        self._sending: asyncio.Task[None] | None = None
+        self._unsent: tuple[list[ReadableSpan], int] | None = None
+
+    def problem(self) -> str | None:
+        if not self._failures:
+            return None
+        return "The collector does not take spans, so they wait in the log. Check telemetry.otlp_endpoint."
+
+    async def open(self) -> None:
+        def place(tx: Tx) -> int:
+            if not tx.value("SELECT count(*) FROM span_cursor"):
+                tx.execute("INSERT INTO span_cursor VALUES (?)", (head(tx),))
+            return int(tx.value("SELECT seq FROM span_cursor"))
+
+        await asyncio.to_thread(self._load)
+        self._position = await self._store.write(place)
+        # Not a service, because those stop before the drain, whose runs have spans too.
+        self._sending = asyncio.create_task(self._send_for_ever())
+
+    async def close(self) -> None:
+        if self._sending is None:
+            return
+        self._sending.cancel()
+        await asyncio.wait([self._sending])
+        with contextlib.suppress(TimeoutError, StorageError):
+            async with asyncio.timeout(_LAST_EXPORT_S):
+                while not self._failures and self._position < self._feed.head:
+                    await self._send_some()
+        self._exporter.shutdown()  # type: ignore[no-untyped-call]
+
+    def _load(self) -> None:
+        from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
+
+        from kernovad.telemetry.spans import SpanMaker
+
+        headers = {name: value.reveal() for name, value in self._settings.otlp_headers.items()}
+        self._exporter = OTLPSpanExporter(self._url, headers=headers or None, timeout=_EXPORT_S)
+        self._maker = SpanMaker(self._settings.record_content)
+
+    async def _send_for_ever(self) -> None:
+        while True:
+            if await self._feed.beyond(self._position) - self._position < _STRIDE:
+                await asyncio.sleep(_GATHER_S)
+            with contextlib.suppress(StorageError):
+                await self._send_some()
+            if self._failures:
+                await asyncio.sleep(backoff_ms(self._failures, 500, 60_000) / 1000)
+
+    async def _send_some(self) -> None:
+        spans, through = self._unsent = self._unsent or await self._store.read(self._next_spans)
+        if spans and not await asyncio.to_thread(self._export, spans):
+            self._failures += 1
+            return
+        self._position, self._unsent, self._failures = through, None, 0
+        if spans:
+            await self._store.write(lambda tx: tx.execute("UPDATE span_cursor SET seq = ?", (through,)))
+
+    def _next_spans(self, db: Reader) -> tuple[list["ReadableSpan"], int]:
+        # Events below the horizon have been pruned, or date from before a restore and may have been sent.
+        after = max(self._position, db.value("SELECT seq FROM event_horizon"))
+        through = min(head(db), after + _STRIDE)
+        try:
+            return list(self._maker.between(db, after, through)), through
+        except Exception:
+            log.exception("Events %d to %d get no spans", after + 1, through)
+            return [], through
+
+    def _export(self, spans: list["ReadableSpan"]) -> bool:
+        from opentelemetry.sdk.trace.export import SpanExportResult
+
+        try:
+            return self._exporter.export(spans) == SpanExportResult.SUCCESS
+        except (OSError, ValueError) as error:
+            # Its text could hold a header, and so a key.
+            log.warning("Cannot send spans: %s", type(error).__name__)
+            return False
