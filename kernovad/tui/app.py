@@ -1,0 +1,181 @@
+"""The dashboard: its views, the keys that work everywhere, the palette and the help."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import Any
+
+from rich.terminal_theme import TerminalTheme
+from rich.text import Text
+from textual.app import App, ComposeResult, SystemCommand
+from textual.binding import Binding
+from textual.screen import Screen
+from textual.theme import Theme
+from textual.widgets import ContentSwitcher, Footer
+
+from kernova_client import Kernova
+from kernova_client.errors import KernovaError
+from kernovad.tui.dialogs import Help
+from kernovad.tui.frame import Tabs, TopLine
+from kernovad.tui.session import Session
+from kernovad.tui.shell import SHELL, ShellApprover
+from kernovad.tui.text import Line
+from kernovad.tui.view import Open, View
+from kernovad.tui.views.approvals import Approvals
+from kernovad.tui.views.chat import Chat
+from kernovad.tui.views.events import Events
+from kernovad.tui.views.journal import Journal
+from kernovad.tui.views.memory import Memory
+from kernovad.tui.views.overview import Overview
+from kernovad.tui.views.rules import Rules
+from kernovad.tui.views.runs import Runs
+from kernovad.tui.views.steps import Steps
+from kernovad.tui.views.tasks import Tasks
+
+TABS = (Overview, Chat, Runs, Approvals, Memory, Journal, Tasks, Rules, Events)
+
+_THEME = Theme(
+    "kernova",
+    primary="#78a9ff",
+    accent="#78a9ff",
+    warning="#e8c06c",
+    error="#f4777f",
+    success="#86d08c",
+    foreground="#d5dae5",
+    background="#14171f",
+    surface="#1b1f2a",
+    panel="#232836",
+)
+_COLOURS = [(20, 23, 31), (244, 119, 127), (134, 208, 140), (232, 192, 108), (120, 169, 255)]
+_COLOURS += [(198, 156, 245), (104, 208, 220), (213, 218, 229)]
+_EVERYWHERE = {
+    "1 … 9, 0": "Go to a view; [ and ] step through them",
+    "j k g G": "Move, as do the arrows, Page Up and Down, Home and End",
+    "tab": "Move between the panes",
+    "esc": "Go back, leave the text box or clear the filter",
+    ": or ^p": "Open the command palette",
+    "q or ^q": "Quit. Runs carry on in the daemon",
+}
+
+
+class Dashboard(App[None]):
+    TITLE = "Kernova"
+    CSS_PATH = "dashboard.tcss"
+    AUTO_FOCUS = "Dialog Editor, Dialog Input, Dialog Pane, CommandInput"
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (160, "-wide")]
+    BINDINGS = [
+        *(
+            Binding(str(n % 10), f"show('{view.TITLE.lower()}')", show=False)
+            for n, view in enumerate(TABS, 1)
+        ),
+        Binding("right_square_bracket", "step(1)", show=False),
+        Binding("left_square_bracket", "step(-1)", show=False),
+        Binding("escape", "go_back", show=False),
+        Binding("colon", "command_palette", "commands"),
+        Binding("ctrl+p", "command_palette", show=False, priority=True),
+        Binding("question_mark", "help", "help"),
+        Binding("q", "quit", "quit"),
+        Binding("ctrl+c", "quit", show=False),
+    ]
+
+    def __init__(self, client: Kernova, *, allow_shell: bool = False) -> None:
+        super().__init__()
+        self.session = Session(client)
+        self.views = {view.TITLE.lower(): view(self.session) for view in (*TABS, Steps)}
+        self.view: View = self.views["overview"]
+        self._approver = ShellApprover(self.session) if allow_shell else None
+        self._top = TopLine(self.session, allow_shell=allow_shell)
+        self._tabs = Tabs([view.TITLE for view in TABS])
+        self._switcher = ContentSwitcher(*self.views.values(), initial="overview")
+        self._trail: list[View] = []
+        self.register_theme(_THEME)
+        self.theme = _THEME.name
+        self.ansi_theme_dark = TerminalTheme(
+            _COLOURS[0], _COLOURS[7], _COLOURS, [(128, 137, 160), *_COLOURS[1:]]
+        )
+        self.animation_level = "none"
+
+    def compose(self) -> ComposeResult:
+        yield self._top
+        yield self._tabs
+        yield self._switcher
+        yield Footer(show_command_palette=False, compact=True)
+
+    def on_mount(self) -> None:
+        self._tabs.auto_links = False
+        self.session.on_event.append(lambda event: self.view.heard(event))
+        self.session.on_connect.append(lambda: self.view.outdate())
+        self.session.on_status.append(self._top.refresh)
+        self.run_worker(self.session.refresher.run)
+        if self._approver:
+            self.run_worker(self._approver.refresher.run)
+            self.run_worker(self._check_shell())
+        self.set_interval(1, self._tick)
+        self.session.refresher.ask()
+        self.action_show("overview")
+
+    def on_open(self, message: Open) -> None:
+        if self.views[message.view] is not self.view:
+            self._trail.append(self.view)
+        self._bring(self.views[message.view], message.item)
+
+    def action_show(self, name: str) -> None:
+        self._trail.clear()
+        self._bring(self.views[name], None)
+
+    def action_step(self, by: int) -> None:
+        names = [view.TITLE.lower() for view in TABS]
+        self.action_show(names[(names.index(self._tabs.current) + by) % len(names)])
+
+    def action_go_back(self) -> None:
+        if not self.view.leave_mode() and self._trail:
+            self._bring(self._trail.pop(), None)
+
+    def action_help(self) -> None:
+        def section(title: str, keys: dict[str, str]) -> Iterator[Line]:
+            yield Line(title, "bold")
+            yield from (Line(does, label=Text(f"  {key:<10}", "blue")) for key, does in keys.items())
+
+        own = {self.get_key_display(binding): binding.tooltip for binding in self._view_keys()}
+        self.push_screen(Help([*section(self.view.ABOUT, own), Line(), *section("Everywhere", _EVERYWHERE)]))
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        view = self.view
+        for binding in self._view_keys():
+            if view.check_action(binding.action, ()):
+                where = f"{view.TITLE}: {self.get_key_display(binding)}"
+                yield SystemCommand(binding.tooltip, where, partial(view.run_action, binding.action))
+        for tab in TABS:
+            yield SystemCommand(f"Go to {tab.TITLE}", tab.ABOUT, partial(self.action_show, tab.TITLE.lower()))
+        yield SystemCommand("Help", "List the keys", self.action_help)
+        yield SystemCommand("Theme", "Change the colours", self.action_change_theme)
+        yield SystemCommand("Quit", "Runs carry on in the daemon", self.action_quit)
+
+    def _view_keys(self) -> list[Binding]:
+        view = self.view
+        return [
+            binding for _, binding in view._bindings if binding.tooltip and view.has_action(binding.action)
+        ]
+
+    def _bring(self, view: View, item: str | None) -> None:
+        self.view = view
+        self._switcher.current = view.id
+        if isinstance(view, TABS):
+            self._tabs.current = view.TITLE.lower()
+            self._tabs.refresh()
+        self.screen_stack[0].set_focus(None)
+        view.enter(item)
+
+    def _tick(self) -> None:
+        # Health has no event, and nor has a run that starts or begins to wait.
+        self.session.refresher.ask()
+        self._top.refresh()
+        self.view.tick()
+
+    async def _check_shell(self) -> None:
+        try:
+            tools = await self.session.kernel.tools.list(limit=10_000)
+        except KernovaError:
+            return
+        if all(tool.name != SHELL for tool in tools.items):
+            advice = "Add it to built_in_tools.enabled in kernova.toml, and restart the daemon."
+            self.view.say(f"This daemon has no {SHELL} tool to allow. {advice}", failed=True)

@@ -1,0 +1,119 @@
+"""The dashboard's connection: the daemon's status and events, kept coming through restarts."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import Awaitable, Callable
+from typing import NoReturn
+
+from kernova_client import Kernova
+from kernova_client._app.subscribing import Subscription
+from kernova_client.errors import DaemonUnavailable, KernovaError
+from kernova_client.protocol import daemon, intents
+from kernova_client.protocol.events import Event
+from kernovad.tui.pulse import Pulse
+
+_EVENTS_FOR_SPARKLINE = 5000
+_SHORTEST_PAUSE_S = 0.1
+
+
+class Refresher:
+    """Does a piece of work when asked, however often that is, for at most a third of the time."""
+
+    def __init__(self, work: Callable[[], Awaitable[object]]) -> None:
+        self._work = work
+        self._asked = asyncio.Event()
+
+    def ask(self) -> None:
+        self._asked.set()
+
+    async def run(self) -> NoReturn:
+        while True:
+            await self._asked.wait()
+            self._asked.clear()
+            began = time.monotonic()
+            await self._work()
+            await asyncio.sleep(min(max(_SHORTEST_PAUSE_S, 2 * (time.monotonic() - began)), 1))
+
+
+class Session:
+    def __init__(self, client: Kernova) -> None:
+        self.kernel = client.get_kernel()
+        self.status: daemon.Status | None = None
+        self.trouble: str | None = None
+        """Why the daemon refused to give its status."""
+        self.notice: daemon.Notice | None = None
+        """The progress of a download, while it lasts."""
+        self.pulse = Pulse()
+        self.asked: set[str] = set()
+        """The runs that this dashboard has started."""
+        self.on_event: list[Callable[[Event], object]] = []
+        self.on_status: list[Callable[[], object]] = []
+        self.on_connect: list[Callable[[], object]] = []
+        self.refresher = Refresher(self._read_status)
+        self._client = client
+        self._link = client._link
+        self._subscription: Subscription | None = None
+        self._streams: dict[str, Callable[[intents.Token], object]] = {}
+        self._link.listen(daemon.NOTICE, self._noticed)
+        self._link.listen(intents.TOKEN, self._token_received)
+        # Ahead of the client's own resumption: after a restore, the old cursor means nothing.
+        self._link.on_reconnect.insert(0, self._reconnected)
+
+    @property
+    def online(self) -> bool:
+        return self._link.wire is not None
+
+    async def stream(
+        self, ask: intents.Ask, on_token: Callable[[intents.Token], object]
+    ) -> intents.AskResult:
+        """Unlike `Kernova.stream`, this outlasts any outage, and leaving it does not cancel the run."""
+        run_id = str(ask.run_id)
+        self.asked.add(run_id)
+        self._streams[run_id] = on_token
+        try:
+            while True:
+                with contextlib.suppress(DaemonUnavailable):
+                    return await self._client._call(intents.STREAM, ask)
+                await asyncio.sleep(1)
+        finally:
+            del self._streams[run_id]
+
+    async def _read_status(self) -> None:
+        try:
+            if self._subscription is None:
+                await self._follow()
+            self.status, self.trouble = await self.kernel.daemon.status(), None
+            self.pulse.sample(sum(self.status.runs.values()))
+        except KernovaError as error:
+            self.trouble = None if isinstance(error, DaemonUnavailable) else error.message
+        for listener in self.on_status:
+            listener()
+
+    async def _follow(self) -> None:
+        recent = await self.kernel.events.list(newest_first=True, limit=_EVENTS_FOR_SPARKLINE)
+        self.pulse.recount(recent.items, whole=recent.next_cursor is None)
+        after = recent.items[0].seq if recent.items else None
+        self._subscription = await self.kernel.events.subscribe("*", self._heard, after=after)
+        for listener in self.on_connect:
+            listener()
+
+    async def _heard(self, event: Event) -> None:
+        self.pulse.hear(event)
+        self.refresher.ask()
+        for listener in self.on_event:
+            listener(event)
+
+    def _reconnected(self) -> None:
+        if self._subscription:
+            self._subscription.unsubscribe()
+        self._subscription = self.notice = None
+        self.refresher.ask()
+
+    def _noticed(self, notice: daemon.Notice) -> None:
+        if notice.topic != "approval":
+            self.notice = notice if notice.total and (notice.done or 0) < notice.total else None
+
+    def _token_received(self, token: intents.Token) -> None:
+        if listener := self._streams.get(token.run_id):
+            listener(token)

@@ -1,0 +1,310 @@
+"""Chat with an agent, on a thread."""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import VerticalScroll
+from textual.widgets import Static
+
+from kernova_client._terminal import plain
+from kernova_client.errors import KernovaError, NotFound
+from kernova_client.protocol.agents import Agent
+from kernova_client.protocol.base import DEFAULT, Page, new_id
+from kernova_client.protocol.events import Event
+from kernova_client.protocol.intents import Ask, AskResult, Token
+from kernova_client.protocol.runs import Run
+from kernova_client.protocol.threads import ThreadContext, ThreadInfo
+from kernovad.tui import text, transcript
+from kernovad.tui.dialogs import Choose, Editor
+from kernovad.tui.recorded import reply_of
+from kernovad.tui.session import Session
+from kernovad.tui.text import MUTED
+from kernovad.tui.transcript import Part, Turn
+from kernovad.tui.view import Open, View
+
+_MESSAGES_SHOWN = 40
+_TURNS_KEPT = 40
+
+
+@dataclass
+class Exchange:
+    """One ask. Its run's steps are the truth, and tokens only fill in the step that is not recorded yet."""
+
+    ask: Ask
+    turn: Turn = field(default_factory=Turn)
+    run: Run | None = None
+    stale: bool = True
+    step: str = ""
+    draft: str = ""
+    thinking: str = ""
+    result: AskResult | None = None
+    refusal: str | None = None
+
+    @property
+    def is_open(self) -> bool:
+        return self.result is None and self.refusal is None
+
+    def take(self, token: Token) -> None:
+        if token.step != self.step:
+            self.step, self.draft, self.stale = token.step, "", True
+        self.draft = self.draft[: token.offset] + token.token
+
+    def parts(self, *, unfold: bool) -> Iterator[Part]:
+        yield transcript.said_by_user(self.ask.goal)
+        steps = self.run.steps if self.run else []
+        recorded = list(transcript.parts_of_run(self.run, unfold=unfold)) if self.run else []
+        yield from recorded
+        if not any(step.key == self.step and reply_of(step) for step in steps) and not self._answered:
+            yield from transcript.written(self.thinking, self.draft, unfold=unfold)
+        if self.result and self._answered:
+            answer = list(transcript.written("", self.result.answer, unfold=unfold))
+            yield from answer if recorded[-1:] != answer else ()
+        yield self._last_line()
+
+    @property
+    def _answered(self) -> bool:
+        return bool(self.result and self.result.success)
+
+    def _last_line(self) -> Part:
+        result, run = self.result, self.run
+        if self.refusal or (result and result.error and result.error.code != "cancelled"):
+            return Part("error", Text(plain(f"✗ {self.refusal or (result and result.answer)}"), "red"))
+        if result:
+            took = text.duration(result.duration_ms / 1000) if result.success else "stopped"
+            line = text.joined(result.intent.agent, took, text.spent(result.usage))
+        else:
+            state = "working…" if run is None or run.status == "running" else f"{run.status}…"
+            line = text.joined(run.name, state, text.age(run.created_at)) if run else Text(state)
+        line.stylize_before(MUTED)
+        return Part("note", line)
+
+
+class Chat(View):
+    TITLE = "Chat"
+    ABOUT = "Talk to an agent"
+    BINDINGS = [
+        Binding("ctrl+g", "agent", "agent", tooltip="Choose the agent"),
+        Binding("ctrl+t", "thread", "thread", tooltip="Continue another thread"),
+        Binding("ctrl+n", "new_thread", "new", tooltip="Start a new thread"),
+        Binding("ctrl+s", "stop", "stop", tooltip="Stop the answer, and cancel its run"),
+        Binding("ctrl+r", "review", "review", tooltip="Review the call that waits for approval"),
+        Binding("ctrl+o", "steps", "steps", show=False, tooltip="Show the steps of the last answer"),
+        Binding(
+            "ctrl+l", "unfold", "thinking", show=False, tooltip="Show all of the thinking, or only its end"
+        ),
+        Binding("i,enter", "write", "write"),
+        Binding("escape", "browse", "leave"),
+        Binding("pageup", "page(-1)", show=False, priority=True),
+        Binding("pagedown", "page(1)", show=False, priority=True),
+    ]
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._welcome = Static(id="welcome")
+        self._scroll = VerticalScroll(self._welcome, classes="box")
+        self._editor = Editor(placeholder="Ask something. Enter sends, and ^j starts a new line.")
+        self._agent: Agent | None = None
+        self._thread, self._owner = _new_thread(), DEFAULT
+        self._history: tuple[Turn, ThreadContext] | None = None
+        self._exchanges: list[Exchange] = []
+        self._unfold = False
+        self._offered: list[bool] = []
+
+    def compose(self) -> ComposeResult:
+        yield self._scroll
+        yield self._editor
+
+    def on_mount(self) -> None:
+        advice = (
+            "\n\n^g chooses the agent, and ^t continues an earlier thread."
+            "\nEsc leaves the text box, so that the digits change the view."
+        )
+        self._welcome.update(Text.assemble(("Ask an agent something.", "bold"), (advice, MUTED)))
+        self._label()
+
+    def enter(self, item: str | None) -> None:
+        self.action_write()
+        self.outdate()
+
+    def outdate(self) -> None:
+        for exchange in self._exchanges:
+            exchange.stale |= exchange.is_open
+        self.refresher.ask()
+
+    def heard(self, event: Event) -> None:
+        if any(event.run_id == exchange.ask.run_id for exchange in self._exchanges):
+            self.outdate()
+
+    def tick(self) -> None:
+        if any(exchange.is_open for exchange in self._exchanges):
+            self.outdate()
+
+    async def load(self) -> None:
+        await self._draw()
+        for exchange in [each for each in self._exchanges if each.stale and self.session.online]:
+            exchange.stale = False
+            # Asked for before the daemon has stored it, or refused.
+            with contextlib.suppress(NotFound):
+                exchange.run = await self.kernel.runs.get(str(exchange.ask.run_id))
+                await self._draw()
+
+    def on_editor_submitted(self) -> None:
+        goal = self._editor.text.strip()
+        if not goal:
+            return
+        if not self.session.online:
+            self.say("There is no connection to the daemon, so the message was not sent.", failed=True)
+            return
+        self._editor.clear()
+        ask = Ask(goal=goal, thread_id=self._thread, owner=self._owner, run_id=new_id("run"))
+        if self._agent:
+            ask.agent, ask.app = self._agent.name, self._agent.app
+        exchange = Exchange(ask)
+        self._exchanges = [*self._exchanges[-_TURNS_KEPT:], exchange]
+        self._scroll.anchor()
+        self.run_worker(self._converse(exchange))
+        self.refresher.ask()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return {
+            "stop": any(exchange.is_open for exchange in self._exchanges),
+            "review": self._approval is not None,
+            "steps": bool(self._exchanges),
+            "write": not self._editor.has_focus,
+            "browse": self._editor.has_focus,
+        }.get(action, True)
+
+    def action_write(self) -> None:
+        self._editor.focus()
+
+    def action_browse(self) -> None:
+        self._scroll.focus()
+
+    def action_page(self, by: int) -> None:
+        (self._scroll.scroll_page_down if by > 0 else self._scroll.scroll_page_up)(animate=False)
+
+    def action_unfold(self) -> None:
+        self._unfold = not self._unfold
+        self.refresher.ask()
+
+    def action_stop(self) -> None:
+        async def stop() -> None:
+            for exchange in [each for each in reversed(self._exchanges) if each.is_open]:
+                await self.kernel.runs.cancel(str(exchange.ask.run_id))
+
+        self.act(stop)
+
+    def action_review(self) -> None:
+        self.post_message(Open("approvals", str(self._approval)))
+
+    def action_steps(self) -> None:
+        self.post_message(Open("steps", str(self._exchanges[-1].ask.run_id)))
+
+    def action_agent(self) -> None:
+        def offer(page: Page[Agent]) -> None:
+            choices: list[tuple[Text, tuple[Agent | None]]] = [
+                (_choice("automatic", "the thread's agent, or else the best match"), (None,)),
+                *((_choice(each.name, each.description, each.app), (each,)) for each in page.items),
+            ]
+            self.ask(Choose("Agent", choices), chosen)
+
+        def chosen(choice: tuple[Agent | None]) -> None:
+            (self._agent,) = choice
+            self._label()
+
+        self.act(lambda: self.kernel.agents.list(limit=1000), offer)
+
+    def action_thread(self) -> None:
+        def offer(page: Page[ThreadInfo]) -> str | None:
+            if not page.items:
+                return "There are no threads yet."
+            threads = sorted(page.items, key=lambda thread: thread.updated_at, reverse=True)
+            self.ask(Choose("Thread", [(_thread_choice(thread), thread) for thread in threads]), chosen)
+            return None
+
+        def chosen(thread: ThreadInfo) -> None:
+            self.act(
+                lambda: self.kernel.threads.get_context(thread.thread_id, owner=thread.owner),
+                lambda context: self._switch(thread.thread_id, thread.owner, context),
+            )
+
+        self.act(lambda: self.kernel.threads.list(limit=1000), offer)
+
+    def action_new_thread(self) -> None:
+        self._switch(_new_thread(), DEFAULT, None)
+
+    @property
+    def _approval(self) -> str | None:
+        waits = (transcript.waiting_approval(each.run) for each in self._exchanges if each.run)
+        return next(filter(None, waits), None)
+
+    def _switch(self, thread: str, owner: str, context: ThreadContext | None) -> None:
+        self._thread, self._owner, self._exchanges = thread, owner, []
+        self._history = (Turn(), context) if context else None
+        self._scroll.anchor()
+        self._label()
+        self.refresher.ask()
+
+    def _label(self) -> None:
+        agent = text.cell(self._agent.name if self._agent else "any agent", "blue")
+        owner = None if self._owner == DEFAULT else text.cell(f"as {self._owner}", "yellow")
+        self._scroll.border_title = text.joined("Chat", agent, f"thread {self._thread}", owner)
+
+    async def _converse(self, exchange: Exchange) -> None:
+        def take(token: Token) -> None:
+            exchange.take(token)
+            self.refresher.ask()
+
+        try:
+            exchange.result = await self.session.stream(exchange.ask, take)
+        except KernovaError as error:
+            exchange.refusal = error.message
+            if not self._editor.text:
+                self._editor.insert(exchange.ask.goal)
+        exchange.stale = True
+        self.refresher.ask()
+
+    async def _draw(self) -> None:
+        turns = {each.turn: list(each.parts(unfold=self._unfold)) for each in self._exchanges}
+        if self._history:
+            turns = {self._history[0]: list(self._earlier(self._history[1])), **turns}
+        self._welcome.display = not turns
+        if gone := [turn for turn in self._scroll.query(Turn) if turn not in turns]:
+            await self._scroll.remove_children(gone)
+        for turn, parts in turns.items():
+            if turn.parent is None:
+                await self._scroll.mount(turn)
+            await turn.show(parts)
+        offered = [self.check_action(action, ()) for action in ("stop", "review")]
+        if offered != self._offered:
+            self._offered = offered
+            self.refresh_bindings()
+
+    def _earlier(self, context: ThreadContext) -> Iterator[Part]:
+        if context.summary:
+            yield from transcript.written(f"Summary of earlier messages: {context.summary}", "", unfold=True)
+        if (hidden := len(context.messages) - _MESSAGES_SHOWN) > 0:
+            yield Part("note", Text(f"{text.counted(hidden, 'earlier message')} not shown", MUTED))
+        yield from transcript.parts_of_history(context.messages[-_MESSAGES_SHOWN:], unfold=self._unfold)
+
+
+def _new_thread() -> str:
+    return f"chat-{datetime.now().astimezone():%m%d-%H%M}-{new_id('')[-4:]}"
+
+
+def _choice(name: str, *about: str | None) -> Text:
+    label, details = text.cell(name, "bold"), text.joined(*about)
+    label.pad_right(max(20 - label.cell_len, 0) + 2)
+    details.stylize(MUTED)
+    return Text.assemble(label, details)
+
+
+def _thread_choice(thread: ThreadInfo) -> Text:
+    owner = None if thread.owner == DEFAULT else f"owner {thread.owner}"
+    size, age = text.counted(thread.messages, "message"), f"{text.age(thread.updated_at)} ago"
+    return _choice(thread.thread_id, thread.agent, owner, size, age)
