@@ -56,6 +56,10 @@ from kernova_client.protocol.models import ContextTooLong as ContextTooLong
 from kernova_client.protocol.models import ModelNotFound as ModelNotFound
 from kernova_client.protocol.models import ProviderReply as ProviderReply
 from kernova_client.protocol.models import ProviderRequest as ProviderRequest
+from kernova_client.protocol.operations import Backup as Backup
+from kernova_client.protocol.operations import BadBackup as BadBackup
+from kernova_client.protocol.operations import Check as Check
+from kernova_client.protocol.operations import ConfigChange as ConfigChange
 from kernova_client.protocol.runs import Run as Run
 from kernova_client.protocol.runs import Usage as Usage
 from kernova_client.protocol.skills import Skill as Skill

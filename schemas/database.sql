@@ -1,4 +1,4 @@
--- Generated from the migrations. Format version 6.
+-- Generated from the migrations. Format version 8.
 
 CREATE TABLE owners (id TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
 
@@ -450,3 +450,15 @@ CREATE TABLE channel_secrets (
 ) STRICT;
 
 CREATE TABLE notification_cursor (seq INTEGER NOT NULL) STRICT;
+
+CREATE TABLE held_runs (
+    run_id  TEXT PRIMARY KEY REFERENCES runs (id) ON DELETE CASCADE,
+    lane    TEXT NOT NULL,
+    time_ms INTEGER  -- what was left of its time limit
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE unsettled_restore (restored_at INTEGER NOT NULL) STRICT;
+
+CREATE TABLE span_cursor (seq INTEGER NOT NULL) STRICT;
+
+CREATE INDEX memories_by_creation ON memories (created_at);
