@@ -2,7 +2,6 @@
 
 import functools
 from datetime import datetime
-from typing import Any
 
 import msgspec
 
@@ -19,13 +18,12 @@ from kernovad.automation.registry import Registry
 from kernovad.automation.rhythms import tick_period
 from kernovad.automation.rules import TRIGGERS, Stored
 from kernovad.engine import Run, runs
-from kernovad.events import log
+from kernovad.events import filters, log
 from kernovad.store import Reader, Store, Tx, dump
 
 _STRIDE = 256
 # Reading past events that match nothing is not worth a commit, until a restart would have this many to reread.
 _UNSAVED_EVENTS = 10_000
-_ABSENT = object()
 
 
 def view(db: Reader, rule: Stored[Trigger]) -> Trigger:
@@ -132,35 +130,13 @@ def _matches(
 def _wants(spec: Trigger, event: Event) -> bool:
     if spec.owner and event.owner not in (None, spec.owner):
         return False
-    return all(_fits(_field(event.data, path), wanted) for path, wanted in spec.filter.items())
-
-
-def _fits(value: object, wanted: object) -> bool:
-    """A list in a filter also stands for any one of its members."""
-    choices = [wanted, *wanted] if isinstance(wanted, list) else [wanted]
-    return any(value == each and isinstance(value, bool) == isinstance(each, bool) for each in choices)
-
-
-def _field(data: Any, path: str) -> Any:
-    value = _dig(data, path)
-    return _dig(data, f"metadata.{path}") if value is _ABSENT else value
-
-
-def _dig(value: Any, path: str) -> Any:
-    for key in path.split("."):
-        if isinstance(value, list) and key.isdecimal() and int(key) < len(value):
-            value = value[int(key)]
-        elif isinstance(value, dict) and key in value:
-            value = value[key]
-        else:
-            return _ABSENT
-    return value
+    return filters.passes(event.data, spec.filter)
 
 
 def _cooldown_key(spec: Trigger, event: Event) -> str:
     """One owner's events never silence another's."""
-    value = _field(event.data, spec.cooldown_key) if spec.cooldown_key else None
-    return dump([event.owner, None if value is _ABSENT else value])
+    value = filters.field(event.data, spec.cooldown_key) if spec.cooldown_key else None
+    return dump([event.owner, None if value is filters.ABSENT else value])
 
 
 def _time_of(event: Event) -> int:

@@ -6,6 +6,7 @@ from kernovad.config.budgets import BudgetSettings, RateLimitSettings
 from kernovad.config.gateway import GatewaySettings
 from kernovad.config.memory import MemorySettings, RagSettings
 from kernovad.config.models import ModelSettings, ProviderSettings
+from kernovad.config.planning import PlanningSettings
 from kernovad.config.section import Natural, Positive, Section, about
 from kernovad.config.telemetry import TelemetrySettings
 from kernovad.config.tools import ApprovalSettings, BuiltInToolSettings, McpSettings, ToolPolicySettings
@@ -65,6 +66,7 @@ class Settings(Section, frozen=True):
     rate_limits: RateLimitSettings = RateLimitSettings()
     memory: MemorySettings = MemorySettings()
     rag: RagSettings = RagSettings()
+    planning: PlanningSettings = PlanningSettings()
     gateway: GatewaySettings = GatewaySettings()
     mcp: McpSettings = McpSettings()
     built_in_tools: BuiltInToolSettings = BuiltInToolSettings()

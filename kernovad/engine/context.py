@@ -64,8 +64,20 @@ class Context(Protocol):
 
     async def sleep(self, key: str, ms: int) -> None: ...
 
-    async def child(self, key: str, program: Program[A, R], input: A, name: str = "") -> R:
-        """Start a run and wait for its output. Raises `StepFailed` if it fails or is cancelled."""
+    async def child(
+        self,
+        key: str,
+        program: Program[A, R],
+        input: A,
+        name: str = "",
+        *,
+        app: str | None = None,
+        timeout_ms: int | None = None,
+    ) -> R:
+        """Start a run, by default in this one's app, and wait for its output.
+
+        Raises `StepFailed` if it fails or is cancelled.
+        """
 
     async def spawn(self, key: str, program: Program[A, R], input: A, name: str = "") -> str:
         """Start a run that may outlive this one, and return its id."""

@@ -76,12 +76,21 @@ class Execution:
         values: list[R] = await self._write_once(key, "drain", take, cast(Any, list)[type])
         return values
 
-    async def child(self, key: str, program: Program[A, R], input: A, name: str = "") -> R:
+    async def child(
+        self,
+        key: str,
+        program: Program[A, R],
+        input: A,
+        name: str = "",
+        *,
+        app: str | None = None,
+        timeout_ms: int | None = None,
+    ) -> R:
         step_name = f"child {program.kind}"
         record = self._enter(key, step_name)
 
         def launch(tx: Tx) -> None:
-            child_id = start(tx, program, input, self._child_options(name, key))
+            child_id = start(tx, program, input, self._child_options(name, key, app, timeout_ms))
             steps.save(tx, self.run.id, Record(key, step_name, "started", 1, tx.now, note=dump(child_id)))
 
         if record is None:
@@ -161,11 +170,14 @@ class Execution:
         self.records[key] = record
         return record
 
-    def _child_options(self, name: str, parent_key: str | None) -> RunOptions:
+    def _child_options(
+        self, name: str, parent_key: str | None, app: str | None = None, timeout_ms: int | None = None
+    ) -> RunOptions:
         run = self.run
         return RunOptions(
             name=name,
-            app=run.app,
+            app=app or run.app,
+            timeout_ms=timeout_ms,
             instance=run.instance,
             priority=run.priority,
             parent=run,

@@ -39,6 +39,7 @@ CASES = {
     "event.subscribe": case(lambda data: {"after": 0}),
     "event.unsubscribe": case(lambda data: {"subscriptionId": f"of-{data.thread}"}),
     "intent.ask": case(asking, secret),
+    "intent.plan": case(lambda data: {"goal": "Plan", "agent": "echo"}),
     "intent.stream": case(asking, secret),
     "intent.submit": case(asking),
     "journal.add": case(lambda data: {"content": "Noted", "sessionId": data.session}),
@@ -79,6 +80,9 @@ CASES = {
     "thread.list": case(shows=lambda data: data.thread),
     "thread.messages": case(lambda data: {"threadId": data.thread}, secret),
     "thread.remove": case(lambda data: {"threadId": data.thread}),
+    "workflow.get": case(lambda data: {"runId": data.workflow}, secret),
+    "workflow.run": case(lambda data: {"id": "flow"}, lambda data: '"workflowStatus": "completed"'),
+    "workflow.start": case(lambda data: {"id": "flow"}),
 }
 
 
@@ -112,6 +116,7 @@ async def seed(admin, owner, number):
     await do("memory.remember", content="Faded", layer="shortterm", createdAt="2020-01-01T00:00:00Z")
     await do("rag.ingest", content=data.secret, source=data.source)
     await do("task.enqueue", handler="unserved", payload=data.secret)
+    data.workflow = (await do("workflow.run", id="flow", input={"note": data.secret}))["id"]
     await do("journal.search", query="password")
     return data
 
@@ -124,6 +129,8 @@ async def owners(app, daemon, model):
 
     model.default = reply
     app.tool("wipe", execute=lambda _: "Wiped.", requires_approval=True)
+    app.tool("note", execute=lambda _: "Noted.")
+    app.workflow({"id": "flow", "steps": [{"id": "one", "action": "note", "input": {}}]})
     await app.agent("wiper", tools=["wipe"]).agent("echo", tools=[]).ready()
     async with RawClient(daemon.data_dir) as admin:
         return await seed(admin, "ada", 1), await seed(admin, "bob", 2)

@@ -1,0 +1,139 @@
+"""The `listeners` table, and the reader of the event log that answers them.
+
+A step looks through the log as far as its end, and stores its listener, in one transaction. The reader takes
+over from exactly there, so no event falls between the two.
+"""
+
+import functools
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from msgspec import Struct
+
+from kernova_client.protocol.events import Event
+from kernovad.engine import Effect, Run, signal
+from kernovad.events import Feed, filters, log
+from kernovad.store import Reader, Store, Tx, dump, load
+
+_STRIDE = 256
+# Reading past events that nobody wants is not worth a commit, until a restart would have this many to reread.
+_UNSAVED_EVENTS = 10_000
+
+
+class Interest(Struct, frozen=True):
+    pattern: str
+    filter: dict[str, Any]
+    after: int | None
+    """None means from now."""
+    taken: Collection[int]
+    """The events that the run's earlier waits were given."""
+
+
+def wait_key(listener: int) -> str:
+    return f"event {listener}"
+
+
+def remove(tx: Tx, listener: int) -> None:
+    tx.execute("DELETE FROM listeners WHERE id = ?", (listener,))
+
+
+class Listeners:
+    def __init__(self, store: Store, feed: Feed) -> None:
+        self._store = store
+        self._feed = feed
+        self._shapes = _shapes(store.reader)
+        self._position = self._saved = _unread_after(store.reader, feed.head)
+
+    async def listen(self, run: Run, interest: Interest) -> Effect[int]:
+        """A step's body. Its result names the wait, through `wait_key`, that the event will answer."""
+        searched = self._feed.head
+        after = searched if interest.after is None else interest.after
+        early = await self._store.read(lambda db: _first(db, run.owner, interest, after, searched))
+
+        def listen(tx: Tx) -> int:
+            head, (path, value) = log.head(tx), _index_entry(interest.filter)
+            listener: int = tx.value(
+                "INSERT INTO listeners VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+                (run.id, run.owner, interest.pattern, dump(interest.filter), path, value, head),
+            )
+            if event := early or _first(tx, run.owner, interest, searched, head):
+                _answer(tx, listener, run.id, event)
+            else:
+                tx.after_commit(lambda: self._shapes.add((interest.pattern, path)))
+            return listener
+
+        return listen
+
+    async def catch_up(self) -> None:
+        """Done before any run resumes, so that an event from before a crash beats a timeout from after it."""
+        while self._position < self._feed.head:
+            await self._read_on()
+
+    async def serve(self) -> None:
+        while True:
+            await self._feed.beyond(self._position)
+            await self._read_on()
+
+    async def _read_on(self) -> None:
+        through = min(self._feed.head, self._position + _STRIDE) if self._shapes else self._feed.head
+        is_overdue = self._shapes and through - self._saved > _UNSAVED_EVENTS
+        if is_overdue or any(self._matches(self._store.reader, through)):
+            await self._store.insist(functools.partial(self._deliver, through=through))
+            self._saved = through
+        self._position = through
+
+    def _deliver(self, tx: Tx, through: int) -> None:
+        for listener, run_id, event in sorted(self._matches(tx, through), key=lambda match: match[2].seq):
+            _answer(tx, listener, run_id, event)
+        tx.execute("UPDATE listeners_cursor SET seq = ?", (through,))
+        sql = "SELECT 1 FROM listeners WHERE pattern = ? AND path = ? LIMIT 1"
+        gone = {shape for shape in self._shapes if not tx.one(sql, shape)}
+        tx.after_commit(lambda: self._shapes.difference_update(gone))
+
+    def _matches(self, db: Reader, through: int) -> Iterator[tuple[int, str, Event]]:
+        for pattern, path in self._shapes:
+            for event in log.between(db, self._position, through, pattern, None):
+                value = _indexed(filters.field(event.data, path)) if path else ""
+                rows = db.all(
+                    """SELECT id, run_id, filter FROM listeners WHERE pattern = ? AND path = ? AND value = ?
+                    AND after < ? AND owner = coalesce(?, owner)""",
+                    (pattern, path, value, event.seq, event.owner),
+                )
+                for listener, run_id, filter in rows:
+                    if filters.passes(event.data, load(filter)):
+                        yield listener, run_id, event
+
+
+def _answer(tx: Tx, listener: int, run_id: str, event: Event) -> None:
+    signal(tx, run_id, wait_key(listener), event)
+    remove(tx, listener)
+
+
+def _first(db: Reader, owner: str, interest: Interest, after: int, through: int) -> Event | None:
+    for start in range(after, through, _STRIDE):
+        for event in log.between(db, start, min(start + _STRIDE, through), interest.pattern, None):
+            is_open = event.owner in (None, owner) and event.seq not in interest.taken
+            if is_open and filters.passes(event.data, interest.filter):
+                return event
+    return None
+
+
+def _index_entry(filter: dict[str, Any]) -> tuple[str, str]:
+    """The first entry that has one plain value. With it, one order's payment reads one order's listener."""
+    entries = ((path, _indexed(value)) for path, value in filter.items())
+    return next(((path, value) for path, value in entries if path and value), ("", ""))
+
+
+def _indexed(value: object) -> str:
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return dump(value) if isinstance(value, str | int | float) else ""
+
+
+def _shapes(db: Reader) -> set[tuple[str, str]]:
+    return {(pattern, path) for pattern, path in db.all("SELECT DISTINCT pattern, path FROM listeners")}
+
+
+def _unread_after(db: Reader, head: int) -> int:
+    sql = "SELECT max(seq, coalesce((SELECT min(after) FROM listeners), ?)) FROM listeners_cursor"
+    return int(db.value(sql, (head,)))

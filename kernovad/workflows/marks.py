@@ -1,0 +1,68 @@
+"""Marks: the records of a node's start and end. They are its events, its status, and where a retry resumes."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from kernova_client.protocol.base import Failure, Value
+from kernovad.engine import Effect, Engine, Run, Step, StepCall, announce, runs, steps
+from kernovad.engine.steps import Record
+from kernovad.kinds import preview
+from kernovad.kinds.workflow import PLAN, WORKFLOW
+from kernovad.store import Tx, load
+from kernovad.workflows.references import as_text
+
+_FAMILIES = {program.kind: program.event for program in (WORKFLOW, PLAN)}
+
+
+class Mark(Value, omit_defaults=True):
+    step: str
+    status: Literal["started", "completed", "failed"]
+    visit: str
+    output: object = None
+    error: Failure | None = None
+    undo: list[str] = []
+    """For a failure that stops the run, the keys of the records that a retry must make again."""
+
+
+MARK = Step("workflow.mark", Mark, Mark)
+
+
+def bind(engine: Engine) -> None:
+    engine.bind(MARK, _mark)
+    engine.endings.on_retry.append(_undo_failure)
+
+
+def among(records: Mapping[str, Record]) -> list[tuple[Record, Mark]]:
+    marks = (record for record in records.values() if record.name == MARK.name)
+    return [(record, load(record.result, Mark)) for record in marks if record.result]
+
+
+def child_id(record: Record | None) -> str | None:
+    return load(record.note, str) if record and record.name.startswith("child ") else None
+
+
+async def _mark(call: StepCall, mark: Mark) -> Effect[Mark]:
+    data: dict[str, object] = {"name": call.run.name, "step": mark.step}
+    if mark.error:
+        data["error"] = {"code": mark.error.code, "message": preview(mark.error.message)}
+    elif mark.status == "completed":
+        data["output"] = preview(as_text(mark.output))
+
+    def record(tx: Tx) -> Mark:
+        announce(tx, call.run, f"{_FAMILIES[call.run.kind]}.step.{mark.status}", data)
+        return mark
+
+    return record
+
+
+def _undo_failure(tx: Tx, run: Run) -> None:
+    """The engine forgets one step, but a node's failure is several records, in any number of branches."""
+    records = steps.of_run(tx, run.id) if run.kind in _FAMILIES else {}
+    marks = among(records)
+    for key in marks[-1][1].undo if marks else ():
+        record = records.get(key)
+        steps.forget(tx, run.id, key)
+        child = child_id(record)
+        # Left open, so that the engine resumes this child from its own records instead of starting another.
+        if record and child and runs.require(tx, child).status != "completed":
+            steps.save(tx, run.id, Record(key, record.name, "started", 1, tx.now, note=record.note))

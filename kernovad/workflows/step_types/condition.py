@@ -1,0 +1,81 @@
+"""Test a value, and go one of two ways: to another step, or through a list of steps."""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from msgspec import UNSET, field
+
+from kernova_client.protocol.base import Input, Name
+from kernova_client.protocol.workflows import BadReference
+from kernovad.events.filters import equal
+from kernovad.kinds import preview
+from kernovad.store import dump
+from kernovad.workflows.visit import StepType, Visit
+
+Way = Name | list[Any]
+
+
+class Config(Input):
+    value: Any
+    equals: Any = UNSET
+    not_equals: Any = UNSET
+    greater_than: Any = UNSET
+    less_than: Any = UNSET
+    at_least: Any = UNSET
+    at_most: Any = UNSET
+    contains: Any = UNSET
+    one_of: Any = UNSET
+    then: Way = []
+    else_: Way = field(default_factory=list, name="else")
+
+    def __post_init__(self) -> None:
+        if not self.then and not self.else_:
+            raise ValueError("It needs a `then` or an `else`")
+
+
+def _contains(whole: Any, part: Any) -> bool:
+    return any(equal(each, part) for each in whole) if isinstance(whole, list) else part in whole
+
+
+_TESTS: dict[str, Callable[[Any, Any], bool]] = {
+    "equals": equal,
+    "not_equals": lambda value, other: not equal(value, other),
+    "greater_than": operator.gt,
+    "less_than": operator.lt,
+    "at_least": operator.ge,
+    "at_most": operator.le,
+    "contains": _contains,
+    "one_of": lambda value, choices: _contains(choices, value),
+}
+
+
+async def perform(visit: Visit, config: Config) -> bool:
+    value = visit.fill(config.value)
+    tests = {name: other for name in _TESTS if (other := getattr(config, name)) is not UNSET}
+    holds = (
+        all(_test(name, value, visit.fill(other)) for name, other in tests.items()) if tests else bool(value)
+    )
+    way, block = (config.then, visit.node.blocks[0]) if holds else (config.else_, visit.node.blocks[1])
+    if isinstance(way, str):
+        visit.jump = way
+    await visit.run_block(block, visit.scope)
+    return holds
+
+
+def _test(name: str, value: Any, other: Any) -> bool:
+    try:
+        return _TESTS[name](value, other)
+    except TypeError:
+        raise BadReference(
+            f"`{name}` cannot compare {preview(dump(value))} with {preview(dump(other))}."
+        ) from None
+
+
+TYPE = StepType(
+    Config,
+    perform,
+    hands_on=False,
+    blocks=lambda config: [way if isinstance(way, list) else [] for way in (config.then, config.else_)],
+    jumps=lambda config: [way for way in (config.then, config.else_) if isinstance(way, str)],
+)

@@ -1,0 +1,63 @@
+"""Call a tool, under the same policy, approvals and rules of doubt as an agent's call."""
+
+from typing import Any
+
+from kernova_client.protocol.base import Input, Value
+from kernova_client.protocol.tools import Tool
+from kernovad.engine import Effect, Step, StepCall
+from kernovad.kinds.tool import TOOL, ToolInput
+from kernovad.tools.source import Scope
+from kernovad.workflows.visit import Fixed, Reference, Services, StepType, Stopped, Visit, as_object
+
+
+class Config(Input):
+    tool_id: Fixed
+    input: dict[str, Any] | Reference | None = None
+
+
+class Signature(Value):
+    app: str | None
+    parameters: list[str]
+    is_closed: bool
+    """It takes no other parameters."""
+
+    @classmethod
+    def of(cls, tool: Tool) -> "Signature":
+        schema = tool.parameters
+        return cls(tool.app, list(schema.get("properties", ())), schema.get("additionalProperties") is False)
+
+
+FIND = Step("workflow.find_tool", str, Signature)
+
+
+async def perform(visit: Visit, config: Config) -> Any:
+    signature = await visit.ctx.step(f"{visit.key}:find", FIND, config.tool_id)
+    return await call_tool(visit, config.tool_id, signature, config.input)
+
+
+async def call_tool(visit: Visit, name: str, signature: Signature, input: Any) -> Any:
+    arguments = _handed(visit, signature) if input is None else visit.object_input(input)
+    result = await visit.ctx.child(visit.key, TOOL, ToolInput(name, arguments), name, app=signature.app)
+    if result.error:
+        raise Stopped(result.error, [visit.key])
+    return result.output
+
+
+def _handed(visit: Visit, signature: Signature) -> dict[str, Any]:
+    """The previous output, as far as the tool takes it. The run's input supplies the parameters it lacks."""
+    declared = {name: value for name, value in visit.scope.input.items() if name in signature.parameters}
+    handed = as_object(visit.scope.previous).items()
+    return declared | {
+        name: value for name, value in handed if name in signature.parameters or not signature.is_closed
+    }
+
+
+def bind(services: Services) -> None:
+    async def find(call: StepCall, name: str) -> Effect[Signature]:
+        await services.toolbox.ready([name])
+        return lambda tx: Signature.of(services.toolbox.require(tx, Scope.of(call.run), name))
+
+    services.engine.bind(FIND, find)
+
+
+TYPE = StepType(Config, perform, bind)
