@@ -60,6 +60,10 @@ from kernova_client.protocol.operations import Backup as Backup
 from kernova_client.protocol.operations import BadBackup as BadBackup
 from kernova_client.protocol.operations import Check as Check
 from kernova_client.protocol.operations import ConfigChange as ConfigChange
+from kernova_client.protocol.plans import Evidence as Evidence
+from kernova_client.protocol.plans import IntentResult as IntentResult
+from kernova_client.protocol.plans import InvalidPlan as InvalidPlan
+from kernova_client.protocol.plans import PlanStep as PlanStep
 from kernova_client.protocol.runs import Run as Run
 from kernova_client.protocol.runs import Usage as Usage
 from kernova_client.protocol.skills import Skill as Skill
@@ -68,9 +72,15 @@ from kernova_client.protocol.spend import RateLimited as RateLimited
 from kernova_client.protocol.tools import InvokeResult as InvokeResult
 from kernova_client.protocol.tools import Tool as Tool
 from kernova_client.protocol.tools import ToolFailed as ToolFailed
+from kernova_client.protocol.workflows import ApprovalDenied as ApprovalDenied
+from kernova_client.protocol.workflows import BadReference as BadReference
+from kernova_client.protocol.workflows import StepResult as StepResult
+from kernova_client.protocol.workflows import WorkflowInstance as WorkflowInstance
 from kernova_client.providers import ModelProvider as ModelProvider
 from kernova_client.providers import google as google
 from kernova_client.thread import ThreadHandle as ThreadHandle
+from kernova_client.workflows import WorkflowDefinition as WorkflowDefinition
+from kernova_client.workflows import workflow as workflow
 
 KernovaEvent = Event
 

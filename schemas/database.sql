@@ -451,6 +451,23 @@ CREATE TABLE channel_secrets (
 
 CREATE TABLE notification_cursor (seq INTEGER NOT NULL) STRICT;
 
+CREATE TABLE listeners (
+    id      INTEGER PRIMARY KEY AUTOINCREMENT,
+    run_id  TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+    owner   TEXT NOT NULL,
+    pattern TEXT NOT NULL,
+    filter  TEXT NOT NULL,
+    path    TEXT NOT NULL,     -- one entry of the filter, or '', by which an event finds its listeners
+    value   TEXT NOT NULL,
+    after   INTEGER NOT NULL   -- the step itself looked through the log up to here
+) STRICT;
+
+CREATE INDEX listeners_by_interest ON listeners (pattern, path, value);
+
+CREATE INDEX listeners_by_run ON listeners (run_id);
+
+CREATE TABLE listeners_cursor (seq INTEGER NOT NULL) STRICT;
+
 CREATE TABLE held_runs (
     run_id  TEXT PRIMARY KEY REFERENCES runs (id) ON DELETE CASCADE,
     lane    TEXT NOT NULL,

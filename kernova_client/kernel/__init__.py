@@ -13,6 +13,7 @@ from kernova_client.kernel.models import Providers, Spend
 from kernova_client.kernel.runs import Runs
 from kernova_client.kernel.skills import Skills
 from kernova_client.kernel.tools import Tools
+from kernova_client.kernel.workflows import Workflows
 
 if TYPE_CHECKING:
     from kernova_client.app import Kernova
@@ -42,3 +43,4 @@ class Kernel:
         self.tools = Tools(app)
         self.triggers = Triggers(app)
         self.watchers = Watchers(app)
+        self.workflows = Workflows(app)
