@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kernova_client._link.locate import Address, _installed_services, locate
+from kernova_client.errors import ConfigError
 from kernovad.cli.options import Options
 from kernovad.daemon import lock
 
@@ -23,11 +24,20 @@ class Target(NamedTuple):
         )
 
     @property
-    def restart_command(self) -> str:
-        if not self.is_service:
-            return "kernovad restart"
+    def systemctl(self) -> str:
         is_system = self.socket is not None and self.socket.parent == Path("/run/kernova")
-        return "sudo systemctl reload kernovad" if is_system else "systemctl --user reload kernovad"
+        return "sudo systemctl" if is_system else "systemctl --user"
+
+    @property
+    def restart_command(self) -> str:
+        return f"{self.systemctl} reload kernovad" if self.is_service else "kernovad restart"
+
+
+def refuse_service(options: Options, command: str) -> None:
+    """Where `status` would show a service, `stop` and `restart` must not quietly turn to another folder."""
+    target = target_of(options)
+    if target.is_service:
+        raise ConfigError(f"That daemon is a service. Run `{target.systemctl} {command}`.")
 
 
 def target_of(options: Options) -> Target:

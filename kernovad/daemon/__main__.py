@@ -52,6 +52,9 @@ def _log_to(data_dir: Path) -> None:
 def main() -> None:
     launch = msgspec.json.decode(sys.stdin.buffer.readline(), type=Launch)
     data_dir, ephemeral = Path(launch.data_dir), launch.mode == "ephemeral"
+    # The client may be a service itself, and what systemd told it is not meant for this process.
+    for name in ("NOTIFY_SOCKET", "CREDENTIALS_DIRECTORY"):
+        os.environ.pop(name, None)
     # The daemon outlives its client, so it must not be that client's child to reap.
     if not ephemeral and os.fork():
         os._exit(0)

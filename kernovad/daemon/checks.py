@@ -53,7 +53,7 @@ def check_database(path: Path) -> Check:
     if verdict != "ok":
         return Check("database", "failed", f"{path} is damaged: {' '.join(str(verdict).split())}.", _RESTORE)
     free = shutil.disk_usage(path.parent).free
-    detail = f"{path} is sound: {path.stat().st_size / 1e6:.1f} MB, with {free / 1e9:.1f} GB free."
+    detail = f"{path} is sound, and its disk has {free / 1e9:.1f} GB free."
     if free < _LOW_DISK_BYTES:
         return Check("database", "warning", detail, "Free some disk space.")
     return Check("database", "ok", detail)

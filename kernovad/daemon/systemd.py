@@ -79,7 +79,10 @@ def with_credentials(environ: Mapping[str, str]) -> dict[str, str]:
     if folder := merged.pop("CREDENTIALS_DIRECTORY", None):
         try:
             for file in sorted(Path(folder).iterdir()):
-                merged[file.name.removeprefix(_CREDENTIAL_PREFIX)] = _credential(file)
+                name = file.name.removeprefix(_CREDENTIAL_PREFIX)
+                # Others, such as a TLS key, are read by their path.
+                if name.isidentifier():
+                    merged[name] = _credential(file)
         except OSError as error:
             raise ConfigError(f"Cannot read the credentials in {folder}: {error}.") from None
     return merged

@@ -143,8 +143,20 @@ async def test_a_reload_takes_good_settings_and_survives_bad_ones(systemd, data_
 
 
 async def test_nobody_else_starts_a_daemon_in_the_services_folder(systemd, data_dir):
-    code, _, err = await cli("start", "--data-dir", data_dir)
-    assert (code, "systemctl" in err) == (2, True)
+    for command in (["start", "--data-dir", data_dir], ["stop"], ["restart"]):
+        code, _, err = await cli(*command)
+        assert (code, "systemctl" in err) == (2, True)
+
+
+async def test_a_daemon_that_a_service_starts_for_itself_does_not_speak_for_it(model, monkeypatch):
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as manager:
+        manager.bind("notify")
+        manager.setblocking(False)
+        monkeypatch.setenv("NOTIFY_SOCKET", "notify")
+        async with Kernova.create(ephemeral=True) as app:
+            await app.get_kernel().daemon.ping()
+        with pytest.raises(BlockingIOError):
+            manager.recv(100)
 
 
 async def test_a_passed_tcp_socket_is_refused_because_it_would_need_no_token(systemd):

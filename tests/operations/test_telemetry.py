@@ -158,6 +158,8 @@ async def test_metrics_count_what_the_log_holds_and_need_a_token(app, kernel, mo
     model.script(call("math-eval", expression="1 + 1"), call('made"up\n'), "Two")
     await app.ask("Add")
     await app.enqueue("nobody", {})
+    app.task("mail", lambda _: None)
+    await kernel.runs.wait(await app.enqueue("mail", {}))
     url, token = (await kernel.gateway.status()).url, (await kernel.gateway.create_token(role="admin")).token
 
     async def scrape():
@@ -177,6 +179,7 @@ async def test_metrics_count_what_the_log_holds_and_need_a_token(app, kernel, mo
             (("kernova_model_tokens_total", "openai/scripted", "input"), 30),
             (("kernova_model_call_duration_seconds_count", "openai/scripted"), 3),
             (("kernova_runs_unfinished", "pending"), 1),
+            (("kernova_runs_total", "task", "mail", "completed"), 1),
             (("kernova_healthy",), 1),
         }
         await app.ask("Again")

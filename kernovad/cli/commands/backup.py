@@ -29,4 +29,4 @@ def backup(options: Options, path: Path | None) -> None:
         return
     for name in taken.left_out:
         click.echo(f"Left out {plain(name)}: it is a link, a special file, or unreadable.", err=True)
-    click.echo(f"Wrote {plain(taken.path)} ({taken.bytes / 1e6:.1f} MB).")
+    click.echo(f"Wrote {plain(taken.path)} ({taken.bytes // 1000:,} kB).")

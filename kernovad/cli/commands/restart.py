@@ -5,6 +5,7 @@ import click
 
 from kernovad.cli.control import setting_options, settings_from, start_detached, stop_daemon
 from kernovad.cli.options import Options, with_options
+from kernovad.cli.target import refuse_service
 from kernovad.config import CONFIG_NAME, load_settings
 
 
@@ -14,6 +15,7 @@ from kernovad.config import CONFIG_NAME, load_settings
 @with_options
 def restart(options: Options, **flags: Any) -> None:
     """Stop the daemon, and start it in the background."""
+    refuse_service(options, "restart kernovad")
     folder, settings = options.folder(), settings_from(**flags)
     # A mistake in the settings should not cost a running daemon.
     load_settings([folder / CONFIG_NAME], os.environ, settings)

@@ -3,12 +3,14 @@ import click
 from kernovad.cli.control import stop_daemon
 from kernovad.cli.options import Options, with_options
 from kernovad.cli.output import print_json
+from kernovad.cli.target import refuse_service
 
 
 @click.command()
 @with_options
 def stop(options: Options) -> None:
     """Stop the daemon. Unfinished runs resume when it starts again."""
+    refuse_service(options, "stop kernovad.socket kernovad")
     folder = options.folder()
     pid = stop_daemon(folder)
     if options.json:
