@@ -31,6 +31,11 @@ class PortableMemory(Input, kw_only=True):
     summary: Name | None = None
     """The `id` of the later entry that summarises it."""
 
+    def __post_init__(self) -> None:
+        for moment in (self.importance_at, self.created_at, self.expires_at):
+            if moment and not 1 < moment.year < 9999:
+                raise ValueError("Times must be in the years 2 to 9998")
+
 
 class IncomingMemory(Input):
     entry: PortableMemory

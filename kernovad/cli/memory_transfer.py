@@ -80,8 +80,6 @@ def _read(file: BinaryIO) -> list[PortableMemory]:
         try:
             if text := line.decode("utf-8-sig").strip():
                 entries.append(msgspec.json.decode(text, type=PortableMemory))
-                if (created := entries[-1].created_at) and not 1 < created.year < 9999:
-                    raise msgspec.ValidationError("`createdAt` must be in the years 2 to 9998")
         except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
             cause = "It is not UTF-8 text" if isinstance(error, UnicodeError) or b"\0" in line else error
             message = f"Line {number} of {file.name}: {cause}. Each line must be one JSON object. Nothing was imported."

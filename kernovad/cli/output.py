@@ -6,13 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 import click
 import msgspec
 
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+from kernova_client._terminal import plain as plain
+
 _RAW_IN_JSON = re.compile(r"[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
-
-
-def plain(text: str) -> str:
-    """Text from a model, a tool or a user, with nothing left in it that a terminal would obey."""
-    return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
 
 
 def print_json(value: object) -> None:

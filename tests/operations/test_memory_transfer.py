@@ -63,6 +63,7 @@ async def test_an_imported_summary_is_still_forgotten_with_its_source(daemon, ke
         (b'{"content": "cut', "truncated"),
         (b'{"content": "x", "layer": "deep"}', "layer"),
         (b"caf\xe9", "UTF-8"),
+        (b'{"content": "x", "expiresAt": "9999-12-31T23:59:59-05:00"}', "9998"),
     ],
 )
 async def test_a_bad_line_is_named_and_nothing_is_imported(daemon, kernel, line, cause):
