@@ -5,13 +5,14 @@ import logging
 from collections import Counter
 from collections.abc import Mapping
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack, cast
 
 from kernova_client._wire import exception_of
 from kernova_client.protocol import tools
 from kernova_client.protocol.handlers import Invoke
 
 if TYPE_CHECKING:
+    from kernova_client._app.asking import Asking, CompleteOptions
     from kernova_client._app.core import AppCore
 
 log = logging.getLogger("kernova")
@@ -43,6 +44,10 @@ class Context:
         if result.error:
             raise exception_of(result.error)
         return result.output
+
+    async def complete(self, prompt: str, **options: "Unpack[CompleteOptions]") -> Any:
+        """Call this run's model, with no tools, as a child of this run. Returns its text, or its `output`."""
+        return await cast("Asking", self._app)._complete(prompt, options)
 
     def _key_for(self, call: bytes) -> str:
         """A key that a handler which runs again will arrive at again, for the same call."""

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol, TypedDict, Unpack, overload, runtime_checkable
 
 from kernova_client._functions import Function, Handler, passing_input
+from kernova_client._output import Output, schema_of
 from kernova_client._typed_function import TypedFunction
 from kernova_client._wire import build
+from kernova_client.custom_agents import KernelDefinition, _handler_for
 from kernova_client.errors import InvalidParams
 from kernova_client.protocol import agents, tools
 from kernova_client.protocol.apps import Named
-from kernova_client.providers import Model, model_reference
+from kernova_client.providers import Model, _camel_keys, model_reference
 
 if TYPE_CHECKING:
     from kernova_client._app.core import AppCore
@@ -86,6 +88,11 @@ class AgentOptions(TypedDict, total=False):
     model: Model | None
     temperature: float | None
     max_tokens: int | None
+    reflection: bool | agents.Reflection | Mapping[str, Any] | None
+    team: Sequence["str | AgentDefinition"]
+    output: Output
+    execute: Function | None
+    kernel: KernelDefinition | None
 
 
 @dataclass(frozen=True)
@@ -95,19 +102,37 @@ class AgentDefinition:
 
     def _add_to(self, app: "AppCore") -> None:
         fields: dict[str, Any] = dict(self._options)
-        if isinstance(fields.get("tools"), str):
-            raise InvalidParams(f"The agent `{self.name}`: `tools` must be a list.", field="tools")
+        for name in ("tools", "team"):
+            if isinstance(fields.get(name), str | AgentDefinition):
+                raise InvalidParams(f"The agent `{self.name}`: `{name}` must be a list.", field=name)
+        handler = _handler_for(fields.pop("execute", None), fields.pop("kernel", None))
+        fields["output"] = schema_of(fields.get("output"))
+        fields["reflection"] = _reflection(fields.get("reflection"))
+        fields["team"] = [_member_name(app, each) for each in fields.get("team") or ()]
         if fields.get("tools") is not None:
             fields["tools"] = [_tool_name(app, each) for each in fields["tools"]]
         fields["model"] = model_reference(app, fields.get("model"))
-        app._define(
-            agents.DEFINE, build(agents.DefineAgent, name=self.name, **fields), Named("agent", self.name)
-        )
+        params = build(agents.DefineAgent, name=self.name, custom=handler is not None, **fields)
+        app._define(agents.DEFINE, params, Named("agent", self.name), handler)
+        app._outputs[self.name] = self._options.get("output")
 
 
 def agent(name: str, **options: Unpack[AgentOptions]) -> AgentDefinition:
     """Define an agent. With no `tools`, it gets the enabled built-ins and its app's tools."""
     return AgentDefinition(name, options)
+
+
+def _reflection(given: object) -> object:
+    if isinstance(given, bool):
+        return agents.Reflection(enabled=given)
+    return _camel_keys(given) if isinstance(given, Mapping) else given
+
+
+def _member_name(app: "AppCore", member: str | AgentDefinition) -> str:
+    if not isinstance(member, AgentDefinition):
+        return member
+    member._add_to(app)
+    return member.name
 
 
 def _tool_name(app: "AppCore", given: str | Function) -> str:

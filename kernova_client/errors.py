@@ -164,6 +164,15 @@ class ToolInputValidationError(KernovaError):
 
     code = "invalid_arguments"
 
+    @property
+    def schema(self) -> dict[str, Any] | None:
+        return self.data.get("schema")
+
+    @property
+    def errors(self) -> list[dict[str, str]]:
+        """Each has a `field`, as a dotted path, and a `message`."""
+        return list(self.data.get("errors", ()))
+
 
 class ToolDenied(KernovaError):
     """A policy or an approver refused a tool call."""

@@ -29,7 +29,7 @@ class Approving(Subscribing):
     def __init__(self, link: Link) -> None:
         super().__init__(link)
         self._approval_handler: ApprovalHandler | None = None
-        self._approvals_seen: set[str] = set()
+        self._approvals_seen: dict[str, asyncio.Task[None]] = {}
         self._deciding: set[asyncio.Task[None]] = set()
         self._on_close.append(lambda: [task.cancel() for task in self._deciding])
 
@@ -50,7 +50,7 @@ class Approving(Subscribing):
         if event.type == "approval.requested":
             self._consider(msgspec.convert(event.data, Approval))
         else:
-            self._approvals_seen.discard(event.data["id"])
+            self._approvals_seen.pop(event.data["id"], None)
 
     async def _consider_pending(self) -> None:
         query = rpc.ListApprovals(app=self.name)
@@ -65,8 +65,24 @@ class Approving(Subscribing):
 
     def _consider(self, approval: Approval) -> None:
         if approval.app == self.name and approval.id not in self._approvals_seen:
-            self._approvals_seen.add(approval.id)
-            self._in_background(self._decide(approval))
+            self._approvals_seen[approval.id] = self._in_background(self._decide(approval))
+
+    async def _handler_decides(self, pending: list[Approval]) -> bool:
+        """Let the handler, if there is one, have its say. True if any of these is then no longer pending."""
+        if self._approval_handler is None:
+            return False
+        for approval in pending:
+            if await self._is_pending(approval):
+                self._consider(approval)
+            if deciding := self._approvals_seen.get(approval.id):
+                await asyncio.wait([deciding])
+            if not await self._is_pending(approval):
+                return True
+        return False
+
+    async def _is_pending(self, approval: Approval) -> bool:
+        page = await self._link.send(rpc.LIST, rpc.ListApprovals(run_id=approval.run_id))
+        return any(each.id == approval.id for each in page.items)
 
     async def _decide(self, approval: Approval) -> None:
         assert self._approval_handler
@@ -79,7 +95,8 @@ class Approving(Subscribing):
         except Exception:
             log.exception("The approval handler failed, so %s is still pending", approval.id)
 
-    def _in_background(self, work: Coroutine[Any, Any, None]) -> None:
+    def _in_background(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         task = asyncio.create_task(work, context=contextvars.Context())
         self._deciding.add(task)
         task.add_done_callback(self._deciding.discard)
+        return task

@@ -11,11 +11,13 @@ from kernova_client._app.core import AppCore
 from kernova_client._app.streaming import StreamedText
 from kernova_client._functions import to_json
 from kernova_client._link.link import Link
-from kernova_client._wire import build, exception_of
+from kernova_client._output import Output, as_type, schema_of
+from kernova_client._wire import build, exception_of, failure_of
 from kernova_client.errors import DaemonUnavailable, StreamRestarted
-from kernova_client.protocol import intents, runs
+from kernova_client.protocol import agent_runs, intents, runs
 from kernova_client.protocol.base import Priority
-from kernova_client.protocol.intents import Ask, AskResult, IntentType, Token
+from kernova_client.protocol.intents import Ask, AskResult, IntentType, InvalidOutput, Token
+from kernova_client.protocol.models import ThinkingLevel
 from kernova_client.providers import Model, model_reference
 
 
@@ -27,6 +29,8 @@ class TurnOptions(TypedDict, total=False):
     model: Model | None
     temperature: float | None
     max_tokens: int | None
+    thinking_level: ThinkingLevel | None
+    output: Output
     metadata: Mapping[str, Any] | None
     timeout_ms: int | None
     dry_run: bool
@@ -39,17 +43,26 @@ class AskOptions(TurnOptions, total=False):
     thread_id: str | None
 
 
+class CompleteOptions(TypedDict, total=False):
+    system: str | None
+    model: Model | None
+    temperature: float | None
+    max_tokens: int | None
+    output: Output
+
+
 class RunHandle:
     """A run that has been accepted."""
 
-    def __init__(self, app: "Asking", run_id: str, ask: Ask) -> None:
+    def __init__(self, app: "Asking", run_id: str, ask: Ask, output: Output = None) -> None:
         self.run_id = run_id
         self._app = app
+        self._output = output
         self._ask = structs.replace(ask, run_id=run_id)
 
     async def result(self) -> AskResult:
         """Wait for the run to end. Giving up on the wait does not cancel it."""
-        return await self._app._link.send(intents.ASK, self._ask)
+        return self._app._with_type(await self._app._link.send(intents.ASK, self._ask), self._output)
 
     async def cancel(self) -> None:
         await self._app._call(runs.CANCEL, runs.ChangeRun(self.run_id))
@@ -69,7 +82,7 @@ class Asking(AppCore):
         """
         ask = await self._prepare(goal, options)
         try:
-            return await self._link.send(intents.ASK, ask)
+            return self._with_type(await self._link.send(intents.ASK, ask), options.get("output"))
         except asyncio.CancelledError:
             self._cancel_run(str(ask.run_id))
             raise
@@ -77,7 +90,9 @@ class Asking(AppCore):
     async def submit(self, goal: str, **options: Unpack[AskOptions]) -> RunHandle:
         """Start a run, and return as soon as it is stored."""
         ask = await self._prepare(goal, options)
-        return RunHandle(self, (await self._link.send(intents.SUBMIT, ask)).run_id, ask)
+        return RunHandle(
+            self, (await self._link.send(intents.SUBMIT, ask)).run_id, ask, options.get("output")
+        )
 
     async def stream(self, goal: str, **options: Unpack[AskOptions]) -> AsyncGenerator[str, None]:
         """Yield the text as the model writes it. Leaving the loop cancels the run.
@@ -112,8 +127,39 @@ class Asking(AppCore):
     async def _prepare(self, goal: str, options: AskOptions) -> Ask:
         model = model_reference(self, options.get("model"))
         await self.ready()
-        fields = {**options, "model": model, "metadata": to_json(options.get("metadata") or {})}
+        fields = {
+            **options,
+            "model": model,
+            "output": schema_of(options.get("output")),
+            "metadata": to_json(options.get("metadata") or {}),
+        }
         return self._keyed(intents.ASK, build(Ask, goal=goal, **fields))
+
+    async def _complete(self, prompt: str, options: CompleteOptions) -> Any:
+        output = options.get("output")
+        fields = {
+            **options,
+            "model": model_reference(self, options.get("model")),
+            "output": schema_of(output),
+        }
+        result = await self._call(agent_runs.COMPLETE, build(agent_runs.Complete, prompt=prompt, **fields))
+        if result.error:
+            raise exception_of(result.error)
+        return result.answer if output is None else as_type(result.output, output)
+
+    def _typed(self, value: Any, output: Output, agent: str) -> Any:
+        """An answer in the type that the call asked for, or else in its agent's."""
+        return as_type(value, self._outputs.get(agent) if output is None else output)
+
+    def _with_type(self, result: AskResult, output: Output) -> AskResult:
+        try:
+            if result.success:
+                result.output = self._typed(result.output, output, result.intent.agent)
+        except InvalidOutput as error:
+            return structs.replace(
+                result, success=False, answer=error.message, output=None, error=failure_of(error)
+            )
+        return result
 
     def _cancel_run(self, run_id: str) -> None:
         with contextlib.suppress(DaemonUnavailable):

@@ -34,6 +34,8 @@ class AppCore:
         self._notices = Notices()
         self._defined: dict[Named, None] = {}
         self._tool_names: dict[Function, str] = {}
+        self._outputs: dict[str, Any] = {}
+        """By an agent's name, the type of its structured output."""
         self._unconfirmed: set[asyncio.Future[Any]] = set()
         self._mistakes: list[BaseException] = []
         self._on_close: list[Callable[[], object]] = []

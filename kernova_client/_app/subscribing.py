@@ -65,9 +65,10 @@ class Subscription:
             self._app._link.tell(rpc.UNSUBSCRIBE, rpc.Unsubscribe(self._id))
 
     def _receive(self, event: rpc.Event) -> None:
-        if self._paused or event.seq <= (self._params.after or 0):
+        # A live event has the number 0, and leaves the cursor where it is.
+        if self._paused or 0 < event.seq <= (self._params.after or 0):
             return
-        self._params.after = event.seq
+        self._params.after = event.seq or self._params.after
         self._backlog.put_nowait(event)
         if self._backlog.qsize() >= _BACKLOG:
             self._paused = True

@@ -1,6 +1,6 @@
 """Agents."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from msgspec import Meta
 
@@ -29,6 +29,14 @@ class ToolPolicy(Input, kw_only=True):
     deny: list[str] = []
 
 
+class Reflection(Input, kw_only=True):
+    """What is left out comes from the setting `reflection`."""
+
+    enabled: bool = True
+    threshold: Annotated[float, Meta(ge=0, le=1)] | None = None
+    max_attempts: Annotated[int, Meta(ge=1, le=1000)] | None = None
+
+
 class DefineAgent(Keyed, kw_only=True):
     name: Name
     instructions: str = ""
@@ -39,6 +47,13 @@ class DefineAgent(Keyed, kw_only=True):
     model: ModelRef | None = None
     temperature: Temperature | None = None
     max_tokens: MaxTokens | None = None
+    reflection: Reflection | None = None
+    team: list[Name] = []
+    """Agents of the same app, to which it may delegate."""
+    output: dict[str, Any] | None = None
+    """A JSON Schema for its answers."""
+    custom: bool = False
+    """Its runs go to an `agent` handler, which this connection serves, in place of the agent loop."""
 
 
 class Agent(Value, kw_only=True):
@@ -53,6 +68,10 @@ class Agent(Value, kw_only=True):
     model: ModelRef | None = None
     temperature: float | None = None
     max_tokens: int | None = None
+    reflection: Reflection | None = None
+    team: list[str] = []
+    output: dict[str, Any] | None = None
+    custom: bool = False
 
 
 DEFINE = Method("agent.define", DefineAgent, Defined, "admin", "Store an agent.")

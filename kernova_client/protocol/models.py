@@ -1,6 +1,6 @@
 """Models, and the providers that apps define."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
@@ -23,6 +23,7 @@ from kernova_client.protocol.base import (
 from kernova_client.protocol.messages import Message
 
 ProviderName = Annotated[str, Meta(pattern=r"^[^/\s]+$", max_length=128)]
+ThinkingLevel = Literal["minimal", "low", "medium", "high"]
 
 
 class ModelNotFound(ModelError):
@@ -87,6 +88,7 @@ class ProviderRequest(Value, kw_only=True):
     temperature: float | None = None
     max_tokens: int | None = None
     response_schema: dict[str, Any] | None = None
+    thinking_level: ThinkingLevel | None = None
     stream: bool = False
 
 

@@ -4,17 +4,34 @@ from msgspec import structs
 
 from kernova_client.protocol.base import Failure
 from kernova_client.protocol.intents import Ask, AskResult, Intent
+from kernova_client.protocol.messages import Message
 from kernova_client.protocol.runs import Usage
 from kernovad import clock
+from kernovad.agents.catalog import asks_above
+from kernovad.agents.review.schemas import require_schema
 from kernovad.agents.routing import route
 from kernovad.definitions import pin
 from kernovad.engine import Run, RunOptions, start
-from kernovad.kinds.ask import ASK, Answer, AskInput
+from kernovad.events import log
+from kernovad.kinds.ask import ASK, Answer, AskInput, MiddlewareRef
 from kernovad.store import Tx, load
 
 
-def start_ask(tx: Tx, ask: Ask, options: RunOptions, *, stream: bool = False) -> str:
-    """Route an ask and start it. The run belongs to its agent's app, whose tools it gets."""
+def start_ask(
+    tx: Tx,
+    ask: Ask,
+    options: RunOptions,
+    *,
+    stream: bool = False,
+    messages: list[Message] | None = None,
+    middleware: MiddlewareRef | None = None,
+) -> str:
+    """Route an ask and start it. The run belongs to its agent's app, whose tools it gets.
+
+    A run that is given `messages` is one that `agent.run` follows, so it logs its details.
+    """
+    require_schema(ask.output)
+    above = next((each for each, _ in asks_above(tx, options.parent)), None) if options.parent else None
     agent = route(
         tx,
         goal=ask.goal,
@@ -35,7 +52,12 @@ def start_ask(tx: Tx, ask: Ask, options: RunOptions, *, stream: bool = False) ->
         max_tokens=ask.max_tokens,
         metadata=ask.metadata,
         stream=stream,
-        dry_run=ask.dry_run,
+        dry_run=ask.dry_run or bool(above and above.dry_run),
+        thinking_level=ask.thinking_level,
+        output=agent.output if ask.output is None else ask.output,
+        messages=messages or [],
+        traced_after=log.head(tx) if messages else above.traced_after if above else None,
+        middleware=middleware,
     )
     return start(
         tx, ASK, input, structs.replace(options, name=agent.name, app=agent.app, timeout_ms=ask.timeout_ms)
@@ -45,9 +67,10 @@ def start_ask(tx: Tx, ask: Ask, options: RunOptions, *, stream: bool = False) ->
 def ask_result(run: Run) -> AskResult:
     """What the caller of an ended run is told."""
     ask, error = load(run.input, AskInput), load(run.error, Failure)
+    answer = Answer(error.message) if error else load(run.output or "", Answer)
     return AskResult(
         success=run.status == "completed",
-        answer=error.message if error else load(run.output or "", Answer).answer,
+        answer=answer.answer,
         intent=Intent(
             id=run.id,
             goal=ask.goal,
@@ -59,9 +82,11 @@ def ask_result(run: Run) -> AskResult:
             metadata=ask.metadata,
             status=run.status,
             created_at=clock.moment(run.created_at),
+            evidence=answer.evidence,
         ),
         duration_ms=(run.ended_at or run.created_at) - run.created_at,
         run_id=run.id,
         usage=load(run.usage, Usage) or Usage(),
+        output=answer.output,
         error=error,
     )

@@ -6,7 +6,7 @@ from msgspec import structs
 
 from kernova_client.protocol.agents import Agent
 from kernova_client.protocol.messages import Message
-from kernovad.agents.programs import Briefing
+from kernovad.agents.turn import Briefing
 from kernovad.memory import Memory, tokens
 from kernovad.memory.constitution import ConstitutionFile
 from kernovad.memory.window import Windows, whole_exchanges

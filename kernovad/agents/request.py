@@ -18,6 +18,7 @@ def model_request(
         tools=[ToolSpec(tool.name, tool.description, tool.parameters) for tool in tools],
         temperature=agent.temperature if ask.temperature is None else ask.temperature,
         max_tokens=ask.max_tokens or agent.max_tokens,
+        thinking_level=ask.thinking_level,
         instructions=agent.instructions,
         fallbacks=next((each.fallbacks for each in choices if each.fallbacks is not None), None),
         max_retries=next((each.max_retries for each in choices if each.max_retries is not None), None),

@@ -1,22 +1,32 @@
 """The bodies of the agent loop's steps, and what happens to a thread when a run on it ends."""
 
+from msgspec import structs
+
 from kernova_client.protocol.agents import Agent
 from kernova_client.protocol.messages import Message
 from kernovad.agents import transcript
-from kernovad.agents.programs import BRIEF, QUEUE, THINK, Briefing, Turn, agent_loop
+from kernovad.agents.middleware.steps import amended
+from kernovad.agents.programs import agent_loop
 from kernovad.agents.prompt import Prompts
 from kernovad.agents.request import model_request
+from kernovad.agents.review.schemas import instruction
+from kernovad.agents.review.steps import standard_for
+from kernovad.agents.speaking import Speaker
+from kernovad.agents.teams import member_tools
+from kernovad.agents.tracing import trace
+from kernovad.agents.turn import BRIEF, QUEUE, THINK, Briefing, Turn
 from kernovad.config import Settings
+from kernovad.config.agents import ReflectionSettings
 from kernovad.definitions import pin, pinned
 from kernovad.engine import Effect, Engine, Run, StepCall, signal, steps
-from kernovad.events import LiveText
-from kernovad.kinds.ask import ASK, AskInput
+from kernovad.kinds import preview
+from kernovad.kinds.ask import ASK, COMPLETION, Answer, AskInput
 from kernovad.memory import threads, turns
 from kernovad.memory.window import Windows
-from kernovad.models import ModelReply, Models
+from kernovad.models import ModelReply, ModelRequest, Models
+from kernovad.models.chat_format import reasoning_in
 from kernovad.store import Store, Tx, load
 from kernovad.tools import Toolbox
-from kernovad.tools.programs import ToolResult
 
 
 class AgentSteps:
@@ -25,7 +35,7 @@ class AgentSteps:
         store: Store,
         models: Models,
         toolbox: Toolbox,
-        live: LiveText,
+        speaker: Speaker,
         prompts: Prompts,
         windows: Windows,
         settings: Settings,
@@ -33,13 +43,14 @@ class AgentSteps:
         self._db = store.reader
         self._models = models
         self._toolbox = toolbox
-        self._live = live
+        self._speaker = speaker
         self._prompts = prompts
         self._windows = windows
         self._settings = settings
 
     def bind(self, engine: Engine) -> None:
         engine.bind_program(ASK, agent_loop)
+        engine.bind_program(COMPLETION, agent_loop)
         engine.bind(QUEUE, _queue)
         engine.bind(BRIEF, self._brief)
         engine.bind(THINK, self._think)
@@ -48,40 +59,64 @@ class AgentSteps:
 
     async def _brief(self, call: StepCall, ask: AskInput) -> Effect[Briefing]:
         agent = pinned(self._db, ask.definition, Agent)
-        model = self._models.choose(ask.model, agent.model, app=call.run.app)
+        model = "" if agent.custom else self._models.choose(ask.model, agent.model, app=call.run.app)
         thread = threads.find(self._db, call.run.owner, ask.thread_id) if ask.thread_id else None
-        memories = await self._prompts.recall(call.run.owner, ask.goal, thread)
+        is_ask = call.run.kind == ASK.kind
+        memories = await self._prompts.recall(call.run.owner, ask.goal, thread) if is_ask else []
         await self._toolbox.ready(agent.tools)
 
         def brief(tx: Tx) -> Briefing:
+            tools = self._toolbox.offer(tx, call.run, agent.tools)
+            if agent.team:
+                members = self._toolbox.offer(tx, call.run, member_tools(tx, agent))
+                tools += [member for member in members if member not in tools]
+            trace(tx, call.run, ask, "config", {"model": model, "tools": [tool.name for tool in tools]})
+            opening = {"messages": len(ask.messages) or 1, "goal": preview(ask.goal)}
+            trace(tx, call.run, ask, "transcript_init", opening)
             briefing = Briefing(
                 model=model,
-                toolset=pin(tx, self._toolbox.offer(tx, call.run, agent.tools)),
+                toolset=pin(tx, tools),
                 max_model_calls=self._settings.limits.model_calls,
                 memories=memories,
+                reflection=standard_for(agent.reflection, ReflectionSettings()),
+                custom=agent.custom,
             )
             if ask.thread_id and self._settings.thread_history:
                 briefing.thread = threads.ensure(tx, call.run.owner, ask.thread_id)
                 briefing.history_through = threads.last_message(tx, briefing.thread)
-                threads.set_model(tx, briefing.thread, model)
+                if model:
+                    threads.set_model(tx, briefing.thread, model)
             return briefing
 
         return brief
 
-    async def _think(self, call: StepCall, turn: Turn) -> Effect[ModelReply]:
+    def request_for(self, call: StepCall, turn: Turn) -> ModelRequest:
         ask, briefing = turn.ask, turn.briefing
         agent = pinned(self._db, ask.definition, Agent)
-        messages = [Message("user", ask.goal)]
-        for exchange in turn.exchanges:
-            results = (call.result(key, ToolResult) for key in exchange.results)
-            messages += transcript.exchange(call.result(exchange.reply, ModelReply), results)
+        if ask.output is not None:
+            agent = structs.replace(
+                agent, instructions=f"{agent.instructions}\n\n{instruction(ask.output)}".strip()
+            )
         tools = self._toolbox.offered(self._db, call.run, briefing.toolset)
-        request = model_request(ask, agent, briefing.model, messages, tools)
+        request = model_request(ask, agent, briefing.model, transcript.of_turn(call, turn), tools)
         request = self._prompts.complete(request, agent, briefing)
-        if not ask.stream:
-            return await self._models.complete(call, request)
-        with self._live.writing(call.run.id, call.key) as write:
-            return await self._models.complete(call, request, write)
+
+        # A model that is held to a schema can call no tool, so it is held only once it has done with them.
+        has_answered = bool(turn.exchanges and turn.exchanges[-1].objection)
+        if ask.output and ask.output.get("type") == "object" and (has_answered or not tools):
+            messages = transcript.without_tools(request.messages)
+            return structs.replace(request, messages=messages, tools=[], response_schema=ask.output)
+        return request
+
+    async def _think(self, call: StepCall, turn: Turn) -> Effect[ModelReply]:
+        ask, request = turn.ask, self.request_for(call, turn)
+        if turn.request is not None:
+            request = amended(request, turn.request)
+            request = structs.replace(request, model=self._models.choose(request.model, app=call.run.app))
+        # Text that has been streamed cannot be taken back, so an answer that may be sent back is not streamed.
+        is_final = ask.output is None and turn.briefing.reflection is None
+        charge = await self._speaker.complete(call, request, stream=ask.stream and is_final)
+        return charge if ask.traced_after is None else lambda tx: _trace_reply(tx, call.run, ask, charge(tx))
 
     def _leave_thread(self, tx: Tx, run: Run) -> None:
         ask = _ask_on_thread(run)
@@ -89,11 +124,24 @@ class AgentSteps:
             return
         thread = threads.find(tx, run.owner, ask.thread_id or "")
         block = transcript.recorded(steps.of_run(tx, run.id))
+        answer = load(run.output, Answer)
+        if answer and not (block and block[-1].role == "assistant" and block[-1].content == answer.answer):
+            block.append(Message("assistant", answer.answer))
         # An ask that no model took up leaves no trace, or one overlong goal would spoil the thread for good.
         if thread is not None and block and self._settings.thread_history:
-            threads.append(tx, thread, [Message("user", ask.goal), *block], run.id)
+            threads.append(tx, thread, [*transcript.opening(ask), *block], run.id)
             self._windows.slide(tx, thread, run.app)
         turns.leave(tx, run.id)
+
+
+def _trace_reply(tx: Tx, run: Run, ask: AskInput, reply: ModelReply) -> ModelReply:
+    message = reply.message
+    if thought := reasoning_in(message.extra):
+        trace(tx, run, ask, "thought", {"text": thought})
+    calls = [call.name for call in message.tool_calls]
+    data = {"model": reply.model, "text": preview(message.content), "toolCalls": calls, "usage": reply.usage}
+    trace(tx, run, ask, "llm_call", data)
+    return reply
 
 
 async def _queue(call: StepCall, ask: AskInput) -> Effect[bool]:

@@ -56,10 +56,17 @@ class EventApi:
     async def _deliver(self, caller: Caller, params: rpc.Subscribe, subscribed: rpc.Subscribed) -> None:
         peer, id = caller.peer, subscribed.subscription_id
         await caller.replied.wait()
-        try:
-            async for event in self._feed.follow(subscribed.after, params.pattern, caller.scope):
-                await peer.writable.wait()
+
+        def send(event: rpc.Event) -> None:
+            # Only a live event can find the client behind. It is dropped, and never queued.
+            if peer.writable.is_set() or event.seq:
                 peer.notify(rpc.EVENT, rpc.Delivery(*structs.astuple(event), id))  # type: ignore[call-arg]
+
+        try:
+            with self._feed.thinking.listening(params.pattern, caller.scope, send):
+                async for event in self._feed.follow(subscribed.after, params.pattern, caller.scope):
+                    await peer.writable.wait()
+                    send(event)
         except CursorExpired as error:
             del peer.subscriptions[id]
             peer.notify(rpc.LOST, rpc.Lost(id, error.message))

@@ -6,6 +6,7 @@ from collections.abc import AsyncGenerator, Callable
 
 from kernova_client.protocol.events import Event
 from kernovad.events import log
+from kernovad.events.thinking import Thinking
 from kernovad.store import Store
 
 _STRIDE = 128
@@ -15,6 +16,7 @@ class Feed:
     def __init__(self, store: Store) -> None:
         self._store = store
         self.head = log.head(store.reader)
+        self.thinking = Thinking()
         self.followed: Counter[str] = Counter()
         """How many followers each pattern has."""
         self.on_followed: list[Callable[[str], object]] = []

@@ -119,6 +119,11 @@ class Peers:
                 del self._offers[handler]
             self._offers_changed(handler)
 
+    def retire(self, handler: Handler) -> None:
+        """Forget a handler that will never be called again."""
+        for peer in self._offers.pop(handler, ()):
+            peer.offers.discard(handler)
+
     def leave(self, peer: Peer) -> None:
         """The peer will send nothing more."""
         if peer not in self.connected:

@@ -1,11 +1,21 @@
-"""An agent's run."""
+"""An agent's run, and those that an agent's own code starts."""
 
 from typing import Any
 
+from kernova_client.protocol.agent_runs import Ruling
 from kernova_client.protocol.base import Value
 from kernova_client.protocol.intents import IntentType
-from kernova_client.protocol.models import ModelRef
+from kernova_client.protocol.messages import Message
+from kernova_client.protocol.models import ModelRef, ThinkingLevel
+from kernova_client.protocol.plans import Evidence
 from kernovad.kinds import Program, preview
+
+
+class MiddlewareRef(Value):
+    """The handler that serves a run's middleware."""
+
+    app: str
+    name: str
 
 
 class AskInput(Value, kw_only=True, omit_defaults=True):
@@ -21,10 +31,24 @@ class AskInput(Value, kw_only=True, omit_defaults=True):
     metadata: dict[str, Any] = {}
     stream: bool = False
     dry_run: bool = False
+    thinking_level: ThinkingLevel | None = None
+    output: dict[str, Any] | None = None
+    messages: list[Message] = []
+    """A conversation that stands in for the goal."""
+    traced_after: int | None = None
+    """If `agent.run` follows it, the last event before it began."""
+    middleware: MiddlewareRef | None = None
 
 
 class Answer(Value, omit_defaults=True):
     answer: str
+    output: Any = None
+    evidence: Evidence | None = None
+
+
+class Question(Value):
+    message: str
+    data: dict[str, Any]
 
 
 ASK = Program(
@@ -35,3 +59,6 @@ ASK = Program(
     describe_input=lambda ask: {"goal": preview(ask.goal), "agent": ask.agent, "threadId": ask.thread_id},
     describe_output=lambda result: {"answer": preview(result.answer)},
 )
+
+COMPLETION = Program("completion", AskInput, Answer)
+QUESTION = Program("question", Question, Ruling)

@@ -1,5 +1,7 @@
 """The `turns` table: agent runs on one thread take turns, in the order in which they were asked."""
 
+import itertools
+
 from kernova_client.errors import ThreadDeadlock
 from kernovad.engine import Run, runs, signal
 from kernovad.store import Reader, Tx
@@ -31,6 +33,16 @@ def leave(tx: Tx, run_id: str) -> None:
     tx.execute("DELETE FROM turns WHERE run_id = ?", (run_id,))
     if had_turn and (successor := _holder(tx, thread)):
         signal(tx, successor, KEY, True)
+
+
+def stand_aside(tx: Tx, run: Run) -> None:
+    """A run is about to wait for a person. It gives up its turn, as do those that wait for it in their turn."""
+    line = runs.lineage(tx, run)
+    leave(tx, run.id)
+    for child, parent in itertools.pairwise(line):
+        if child.parent_key is None and child.depth != parent.depth:
+            return
+        leave(tx, parent.id)
 
 
 def is_busy(db: Reader, thread: int) -> bool:

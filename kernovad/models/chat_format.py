@@ -31,9 +31,17 @@ def request_body(request: ModelRequest, *, stream: bool) -> Json:
     if request.response_schema is not None:
         schema = {"name": "response", "schema": request.response_schema}
         body["response_format"] = {"type": "json_schema", "json_schema": schema}
+    if request.thinking_level is not None:
+        body["reasoning_effort"] = request.thinking_level
     if stream:
         body |= {"stream": True, "stream_options": {"include_usage": True}}
     return body
+
+
+def reasoning_in(fields: Json) -> str:
+    """The thoughts in a delta, or in a message's `extra`."""
+    reasoning = fields.get("reasoning_content") or fields.get("reasoning")
+    return reasoning if isinstance(reasoning, str) else ""
 
 
 def _wire_message(message: Message) -> Json:
@@ -67,10 +75,11 @@ def _wire_call(call: ToolCall) -> Json:
 class ReplyBuilder:
     """A whole reply is treated as a stream of one chunk."""
 
-    def __init__(self, model: str, on_text: OnText | None) -> None:
+    def __init__(self, model: str, on_text: OnText | None, on_reasoning: OnText | None = None) -> None:
         self.finish_reason: str | None = None
         self._model = model
         self._on_text = on_text
+        self._on_reasoning = on_reasoning
         self._text: list[str] = []
         self._extra: Json = {}
         self._calls: list[ToolCall] = []
@@ -84,6 +93,8 @@ class ReplyBuilder:
             self._has_choice = True
             self.finish_reason = choice.get("finish_reason") or self.finish_reason
             delta = choice.get("delta") or choice.get("message") or {}
+            if self._on_reasoning and (reasoning := reasoning_in(delta)):
+                self._on_reasoning(reasoning)
             if text := delta.get("content") or delta.get("refusal"):
                 self._add_text(text)
             for piece in delta.get("tool_calls") or ():

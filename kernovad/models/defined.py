@@ -89,6 +89,7 @@ class ClientProviders:
             temperature=request.temperature,
             max_tokens=request.max_tokens,
             response_schema=request.response_schema,
+            thinking_level=request.thinking_level,
             stream=stream,
         )
         invocation = Invocation(

@@ -31,7 +31,7 @@ class Direct:
         self, endpoint: Endpoint, request: ModelRequest, on_text: OnText | None, **options: object
     ) -> Completion:
         body = request_body(request, stream=on_text is not None) | options
-        builder = ReplyBuilder(request.model, on_text)
+        builder = ReplyBuilder(request.model, on_text, request.on_reasoning)
         async with self._posting(endpoint, "chat/completions", request.model, body) as response:
             if response.content_type == "text/event-stream":
                 await _read_stream(endpoint, response, builder)

@@ -41,7 +41,7 @@ class Hosted:
         self, endpoint: Endpoint, request: ModelRequest, on_text: OnText | None, **options: object
     ) -> Completion:
         arguments = request_body(request, stream=on_text is not None) | self._address(endpoint, request.model)
-        builder = ReplyBuilder(request.model, on_text)
+        builder = ReplyBuilder(request.model, on_text, request.on_reasoning)
         try:
             response = await litellm.acompletion(
                 **arguments, **options, timeout=self._timeout_s, max_retries=0, drop_params=True

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from kernova_client.protocol.base import Value
 from kernova_client.protocol.messages import Message
+from kernova_client.protocol.models import ThinkingLevel
 from kernova_client.protocol.runs import Usage
 
 OnText = Callable[[str], None]
@@ -30,6 +31,9 @@ class ModelRequest(Struct, frozen=True, kw_only=True):
     temperature: float | None = None
     max_tokens: int | None = None
     response_schema: dict[str, Any] | None = None
+    thinking_level: ThinkingLevel | None = None
+    on_reasoning: OnText | None = None
+    """Hears the model's thoughts, where its server shows them."""
     instructions: str = ""
     """The agent's own part of the system message, for a model too slow to read the whole twice."""
     fallbacks: list[str] | None = None

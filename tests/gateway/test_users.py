@@ -32,6 +32,14 @@ def asking(data):
 
 
 CASES = {
+    "agent.run": case(
+        lambda data: {
+            "messages": [{"role": "user", "content": "Repeat"}],
+            "agent": "echo",
+            "threadId": data.thread,
+        },
+        secret,
+    ),
     "approval.list": case(lambda data: {"runId": data.waiting}, secret),
     "client.goodbye": case(),
     "client.hello": case(lambda data: {"instanceId": "any", "keepsResults": True}),

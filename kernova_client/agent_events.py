@@ -1,0 +1,57 @@
+"""An agent's events as lines of text."""
+
+import json
+
+from kernova_client.protocol import agent_events as events
+from kernova_client.protocol.agent_events import AgentEvent
+
+_MOST_CHARS = 200
+
+
+def format_event(event: AgentEvent) -> str:
+    """One line, safe to print: what a model or a tool wrote is cut short, and its control characters escaped."""
+    line = (
+        f"{event.timestamp.astimezone():%H:%M:%S} #{event.seq} [{event.agent}] {event.type} {_detail(event)}"
+    )
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in line.rstrip(" "))
+
+
+def _detail(event: AgentEvent) -> str:
+    match event:
+        case events.LifecycleEvent():
+            return event.status
+        case events.ConfigEvent():
+            return f"{event.model}, tools: {', '.join(event.tools) or 'none'}"
+        case events.TranscriptEvent():
+            return f"{event.messages} message{'s' * (event.messages != 1)}: {_brief(event.goal)}"
+        case events.LlmCallEvent():
+            said = f"calls {', '.join(event.tool_calls)}" if event.tool_calls else _brief(event.text)
+            return f"{event.model}, {event.usage.input_tokens} in, {event.usage.output_tokens} out: {said}"
+        case events.ThoughtEvent():
+            return _brief(event.text)
+        case events.ToolCallEvent():
+            return f"{event.tool} {_brief(event.arguments)}" + " (dry run)" * event.dry_run
+        case events.ToolResultEvent():
+            outcome = (
+                f"failed: {_brief(event.error.message)}" if event.error else f"gave {_brief(event.output)}"
+            )
+            return f"{event.tool} {outcome}"
+        case events.DelegationEvent():
+            return f"to {event.member}: {_brief(event.task)}"
+        case events.InterruptEvent():
+            return f"{event.approval.id}: {_brief(event.approval.message)}"
+        case events.ReflectionEvent():
+            return f"{event.score:.2f}: {_brief(event.feedback)}"
+        case events.NotificationEvent():
+            return _brief(event.message)
+        case events.OutputEvent():
+            return _brief(event.output)
+        case events.ErrorEvent():
+            return f"{event.error.code}: {_brief(event.error.message)}"
+        case events.KillEvent():
+            return ""
+
+
+def _brief(value: object) -> str:
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return text if len(text) <= _MOST_CHARS else text[:_MOST_CHARS] + "…"
