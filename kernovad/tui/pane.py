@@ -15,6 +15,13 @@ from kernovad.tui.text import Line, counted
 # Breaking at spaces is slow, and a line as long as this is not prose.
 _LONGEST_PROSE = 4000
 
+SCROLL_KEYS = [
+    Binding("j", "scroll_down", show=False),
+    Binding("k", "scroll_up", show=False),
+    Binding("g", "scroll_home", show=False),
+    Binding("G", "scroll_end", show=False),
+]
+
 
 class Lines(ScrollView, can_focus=True):
     """A widget that draws itself a line of text at a time."""
@@ -27,14 +34,16 @@ class Lines(ScrollView, can_focus=True):
         strip = Strip(Text.assemble(text, end="").render(self.app.console))
         return strip.adjust_cell_length(self.room.width).apply_style(self.rich_style)
 
+    def centred(self, texts: Iterable[Text], y: int) -> Text:
+        """Line `y`, when these stand in the middle of the widget."""
+        width = max(self.room.width, 1)
+        lines = [line for text in texts for line in text.wrap(self.app.console, width, justify="center")]
+        index = y - max(self.room.height - len(lines), 0) // 2
+        return lines[index] if 0 <= index < len(lines) else Text()
+
 
 class Pane(Lines):
-    BINDINGS = [
-        Binding("j", "scroll_down", show=False),
-        Binding("k", "scroll_up", show=False),
-        Binding("g", "scroll_home", show=False),
-        Binding("G", "scroll_end", show=False),
-    ]
+    BINDINGS = [*SCROLL_KEYS]
 
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id=id)

@@ -65,10 +65,19 @@ class Session:
         return self._link.wire is not None
 
     async def stream(
-        self, ask: intents.Ask, on_token: Callable[[intents.Token], object]
+        self,
+        ask: intents.Ask,
+        on_token: Callable[[intents.Token], object],
+        on_thinking: Callable[[Event], object],
     ) -> intents.AskResult:
         """Unlike `Kernova.stream`, this outlasts any outage, and leaving it does not cancel the run."""
         run_id = str(ask.run_id)
+
+        async def heard(event: Event) -> None:
+            if event.run_id == run_id:
+                on_thinking(event)
+
+        thinking = self.kernel.events.subscribe("agent.thinking.*", heard, owner=ask.owner)
         self.asked.add(run_id)
         self._streams[run_id] = on_token
         try:
@@ -78,6 +87,7 @@ class Session:
                 await asyncio.sleep(1)
         finally:
             del self._streams[run_id]
+            thinking.unsubscribe()
 
     async def _read_status(self) -> None:
         try:

@@ -101,7 +101,7 @@ class Table(Lines, Generic[T]):
 
     def render_line(self, y: int) -> Strip:
         if not self.rows:
-            return self.draw(self._empty_line(y))
+            return self.draw(self.centred(self._empty, y))
         if y == 0:
             return self.draw(self._line(lambda column: Text(column.title.upper(), f"bold {MUTED}")))
         index = self.scroll_offset.y + y - 1
@@ -125,14 +125,6 @@ class Table(Lines, Generic[T]):
             line.append_text(text).append(" ")
         line.pad_right(max(self.room.width - line.cell_len, 0))
         return line
-
-    def _empty_line(self, y: int) -> Text:
-        width = max(self.room.width, 1)
-        lines = [
-            each for text in self._empty for each in text.wrap(self.app.console, width, justify="center")
-        ]
-        index = y - max(self.room.height - len(lines), 0) // 2
-        return lines[index] if 0 <= index < len(lines) else Text()
 
     def _go(self, index: int) -> None:
         self.cursor = max(min(index, len(self.rows) - 1), 0)

@@ -1,129 +1,119 @@
-"""A conversation on the screen: each turn is a list of parts, brought up to date in place."""
+"""A conversation on the screen.
 
-import itertools
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Literal, NamedTuple
+Textual's own Markdown makes a widget of each block, and takes seconds to lay out a long answer. Here each block
+becomes lines once, so a token costs only the block that it falls in.
+"""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import partial
 
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from rich.console import RenderableType
+from rich.markdown import Markdown
+from rich.segment import Segment
+from rich.style import Style
 from rich.text import Text
-from textual.containers import Vertical
-from textual.widgets import Markdown, Static
+from textual.cache import LRUCache
+from textual.geometry import Size
+from textual.strip import Strip
 
-from kernova_client._terminal import plain
-from kernova_client.protocol.messages import Message, ToolCall
-from kernova_client.protocol.runs import Run
-from kernovad.tui import text
-from kernovad.tui.recorded import arguments_of, reply_of, result_of, thinking_of
+from kernovad.tui.pane import SCROLL_KEYS, Lines
+from kernovad.tui.parts import Part
 from kernovad.tui.text import MUTED
 
-# Markdown makes a widget of each block, so a longer answer would stall the screen.
-_LONGEST_MARKDOWN = 30_000
-_THINKING_SHOWN = 220
+# `List<T>` stays text, and no entity turns into a character that `plain` would have escaped.
+_PARSER = MarkdownIt("js-default").disable("entity")
+# An answer is parsed whole for each frame, so past this it is shown as it was written.
+_LONGEST_MARKDOWN = 50_000
+_PIECES_KEPT = 20_000
+_MARGINS = {"user": Segment("▌ ", Style(color="blue")), "thinking": Segment("│ ", Style(color=MUTED))}
 
 
-class Part(NamedTuple):
-    kind: Literal["user", "answer", "long", "thinking", "tool", "note", "error"]
-    body: str | Text
+class Transcript(Lines):
+    BINDINGS = [*SCROLL_KEYS]
 
-
-class Turn(Vertical):
-    def __init__(self) -> None:
+    def __init__(self, empty: Sequence[Text]) -> None:
         super().__init__()
-        self.parts: list[Part] = []
+        self._empty = empty
+        self._parts: Sequence[Part] = ()
+        self._strips: list[Strip] = []
+        self._height = 0
+        self._drawn = LRUCache[Hashable, list[Strip]](_PIECES_KEPT)
+        self._whole: dict[Hashable, list[Strip]] = {}
 
-    async def show(self, parts: Sequence[Part]) -> None:
-        """Keep the widgets that still fit, so that a streamed answer is appended to and not drawn anew."""
-        pairs = zip(self.parts, parts, strict=False)
-        kept = len(list(itertools.takewhile(lambda pair: pair[0].kind == pair[1].kind, pairs)))
-        if kept < len(self.parts):
-            await self.remove_children(list(self.children[kept:]))
-        for widget, old, new in zip(list(self.children), self.parts[:kept], parts, strict=False):
-            if old == new:
-                continue
-            if isinstance(widget, Static):
-                widget.update(new.body)
-            elif isinstance(widget, Markdown) and str(new.body).startswith(str(old.body)):
-                await widget.append(str(new.body)[len(old.body) :])
-            elif isinstance(widget, Markdown):
-                await widget.update(str(new.body))
-        for part in parts[kept:]:
-            if part.kind == "answer":
-                await self.mount(markdown := Markdown(parser_factory=_parser, open_links=False))
-                await markdown.update(str(part.body))
-            else:
-                await self.mount(Static(part.body, classes=part.kind, markup=False))
-        self.parts = list(parts)
+    def show(self, parts: Sequence[Part]) -> None:
+        """If the end was in sight, it stays so."""
+        follows = self.scroll_offset.y + self._height >= len(self._strips)
+        self._parts, self._strips, self._height = parts, [], self.room.height
+        before, self._whole = self._whole, {}
+        for part in parts if self.room.width > 2 else ():
+            if part.kind == "user" and self._strips:
+                self._strips.append(Strip([]))
+            key = (part.kind, part.body if isinstance(part.body, str) else part.body.markup, self.room.width)
+            self._whole[key] = before.get(key) or self._draw_part(part)
+            self._strips += self._whole[key]
+        self.virtual_size = Size(self.room.width, len(self._strips))
+        if follows:
+            self.to_end()
+        self.refresh()
 
+    def to_end(self) -> None:
+        self.scroll_to(y=self.max_scroll_y, animate=False, immediate=True, force=True)
 
-def said_by_user(words: str) -> Part:
-    return Part("user", Text(plain(words[:_LONGEST_MARKDOWN])))
+    def on_resize(self) -> None:
+        self.show(self._parts)
 
+    def render_line(self, y: int) -> Strip:
+        if not self._parts:
+            return self.draw(self.centred(self._empty, y))
+        index = self.scroll_offset.y + y
+        strip = self._strips[index] if index < len(self._strips) else Strip([])
+        return strip.adjust_cell_length(self.room.width).apply_style(self.rich_style)
 
-def written(thinking: str, answer: str, *, unfold: bool) -> Iterator[Part]:
-    if thinking.strip():
-        whole = unfold or len(thinking) <= _THINKING_SHOWN
-        shown = thinking.strip() if whole else "…" + " ".join(thinking[-_THINKING_SHOWN:].split())
-        yield Part("thinking", Text(plain(shown)))
-    if len(answer) > _LONGEST_MARKDOWN:
-        yield Part("long", Text(plain(answer)))
-    elif answer.strip():
-        yield Part("answer", plain(answer))
+    def _once(self, key: Hashable, draw: Callable[[], list[Strip]]) -> list[Strip]:
+        key = (key, self.room.width)
+        if key not in self._drawn:
+            self._drawn[key] = draw()
+        return self._drawn[key]
 
+    def _draw_part(self, part: Part) -> list[Strip]:
+        if isinstance(part.body, Text):
+            return self._lines(part.kind, part.body)
+        strips: list[Strip] = []
+        if part.kind == "answer" and len(part.body) <= _LONGEST_MARKDOWN:
+            for source, tokens in _blocks(part.body):
+                strips += [*self._once(source, partial(self._draw_block, tokens)), Strip([])]
+            return strips[:-1]
+        for line in part.body.split("\n"):
+            strips += self._once((part.kind, line), partial(self._draw_line, part.kind, line))
+        return strips
 
-def parts_of_history(messages: Iterable[Message], *, unfold: bool) -> Iterator[Part]:
-    messages = list(messages)
-    results = {message.tool_call_id: message.content for message in messages if message.role == "tool"}
-    for message in messages:
-        if message.role == "user":
-            yield said_by_user(message.content)
-        elif message.role == "system":
-            yield Part("note", text.cell(message.content, MUTED))
-        elif message.role == "assistant":
-            yield from written(thinking_of(message), message.content, unfold=unfold)
-            for call in message.tool_calls:
-                result = results.get(call.id, "")
-                yield _tool(call, "failed" if result.startswith("Error: ") else "completed", result)
+    def _draw_line(self, kind: str, line: str) -> list[Strip]:
+        return self._lines(kind, Text(line, {"thinking": f"italic {MUTED}", "user": "bold"}.get(kind, "")))
 
+    def _draw_block(self, tokens: list[Token]) -> list[Strip]:
+        markdown = Markdown("", code_theme="ansi_dark", hyperlinks=False)
+        markdown.parsed = tokens
+        strips = self._lines("answer", markdown)
+        written = [index for index, strip in enumerate(strips) if strip.text.strip()]
+        return strips[written[0] : written[-1] + 1] if written else []
 
-def parts_of_run(run: Run, *, unfold: bool) -> Iterator[Part]:
-    for step in run.steps:
-        if reply := reply_of(step):
-            yield from written(thinking_of(reply.message), reply.message.content, unfold=unfold)
-            for index, call in enumerate(reply.message.tool_calls):
-                key = f"{step.key.replace('model', 'tool', 1)}:{index}"
-                yield _tool(call, *_outcome(run, key))
-
-
-def waiting_approval(run: Run) -> str | None:
-    """The id of the first approval that the run waits for."""
-    waits = (step.key for step in run.steps if step.status == "started" and step.key.startswith("approval:"))
-    return next((key.removeprefix("approval:") for key in waits if run.ended_at is None), None)
-
-
-def _outcome(run: Run, key: str) -> tuple[str, object]:
-    steps = {step.key: step for step in run.steps}
-    last = next((step for step in reversed(run.steps) if f"{step.key}:".startswith(f"{key}:")), None)
-    result = last and result_of(last)
-    if result and not result.held:
-        return ("failed", result.error.message) if result.error else ("completed", result.output)
-    if run.ended_at:
-        return "cancelled", None
-    wait = steps.get(f"approval:{result.approval_id}") if result else None
-    if result and (wait is None or wait.status == "started"):
-        return "waiting", Text("waits for approval: ^r reviews it", "yellow")
-    return "running", None
+    def _lines(self, kind: str, renderable: RenderableType) -> list[Strip]:
+        console = self.app.console
+        options = console.options.update(width=self.room.width - 2, height=None, highlight=False)
+        if kind in ("tool", "note"):
+            options = options.update(no_wrap=True, overflow="ellipsis")
+        margin = _MARGINS.get(kind, Segment("  "))
+        return [Strip([margin, *line]) for line in console.render_lines(renderable, options, pad=False)]
 
 
-def _tool(call: ToolCall, status: str, result: object) -> Part:
-    line = Text.assemble(
-        text.mark(status), " ", text.cell(call.name, "blue"), " ", text.cell(arguments_of(call))
-    )
-    outcome = (
-        result if isinstance(result, Text) else text.cell(result, "red" if status == "failed" else MUTED)
-    )
-    return Part("tool", Text.assemble(line, ("\n  └ ", MUTED), outcome) if outcome else line)
-
-
-def _parser() -> MarkdownIt:
-    """`List<T>` stays text, and no entity turns into a character that `plain` would have escaped."""
-    return MarkdownIt("gfm-like", {"html": False, "linkify": False}).disable("entity")
+def _blocks(source: str) -> Iterator[tuple[str, list[Token]]]:
+    """Each outermost block of Markdown, with its source."""
+    lines = source.split("\n")
+    block: list[Token] = []
+    for token in _PARSER.parse(source):
+        block.append(token)
+        if token.level == 0 and token.nesting <= 0:
+            yield "\n".join(lines[slice(*block[0].map or ())]), block
+            block = []

@@ -35,6 +35,7 @@ async def timed(ui, key, *words):
     began = time.perf_counter()
     ui.app.post_message(events.Key(key, key if len(key) == 1 else None))
     while not all(map(ui.screen.__contains__, words)):
+        assert time.perf_counter() - began < 60, ui.screen
         await asyncio.sleep(0.002 if time.perf_counter() - began < 1 else 0.1)
     return (time.perf_counter() - began) * 1000
 

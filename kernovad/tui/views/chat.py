@@ -8,8 +8,6 @@ from datetime import datetime
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import VerticalScroll
-from textual.widgets import Static
 
 from kernova_client._terminal import plain
 from kernova_client.errors import KernovaError, NotFound
@@ -19,16 +17,28 @@ from kernova_client.protocol.events import Event
 from kernova_client.protocol.intents import Ask, AskResult, Token
 from kernova_client.protocol.runs import Run
 from kernova_client.protocol.threads import ThreadContext, ThreadInfo
-from kernovad.tui import text, transcript
+from kernovad.tui import parts, text
 from kernovad.tui.dialogs import Choose, Editor
-from kernovad.tui.recorded import reply_of
+from kernovad.tui.parts import Part
 from kernovad.tui.session import Session
 from kernovad.tui.text import MUTED
-from kernovad.tui.transcript import Part, Turn
+from kernovad.tui.transcript import Transcript
 from kernovad.tui.view import Open, View
 
 _MESSAGES_SHOWN = 40
 _TURNS_KEPT = 40
+_WELCOME = [
+    Text("Ask an agent something.", "bold"),
+    Text(),
+    Text("^g chooses the agent, and ^t continues an earlier thread.", MUTED),
+    Text("Esc leaves the text box, so that the digits change the view.", MUTED),
+]
+
+
+@dataclass
+class Draft:
+    thinking: str = ""
+    answer: str = ""
 
 
 @dataclass
@@ -36,12 +46,10 @@ class Exchange:
     """One ask. Its run's steps are the truth, and tokens only fill in the step that is not recorded yet."""
 
     ask: Ask
-    turn: Turn = field(default_factory=Turn)
     run: Run | None = None
     stale: bool = True
-    step: str = ""
-    draft: str = ""
-    thinking: str = ""
+    drafts: dict[str, Draft] = field(default_factory=dict)
+    """By the key of their step."""
     result: AskResult | None = None
     refusal: str | None = None
 
@@ -50,19 +58,31 @@ class Exchange:
         return self.result is None and self.refusal is None
 
     def take(self, token: Token) -> None:
-        if token.step != self.step:
-            self.step, self.draft, self.stale = token.step, "", True
-        self.draft = self.draft[: token.offset] + token.token
+        draft = self._draft(token.step)
+        draft.answer = draft.answer[: token.offset] + token.token
+
+    def think(self, event: Event) -> None:
+        draft = self._draft(event.data["step"])
+        if event.type == "agent.thinking.start":
+            draft.thinking = ""
+        elif event.data.get("kind") == "reasoning":
+            draft.thinking += event.data["text"]
+
+    def _draft(self, step: str) -> Draft:
+        self.stale |= step not in self.drafts
+        return self.drafts.setdefault(step, Draft())
 
     def parts(self, *, unfold: bool) -> Iterator[Part]:
-        yield transcript.said_by_user(self.ask.goal)
+        yield parts.said_by_user(self.ask.goal)
         steps = self.run.steps if self.run else []
-        recorded = list(transcript.parts_of_run(self.run, unfold=unfold)) if self.run else []
+        recorded = list(parts.of_run(self.run, unfold=unfold)) if self.run else []
         yield from recorded
-        if not any(step.key == self.step and reply_of(step) for step in steps) and not self._answered:
-            yield from transcript.written(self.thinking, self.draft, unfold=unfold)
+        done = {step.key for step in steps if step.status == "completed"}
+        for key, draft in self.drafts.items():
+            if key not in done and not self._answered:
+                yield from parts.written(draft.thinking, draft.answer, unfold=unfold)
         if self.result and self._answered:
-            answer = list(transcript.written("", self.result.answer, unfold=unfold))
+            answer = list(parts.written("", self.result.answer, unfold=unfold))
             yield from answer if recorded[-1:] != answer else ()
         yield self._last_line()
 
@@ -105,26 +125,20 @@ class Chat(View):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._welcome = Static(id="welcome")
-        self._scroll = VerticalScroll(self._welcome, classes="box")
+        self._transcript = Transcript(_WELCOME)
         self._editor = Editor(placeholder="Ask something. Enter sends, and ^j starts a new line.")
         self._agent: Agent | None = None
         self._thread, self._owner = _new_thread(), DEFAULT
-        self._history: tuple[Turn, ThreadContext] | None = None
+        self._history: ThreadContext | None = None
         self._exchanges: list[Exchange] = []
         self._unfold = False
         self._offered: list[bool] = []
 
     def compose(self) -> ComposeResult:
-        yield self._scroll
+        yield self._transcript
         yield self._editor
 
     def on_mount(self) -> None:
-        advice = (
-            "\n\n^g chooses the agent, and ^t continues an earlier thread."
-            "\nEsc leaves the text box, so that the digits change the view."
-        )
-        self._welcome.update(Text.assemble(("Ask an agent something.", "bold"), (advice, MUTED)))
         self._label()
 
     def enter(self, item: str | None) -> None:
@@ -145,13 +159,14 @@ class Chat(View):
             self.outdate()
 
     async def load(self) -> None:
-        await self._draw()
+        self._draw()
         for exchange in [each for each in self._exchanges if each.stale and self.session.online]:
             exchange.stale = False
             # Asked for before the daemon has stored it, or refused.
             with contextlib.suppress(NotFound):
-                exchange.run = await self.kernel.runs.get(str(exchange.ask.run_id))
-                await self._draw()
+                run = await self.kernel.runs.get(str(exchange.ask.run_id))
+                exchange.run = run if exchange.is_open else exchange.run
+                self._draw()
 
     def on_editor_submitted(self) -> None:
         goal = self._editor.text.strip()
@@ -166,7 +181,7 @@ class Chat(View):
             ask.agent, ask.app = self._agent.name, self._agent.app
         exchange = Exchange(ask)
         self._exchanges = [*self._exchanges[-_TURNS_KEPT:], exchange]
-        self._scroll.anchor()
+        self._transcript.to_end()
         self.run_worker(self._converse(exchange))
         self.refresher.ask()
 
@@ -183,10 +198,10 @@ class Chat(View):
         self._editor.focus()
 
     def action_browse(self) -> None:
-        self._scroll.focus()
+        self._transcript.focus()
 
     def action_page(self, by: int) -> None:
-        (self._scroll.scroll_page_down if by > 0 else self._scroll.scroll_page_up)(animate=False)
+        self._transcript.scroll_relative(y=by * self._transcript.room.height, animate=False)
 
     def action_unfold(self) -> None:
         self._unfold = not self._unfold
@@ -240,46 +255,46 @@ class Chat(View):
 
     @property
     def _approval(self) -> str | None:
-        waits = (transcript.waiting_approval(each.run) for each in self._exchanges if each.run)
+        waits = (parts.waiting_approval(each.run) for each in self._exchanges if each.run)
         return next(filter(None, waits), None)
 
     def _switch(self, thread: str, owner: str, context: ThreadContext | None) -> None:
         self._thread, self._owner, self._exchanges = thread, owner, []
-        self._history = (Turn(), context) if context else None
-        self._scroll.anchor()
+        self._history = context
+        self._transcript.to_end()
         self._label()
         self.refresher.ask()
 
     def _label(self) -> None:
         agent = text.cell(self._agent.name if self._agent else "any agent", "blue")
         owner = None if self._owner == DEFAULT else text.cell(f"as {self._owner}", "yellow")
-        self._scroll.border_title = text.joined("Chat", agent, f"thread {self._thread}", owner)
+        self._transcript.border_title = text.joined("Chat", agent, f"thread {self._thread}", owner)
 
     async def _converse(self, exchange: Exchange) -> None:
         def take(token: Token) -> None:
             exchange.take(token)
             self.refresher.ask()
 
+        def think(event: Event) -> None:
+            exchange.think(event)
+            self.refresher.ask()
+
         try:
-            exchange.result = await self.session.stream(exchange.ask, take)
+            result = await self.session.stream(exchange.ask, take, think)
+            # The steps come first, or the answer would be drawn once without them and then again.
+            exchange.run = await self.kernel.runs.get(result.run_id)
+            exchange.result = result
         except KernovaError as error:
             exchange.refusal = error.message
             if not self._editor.text:
                 self._editor.insert(exchange.ask.goal)
-        exchange.stale = True
         self.refresher.ask()
 
-    async def _draw(self) -> None:
-        turns = {each.turn: list(each.parts(unfold=self._unfold)) for each in self._exchanges}
-        if self._history:
-            turns = {self._history[0]: list(self._earlier(self._history[1])), **turns}
-        self._welcome.display = not turns
-        if gone := [turn for turn in self._scroll.query(Turn) if turn not in turns]:
-            await self._scroll.remove_children(gone)
-        for turn, parts in turns.items():
-            if turn.parent is None:
-                await self._scroll.mount(turn)
-            await turn.show(parts)
+    def _draw(self) -> None:
+        shown = list(self._earlier(self._history)) if self._history else []
+        for exchange in self._exchanges:
+            shown += exchange.parts(unfold=self._unfold)
+        self._transcript.show(shown)
         offered = [self.check_action(action, ()) for action in ("stop", "review")]
         if offered != self._offered:
             self._offered = offered
@@ -287,10 +302,10 @@ class Chat(View):
 
     def _earlier(self, context: ThreadContext) -> Iterator[Part]:
         if context.summary:
-            yield from transcript.written(f"Summary of earlier messages: {context.summary}", "", unfold=True)
+            yield from parts.written(f"Summary of earlier messages: {context.summary}", "", unfold=True)
         if (hidden := len(context.messages) - _MESSAGES_SHOWN) > 0:
             yield Part("note", Text(f"{text.counted(hidden, 'earlier message')} not shown", MUTED))
-        yield from transcript.parts_of_history(context.messages[-_MESSAGES_SHOWN:], unfold=self._unfold)
+        yield from parts.of_history(context.messages[-_MESSAGES_SHOWN:], unfold=self._unfold)
 
 
 def _new_thread() -> str:

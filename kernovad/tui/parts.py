@@ -1,0 +1,87 @@
+"""What a conversation is made of, from a thread's messages or from a run's steps."""
+
+from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple
+
+from rich.text import Text
+
+from kernova_client._terminal import plain
+from kernova_client.protocol.messages import Message, ToolCall
+from kernova_client.protocol.runs import Run
+from kernovad.tui import text
+from kernovad.tui.recorded import arguments_of, reply_of, result_of, thinking_of
+from kernovad.tui.text import MUTED
+
+_THINKING_SHOWN = 220
+
+
+class Part(NamedTuple):
+    kind: Literal["user", "answer", "thinking", "tool", "note", "error"]
+    body: str | Text
+
+
+def said_by_user(words: str) -> Part:
+    return Part("user", plain(words))
+
+
+def written(thinking: str, answer: str, *, unfold: bool) -> Iterator[Part]:
+    if thinking.strip():
+        whole = unfold or len(thinking) <= _THINKING_SHOWN
+        shown = thinking.strip() if whole else "…" + " ".join(thinking[-_THINKING_SHOWN:].split())
+        yield Part("thinking", plain(shown))
+    if answer.strip():
+        yield Part("answer", plain(answer))
+
+
+def of_history(messages: Iterable[Message], *, unfold: bool) -> Iterator[Part]:
+    messages = list(messages)
+    results = {message.tool_call_id: message.content for message in messages if message.role == "tool"}
+    for message in messages:
+        if message.role == "user":
+            yield said_by_user(message.content)
+        elif message.role == "system":
+            yield Part("note", text.cell(message.content, MUTED))
+        elif message.role == "assistant":
+            yield from written(thinking_of(message), message.content, unfold=unfold)
+            for call in message.tool_calls:
+                result = results.get(call.id, "")
+                yield _tool(call, "failed" if result.startswith("Error: ") else "completed", result)
+
+
+def of_run(run: Run, *, unfold: bool) -> Iterator[Part]:
+    for step in run.steps:
+        if reply := reply_of(step):
+            yield from written(thinking_of(reply.message), reply.message.content, unfold=unfold)
+            for index, call in enumerate(reply.message.tool_calls):
+                key = f"{step.key.replace('model', 'tool', 1)}:{index}"
+                yield _tool(call, *_outcome(run, key))
+
+
+def waiting_approval(run: Run) -> str | None:
+    """The id of the first approval that the run waits for."""
+    waits = (step.key for step in run.steps if step.status == "started" and step.key.startswith("approval:"))
+    return next((key.removeprefix("approval:") for key in waits if run.ended_at is None), None)
+
+
+def _outcome(run: Run, key: str) -> tuple[str, object]:
+    steps = {step.key: step for step in run.steps}
+    last = next((step for step in reversed(run.steps) if f"{step.key}:".startswith(f"{key}:")), None)
+    result = last and result_of(last)
+    if result and not result.held:
+        return ("failed", result.error.message) if result.error else ("completed", result.output)
+    if run.ended_at:
+        return "cancelled", None
+    wait = steps.get(f"approval:{result.approval_id}") if result else None
+    if result and (wait is None or wait.status == "started"):
+        return "waiting", Text("waits for approval: ^r reviews it", "yellow")
+    return "running", None
+
+
+def _tool(call: ToolCall, status: str, result: object) -> Part:
+    line = Text.assemble(
+        text.mark(status), " ", text.cell(call.name, "blue"), " ", text.cell(arguments_of(call))
+    )
+    outcome = (
+        result if isinstance(result, Text) else text.cell(result, "red" if status == "failed" else MUTED)
+    )
+    return Part("tool", Text.assemble(line, ("\n  └ ", MUTED), outcome) if outcome else line)
