@@ -27,7 +27,11 @@ _PARSER = MarkdownIt("js-default").disable("entity")
 # An answer is parsed whole for each frame, so past this it is shown as it was written.
 _LONGEST_MARKDOWN = 50_000
 _PIECES_KEPT = 20_000
-_MARGINS = {"user": Segment("▌ ", Style(color="blue")), "thinking": Segment("│ ", Style(color=MUTED))}
+_MARGINS = {
+    "user": Segment("▌ ", Style(color="blue")),
+    "thinking": Segment("│ ", Style(color=MUTED)),
+    "code": Segment(" ▕", Style(color="cyan")),
+}
 
 
 class Transcript(Lines):
@@ -95,8 +99,8 @@ class Transcript(Lines):
     def _draw_block(self, tokens: list[Token]) -> list[Strip]:
         markdown = Markdown("", code_theme="ansi_dark", hyperlinks=False)
         markdown.parsed = tokens
-        strips = self._lines("answer", markdown)
-        written = [index for index, strip in enumerate(strips) if strip.text.strip()]
+        strips = self._lines("code" if tokens[0].type in ("fence", "code_block") else "answer", markdown)
+        written = [index for index, strip in enumerate(strips) if strip.text[2:].strip()]
         return strips[written[0] : written[-1] + 1] if written else []
 
     def _lines(self, kind: str, renderable: RenderableType) -> list[Strip]:

@@ -56,7 +56,7 @@ async def main(folder):
                 "5": "Memory",
                 "6": "Journal",
                 "7": "Tasks",
-                "0": "Events",
+                "9": "Events",
                 "3": "Runs",
             }.items():
                 print(f"Open {name}: {await timed(ui, key, f'─ {name} ', ' 1 of 200+'):.0f} ms")

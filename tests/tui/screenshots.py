@@ -2,7 +2,7 @@
 
 scripts/python -m tests.tui.screenshots FOLDER [COLUMNS ROWS]
 
-docs/dashboard.svg is `overview.svg` at 100 by 28.
+docs/dashboard.svg is `overview.svg` at 112 by 28.
 """
 
 import asyncio
@@ -68,14 +68,14 @@ def define(app, folder):
 
 
 async def live_a_little(app):
-    """Three weeks of asks, and then ten minutes of tasks, on the daemon's clock."""
+    """Three weeks of asks, and then six minutes of tasks, on the daemon's clock."""
     kernel = app.get_kernel()
-    clock.jump(-21 * 86_400_000 - 300_000)
+    clock.jump(-21 * 86_400_000 - 360_000)
     for day in range(21):
         for agent, goal in GOALS[: 1 + day * 5 % 7 % 4]:
             await app.ask(goal, agent=agent)
         clock.jump(86_400_000)
-    for moment in range(30):
+    for moment in range(36):
         for page in range(1 + moment * moment % 11):
             await kernel.runs.wait(await app.enqueue("index-page", {"page": page}))
         clock.jump(10_000)
