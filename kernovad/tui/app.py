@@ -1,20 +1,18 @@
 """The dashboard: its views, the keys that work everywhere, the palette and the help."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any
 
 from rich.terminal_theme import TerminalTheme
 from rich.text import Text
-from textual.app import App, ComposeResult, SystemCommand
+from textual.app import App, ComposeResult
 from textual.binding import Binding
-from textual.screen import Screen
 from textual.theme import Theme
 from textual.widgets import ContentSwitcher, Footer
 
 from kernova_client import Kernova
 from kernova_client.errors import KernovaError
-from kernovad.tui.dialogs import Help
+from kernovad.tui.dialogs import Choose, Help
 from kernovad.tui.frame import Tabs, TopLine
 from kernovad.tui.session import Session
 from kernovad.tui.shell import SHELL, ShellApprover
@@ -60,7 +58,8 @@ _EVERYWHERE = {
 class Dashboard(App[None]):
     TITLE = "Kernova"
     CSS_PATH = "dashboard.tcss"
-    AUTO_FOCUS = "Dialog Editor, Dialog Input, Dialog Pane, CommandInput"
+    AUTO_FOCUS = "Dialog Editor, Dialog Input, Dialog Pane"
+    ENABLE_COMMAND_PALETTE = False
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (160, "-wide")]
     BINDINGS = [
         *(
@@ -70,8 +69,8 @@ class Dashboard(App[None]):
         Binding("right_square_bracket", "step(1)", show=False),
         Binding("left_square_bracket", "step(-1)", show=False),
         Binding("escape", "go_back", show=False),
-        Binding("colon", "command_palette", "commands"),
-        Binding("ctrl+p", "command_palette", show=False, priority=True),
+        Binding("colon", "palette", "commands"),
+        Binding("ctrl+p", "palette", show=False, priority=True),
         Binding("question_mark", "help", "help"),
         Binding("q", "quit", "quit"),
         Binding("ctrl+c", "quit", show=False),
@@ -138,17 +137,29 @@ class Dashboard(App[None]):
         own = {self.get_key_display(binding): binding.tooltip for binding in self._view_keys()}
         self.push_screen(Help([*section(self.view.ABOUT, own), Line(), *section("Everywhere", _EVERYWHERE)]))
 
-    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+    def action_palette(self) -> None:
+        """Textual's own palette crashes the app if it is closed while it searches."""
+        if len(self.screen_stack) == 1:
+            commands = [
+                (Text.assemble((f"{key:<4}", "blue"), title), run) for key, title, run in self._commands()
+            ]
+            self.view.ask(Choose("Commands", commands), self.call_later)
+
+    def _commands(self) -> Iterator[tuple[str, str, Callable[[], object]]]:
         view = self.view
         for binding in self._view_keys():
             if view.check_action(binding.action, ()):
-                where = f"{view.TITLE}: {self.get_key_display(binding)}"
-                yield SystemCommand(binding.tooltip, where, partial(view.run_action, binding.action))
-        for tab in TABS:
-            yield SystemCommand(f"Go to {tab.TITLE}", tab.ABOUT, partial(self.action_show, tab.TITLE.lower()))
-        yield SystemCommand("Help", "List the keys", self.action_help)
-        yield SystemCommand("Theme", "Change the colours", self.action_change_theme)
-        yield SystemCommand("Quit", "Runs carry on in the daemon", self.action_quit)
+                run = partial(view.run_on, view.selection, binding.action)
+                yield self.get_key_display(binding), binding.tooltip, run
+        for number, tab in enumerate(TABS, 1):
+            yield str(number % 10), f"Go to {tab.TITLE}", partial(self.action_show, tab.TITLE.lower())
+        yield "?", "List the keys", self.action_help
+        yield "", "Change the theme", self._choose_theme
+        yield "q", "Quit", self.action_quit
+
+    def _choose_theme(self) -> None:
+        themes = [(Text(name), name) for name in sorted(self.available_themes)]
+        self.view.ask(Choose("Theme", themes), partial(setattr, self, "theme"))
 
     def _view_keys(self) -> list[Binding]:
         view = self.view

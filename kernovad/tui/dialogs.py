@@ -5,6 +5,7 @@ from typing import Generic, TypeVar
 
 from rich.text import Text
 from textual.app import ComposeResult
+from textual.await_complete import AwaitComplete
 from textual.binding import Binding
 from textual.containers import Vertical
 from textual.message import Message
@@ -47,6 +48,14 @@ class Dialog(ModalScreen[R | None], Generic[R]):
     def __init__(self, title: str) -> None:
         super().__init__()
         self._heading = cell(title)
+        self._is_closed = False
+
+    def dismiss(self, result: R | None = None) -> AwaitComplete:
+        # Keys that arrive together, as over a slow link, all reach a dialog that the first of them closed.
+        if self._is_closed:
+            return AwaitComplete()
+        self._is_closed = True
+        return super().dismiss(result)
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog") as box:
@@ -123,7 +132,11 @@ class Choose(Dialog[R]):
             self.dismiss(self._matching[self._list.highlighted or 0][1])
 
     def _narrow(self, words: str) -> None:
-        self._matching = [choice for choice in self._choices if words in choice[0].plain.casefold()]
+        self._matching = [
+            choice
+            for choice in self._choices
+            if all(word in choice[0].plain.casefold() for word in words.split())
+        ]
         self._list.set_options(label for label, _ in self._matching[:200])
         self.action_move(0)
 

@@ -181,6 +181,10 @@ class Listing(View, Generic[T]):
         self.say("Sent to the terminal's clipboard.")
 
     @property
+    def selection(self) -> Hashable:
+        return self._described
+
+    @property
     def row(self) -> T:
         """The selected row, for an action that `check_action` has let through."""
         return self.table.rows[self.table.cursor]

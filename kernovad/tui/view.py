@@ -1,6 +1,6 @@
 """What every view has: a refresh that events ask for, and actions that report how they went."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Hashable
 from typing import ClassVar, TypeVar
 
 from textual.containers import Container
@@ -84,6 +84,18 @@ class View(Container):
             self.run_worker(acting())
         else:
             self.say("There is no connection to the daemon, so nothing was done.", failed=True)
+
+    @property
+    def selection(self) -> Hashable:
+        """What the view's actions would act on."""
+        return None
+
+    async def run_on(self, selection: Hashable, action: str) -> None:
+        """Run an action that was offered a while ago, unless it would now fall on another row."""
+        if selection == self.selection:
+            await self.run_action(action)
+        else:
+            self.say("The selected row has changed, so nothing was done.", failed=True)
 
     def ask(self, dialog: Dialog[R], then: Callable[[R], object]) -> None:
         def answered(answer: R | None) -> None:

@@ -4,6 +4,7 @@ import pty
 import sys
 
 import pytest
+from textual import events
 
 from kernovad.tui.app import TABS
 from tests.support.daemons import cli
@@ -37,7 +38,7 @@ async def test_the_palette_the_help_and_the_mouse_reach_views_and_actions(ui):
     await ui.sees("Go to Memory", without=["Go to Chat"])
     await ui.press("enter")
     await ui.sees("Nothing is remembered")
-    await ui.press("ctrl+p", *"add a")
+    await ui.press("ctrl+p", *"add")
     await ui.sees("Add a memory to the layer", without=["Go to Chat"])
     await ui.press("enter")
     await ui.sees("Remember in longterm")
@@ -118,3 +119,18 @@ async def test_the_command_runs_on_a_terminal_and_refuses_a_pipe(process):
             command.kill()
         os.close(ours)
         os.close(theirs)
+
+
+async def test_keys_that_arrive_together_close_a_dialog_once(ui, kernel):
+    def twice(key):
+        for _ in range(2):
+            ui.app.post_message(events.Key(key, None))
+
+    await ui.press("colon", *"memory")
+    await ui.sees("Go to Memory", without=["Go to Chat"])
+    twice("enter")
+    await ui.sees("Nothing is remembered")
+    await ui.press("a", "x")
+    twice("enter")
+    await ui.sees("Remembered in longterm.")
+    assert [entry.content for entry in (await kernel.memory.list()).items] == ["x"]

@@ -130,8 +130,12 @@ async def test_a_key_does_not_decide_an_approval_that_has_just_taken_another_s_p
     await ui.go("Approvals")
     await ui.sees("service: harmless", "1 of 2")
     monkeypatch.setattr(approvals, "_READING_S", 3600)
+    await ui.press("colon", *"approve call")
+    await ui.sees("Approve the call", without=["Deny the call"])
     await kernel.approvals.decide(first.id, "deny")
-    await ui.sees("service: precious")
+    await eventually(lambda: "precious" in ui.app.view.detail.text)
+    await ui.press("enter")
+    await ui.sees("The selected row has changed", "service: precious")
     await ui.press("y")
     await ui.sees("only just appeared")
     assert len((await kernel.approvals.list()).items) == 1
