@@ -153,3 +153,17 @@ async def test_allow_shell_approves_only_the_shell_calls_of_its_own_chat(
 async def test_allow_shell_says_so_if_the_daemon_has_no_shell(daemon):
     async with dashboard(daemon.url, allow_shell=True) as ui:
         await eventually(lambda: "no shell-exec tool" in ui.screen)
+
+
+async def test_thinking_shows_as_it_comes_and_can_be_unfolded(ui, model):
+    go_on = asyncio.Event()
+    thoughts = [{"reasoning_content": words} for words in ("First of all, ", "hmm, " * 60, "so it follows.")]
+    model.script(Chunks(*thoughts, go_on.wait, "Yes."))
+    await ui.go("Chat")
+    await ui.enter("Does it?")
+    await ui.sees("follows.", "working", without=["First of all"])
+    await ui.press("ctrl+l")
+    await ui.sees("First of all")
+    go_on.set()
+    await ui.sees("Yes.", "15 tokens")
+    assert ui.screen.count("First of all") == 1
