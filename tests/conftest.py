@@ -1,8 +1,11 @@
+import contextlib
 import os
 
+import apsw
 import pytest
 
 from kernova_client import Kernova
+from kernovad.events.catalog import is_listed, is_reserved
 from tests.support.daemons import DaemonProcess, InProcessDaemon
 from tests.support.model_server import ModelServer
 
@@ -61,6 +64,9 @@ async def daemon(model, settings, tmp_path, caplog):
     """A running daemon on the test's own loop, behind a real socket. `clock.jump` moves its time."""
     async with InProcessDaemon(tmp_path / "data", settings) as running:
         yield running
+    with contextlib.closing(apsw.Connection(str(tmp_path / "data/kernova.db"))) as database:
+        types = [type for (type,) in database.execute("SELECT DISTINCT type FROM events")]
+    assert [type for type in types if is_reserved(type) and not is_listed(type)] == []
     logged = caplog.get_records("call") + caplog.get_records("teardown")
     faults = [record for record in logged if record.exc_info and record.name != "kernova"]
     assert [record.getMessage() for record in faults] == []

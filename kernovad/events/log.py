@@ -6,33 +6,11 @@ from kernova_client.errors import CursorExpired, Forbidden
 from kernova_client.protocol.base import Page
 from kernova_client.protocol.events import Event, ListEvents
 from kernovad import clock
+from kernovad.events.catalog import is_reserved
 from kernovad.store import Reader, Row, Topic, Tx, dump, load, page
 
 APPENDED: Topic[int] = Topic("event appended")
 
-_OWN_FAMILIES = frozenset(
-    [
-        "agent",
-        "approval",
-        "channel",
-        "daemon",
-        "file",
-        "intent",
-        "journal",
-        "memory",
-        "notification",
-        "process",
-        "run",
-        "schedule",
-        "task",
-        "thread",
-        "tool",
-        "trigger",
-        "watcher",
-        "workflow",
-        "budget",
-    ]
-)
 _SELECT = "SELECT seq, type, time, data, run_id, owner, caused_by FROM events"
 _MATCHES = "type GLOB :glob AND (:owner IS NULL OR owner = :owner)"
 
@@ -56,9 +34,8 @@ def append(
 
 
 def check_publishable(type: str) -> None:
-    family = type.partition(".")[0]
-    if family in _OWN_FAMILIES:
-        raise Forbidden(f"`{family}` events are the daemon's own. Choose another type, such as `app.{type}`.")
+    if is_reserved(type):
+        raise Forbidden(f"`{type}` is reserved for the daemon. Choose another type, such as `app.{type}`.")
 
 
 def head(db: Reader) -> int:

@@ -41,6 +41,7 @@ def generated_files() -> dict[str, str]:
         "docs/reference/rpc.md": reference.rpc_page(openrpc_document()),
         "docs/reference/settings.md": reference.settings_page(settings),
         "docs/reference/cli.md": commands.cli_page(),
+        "docs/reference/events.md": reference.events_page(),
         "docs/reference/errors.md": reference.errors_page(),
     }
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from kernova_client.errors import _CLASSES
+from kernovad.events import catalog
 
 Json = dict[str, Any]
 
@@ -67,5 +68,27 @@ def errors_page() -> str:
     ]
     lines += [
         f"| `{code}` | `{error.__name__}` | {error.__doc__} |" for code, error in sorted(_CLASSES.items())
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def events_page() -> str:
+    def table(kinds: list[catalog.Kind]) -> list[str]:
+        rows = (
+            f"| {', '.join(f'`{type}`' for type in kind.patterns())} | {kind.meaning} |" for kind in kinds
+        )
+        return ["| Types | Meaning and data |", "|---|---|", *rows]
+
+    defined = ", ".join(f"`{kind.prefix}`" for kind in catalog.DEFINITIONS)
+    lines = [
+        _GENERATED + "# Events\n",
+        "[The protocol](../protocol.md#events) gives an event's shape. No client can publish these types.\n",
+        "## Runs\n",
+        "Each has the run's `kind` and `name`. An ending has its `usage`, and a failure its `error`.\n",
+        *table(catalog.RUNS),
+        "\n## Definitions\n",
+        f"`KIND.created`, `.updated` and `.removed` have a `name`. The kinds are {defined}.\n",
+        "## Others\n",
+        *table(catalog.OTHERS),
     ]
     return "\n".join(lines) + "\n"

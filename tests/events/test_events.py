@@ -85,7 +85,9 @@ async def test_a_list_comes_in_pages_and_keeps_to_an_owner(kernel):
 
 
 async def test_a_client_cannot_publish_the_daemons_types_or_what_is_not_json(kernel):
-    with pytest.raises(Forbidden):
-        await kernel.events.publish("intent.completed")
+    for type in ("intent.completed", "intent.anything", "provider.created"):
+        with pytest.raises(Forbidden):
+            await kernel.events.publish(type)
+    assert (await kernel.events.publish("message.sent")).type == "message.sent"
     with pytest.raises(InvalidParams, match="not JSON"):
         await kernel.events.publish("a.b", {"ratio": float("nan")})

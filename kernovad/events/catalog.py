@@ -1,0 +1,99 @@
+"""The daemon's own event types. The reference page is made from this, and the tests hold the log to it."""
+
+import functools
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+
+class Kind(NamedTuple):
+    prefix: str
+    endings: str
+    """What follows the prefix, separated by `|`. `*` stands for any name."""
+    meaning: str
+
+    def patterns(self) -> list[str]:
+        return [".".join(filter(None, (self.prefix, ending))) for ending in self.endings.split("|")]
+
+
+_ENDS = "completed|failed|cancelled|retried"
+_LIFE = f"created|{_ENDS}"
+
+RUNS = [
+    Kind("intent", _LIFE, "An agent's run: `goal`, `agent` and `threadId`, then `answer`."),
+    Kind("intent.plan", _LIFE, "A plan."),
+    Kind("task", f"added|{_ENDS}", "A task."),
+    Kind("schedule", f"started|{_ENDS}", "A schedule's handler."),
+    Kind("workflow", f"started|{_ENDS}", "A workflow."),
+    Kind("channel.handling", _LIFE, "The handling of a message."),
+    Kind("channel.send", _LIFE, "An outgoing message."),
+    Kind("memory.*", _LIFE, "The upkeep of memory, and the reading of watched files."),
+    Kind("thread.summary", _LIFE, "The summarising of a thread's older turns."),
+    Kind("journal.reflection", _LIFE, "A reflection on the journal."),
+    Kind("run", _LIFE, "Any other kind of run."),
+]
+
+DEFINITIONS = [
+    Kind(kind, "created|updated|removed", "")
+    for kind in (
+        "agent",
+        "tool",
+        "provider",
+        "task",
+        "schedule",
+        "trigger",
+        "watcher",
+        "workflow",
+        "channel",
+        "message",
+    )
+]
+
+OTHERS = [
+    Kind("tool", "called|completed|failed", "`tool` and `callId`, with `arguments`, `output` or `error`."),
+    Kind("approval", "requested|decided", "The approval, as `approval.list` gives it."),
+    Kind("run", "late_result", "A handler's result came after its outcome was taken as unknown."),
+    Kind("run", "released", "A run that a restore had held was let go."),
+    Kind("task", "retrying", "An attempt failed: `attempt`, `afterMs`, `error`."),
+    Kind("workflow.step", "*", "A workflow's step started or ended: `step`, with `output` or `error`."),
+    Kind("intent.plan.step", "*", "The same, for a plan."),
+    *(
+        Kind(
+            rule,
+            "fired|skipped|undelivered",
+            f"A {rule} started a run, gave a `reason` not to, or could not deliver.",
+        )
+        for rule in ("schedule", "trigger", "watcher")
+    ),
+    Kind(
+        "schedule",
+        "paused|resumed|backoff|recovered",
+        "It stopped or started firing, by request or for failures.",
+    ),
+    Kind("schedule", "[0-9]*", "A period, such as `schedule.5m`, has passed. Only while something listens."),
+    Kind("file", "changed", "A watched file changed: `path`, `basename`, `event`."),
+    Kind(
+        "channel.message",
+        "*",
+        "A message on the channel of that name. The pattern `channel.message.received` matches all.",
+    ),
+    Kind("memory", "stored|forgotten|imported", "An entry's `id`, or a `count`; never its content."),
+    Kind("journal", "added|session.started|session.ended", "The journal changed."),
+    Kind("budget", "exceeded", "A budget refused a model call."),
+    Kind("notification", "", "An agent used `notify`: `message`, `title`, `level`."),
+    Kind("daemon", "heartbeat", "`pid`, `uptimeMs`, `clients`."),
+    Kind("daemon", "restored", "This folder was restored from a backup: `takenAt`, `heldRuns`."),
+]
+
+_PATTERNS = [pattern for kind in (*RUNS, *DEFINITIONS, *OTHERS) for pattern in kind.patterns()]
+
+# Whole families are reserved, so that the daemon can add types. These two are too common a word to take.
+_RESERVED = {pattern.partition(".")[0] for pattern in _PATTERNS} - {"message", "provider"} | {"process"}
+
+
+@functools.lru_cache(maxsize=1024)
+def is_listed(type: str) -> bool:
+    return any(fnmatchcase(type, pattern) for pattern in _PATTERNS)
+
+
+def is_reserved(type: str) -> bool:
+    return type.partition(".")[0] in _RESERVED or is_listed(type)
