@@ -5,6 +5,10 @@ from typing import Any
 
 from kernova_client._app.asking import AskOptions as AskOptions
 from kernova_client._app.asking import RunHandle as RunHandle
+from kernova_client._app.running import CompleteResult as CompleteResult
+from kernova_client._app.running import InterruptedResult as InterruptedResult
+from kernova_client._app.running import RunOptions as RunOptions
+from kernova_client._app.running import RunResult as RunResult
 from kernova_client._app.subscribing import Subscription as Subscription
 from kernova_client.adapters import ChannelAdapter as ChannelAdapter
 from kernova_client.adapters import EmailChannelAdapter as EmailChannelAdapter
@@ -13,6 +17,7 @@ from kernova_client.adapters import SmsAdapter as SmsAdapter
 from kernova_client.adapters import TeamsAdapter as TeamsAdapter
 from kernova_client.adapters import WebhookChannelAdapter as WebhookChannelAdapter
 from kernova_client.adapters import WebSocketChannelAdapter as WebSocketChannelAdapter
+from kernova_client.agent_events import format_event as format_event
 from kernova_client.app import Kernova as Kernova
 from kernova_client.automation import DaemonConfig as DaemonConfig
 from kernova_client.automation import EnqueueOptions as EnqueueOptions
@@ -32,13 +37,26 @@ from kernova_client.channels import InboundMessage as InboundMessage
 from kernova_client.channels import define_channel as define_channel
 from kernova_client.config import KernovaConfig as KernovaConfig
 from kernova_client.context import Context as Context
+from kernova_client.custom_agents import Await as Await
+from kernova_client.custom_agents import Complete as Complete
+from kernova_client.custom_agents import Interrupt as Interrupt
+from kernova_client.custom_agents import KernelDefinition as KernelDefinition
+from kernova_client.custom_agents import Spawn as Spawn
+from kernova_client.custom_agents import define_kernel as define_kernel
 from kernova_client.definitions import AgentDefinition as AgentDefinition
 from kernova_client.definitions import ToolDefinition as ToolDefinition
 from kernova_client.definitions import agent as agent
 from kernova_client.definitions import tool as tool
 from kernova_client.errors import *  # noqa: F403
+from kernova_client.middleware import Middleware as Middleware
+from kernova_client.middleware import ModelCall as ModelCall
+from kernova_client.middleware import ToolRequest as ToolRequest
 from kernova_client.mock import MockModel as MockModel
 from kernova_client.mock import mock_model as mock_model
+from kernova_client.protocol.agent_events import AgentEvent as AgentEvent
+from kernova_client.protocol.agent_runs import Ruling as Ruling
+from kernova_client.protocol.agent_runs import RunMessage as RunMessage
+from kernova_client.protocol.agents import Reflection as Reflection
 from kernova_client.protocol.agents import ToolPolicy as ToolPolicy
 from kernova_client.protocol.approvals import Approval as Approval
 from kernova_client.protocol.channels import ChannelError as ChannelError
@@ -47,8 +65,11 @@ from kernova_client.protocol.channels import DeliveryReceipt as DeliveryReceipt
 from kernova_client.protocol.channels import OutboundMessage as OutboundMessage
 from kernova_client.protocol.events import Event
 from kernova_client.protocol.gateway import Unauthorized as Unauthorized
+from kernova_client.protocol.intents import AgentFailed as AgentFailed
 from kernova_client.protocol.intents import AskResult as AskResult
+from kernova_client.protocol.intents import Assignment as Assignment
 from kernova_client.protocol.intents import Intent as Intent
+from kernova_client.protocol.intents import InvalidOutput as InvalidOutput
 from kernova_client.protocol.memory import MemoryEntry as MemoryEntry
 from kernova_client.protocol.memory import MemoryLayer as MemoryLayer
 from kernova_client.protocol.messages import Message as Message
@@ -78,6 +99,8 @@ from kernova_client.protocol.workflows import StepResult as StepResult
 from kernova_client.protocol.workflows import WorkflowInstance as WorkflowInstance
 from kernova_client.providers import ModelProvider as ModelProvider
 from kernova_client.providers import google as google
+from kernova_client.skills import define_skill_tool as define_skill_tool
+from kernova_client.skills import skill_discovery_message as skill_discovery_message
 from kernova_client.thread import ThreadHandle as ThreadHandle
 from kernova_client.workflows import WorkflowDefinition as WorkflowDefinition
 from kernova_client.workflows import workflow as workflow

@@ -5,8 +5,6 @@ import signal
 import threading
 from typing import Self, Unpack
 
-from kernova_client._app.approving import Approving
-from kernova_client._app.asking import Asking
 from kernova_client._app.automating import Automating
 from kernova_client._app.defining import Defining
 from kernova_client._app.messaging import Messaging
@@ -14,6 +12,7 @@ from kernova_client._app.opening import Opening, open_app
 from kernova_client._app.orchestrating import Orchestrating
 from kernova_client._app.providing import Providing
 from kernova_client._app.remembering import Remembering
+from kernova_client._app.running import Running
 from kernova_client._app.tooling import Tooling
 from kernova_client.config import KernovaConfig
 from kernova_client.kernel import Kernel
@@ -21,9 +20,7 @@ from kernova_client.protocol import apps, events
 from kernova_client.thread import ThreadHandle
 
 
-class Kernova(
-    Orchestrating, Defining, Asking, Approving, Providing, Automating, Remembering, Tooling, Messaging
-):
+class Kernova(Orchestrating, Defining, Running, Providing, Automating, Remembering, Tooling, Messaging):
     """One app's connection to a daemon. Its handlers are served for as long as it is open."""
 
     @classmethod

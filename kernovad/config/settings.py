@@ -2,6 +2,7 @@
 
 from typing import Annotated, Literal
 
+from kernovad.config.agents import ReflectionSettings
 from kernovad.config.budgets import BudgetSettings, RateLimitSettings
 from kernovad.config.gateway import GatewaySettings
 from kernovad.config.memory import MemorySettings, RagSettings
@@ -67,6 +68,7 @@ class Settings(Section, frozen=True):
     memory: MemorySettings = MemorySettings()
     rag: RagSettings = RagSettings()
     planning: PlanningSettings = PlanningSettings()
+    reflection: ReflectionSettings = ReflectionSettings()
     gateway: GatewaySettings = GatewaySettings()
     mcp: McpSettings = McpSettings()
     built_in_tools: BuiltInToolSettings = BuiltInToolSettings()
