@@ -29,6 +29,7 @@ RUNS = [
     Kind("memory.*", _LIFE, "The upkeep of memory, and the reading of watched files."),
     Kind("thread.summary", _LIFE, "The summarising of a thread's older turns."),
     Kind("journal.reflection", _LIFE, "A reflection on the journal."),
+    Kind("process", "*", "A process."),
     Kind("run", _LIFE, "Any other kind of run."),
 ]
 
@@ -87,7 +88,7 @@ OTHERS = [
 _PATTERNS = [pattern for kind in (*RUNS, *DEFINITIONS, *OTHERS) for pattern in kind.patterns()]
 
 # Whole families are reserved, so that the daemon can add types. These two are too common a word to take.
-_RESERVED = {pattern.partition(".")[0] for pattern in _PATTERNS} - {"message", "provider"} | {"process"}
+_RESERVED = {pattern.partition(".")[0] for pattern in _PATTERNS} - {"message", "provider"}
 
 
 @functools.lru_cache(maxsize=1024)
