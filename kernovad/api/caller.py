@@ -124,12 +124,21 @@ class Caller:
         if parent is None or child.status not in ("failed", "cancelled"):
             return False
         attempt = steps.get(tx, parent.run_id, parent.call_id.partition("#")[2])
-        return attempt is not None and attempt.started_at >= (child.ended_at or 0)
+        if attempt is None or attempt.started_at < (child.ended_at or 0):
+            return False
+        # A key that the user chose may name a run that someone else started, and that one stays as it ended.
+        if child.parent_id:
+            return child.parent_id == parent.run_id
+        return child.created_at >= (runs.require(tx, parent.run_id).started_at or 0)
 
     def _fingerprint(self, what: str) -> bytes:
         fields = msgspec.to_builtins(self._params)
-        for name in ("key", "owner", *(("runId",) if isinstance(self._params, Starting) else ())):
+        # What is asked for, and not by whom or from where.
+        for name in ("key", "owner", "parent"):
             fields.pop(name, None)
+        if isinstance(self._params, Starting):
+            fields.pop("runId", None)
+            fields["priority"] = priority_number(self._params.priority)
         return hashlib.sha256(msgspec.json.encode([what, fields], order="sorted")).digest()[:16]
 
 
