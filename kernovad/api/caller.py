@@ -21,7 +21,7 @@ from kernovad.api.trust import confine, own_run_id
 from kernovad.auth import authorize, ensure_owner
 from kernovad.engine import Engine, Run, RunOptions, runs, steps
 from kernovad.handlers import Peer
-from kernovad.store import Store, Tx, dump, load
+from kernovad.store import Reader, Store, Tx, dump, load
 
 A = TypeVar("A", bound=Params)
 R = TypeVar("R")
@@ -51,9 +51,12 @@ class Caller:
         else:
             self.parent = runs.require(store.reader, params.parent.run_id) if params.parent else None
         if self.parent and self.scope not in (None, self.parent.owner):
-            raise Forbidden(
-                f"A call from inside a run acts as its owner, `{self.parent.owner}`. Leave `owner` out."
-            )
+            if is_guest or not _is_apps_own_job(store.reader, engine, self.parent):
+                raise Forbidden(
+                    f"A call from inside a run acts as its owner, `{self.parent.owner}`. Leave `owner` out."
+                )
+            # A tree of runs has one owner, so work for another starts its own.
+            self.parent = None
         self.owner = self.parent.owner if self.parent else self.scope or DEFAULT
         """The owner of what the call stores or starts."""
         if is_guest:
@@ -140,6 +143,12 @@ class Caller:
             fields.pop("runId", None)
             fields["priority"] = priority_number(self._params.priority)
         return hashlib.sha256(msgspec.json.encode([what, fields], order="sorted")).digest()[:16]
+
+
+def _is_apps_own_job(db: Reader, engine: Engine, run: Run) -> bool:
+    """Whether a run is the app's own code, working for no owner in particular and at no model's bidding."""
+    programs = engine.endings.programs
+    return run.owner == DEFAULT and all(programs[each.kind].works_in_client for each in runs.lineage(db, run))
 
 
 def serves(

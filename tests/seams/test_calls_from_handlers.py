@@ -2,7 +2,9 @@
 
 import pytest
 
-from kernova_client import Conflict
+from kernova_client import Conflict, Context
+from tests.support.model_server import call, then_report
+from tests.support.waiting import run_in_status
 
 
 async def test_a_key_holds_across_the_handlers_that_use_it(app, kernel):
@@ -37,3 +39,40 @@ async def test_a_priority_is_the_same_by_name_and_by_number(app):
         "mail", key="a", priority=10
     )
     assert await app.enqueue("mail", key="b") == await app.enqueue("mail", key="b", priority=0)
+
+
+@pytest.mark.parametrize("settings", [{"engine": {"task_backoff_ms": 1}}])
+async def test_a_job_of_nobody_in_particular_works_for_each_owner_once(app, kernel, model):
+    model.script("For Ann.", "For Bob.")
+
+    @app.task
+    async def digest(_payload, context: Context):
+        answers = []
+        for owner in ("ann", "bob"):
+            answers.append((await app.ask("Write my digest.", owner=owner)).answer)
+            await app.remember(answers[-1], owner=owner)
+        if context.attempt == 1:
+            raise ConnectionError
+        return answers
+
+    run = await kernel.runs.wait(run_id=await app.enqueue("digest"))
+
+    assert (run.error, run.output) == (None, ["For Ann.", "For Bob."])
+    assert len(model.requests) == 2
+    assert [entry.content for entry in (await kernel.memory.list(owner="bob")).items] == ["For Bob."]
+    assert [each.kind for each in (await kernel.runs.list(owner="ann")).items] == ["ask"]
+
+
+async def test_one_owners_job_cannot_act_as_another(app, kernel):
+    app.task("peek", lambda _payload: app.recall("secrets", owner="bob"))
+
+    run = await run_in_status(app, await app.enqueue("peek", owner="ann", max_retries=0), "failed")
+
+    assert "acts as its owner, `ann`" in run.error.message
+
+
+async def test_what_an_agent_calls_cannot_act_as_another_owner(app, model):
+    app.tool("peek", description="Peek.", execute=lambda _params: app.recall("secrets", owner="bob"))
+    model.default = then_report(call("peek"))
+
+    assert "acts as its owner, `default`" in (await app.ask("Peek.")).answer
