@@ -23,15 +23,19 @@ log = logging.getLogger("kernova")
 
 _ERROR_CHARS = 10_000
 
+_Asker = tuple[Wire | None, int | str]
+
 
 @dataclass(slots=True)
 class _Call:
     attempt: int
     task: asyncio.Task[Any]
-    askers: list[tuple[Wire | None, int | str]] = field(default_factory=list)
+    askers: list[_Asker] = field(default_factory=list)
     ended: bool = False
     output: Any = None
     error: KernovaError | None = None
+    successors: list[tuple[rpc.Invoke, _Asker]] = field(default_factory=list)
+    """Later attempts that came before this one had stopped. They share its result, but not its failure."""
 
 
 class Serving:
@@ -69,12 +73,18 @@ class Serving:
             self._link.tell(rpc.OFFER, rpc.Offer(handlers=list(self.handlers)))
 
     def _invoke(self, invoke: rpc.Invoke, id: int | str) -> None:
+        self._take(invoke, (self._link.current, id))
+
+    def _take(self, invoke: rpc.Invoke, asker: _Asker) -> None:
         call = self._calls.get(invoke.call_id)
+        if call and not call.ended and invoke.attempt > call.attempt:
+            call.successors.append((invoke, asker))
+            return
         if call is None or (call.error and invoke.attempt > call.attempt):
             task = asyncio.create_task(self._run(invoke), context=contextvars.Context())
             call = self._calls[invoke.call_id] = _Call(invoke.attempt, task)
             task.add_done_callback(lambda _: self._ended(invoke, call))
-        call.askers.append((self._link.current, id))
+        call.askers.append(asker)
         if call.ended:
             self._deliver(invoke.call_id, call)
 
@@ -108,6 +118,8 @@ class Serving:
             call.output = call.task.result()
         if self._calls.get(invoke.call_id) is call:
             self._deliver(invoke.call_id, call)
+            for successor, asker in call.successors:
+                self._take(successor, asker)
 
     def _deliver(self, call_id: str, call: _Call) -> None:
         wire = self._link.current
@@ -124,6 +136,8 @@ class Serving:
 
     def _cancel(self, ref: rpc.CallRef) -> None:
         if call := self._calls.get(ref.call_id):
+            call.askers += [asker for _, asker in call.successors]
+            call.successors.clear()
             call.task.cancel()
 
     def _forget(self, ref: rpc.CallRef) -> None:

@@ -118,16 +118,20 @@ class Invoker:
             if keeper := self._peers.instance(asked.keeper):
                 self._acknowledge_on_record(call, keeper)
             return late
+        outcome = late
         if asked.keeper and asked.keeper not in self._departed and not late:
             since_boot = time.monotonic() - self._booted
             patience = (
                 min(_RECONNECT_S - since_boot, self._grace_s) if invocation.idempotent else self._grace_s
             )
             if keeper := await self._peers.await_instance(asked.keeper, patience):
-                return await self._ask(call, invocation, keeper)
+                outcome = await self._ask(call, invocation, keeper)
+                if not (outcome and outcome.interrupted and invocation.idempotent):
+                    return outcome
         if not invocation.idempotent:
             raise OutcomeUnknown("Its client went away before it gave a result.")
-        if invocation.last_attempt is not None and call.attempt >= invocation.last_attempt:
+        # A call that was stopped is here because someone retried its run, which needs no retry to be left.
+        if not outcome and invocation.last_attempt is not None and call.attempt >= invocation.last_attempt:
             raise HandlerFailed("Its client went away before it gave a result, and no retry is left.")
         return await self._ask_afresh(call, invocation, again=True)
 
