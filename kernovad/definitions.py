@@ -15,6 +15,7 @@ from kernovad.store import Reader, Row, Topic, Tx, dump, load, page
 T = TypeVar("T")
 
 CHANGED: Topic[Named] = Topic("definition changed or removed")
+REMOVED: Topic[tuple[str, Named]] = Topic("definition removed from this app")
 
 _SELECT = "SELECT id, app, name, hash, body FROM definitions JOIN contents USING (hash)"
 
@@ -118,6 +119,11 @@ class Catalog(Generic[T]):
         return Definition(id, app, name, hash, _decode(body, cast(Any, self.type)))
 
 
+def exists(db: Reader, app: str, named: Named) -> bool:
+    sql = "SELECT 1 FROM definitions WHERE kind = ? AND app = ? AND name = ?"
+    return bool(db.value(sql, (named.kind, app, named.name)))
+
+
 def declare(tx: Tx, app: str, current: Collection[Named]) -> list[Named]:
     """Remove what the app declared last time and no longer does. What it never declared stays."""
     rows = tx.all("SELECT kind, name FROM definitions WHERE app = ? AND declared", (app,))
@@ -154,6 +160,7 @@ def _remove(tx: Tx, app: str, named: Named) -> None:
         "DELETE FROM definitions WHERE kind = ? AND app = ? AND name = ?", (named.kind, app, named.name)
     )
     _announce(tx, named.kind, app, named.name, "removed")
+    tx.notify(REMOVED, (app, named))
 
 
 def _announce(tx: Tx, kind: str, app: str, name: str, change: str) -> None:

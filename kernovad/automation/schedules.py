@@ -13,6 +13,7 @@ from kernova_client.protocol.base import Defined
 from kernova_client.protocol.rules import Firing, Target
 from kernova_client.protocol.schedules import DefineSchedule, Schedule
 from kernovad import clock, definitions, events
+from kernovad.auth import OWNER_REMOVED
 from kernovad.automation import history, rules, targets
 from kernovad.automation.firing import Firer, pace
 from kernovad.automation.history import Cause
@@ -60,6 +61,7 @@ class Schedules:
         firer.on_end[SCHEDULES.kind] = self._run_ended
         feed.on_followed.append(self._pattern_followed)
         store.listen(definitions.CHANGED, self._definition_changed)
+        store.listen(OWNER_REMOVED, lambda _owner: self._review())
 
     def specify(self, params: DefineSchedule, app: str) -> Schedule:
         if (params.cron is None) == (params.delay_ms is None):

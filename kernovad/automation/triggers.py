@@ -11,6 +11,7 @@ from kernova_client.protocol.base import Defined
 from kernova_client.protocol.events import Event
 from kernova_client.protocol.triggers import DefineTrigger, Trigger
 from kernovad import definitions, events
+from kernovad.auth import OWNER_REMOVED
 from kernovad.automation import history, rules, targets
 from kernovad.automation.firing import Firer, pace
 from kernovad.automation.history import Cause
@@ -42,6 +43,7 @@ class Triggers:
         firer.on_end[TRIGGERS.kind] = self._run_ended
         registry.fire_triggers = lambda tx, seq: self._fire_between(tx, seq - 1, seq)
         store.listen(definitions.CHANGED, self._definition_changed)
+        store.listen(OWNER_REMOVED, lambda _owner: self._reload())
 
     def specify(self, params: DefineTrigger, app: str) -> Trigger:
         target = targets.named_target(self._registry, params)
@@ -85,7 +87,10 @@ class Triggers:
 
     def _definition_changed(self, named: Named) -> None:
         if named.kind == TRIGGERS.kind:
-            self._rules = TRIGGERS.all(self._store.reader)
+            self._reload()
+
+    def _reload(self) -> None:
+        self._rules = TRIGGERS.all(self._store.reader)
 
     def _read_through(self, tx: Tx, through: int) -> None:
         self._fire_between(tx, self.position, through)

@@ -16,6 +16,7 @@ from kernova_client.protocol.base import Defined
 from kernova_client.protocol.rules import Target
 from kernova_client.protocol.watchers import DefineWatcher, Watcher
 from kernovad import clock, definitions
+from kernovad.auth import OWNER_REMOVED
 from kernovad.automation import history, snapshots, targets
 from kernovad.automation.changes import Change, is_per_file, report_each, report_together
 from kernovad.automation.firing import Firer
@@ -46,6 +47,7 @@ class Watchers:
         self._changed = asyncio.Event()
         firer.on_end[WATCHERS.kind] = self._run_ended
         store.listen(definitions.CHANGED, self._definition_changed)
+        store.listen(OWNER_REMOVED, lambda _owner: self._changed.set())
 
     async def specify(self, params: DefineWatcher, app: str) -> tuple[Watcher, dict[str, str]]:
         """A watcher, and the files that it is to take as known."""

@@ -12,15 +12,19 @@ from typing import Any
 from msgspec import Struct, structs
 
 from kernova_client._wire import exception_of
-from kernova_client.errors import HandlerFailed, OutcomeUnknown, TimedOut
+from kernova_client.errors import HandlerFailed, NotFound, OutcomeUnknown, TimedOut
+from kernova_client.protocol.apps import Named
 from kernova_client.protocol.base import Value
 from kernova_client.protocol.handlers import ACK, CANCEL, INVOKE, CallRef, Invoke
+from kernovad import definitions
 from kernovad.engine import Engine, Run, StepCall, announce, runs, steps
 from kernovad.handlers.peers import Handler, Outcome, Peer, Peers
 from kernovad.store import Reader, Store, Tx, dump, load
 
 # After a restart, how long a call that is safe to repeat still waits for the client that was making it.
 _RECONNECT_S = 3.0
+# Once one of these is removed, nobody is coming to serve it. A task, by contrast, waits for any app at all.
+_END_WITH_DEFINITION = ("tool", "provider", "agent")
 
 
 class Invocation(Struct, frozen=True, kw_only=True):
@@ -57,6 +61,7 @@ class Invoker:
         self._departed: dict[str, None] = {}
         self._chores: set[asyncio.Future[None]] = set()
         peers.on_offers_changed.append(self._offers_changed)
+        store.listen(definitions.REMOVED, self._definition_removed)
 
     async def invoke(self, call: StepCall, invocation: Invocation) -> Any:
         """Return the handler's result, or raise its error, `TimedOut` or `OutcomeUnknown`."""
@@ -101,6 +106,7 @@ class Invoker:
         # A task goes to whoever is least busy, and not back to whoever enqueued it.
         preferred = call.run.instance if invocation.handler.app else None
         while not (peer := self._peers.choose(invocation.handler, preferred)):
+            self._require_defined(invocation.handler)
             await call.until(invocation.handler.topic)
         peer.promised += 1
         try:
@@ -193,6 +199,18 @@ class Invoker:
     def _offers_changed(self, handler: Handler) -> None:
         if self._peers.offering(handler):
             self._keep(self._engine.wake(handler.topic))
+
+    def _require_defined(self, handler: Handler) -> None:
+        app, kind, name = handler
+        if kind in _END_WITH_DEFINITION and not definitions.exists(
+            self._store.reader, app, Named(kind, name)
+        ):
+            raise NotFound(f"The {kind} `{name}` is no longer available.")
+
+    def _definition_removed(self, removed: tuple[str, Named]) -> None:
+        app, named = removed
+        if named.kind in _END_WITH_DEFINITION:
+            self._keep(self._engine.wake(Handler(app, named.kind, named.name).topic))
 
     def _keep(self, chore: asyncio.Future[None]) -> None:
         self._chores.add(chore)
