@@ -2,9 +2,10 @@
 
 import asyncio
 import contextlib
+import math
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -17,6 +18,7 @@ T = TypeVar("T")
 
 SOCKET_NAME = "kernova.sock"
 _ADDRESS_BYTES = 100
+_BLANK = r"Expected `str` matching regex '\\S'"
 _FIELD = re.compile(r"field `(?P<name>.+?)`|at `\$\.(?P<path>.+)`")
 
 
@@ -47,13 +49,45 @@ def checked(value: object, type: Callable[..., T]) -> T:
     except msgspec.ValidationError as error:
         found = list(_FIELD.finditer(str(error)))
         field = ".".join(match["path"] or match["name"] for match in reversed(found))
-        raise InvalidParams(f"Invalid params: {error}.", field=field) from None
+        raise InvalidParams(f"Invalid params: {_explained(str(error), type, field)}", field=field) from None
 
 
-def build(type: Callable[..., T], /, **fields: Any) -> T:
-    """A struct from a user's keywords. Their values are checked when it is sent."""
+def _explained(fault: str, type: Any, field: str) -> str:
+    """msgspec's account of a fault, with what would have been accepted."""
+    if fault.startswith(_BLANK):
+        return f"`{field}` must not be empty or blank."
+    fields = {each.encode_name: each for each in getattr(msgspec.inspect.type_info(type), "fields", ())}
+    if fault.startswith("Invalid enum value") and field in fields:
+        expected = fields[field].type
+        options = getattr(expected, "types", [expected])
+        if choices := [str(value) for option in options for value in getattr(option, "values", ())]:
+            return f"{fault}. Choose from: {', '.join(choices)}."
+    if fault == f"Object contains unknown field `{field}`":
+        return f"{fault}.{_suggestion(field, fields)}"
+    return f"{fault}."
+
+
+def _suggestion(name: str, known: Iterable[str]) -> str:
+    import difflib
+
+    return "".join(f" Did you mean `{match}`?" for match in difflib.get_close_matches(name[:100], known, n=1))
+
+
+def build(type: Callable[..., T], /, *values: Any, **fields: Any) -> T:
+    """A struct from a user's arguments. Their values are checked when it is sent.
+
+    As is usual in Python, None stands for the default, and a duration may be a float.
+    """
+    known: tuple[str, ...] = getattr(type, "__struct_fields__", ())
+    for name, value in list(fields.items()):
+        if name not in known:
+            raise InvalidParams(
+                f"Invalid params: Unexpected keyword argument {name!r}.{_suggestion(name, known)}", field=name
+            )
+        if name.endswith("_ms") and isinstance(value, float) and math.isfinite(value):
+            fields[name] = round(value)
     try:
-        return type(**fields)
+        return type(*values, **{name: value for name, value in fields.items() if value is not None})
     except TypeError as error:
         raise InvalidParams(f"Invalid params: {error}.") from None
 

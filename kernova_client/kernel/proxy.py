@@ -3,7 +3,7 @@
 from collections.abc import Callable, Coroutine
 from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar
 
-from kernova_client.errors import InvalidParams
+from kernova_client._wire import build
 from kernova_client.protocol.base import Method
 
 if TYPE_CHECKING:
@@ -29,11 +29,7 @@ class Remote(Generic[P, R]):
         method = self._method
 
         async def call(*args: P.args, **kwargs: P.kwargs) -> R:
-            try:
-                params = method.params(*args, **kwargs)
-            except TypeError as error:
-                raise InvalidParams(f"Invalid params for {method.name}: {error}.") from None
-            return await proxy._app._call(method, params)
+            return await proxy._app._call(method, build(method.params, *args, **kwargs))
 
         call.__doc__ = method.summary
         return call
