@@ -16,7 +16,6 @@ from kernovad.agents.teams import member_tools
 from kernovad.agents.tracing import trace
 from kernovad.agents.turn import BRIEF, QUEUE, THINK, Briefing, Turn
 from kernovad.config import Settings
-from kernovad.config.agents import ReflectionSettings
 from kernovad.definitions import pin, pinned
 from kernovad.engine import Effect, Engine, Run, StepCall, signal, steps
 from kernovad.kinds import preview
@@ -78,7 +77,7 @@ class AgentSteps:
                 toolset=pin(tx, tools),
                 max_model_calls=self._settings.limits.model_calls,
                 memories=memories,
-                reflection=standard_for(agent.reflection, ReflectionSettings()),
+                reflection=standard_for(agent.reflection, self._settings.reflection),
                 custom=agent.custom,
             )
             if ask.thread_id and self._settings.thread_history:
