@@ -62,6 +62,8 @@ class RunHandle:
 
     async def result(self) -> AskResult:
         """Wait for the run to end. Giving up on the wait does not cancel it."""
+        # This raises if the run has been removed, where the ask alone would start it afresh.
+        await self._app._call(runs.WAIT, runs.WaitRun(self.run_id))
         return self._app._with_type(await self._app._link.send(intents.ASK, self._ask), self._output)
 
     async def cancel(self) -> None:

@@ -81,7 +81,7 @@ class AppCore:
             call = msgspec.json.encode([method.name, msgspec.json.decode(encode(params))], order="sorted")
             params.key = context._key_for(call)
         if isinstance(params, Starting):
-            owner = context.owner if context else params.owner or DEFAULT
+            owner = params.owner or (context.owner if context else DEFAULT)
             params.run_id = run_id_for(owner, params.key) if params.key else new_id("run")
         elif params.key is None:
             params.key = new_id("key")

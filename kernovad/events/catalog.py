@@ -51,6 +51,13 @@ DEFINITIONS = [
 
 OTHERS = [
     Kind("tool", "called|completed|failed", "`tool` and `callId`, with `arguments`, `output` or `error`."),
+    Kind("agent", "delegated", "A lead gave a `task` to a `member`, whose run is `childRunId`."),
+    Kind("agent", "reflected", "An answer was graded: `score`, `feedback`."),
+    Kind(
+        "agent.trace",
+        "config|transcript_init|thought|llm_call|structured_output",
+        "A detail, logged only for a run that `agent.run` follows.",
+    ),
     Kind("approval", "requested|decided", "The approval, as `approval.list` gives it."),
     Kind("run", "late_result", "A handler's result came after its outcome was taken as unknown."),
     Kind("run", "released", "A run that a restore had held was let go."),

@@ -2,7 +2,15 @@ import asyncio
 
 import pytest
 
-from kernova_client import InvalidParams, KernovaError, ModelError, RunCancelled, format_event, mock_model
+from kernova_client import (
+    InvalidParams,
+    KernovaError,
+    ModelError,
+    NotFound,
+    RunCancelled,
+    format_event,
+    mock_model,
+)
 from tests.support.model_server import call, calls, then_report
 from tests.support.waiting import eventually
 
@@ -133,3 +141,12 @@ async def test_a_plain_ask_makes_no_extra_step_or_event(app, kernel):
     assert [step.key for step in (await kernel.runs.get(result.run_id)).steps] == ["brief", "model:0"]
     events = (await kernel.events.list(run_id=result.run_id)).items
     assert [event.type for event in events] == ["intent.created", "intent.completed"]
+
+
+async def test_a_handle_does_not_start_a_removed_run_afresh(app, kernel, model):
+    handle = await app.submit("Hello", owner="ada")
+    await handle.result()
+    await kernel.owners.remove(owner="ada")
+    with pytest.raises(NotFound):
+        await handle.result()
+    assert len(model.requests) == 1

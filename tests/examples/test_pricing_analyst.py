@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pytest
 
 from kernova_client import Context, ToolInputValidationError, agent, format_event, google, mock_model, tool
-from tests.support.providers.base import KEY, THOUGHT, Say
+from tests.support.providers.base import KEY, Say
 from tests.support.providers.gemini import Gemini
 
 QUESTION = [{"role": "user", "content": "How much is article 77?"}]
@@ -84,6 +84,5 @@ async def test_everything_together_with_each_event_printed(app, gemini, capsys):
 
     assert (result.status, result.output) == ("complete", Quote(1250))
     printed = [line.partition("[analyst] ")[2] for line in capsys.readouterr().out.splitlines()]
-    assert f"thought {THOUGHT}" in printed
     assert 'tool_result find_price gave {"cents":1250}' in printed
     assert printed[-2:] == ['structured_output {"cents": 1250}', "lifecycle completed"]
