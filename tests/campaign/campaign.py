@@ -1,0 +1,207 @@
+"""A campaign: the plan of kills that a seed gives, and carrying it out under load."""
+
+import asyncio
+import contextlib
+import itertools
+import random
+import signal
+import socket
+import time
+from typing import NamedTuple
+
+from tests.campaign import faults, outside, processes, shop
+from tests.campaign.ledger import now
+from tests.campaign.processes import Site, Victim
+
+CLIENTS = 3
+AT_RANDOM, AT_START = "at a random moment", "while starting"
+_STARTING_POINTS = [AT_START, AT_START, *faults.RECOVERY_POINTS]
+
+# How long a point may take to be reached, and how long nothing may happen before the campaign gives up.
+_POINT_S = 5.0
+_STALL_S = 30.0
+# A restart gives every absent client its grace anew, so without a lull no outcome would be called unknown.
+_KILLS_BETWEEN_LULLS = 50
+
+
+class Kill(NamedTuple):
+    client: int | None
+    """None for the daemon."""
+    point: str
+    effects: int
+    """How many effects to wait for first, so that the kill meets work in flight on a machine of any speed."""
+    delay_s: float
+
+
+def plan(seed, count):
+    return list(itertools.islice(_kills(seed), count))
+
+
+def _kills(seed):
+    """Half the kills are at named points, which are dealt out in turn so that a long campaign meets each."""
+    chance = random.Random(seed)
+    daemon_points, client_points = (
+        itertools.cycle(chance.sample(points, len(points)))
+        for points in (faults.DAEMON_POINTS, faults.CLIENT_POINTS)
+    )
+    while True:
+        client = chance.randrange(CLIENTS) if chance.random() < 0.4 else None
+        points = daemon_points if client is None else client_points
+        point = next(points) if chance.random() < 0.5 else AT_RANDOM
+        yield Kill(client, point, chance.randrange(5), chance.uniform(0, 0.1))
+        if client is None and chance.random() < 0.15:
+            yield Kill(None, chance.choice(_STARTING_POINTS), 0, chance.uniform(0, 0.2))
+
+
+async def carry_out(folder, seed, kills, grace_ms, breakage, on_kill):
+    """Leave in the folder a ledger, a log, and the data of a daemon that has finished its work and stopped."""
+    async with contextlib.AsyncExitStack() as stack:
+        # Bound and never listening, it keeps the gateway's port from anyone else while the daemon is down.
+        reservation = stack.enter_context(socket.socket())
+        reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        reservation.bind(("127.0.0.1", 0))
+        site = Site(folder, reservation.getsockname()[1])
+        ledger = site.ledger()
+        settings = {
+            "models": {"default": "openai/scripted", "detect_ollama": False},
+            "providers": {"openai": {"base_url": await stack.enter_async_context(outside.model(ledger))}},
+            "memory": {"embedder": "mock", "thread_window": 12},
+            "built_in_tools": {"enabled": ["remember"]},
+            "gateway": {"port": site.port},
+            "rate_limits": {"requests_per_minute": 0},
+            "engine": {"client_grace_ms": grace_ms},
+        }
+        receiver_url = await stack.enter_async_context(outside.receiver(ledger))
+        campaign = _Campaign(site, ledger, seed, settings, breakage)
+        stack.push_async_callback(campaign.close)
+        try:
+            await campaign.open(receiver_url)
+            for number, (kill, following) in enumerate(itertools.pairwise([*plan(seed, kills), None]), 1):
+                await campaign.strike(kill, following)
+                on_kill(number)
+                if number % _KILLS_BETWEEN_LULLS == 0:
+                    await asyncio.sleep(grace_ms / 1000)
+            await campaign.settle()
+        except _Derailed as derailed:
+            ledger.note("trouble", text=str(derailed))
+
+
+class _Derailed(Exception):
+    pass
+
+
+class _Campaign:
+    def __init__(self, site, ledger, seed, settings, breakage):
+        self._site = site
+        self._ledger = ledger
+        self._seed = seed
+        self._daemon_arguments = (settings, breakage)
+        self._numbers = itertools.count()
+        self._daemon = self._new_daemon()
+        self._clients = []
+        self._app = None
+
+    async def open(self, receiver_url):
+        self._app = await self._outcome("the first start", processes.connect(self._site))
+        outside.approve_and_listen(self._app, self._ledger)
+        shop.define_rules(self._app, receiver_url)
+        await self._app.ready()
+        self._clients = [self._new_client([]) for _ in range(CLIENTS)]
+
+    async def strike(self, kill, following):
+        wanted = self._effects() + kill.effects
+        await self._until("more effects", lambda: self._effects() >= wanted)
+        if kill.point not in faults.RECOVERY_POINTS:
+            await asyncio.sleep(kill.delay_s)
+        if kill.client is None:
+            await self._kill(self._daemon, "daemon", kill.point)
+            is_armed_at_birth = following and following.point in faults.RECOVERY_POINTS
+            self._daemon = self._new_daemon(armed=following.point if is_armed_at_birth else "")
+        else:
+            victim = self._clients[kill.client]
+            await self._kill(victim, "client", kill.point)
+            self._clients[kill.client] = self._new_client(self._unacknowledged(victim))
+
+    async def settle(self):
+        """Stop the load, let all work end, and stop the daemon in good order."""
+        self._site.enough.touch()
+        kernel, pids = self._app.get_kernel(), {client.pid for client in self._clients}
+        await self._until(
+            "the last jobs", lambda: pids <= {each.pid for each in self._ledger.read("finished")}
+        )
+        for name in shop.SCHEDULES:
+            await kernel.schedules.pause(name=name)
+
+        async def come_to_rest():
+            # A trigger reads the log in order, so once it has fired on this event it has read all the others.
+            last = await kernel.events.publish("order.placed")
+            while not any(
+                each.event_seq == last.seq for each in (await kernel.triggers.history(name="placed")).items
+            ):
+                await asyncio.sleep(0.05)
+            while any((await kernel.daemon.status()).runs.values()):
+                await asyncio.sleep(0.05)
+            return (await kernel.events.publish("campaign.ended")).seq
+
+        end = await self._outcome("the last runs", come_to_rest())
+        await self._until("the last events", lambda: self._ledger.read("heard")[-1].seq >= end)
+        self._ledger.note("ended", seq=end)
+        self._daemon.send(signal.SIGTERM)
+        if code := await self._daemon.ended():
+            raise _Derailed(f"The daemon stopped with the exit code {code}.")
+
+    async def close(self):
+        for process in (*self._clients, self._daemon):
+            process.send(signal.SIGKILL)
+            await process.ended()
+        if self._app:
+            await self._app.close()
+
+    async def _kill(self, victim, role, point):
+        if point not in (AT_RANDOM, AT_START):
+            victim.fuse.arm(point)
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(victim.ended(), _POINT_S)
+        died_at = now()
+        victim.send(signal.SIGKILL)
+        if (code := await victim.ended()) != -signal.SIGKILL:
+            raise _Derailed(f"A {role} ended by itself, with the exit code {code}.")
+        if not victim.fuse.blown_at and point != AT_START:
+            point = AT_RANDOM
+        self._ledger.note(
+            "killed", role=role, pid=victim.pid, point=point, at=victim.fuse.blown_at or died_at
+        )
+
+    def _new_daemon(self, armed=""):
+        return Victim(self._site, processes.daemon, *self._daemon_arguments, armed=armed)
+
+    def _new_client(self, inherited):
+        return Victim(self._site, processes.client, next(self._numbers), self._seed, inherited)
+
+    def _unacknowledged(self, client):
+        acknowledged = {entry.job for entry in self._ledger.read("acknowledged")}
+        begun = {entry.job for entry in self._ledger.read("begun") if entry.pid == client.pid}
+        return sorted((begun | set(client.arguments[-1])) - acknowledged)
+
+    def _effects(self):
+        return len(self._ledger.read("effect"))
+
+    async def _outcome(self, what, work):
+        task = asyncio.create_task(work)
+        try:
+            await self._until(what, task.done)
+        finally:
+            task.cancel()
+        return task.result()
+
+    async def _until(self, what, is_met):
+        answers, deadline = None, 0
+        while not is_met():
+            for process in (self._daemon, *self._clients):
+                if process.exit_code is not None:
+                    raise _Derailed(f"A process ended by itself, with the exit code {process.exit_code}.")
+            if answers != (answers := len(self._ledger.read("answered"))):
+                deadline = time.monotonic() + _STALL_S
+            if time.monotonic() > deadline:
+                raise _Derailed(f"No job ended in {_STALL_S:.0f} s of waiting for {what}.")
+            await asyncio.sleep(0.01)

@@ -1,0 +1,106 @@
+"""The kinds of job in the load: how a client asks for each, and what must come of it.
+
+A job's name is its key, so a client can repeat one that a dead client began and never had acknowledged.
+"""
+
+import asyncio
+import contextlib
+from collections.abc import Callable
+from typing import NamedTuple
+
+import aiohttp
+
+from tests.campaign.shop import HOOK_SECRET, RETRIES, answer_to, kind_of
+
+SEND = "channel.send"
+_THREADS = 64
+
+
+class Customer:
+    """Each job gives what its caller was told in the end."""
+
+    def __init__(self, app, ledger, http, hook_url):
+        self._app = app
+        self._kernel = app.get_kernel()
+        self._ledger = ledger
+        self._http = http
+        self._hook_url = hook_url
+
+    async def see_through(self, job):
+        self._ledger.note("answered", job=job, answer=await KINDS[kind_of(job)].do(self, job))
+
+    async def ask(self, job):
+        result = await self._app.ask(job, key=job, thread_id=f"thread {sum(job.encode()) % _THREADS}")
+        self._acknowledged(job, run=result.run_id)
+        return result.answer
+
+    async def submit(self, job):
+        handle = await self._app.submit(job, key=job)
+        self._acknowledged(job, run=handle.run_id)
+        return (await handle.result()).answer
+
+    async def stream(self, job):
+        tokens = [token async for token in self._app.stream(job, run_id=job)]
+        self._acknowledged(job, run=job)
+        return "".join(tokens)
+
+    async def enqueue(self, job):
+        run_id = await self._app.enqueue(kind_of(job), {"job": job}, key=job, max_retries=RETRIES)
+        return await self._output_of(job, run_id)
+
+    async def start_workflow(self, job):
+        started = await self._kernel.workflows.start(id="order", input={"job": job}, key=job)
+        return await self._output_of(job, started.run_id)
+
+    async def publish(self, job):
+        event = await self._kernel.events.publish("order.placed", {"job": job}, key=job)
+        self._acknowledged(job, event=event.seq)
+
+    async def remember(self, job):
+        self._acknowledged(job, memory=(await self._app.remember(job, key=job)).id)
+
+    async def post(self, job):
+        """As a service does: again and again under one id, until it is accepted."""
+        headers = {"Authorization": f"Bearer {HOOK_SECRET}", "Idempotency-Key": job}
+        while True:
+            with contextlib.suppress(aiohttp.ClientConnectionError, aiohttp.ClientPayloadError):
+                body = {"text": job, "sender": job}
+                async with self._http.post(self._hook_url, json=body, headers=headers) as response:
+                    response.raise_for_status()
+                    self._acknowledged(job, run=(await response.json())["id"])
+                    return
+            await asyncio.sleep(0.1)
+
+    async def _output_of(self, job, run_id):
+        self._acknowledged(job, run=run_id)
+        return (await self._kernel.runs.wait(run_id)).output
+
+    def _acknowledged(self, job, *, run=None, event=None, memory=None):
+        self._ledger.note("acknowledged", job=job, run=run, event=event, memory=memory)
+
+
+class Kind(NamedTuple):
+    do: Callable
+    effects: tuple[str, ...] = ()
+    answer: Callable = lambda job: None
+    memories: int = 0
+
+
+def _reports(action):
+    return lambda job: answer_to(job, f"{action} {job}")
+
+
+_DENIAL = "Error: The call was denied, so the tool did not run."
+
+KINDS = {
+    "ask": Kind(Customer.ask, ("charge",), _reports("charge"), memories=1),
+    "stream": Kind(Customer.stream, ("charge",), _reports("charge")),
+    "approved": Kind(Customer.submit, ("refund",), _reports("refund")),
+    "denied": Kind(Customer.submit, (), lambda job: answer_to(job, _DENIAL)),
+    "bill": Kind(Customer.enqueue, ("charge",), lambda job: f"charge {job}"),
+    "ship": Kind(Customer.enqueue, ("ship",), lambda job: f"ship {job}"),
+    "workflow": Kind(Customer.start_workflow, ("charge", "ship"), lambda job: job),
+    "event": Kind(Customer.publish, ("charge",)),
+    "webhook": Kind(Customer.post, ("charge", SEND)),
+    "memory": Kind(Customer.remember, memories=1),
+}

@@ -1,0 +1,59 @@
+"""What is never killed: the model, the receiver of replies, the approver, and a subscriber to every event."""
+
+import contextlib
+import json
+
+from aiohttp import web
+
+from tests.campaign import shop
+from tests.campaign.jobs import SEND
+from tests.support.model_server import ModelServer
+
+
+@contextlib.asynccontextmanager
+async def model(ledger):
+    def reply(request):
+        server.requests.clear()
+        server.headers.clear()
+        return shop.reply(request)
+
+    async with ModelServer() as server:
+        server.default = reply
+        yield server.url
+    for violation in server.violations:
+        ledger.note("trouble", text=f"The model was sent {violation}.")
+
+
+@contextlib.asynccontextmanager
+async def receiver(ledger):
+    async def receive(request):
+        with contextlib.suppress(ConnectionError):
+            content = (await request.json())["content"]
+            ledger.note("effect", action=SEND, job=shop.job_in(content), run=None)
+        return web.Response()
+
+    app = web.Application()
+    app.router.add_post("/", receive)
+    runner = web.AppRunner(app, access_log=None)
+    await runner.setup()
+    try:
+        await web.TCPSite(runner, "127.0.0.1", 0).start()
+        yield f"http://127.0.0.1:{runner.addresses[0][1]}/"
+    finally:
+        await runner.cleanup()
+
+
+def approve_and_listen(app, ledger):
+    @app.on_approval
+    async def decide(approval):
+        job = shop.job_in(json.dumps(approval.arguments))
+        verdict = "deny" if job and shop.kind_of(job) == "denied" else "approve"
+        about = {"action": approval.tool, "job": job or approval.run_id, "reason": approval.reason}
+        ledger.note("decided", id=approval.id, verdict=verdict, **about)
+        return verdict
+
+    async def hear(event):
+        if event.seq:
+            ledger.note("heard", seq=event.seq, type=event.type, run=event.run_id)
+
+    app.get_kernel().events.subscribe("*", hear, after=0)

@@ -1,0 +1,120 @@
+"""The app under test: its definitions, its handlers, and the model that drives its agent.
+
+Each piece of work is a job, with a name such as `job-ask-7-12` that goes wherever the work goes.
+"""
+
+import asyncio
+import random
+import re
+
+from kernova_client import Context, WebhookChannelAdapter, workflow
+from tests.support.model_server import calls, tool_results
+
+APP = "shop"
+HOOK_SECRET = "known to the campaign"
+SCHEDULES = ("tick", "report")
+
+_JOB = re.compile(r"job-([a-z]+)-\d+-\d+")
+# A lost client uses a retry, and the campaign is not about running out of them.
+RETRIES = 100
+
+ORDER = workflow(
+    "order",
+    [
+        {"id": "charge", "type": "tool", "config": {"tool_id": "charge"}},
+        {"id": "sign", "type": "approval", "config": {"message": "Ship {{input.job}}?"}},
+        {
+            "id": "both",
+            "type": "parallel",
+            "config": {
+                "branches": [
+                    {"id": "ship", "type": "task", "config": {"handler": "ship", "input": "{{input}}"}},
+                    {"id": "tell", "type": "agent", "config": {"goal": "Look up {{input.job}}"}},
+                    {"id": "rest", "type": "delay", "config": {"delay_ms": 50}},
+                ]
+            },
+        },
+        {"id": "left", "type": "event", "config": {"event": "shipped", "filter": {"job": "{{input.job}}"}}},
+    ],
+    output="{{steps.left.output.job}}",
+)
+
+
+def job_in(text):
+    return found[0] if (found := _JOB.search(text)) else None
+
+
+def kind_of(job):
+    return _JOB.match(job)[1]
+
+
+def answer_to(job, result):
+    return f"About {job}, the tool said: {result}"
+
+
+async def reply(request):
+    """The model. It depends on nothing but the request, so a call that is sent again says the same."""
+    await asyncio.sleep(random.uniform(0, 0.02))
+    goal = next(message["content"] for message in reversed(request["messages"]) if message["role"] == "user")
+    job = job_in(goal)
+    if job is None or not request.get("tools"):
+        return "Noted."
+    if results := tool_results(request):
+        return answer_to(job, results[0])
+    wanted = {
+        "ask": [("charge", {"job": job}), ("lookup", {"job": job}), ("remember", {"content": job})],
+        "approved": [("refund", {"job": job})],
+        "denied": [("refund", {"job": job})],
+        "workflow": [("lookup", {"job": job})],
+    }
+    return calls(*wanted.get(kind_of(job), [("charge", {"job": job})]))
+
+
+def define_rules(app, receiver_url):
+    """What needs no handler, and so is defined once."""
+    app.agent("clerk", tools=["*"])
+    app.workflow(ORDER)
+    app.trigger("placed", "order.placed", goal="Take this order.", agent="clerk")
+    app.schedule("report", "* * * * * *", goal="Report.", agent="clerk", misfire="all", overlap="allow")
+    app.channel("orders", WebhookChannelAdapter(secret=HOOK_SECRET, url=receiver_url))
+
+
+def serve_handlers(app, ledger, fuse):
+    async def effect(action, job, ctx):
+        await asyncio.sleep(random.uniform(0, 0.02))
+        fuse.reach("before", ["an effect"])
+        ledger.note("effect", action=action, job=job, run=ctx.run_id)
+        fuse.reach("after", ["an effect"])
+        await asyncio.sleep(random.uniform(0, 0.02))
+        return f"{action} {job}"
+
+    @app.tool
+    async def charge(job: str, ctx: Context):
+        return await effect("charge", job, ctx)
+
+    @app.tool(requires_approval=True)
+    async def refund(job: str, ctx: Context):
+        return await effect("refund", job, ctx)
+
+    @app.tool(idempotent=True)
+    async def lookup(job: str):
+        await asyncio.sleep(random.uniform(0, 0.02))
+        return f"lookup {job}"
+
+    @app.task
+    async def bill(payload, ctx: Context):
+        return await ctx.use_tool("charge", payload)
+
+    @app.task(idempotent=False)
+    async def ship(payload, ctx: Context):
+        shipped = await effect("ship", payload["job"], ctx)
+        await app.get_kernel().events.publish("shipped", payload)
+        return shipped
+
+    @app.schedule("tick", "* * * * * *", idempotent=False, misfire="all", overlap="allow")
+    async def tick(ctx: Context):
+        await effect("tick", ctx.run_id, ctx)
+
+    @app.on_message
+    async def route(message):
+        return {"agent": "clerk", "input": message.content}
