@@ -1,7 +1,9 @@
 """When a schedule is due: by a cron line, or at every multiple of a period."""
 
 import re
-from datetime import datetime, tzinfo
+from bisect import bisect_left
+from collections.abc import Iterator
+from datetime import datetime, timedelta, tzinfo
 from typing import Protocol
 from zoneinfo import ZoneInfo
 
@@ -32,6 +34,8 @@ class Cron:
     def __init__(self, line: str, timezone: str | None) -> None:
         self._line = _ALIASES.get(line.strip().lower(), line)
         self._zone = _zone(timezone)
+        # As in Debian's cron, a fixed time of day comes once when the clocks change. Any other follows the clock.
+        self._is_fixed = not any(field.startswith("*") for field in self._line.split()[:-3])
         try:
             is_possible = self.after(clock.now()) is not None
         except (CronSimError, ValueError) as error:
@@ -44,9 +48,36 @@ class Cron:
             raise InvalidParams(f"The cron line `{line}` names no time that will come.", field="cron")
 
     def after(self, ms: int) -> int | None:
-        times = CronSim(self._line, datetime.fromtimestamp(ms // 1000, self._zone))
-        # From inside a repeated hour, cronsim gives a fixed time's first occurrence, which has passed.
-        return next((due for time in times if (due := int(time.timestamp()) * 1000) > ms), None)
+        now = datetime.fromtimestamp(ms // 1000, self._zone)
+        wall = now.replace(tzinfo=None)
+        starts = [(wall, now.fold)]
+        # In an hour that will be repeated, a time that has just passed may come again before the next one does.
+        if not self._is_fixed and (repeated := now.replace(fold=1).timestamp() - now.timestamp()) > 0:
+            change = self._change_between(int(now.timestamp()), int(now.timestamp() + repeated))
+            starts.append((self._wall(change) - timedelta(seconds=1), 1))
+        firsts = (next((due for due in self._times(*start) if due > ms), None) for start in starts)
+        return min(filter(None, firsts), default=None)
+
+    def _times(self, after: datetime, fold: int) -> Iterator[int]:
+        """cronsim is given no zone, because it takes every change of the clocks for an hour, on the hour."""
+        for wall in CronSim(self._line, after):
+            first, second = (int(wall.replace(tzinfo=self._zone, fold=each).timestamp()) for each in (0, 1))
+            if first <= second:
+                is_repeat = fold and not self._is_fixed and wall - after < timedelta(days=1)
+                yield 1000 * (second if is_repeat else first)
+            elif self._is_fixed:
+                yield 1000 * self._change_between(second, first)
+
+    def _wall(self, second: int) -> datetime:
+        return datetime.fromtimestamp(second, self._zone).replace(tzinfo=None)
+
+    def _change_between(self, before: int, after: int) -> int:
+        """The second at which the clocks change."""
+
+        def offset(second: int) -> timedelta | None:
+            return datetime.fromtimestamp(second, self._zone).utcoffset()
+
+        return before + bisect_left(range(before, after), True, key=lambda at: offset(at) != offset(before))
 
 
 class Every:
