@@ -208,6 +208,13 @@ CREATE TABLE tallies (
     PRIMARY KEY (budget, subject)
 ) STRICT, WITHOUT ROWID;
 
+CREATE TRIGGER tallies_closed AFTER DELETE ON runs BEGIN
+    DELETE FROM tallies WHERE budget = 'run' AND subject = old.id;
+    DELETE FROM tallies WHERE budget IN ('chain', 'unattended_chain') AND subject = old.chain_id
+        AND NOT EXISTS (SELECT 1 FROM runs WHERE id = old.chain_id)
+        AND NOT EXISTS (SELECT 1 FROM runs WHERE chain_id = old.chain_id AND depth > 0);
+END;
+
 CREATE TABLE provider_keys (
     provider INTEGER PRIMARY KEY REFERENCES definitions ON DELETE CASCADE,
     api_key  TEXT NOT NULL
@@ -273,6 +280,37 @@ CREATE TABLE watched_files (
     run_id TEXT,  -- the run that was told
     PRIMARY KEY (rule, path)
 ) STRICT, WITHOUT ROWID;
+
+CREATE TABLE task_counts (
+    owner   TEXT NOT NULL REFERENCES owners ON DELETE CASCADE,
+    handler TEXT NOT NULL,
+    status  TEXT NOT NULL,
+    tasks   INTEGER NOT NULL,
+    PRIMARY KEY (owner, handler, status)
+) STRICT, WITHOUT ROWID;
+
+CREATE TRIGGER task_added AFTER INSERT ON runs WHEN new.kind = 'task' BEGIN
+    INSERT INTO task_counts VALUES (new.owner, new.name, new.status, 1) ON CONFLICT DO UPDATE SET tasks = tasks + 1;
+END;
+
+CREATE TRIGGER task_moved AFTER UPDATE OF status ON runs WHEN new.kind = 'task' BEGIN
+    UPDATE task_counts SET tasks = tasks - 1 WHERE owner = old.owner AND handler = old.name AND status = old.status;
+    INSERT INTO task_counts VALUES (new.owner, new.name, new.status, 1) ON CONFLICT DO UPDATE SET tasks = tasks + 1;
+END;
+
+CREATE TRIGGER task_deleted AFTER DELETE ON runs WHEN old.kind = 'task' BEGIN
+    UPDATE task_counts SET tasks = tasks - 1 WHERE owner = old.owner AND handler = old.name AND status = old.status;
+    DELETE FROM task_counts WHERE owner = old.owner AND handler = old.name AND tasks = 0;
+END;
+
+CREATE TABLE unused_contents (
+    hash  TEXT PRIMARY KEY REFERENCES contents ON DELETE CASCADE,
+    since INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+
+CREATE TRIGGER content_pinned BEFORE INSERT ON contents BEGIN
+    DELETE FROM unused_contents WHERE hash = new.hash;
+END;
 
 CREATE TABLE spaces (
     id               INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -450,6 +488,11 @@ CREATE TABLE channel_secrets (
 ) STRICT;
 
 CREATE TABLE notification_cursor (seq INTEGER NOT NULL) STRICT;
+
+CREATE TRIGGER scratch_thread_abandoned AFTER DELETE ON runs
+WHEN old.kind = 'ask' AND old.status != 'completed' AND old.parent_id IS NULL BEGIN
+    DELETE FROM threads WHERE owner = old.owner AND name = old.input ->> 'threadId' AND name GLOB 'chat-completion/*';
+END;
 
 CREATE TABLE listeners (
     id      INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -14,7 +14,7 @@ from kernovad.engine.lifecycle import MAX_LEVEL
 from kernovad.handlers import Handler, Peers
 from kernovad.kinds.ask import ASK
 from kernovad.kinds.task import TASK, TaskInput, task_lane
-from kernovad.store import Store, Tx
+from kernovad.store import Reader, Row, Store, Tx
 
 DEFAULT_CONCURRENCY = 16
 
@@ -64,7 +64,7 @@ class Queue:
 
     async def stats(self, owner: str | None) -> QueueStats:
         counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        for name, status, count in await self._store.read(lambda db: runs.tally(db, TASK.kind, owner)):
+        for name, status, count in await self._store.read(lambda db: _counts(db, owner)):
             counts[name][status] = count
         handlers = [
             HandlerStats(
@@ -95,6 +95,13 @@ class Queue:
                 idempotent=all(each.idempotent for each in terms),
             )
         self._engine.set_capacity(task_lane(name), self._terms[name].concurrency if terms and serving else 0)
+
+
+def _counts(db: Reader, owner: str | None) -> list[Row]:
+    """A handler, a status and a number of tasks."""
+    whose, bindings = ("", ()) if owner is None else ("AND owner = ?", (owner,))
+    sql = f"SELECT handler, status, sum(tasks) FROM task_counts WHERE tasks > 0 {whose} GROUP BY 1, 2"
+    return db.all(sql, bindings)
 
 
 def _handler(name: str) -> Handler:

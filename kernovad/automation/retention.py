@@ -5,7 +5,7 @@ import functools
 from collections.abc import Callable
 
 from kernovad import clock
-from kernovad.automation import history, snapshots
+from kernovad.automation import contents, history, snapshots
 from kernovad.automation.triggers import Triggers
 from kernovad.config.settings import RetentionSettings
 from kernovad.engine import runs
@@ -42,6 +42,7 @@ class Retention:
             await self._prune_runs(now - settings.runs_ms)
             await self._repeat(lambda tx: history.prune(tx, now - settings.runs_ms, _STRIDE))
             await self._store.insist(snapshots.prune)
+            await self._prune_contents(now - settings.runs_ms)
         if settings.events_ms:
             await self._repeat(
                 lambda tx: log.prune(tx, now - settings.events_ms, self._triggers.position, _STRIDE)
@@ -55,6 +56,12 @@ class Retention:
             after = await self._store.insist(
                 functools.partial(runs.prune, after=after, before=before, limit=_STRIDE)
             )
+
+    async def _prune_contents(self, before: int) -> None:
+        await self._repeat(lambda tx: contents.mark_unused(tx, _STRIDE))
+        verdicts = await self._store.read(lambda db: contents.judge(db, before))
+        for first in range(0, len(verdicts), _STRIDE):
+            await self._store.insist(functools.partial(contents.prune, verdicts[first : first + _STRIDE]))
 
     async def _repeat(self, prune_some: Callable[[Tx], bool]) -> None:
         while await self._store.insist(prune_some):

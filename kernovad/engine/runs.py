@@ -150,14 +150,6 @@ def users_unfinished(db: Reader) -> int:
     return int(db.value(f"SELECT count(*) FROM runs WHERE {_UNFINISHED} AND app != ?", (BUILT_IN_APP,)))
 
 
-def tally(db: Reader, kind: str, owner: str | None) -> list[Row]:
-    """A name, a status and a count, for the runs of one kind."""
-    sql = (
-        "SELECT name, status, count(*) FROM runs WHERE kind = ?1 AND (?2 IS NULL OR owner = ?2) GROUP BY 1, 2"
-    )
-    return db.all(sql, (kind, owner))
-
-
 def waiting_of_kind(db: Reader, kind: str) -> list[Run]:
     return _runs(db.all(f"SELECT {_COLUMNS} FROM runs WHERE status = 'waiting' AND kind = ?", (kind,)))
 

@@ -17,7 +17,7 @@ def scratch_thread(request_key: str, history: list[Message]) -> str:
 
 
 def drop_scratch_thread(tx: Tx, run: Run) -> None:
-    """A run that did not complete keeps its thread, for `run.retry`."""
+    """A run that did not complete keeps its thread, for `run.retry`, until retention removes both."""
     if run.kind == ASK.kind and run.status == "completed" and not run.parent_id and _PREFIX in run.input:
         name = load(run.input, AskInput).thread_id or ""
         if name.startswith(_PREFIX):

@@ -25,6 +25,14 @@ CREATE TABLE tallies (
     PRIMARY KEY (budget, subject)
 ) STRICT, WITHOUT ROWID;
 
+-- A tree or a chain spends no more once the last of its runs has been removed.
+CREATE TRIGGER tallies_closed AFTER DELETE ON runs BEGIN
+    DELETE FROM tallies WHERE budget = 'run' AND subject = old.id;
+    DELETE FROM tallies WHERE budget IN ('chain', 'unattended_chain') AND subject = old.chain_id
+        AND NOT EXISTS (SELECT 1 FROM runs WHERE id = old.chain_id)
+        AND NOT EXISTS (SELECT 1 FROM runs WHERE chain_id = old.chain_id AND depth > 0);
+END;
+
 -- Apart from the definition, which is listed and exported.
 CREATE TABLE provider_keys (
     provider INTEGER PRIMARY KEY REFERENCES definitions ON DELETE CASCADE,

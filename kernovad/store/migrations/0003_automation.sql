@@ -56,3 +56,37 @@ CREATE TABLE watched_files (
     run_id TEXT,  -- the run that was told
     PRIMARY KEY (rule, path)
 ) STRICT, WITHOUT ROWID;
+
+-- Running totals, kept by the triggers below, so that the queue's statistics never have to count.
+CREATE TABLE task_counts (
+    owner   TEXT NOT NULL REFERENCES owners ON DELETE CASCADE,
+    handler TEXT NOT NULL,
+    status  TEXT NOT NULL,
+    tasks   INTEGER NOT NULL,
+    PRIMARY KEY (owner, handler, status)
+) STRICT, WITHOUT ROWID;
+
+CREATE TRIGGER task_added AFTER INSERT ON runs WHEN new.kind = 'task' BEGIN
+    INSERT INTO task_counts VALUES (new.owner, new.name, new.status, 1) ON CONFLICT DO UPDATE SET tasks = tasks + 1;
+END;
+
+CREATE TRIGGER task_moved AFTER UPDATE OF status ON runs WHEN new.kind = 'task' BEGIN
+    UPDATE task_counts SET tasks = tasks - 1 WHERE owner = old.owner AND handler = old.name AND status = old.status;
+    INSERT INTO task_counts VALUES (new.owner, new.name, new.status, 1) ON CONFLICT DO UPDATE SET tasks = tasks + 1;
+END;
+
+CREATE TRIGGER task_deleted AFTER DELETE ON runs WHEN old.kind = 'task' BEGIN
+    UPDATE task_counts SET tasks = tasks - 1 WHERE owner = old.owner AND handler = old.name AND status = old.status;
+    DELETE FROM task_counts WHERE owner = old.owner AND handler = old.name AND tasks = 0;
+END;
+
+-- Retention's marks on the contents that no definition or rule names.
+CREATE TABLE unused_contents (
+    hash  TEXT PRIMARY KEY REFERENCES contents ON DELETE CASCADE,
+    since INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+
+-- It also fires for an insert that is then ignored, as when a run pins what is already stored.
+CREATE TRIGGER content_pinned BEFORE INSERT ON contents BEGIN
+    DELETE FROM unused_contents WHERE hash = new.hash;
+END;

@@ -19,3 +19,9 @@ CREATE TABLE channel_secrets (
 
 -- The last `notification` event that was sent on. There is a row only while they have somewhere to go.
 CREATE TABLE notification_cursor (seq INTEGER NOT NULL) STRICT;
+
+-- A chat completion that did not complete has kept its thread for a retry, which can now never come.
+CREATE TRIGGER scratch_thread_abandoned AFTER DELETE ON runs
+WHEN old.kind = 'ask' AND old.status != 'completed' AND old.parent_id IS NULL BEGIN
+    DELETE FROM threads WHERE owner = old.owner AND name = old.input ->> 'threadId' AND name GLOB 'chat-completion/*';
+END;
