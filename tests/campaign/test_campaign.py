@@ -1,0 +1,75 @@
+"""A short campaign holds, one with broken recovery does not, and each check notices what it is for."""
+
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.campaign import audit
+from tests.campaign.processes import Site
+from tests.support.daemons import ROOT
+
+pytestmark = pytest.mark.xdist_group("campaign")
+
+
+def campaign(folder, *flags):
+    command = [sys.executable, "-m", "tests.campaign", "--keep", folder, *flags]
+    return subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
+
+
+@pytest.fixture(scope="module")
+def short(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("campaign") / "short"
+    return folder, campaign(folder, "--kills=25")
+
+
+def test_a_short_campaign_keeps_the_promise(short):
+    folder, ended = short
+    assert ended.returncode == 0, ended.stdout + ended.stderr
+    assert len(Site(folder).ledger().read("killed")) == 25
+
+
+def test_a_campaign_fails_when_recovery_is_broken(tmp_path):
+    ended = campaign(tmp_path / "broken", "--kills=3", "--seed=2", "--break=lose-events")
+    assert ended.returncode == 1
+    assert f"FAILED {audit.events_have_no_gap.__doc__}" in ended.stdout
+
+
+def in_database(sql):
+    return lambda evidence: evidence.rows(sql)
+
+
+def repeat_an_effect(evidence):
+    evidence.read("effect").extend(evidence.read("effect"))
+
+
+def refund_unasked(evidence):
+    evidence.read("decided")[:] = [entry for entry in evidence.read("decided") if entry.action != "refund"]
+
+
+def call_an_outcome_unknown(evidence):
+    evidence.read("killed").clear()
+    evidence.rows("UPDATE approvals SET reason = 'outcome_unknown'")
+
+
+@pytest.mark.parametrize(
+    ("check", "damage"),
+    [
+        (audit.acknowledged_runs_completed, in_database("DELETE FROM runs WHERE kind = 'task'")),
+        (audit.acknowledged_runs_completed, in_database("UPDATE runs SET status = 'waiting' WHERE seq = 9")),
+        (audit.jobs_did_their_work, lambda evidence: evidence.read("effect").clear()),
+        (audit.jobs_did_their_work, in_database("DELETE FROM entries")),
+        (audit.no_effect_without_approval, repeat_an_effect),
+        (audit.no_effect_without_approval, refund_unasked),
+        (audit.no_unknown_outcome_of_a_living_client, call_an_outcome_unknown),
+        (audit.events_have_no_gap, lambda evidence: evidence.read("heard").pop(9)),
+        (audit.rules_fired_once, in_database("UPDATE runs SET caused_by = NULL")),
+        (audit.rules_fired_once, in_database("DELETE FROM firings WHERE due_at % 2000 = 0")),
+        (audit.database_is_sound, in_database("DELETE FROM owners")),
+    ],
+)
+def test_each_check_notices_damage(short, tmp_path, check, damage):
+    evidence = audit.Evidence(Site(shutil.copytree(short[0], tmp_path / "copy")))
+    damage(evidence)
+    assert list(check(evidence))
