@@ -1,0 +1,49 @@
+"""The rest of what a release fixes: its commands and flags, its event types, and its migrations."""
+
+import hashlib
+
+import click
+
+from kernovad.cli.root import root
+from kernovad.events import catalog
+from kernovad.store.migrate import migrations
+from tests.compatibility.surface import ITSELF, REQUIRED, literal
+
+
+def surface():
+    digests = {
+        str(version): hashlib.sha256(sql.encode()).hexdigest() for version, sql in migrations().items()
+    }
+    return {
+        **dict(_commands(click.Context(root, info_name="kernovad"))),
+        "event types": _event_types(),
+        "migrations": {version: [f"sha256 {digest[:16]}"] for version, digest in digests.items()},
+    }
+
+
+def _event_types():
+    # Programs may publish types of any family that is not reserved, so reserving one more breaks some.
+    members = {ITSELF: [f"!reserves {family}" for family in sorted(catalog._RESERVED)]}
+    for pattern in catalog._PATTERNS:
+        family, _, rest = pattern.partition(".")
+        members.setdefault(family, []).append(rest or family)
+    return members
+
+
+def _commands(context):
+    command, members = context.command, {}
+    arguments = [each for each in command.params if isinstance(each, click.Argument)]
+    for each in command.params:
+        kinds = map(literal, each.type.choices) if isinstance(each.type, click.Choice) else ["string"]
+        facts = ["flag"] if getattr(each, "is_flag", False) else ["is " + " | ".join(kinds)]
+        facts += ["repeats"] * (each.multiple or each.nargs == -1) + [REQUIRED] * each.required
+        names = (
+            [f"argument {arguments.index(each) + 1}"]
+            if each in arguments
+            else each.opts + each.secondary_opts
+        )
+        members |= dict.fromkeys(names, facts)
+    yield f"command {context.command_path}", members
+    for name in command.list_commands(context) if isinstance(command, click.Group) else ():
+        if not (below := command.get_command(context, name)).hidden:
+            yield from _commands(click.Context(below, context, name))
