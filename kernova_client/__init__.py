@@ -53,6 +53,7 @@ from kernova_client.middleware import ModelCall as ModelCall
 from kernova_client.middleware import ToolRequest as ToolRequest
 from kernova_client.mock import MockModel as MockModel
 from kernova_client.mock import mock_model as mock_model
+from kernova_client.process import Process as Process
 from kernova_client.protocol.agent_events import AgentEvent as AgentEvent
 from kernova_client.protocol.agent_runs import Ruling as Ruling
 from kernova_client.protocol.agent_runs import RunMessage as RunMessage
@@ -85,11 +86,13 @@ from kernova_client.protocol.plans import Evidence as Evidence
 from kernova_client.protocol.plans import IntentResult as IntentResult
 from kernova_client.protocol.plans import InvalidPlan as InvalidPlan
 from kernova_client.protocol.plans import PlanStep as PlanStep
+from kernova_client.protocol.processes import ProcessInfo as ProcessInfo
 from kernova_client.protocol.runs import Run as Run
 from kernova_client.protocol.runs import Usage as Usage
 from kernova_client.protocol.skills import Skill as Skill
 from kernova_client.protocol.spend import BudgetExceeded as BudgetExceeded
 from kernova_client.protocol.spend import RateLimited as RateLimited
+from kernova_client.protocol.threads import ThreadMessage as ThreadMessage
 from kernova_client.protocol.tools import InvokeResult as InvokeResult
 from kernova_client.protocol.tools import Tool as Tool
 from kernova_client.protocol.tools import ToolFailed as ToolFailed

@@ -7,6 +7,7 @@ from typing import Self, Unpack
 
 from kernova_client._app.automating import Automating
 from kernova_client._app.defining import Defining
+from kernova_client._app.holding import Holding
 from kernova_client._app.messaging import Messaging
 from kernova_client._app.opening import Opening, open_app
 from kernova_client._app.orchestrating import Orchestrating
@@ -20,7 +21,9 @@ from kernova_client.protocol import apps, events
 from kernova_client.thread import ThreadHandle
 
 
-class Kernova(Orchestrating, Defining, Running, Providing, Automating, Remembering, Tooling, Messaging):
+class Kernova(
+    Orchestrating, Defining, Running, Providing, Automating, Remembering, Tooling, Messaging, Holding
+):
     """One app's connection to a daemon. Its handlers are served for as long as it is open."""
 
     @classmethod

@@ -30,7 +30,7 @@ class Context:
         """The same each time that this call is made, so it can serve as an idempotency key."""
         self.attempt: int = invoke.attempt
         self._app = app
-        self._occurrences: Counter[bytes] = Counter()
+        self._key_calls_by(invoke.call_id)
 
     def log(self, message: str, *args: object) -> None:
         """Write to the `kernova` logger, at the level INFO, with the run's id."""
@@ -49,9 +49,13 @@ class Context:
         """Call this run's model, with no tools, as a child of this run. Returns its text, or its `output`."""
         return await cast("Asking", self._app)._complete(prompt, options)
 
+    def _key_calls_by(self, scope: str) -> None:
+        self._scope = scope
+        self._occurrences: Counter[bytes] = Counter()
+
     def _key_for(self, call: bytes) -> str:
         """A key that a handler which runs again will arrive at again, for the same call."""
-        digest = hashlib.sha256(self.call_id.encode() + call).digest()
+        digest = hashlib.sha256(self._scope.encode() + call).digest()
         self._occurrences[digest] += 1
         return f"{digest[:16].hex()}-{self._occurrences[digest]}"
 

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from types import MethodType
 from typing import TYPE_CHECKING, Any, Protocol, TypedDict, Unpack, overload, runtime_checkable
 
 from kernova_client._functions import Function, Handler, passing_input
@@ -37,6 +38,11 @@ class ToolDefinition:
     _params: tools.DefineTool
     _function: Function
     _handler: Handler
+    _bind: Callable[[object], "ToolDefinition"] | None = None
+
+    def __get__(self, instance: object, _owner: object = None) -> "ToolDefinition":
+        """A method's tool is its instance's, and has no parameter `self`."""
+        return self._bind(instance) if self._bind and instance is not None else self
 
     @property
     def name(self) -> str:
@@ -76,7 +82,12 @@ def _typed_tool(name: str | None, function: Function, options: ToolOptions) -> T
     )
     fields = {"description": inspect.getdoc(function) or "", **options, "parameters": schema}
     params = build(tools.DefineTool, name=name or getattr(function, "__name__", None), **fields)
-    return ToolDefinition(params, function, passing_input(function) if takes_dictionary else typed)
+
+    def bind(instance: object) -> ToolDefinition:
+        return _typed_tool(name, MethodType(function, instance), options)
+
+    handler = passing_input(function) if takes_dictionary else typed
+    return ToolDefinition(params, function, handler, bind if "self" in typed.parameters else None)
 
 
 class AgentOptions(TypedDict, total=False):

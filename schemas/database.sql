@@ -1,4 +1,4 @@
--- Generated from the migrations. Format version 8.
+-- Generated from the migrations. Format version 9.
 
 CREATE TABLE owners (id TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
 
@@ -522,3 +522,31 @@ CREATE TABLE unsettled_restore (restored_at INTEGER NOT NULL) STRICT;
 CREATE TABLE span_cursor (seq INTEGER NOT NULL) STRICT;
 
 CREATE INDEX memories_by_creation ON memories (created_at);
+
+CREATE TABLE thread_log (
+    seq        INTEGER PRIMARY KEY AUTOINCREMENT,
+    thread     INTEGER NOT NULL REFERENCES threads ON DELETE CASCADE,
+    run_id     TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+    created_at INTEGER NOT NULL,
+    body       TEXT NOT NULL
+) STRICT;
+
+CREATE INDEX thread_log_by_thread ON thread_log (thread);
+
+CREATE INDEX thread_log_by_run ON thread_log (run_id);
+
+CREATE TABLE processes (
+    seq       INTEGER PRIMARY KEY,
+    run_id    TEXT NOT NULL UNIQUE REFERENCES runs (id) ON DELETE CASCADE,
+    ask_id    TEXT,                        -- the ask above it: the nearest that is on a thread, or else the nearest
+    thread    INTEGER REFERENCES threads ON DELETE SET NULL,
+    suspended INTEGER NOT NULL DEFAULT 0,
+    host      TEXT,                        -- the client instance that holds it in memory
+    host_call TEXT,                        -- the call in which it was last held
+    saved_at  INTEGER NOT NULL,
+    snapshot  TEXT NOT NULL
+) STRICT;
+
+CREATE INDEX processes_by_ask ON processes (ask_id);
+
+CREATE INDEX processes_by_thread ON processes (thread);

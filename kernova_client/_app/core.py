@@ -78,8 +78,8 @@ class AppCore:
         if not isinstance(params, Keyed) or (isinstance(params, Starting) and params.run_id):
             return params
         if context and params.key is None:
-            call = msgspec.json.encode([method.name, msgspec.json.decode(encode(params))], order="sorted")
-            params.key = context._key_for(call)
+            fields = msgspec.json.decode(encode(params)) | {"parent": None}
+            params.key = context._key_for(msgspec.json.encode([method.name, fields], order="sorted"))
         if isinstance(params, Starting):
             owner = params.owner or (context.owner if context else DEFAULT)
             params.run_id = run_id_for(owner, params.key) if params.key else new_id("run")

@@ -6,7 +6,7 @@ A call id is run at most once while its result is kept. That is what lets a daem
 import asyncio
 import contextvars
 import logging
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -28,6 +28,7 @@ _Asker = tuple[Wire | None, int | str]
 
 @dataclass(slots=True)
 class _Call:
+    kind: str
     attempt: int
     task: asyncio.Task[Any]
     askers: list[_Asker] = field(default_factory=list)
@@ -41,6 +42,12 @@ class _Call:
 class Serving:
     def __init__(self, link: Link, make_context: Callable[[rpc.Invoke], Context]) -> None:
         self.handlers: dict[Named, Handler] = {}
+        self.by_kind: dict[str, Handler] = {}
+        """Handlers that take every call of a kind, whatever its name."""
+        self.endless: set[str] = set()
+        """The kinds of call that are stopped at a drain, since waiting would not end them."""
+        self.adopt: Callable[[rpc.Invoke, Any], Awaitable[Any]] | None = None
+        """Sees each handler's result, and gives what is sent in its place."""
         self._link = link
         self._make_context = make_context
         self._calls: dict[str, _Call] = {}
@@ -56,6 +63,9 @@ class Serving:
         running = {call.task for call in self._calls.values() if not call.ended} - {asyncio.current_task()}
         if running:
             self._link.tell(rpc.WITHDRAW, rpc.WITHDRAW.params())
+            for call in self._calls.values():
+                if call.kind in self.endless:
+                    call.task.cancel()
             await asyncio.wait(running, timeout=timeout_ms / 1000)
 
     def abort(self) -> None:
@@ -82,14 +92,14 @@ class Serving:
             return
         if call is None or (call.error and invoke.attempt > call.attempt):
             task = asyncio.create_task(self._run(invoke), context=contextvars.Context())
-            call = self._calls[invoke.call_id] = _Call(invoke.attempt, task)
+            call = self._calls[invoke.call_id] = _Call(invoke.kind, invoke.attempt, task)
             task.add_done_callback(lambda _: self._ended(invoke, call))
         call.askers.append(asker)
         if call.ended:
             self._deliver(invoke.call_id, call)
 
     async def _run(self, invoke: rpc.Invoke) -> Any:
-        handler = self.handlers.get(Named(invoke.kind, invoke.name))
+        handler = self.by_kind.get(invoke.kind) or self.handlers.get(Named(invoke.kind, invoke.name))
         if handler is None:
             raise LookupError(f"This process has no {invoke.kind} named `{invoke.name}`.")
         context = self._make_context(invoke)
@@ -98,6 +108,8 @@ class Serving:
             result = await handler(invoke.input, context)
         except SystemExit as error:
             raise RuntimeError(f"The handler called sys.exit({error.code!r}).") from None
+        if self.adopt:
+            result = await self.adopt(invoke, result)
         try:
             output = to_json(result)
             report = {"params": {"callId": invoke.call_id, "output": output}, "method": rpc.REPORT.name}

@@ -39,6 +39,8 @@ class Threads(Proxy):
     add_message = Remote(threads.ADD_MESSAGE)
     get_context = Remote(threads.GET_CONTEXT)
     messages = Remote(threads.MESSAGES)
+    send = Remote(threads.SEND)
+    follow = Remote(threads.FOLLOW)
     list = Remote(threads.LIST)
     remove = Remote(threads.REMOVE)
 

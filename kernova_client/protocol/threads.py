@@ -1,10 +1,30 @@
 """Threads: conversations, keyed by owner and id."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Annotated, Any, Literal
 
-from kernova_client.protocol.base import Done, Keyed, Listing, Method, Name, Owned, Page, Value
-from kernova_client.protocol.messages import Message
+from msgspec import Meta
+
+from kernova_client.protocol.agents import MaxTokens, Temperature
+from kernova_client.protocol.base import (
+    Count,
+    Done,
+    Failure,
+    Keyed,
+    Listing,
+    Method,
+    Milliseconds,
+    Name,
+    Owned,
+    Page,
+    Starting,
+    Text,
+    Value,
+)
+from kernova_client.protocol.messages import Message, ToolCall
+from kernova_client.protocol.models import ModelRef, ThinkingLevel
+
+ThreadMessageType = Literal["input", "reply", "tool_calls", "tool_results", "error"]
 
 
 class AddMessage(Keyed, kw_only=True):
@@ -43,6 +63,60 @@ class RemoveThread(Keyed):
     thread_id: Name
 
 
+class Send(Starting, kw_only=True):
+    thread_id: Name
+    content: Text
+    agent: Name | None = None
+    model: ModelRef | None = None
+    temperature: Temperature | None = None
+    max_tokens: MaxTokens | None = None
+    thinking_level: ThinkingLevel | None = None
+    metadata: dict[str, Any] = {}
+
+
+class Accepted(Value):
+    run_id: str
+    seq: int
+    """That of the `input` message."""
+
+
+class CallResult(Value, kw_only=True, omit_defaults=True):
+    call_id: str | None = None
+    name: str
+    output: Any = None
+    error: Failure | None = None
+    process_id: str | None = None
+    """Set, in place of `callId`, on the result of a process that the tool started earlier."""
+
+
+class ThreadMessage(Value, kw_only=True, omit_defaults=True):
+    seq: int
+    type: ThreadMessageType
+    run_id: str
+    timestamp: datetime
+    text: str = ""
+    output: Any = None
+    """A reply's structured output."""
+    calls: list[ToolCall] = []
+    results: list[CallResult] = []
+    error: Failure | None = None
+
+
+class ThreadMessages(Value):
+    items: list[ThreadMessage]
+
+
+class FollowThread(Owned, kw_only=True):
+    thread_id: Name
+    after: Count = 0
+    limit: Annotated[int, Meta(ge=1, le=10_000)] = 100
+    timeout_ms: Milliseconds = 30_000
+
+
+SEND = Method("thread.send", Send, Accepted, "user", "Hand a thread's agent a message, and return at once.")
+FOLLOW = Method(
+    "thread.follow", FollowThread, ThreadMessages, "user", "Give the messages after `after`, or wait for one."
+)
 ADD_MESSAGE = Method("thread.addMessage", AddMessage, Done, "user", "Append a message, with no answer.")
 GET_CONTEXT = Method(
     "thread.getContext", GetContext, ThreadContext, "user", "Show what the next ask will see."

@@ -25,6 +25,7 @@ def start_ask(
     stream: bool = False,
     messages: list[Message] | None = None,
     middleware: MiddlewareRef | None = None,
+    sent: bool = False,
 ) -> str:
     """Route an ask and start it. The run belongs to its agent's app, whose tools it gets.
 
@@ -58,6 +59,7 @@ def start_ask(
         messages=messages or [],
         traced_after=log.head(tx) if messages else above.traced_after if above else None,
         middleware=middleware,
+        sent=sent,
     )
     return start(
         tx, ASK, input, structs.replace(options, name=agent.name, app=agent.app, timeout_ms=ask.timeout_ms)

@@ -1,9 +1,11 @@
 """The agent loop."""
 
+from typing import Any, cast
+
 from kernova_client.errors import ModelCallLimit
 from kernovad.agents.middleware.programs import act, think
 from kernovad.agents.review.programs import Reviewer
-from kernovad.agents.turn import BRIEF, EXECUTE, QUEUE, Briefing, Exchange, Turn
+from kernovad.agents.turn import BRIEF, EXECUTE, HEAR, QUEUE, TELL, Briefing, Exchange, Turn
 from kernovad.engine import Context
 from kernovad.kinds.ask import Answer, AskInput
 from kernovad.memory import turns
@@ -12,7 +14,12 @@ from kernovad.tools.programs import ToolUse
 
 
 async def agent_loop(ctx: Context, ask: AskInput) -> Answer:
-    if ask.thread_id and not await ctx.step("queue", QUEUE, ask):
+    if ask.sent:
+        # In place of its turn, it may be given the answer of a run that took its message up.
+        shared = await ctx.wait(turns.KEY, cast(Any, bool | Answer))
+        if isinstance(shared, Answer):
+            return shared
+    elif ask.thread_id and not await ctx.step("queue", QUEUE, ask):
         await ctx.wait(turns.KEY, bool)
     briefing = await ctx.step("brief", BRIEF, ask)
 
@@ -22,11 +29,18 @@ async def agent_loop(ctx: Context, ask: AskInput) -> Answer:
         return await ctx.step("execute", EXECUTE, turn)
 
     for count in range(briefing.max_model_calls):
+        if ask.sent and (heard := await ctx.step(f"hear:{count}", HEAR, ask)):
+            turn.heard[count] = heard
+            reviewer.forget()
         key = f"model:{count}"
         reply = await think(ctx, key, turn)
         if uses := _tool_uses(ask, briefing, reply):
+            if ask.sent:
+                await ctx.step(f"calls:{count}", TELL, Exchange(key, []))
             calls = [act(ctx, f"tool:{count}:{n}", turn, use) for n, use in enumerate(uses)]
             exchanges.append(Exchange(key, await ctx.gather(calls)))
+            if ask.sent:
+                await ctx.step(f"results:{count}", TELL, exchanges[-1])
         elif objection := await reviewer.object_to(count, turn, reply):
             exchanges.append(Exchange(key, [], objection))
         else:

@@ -43,7 +43,9 @@ class Prompts:
             await self._windows.settle(thread)
         return await self._memory.relevant(owner, goal)
 
-    def complete(self, request: ModelRequest, agent: Agent, briefing: Briefing) -> ModelRequest:
+    def complete(
+        self, request: ModelRequest, agent: Agent, briefing: Briefing, situation: str
+    ) -> ModelRequest:
         """Put before a run's own messages the system prompt, the thread and the memories, as room allows."""
         names = [tool.name for tool in request.tools]
         parts = [
@@ -62,6 +64,7 @@ class Prompts:
         room -= _size(own)
 
         recalled = _system(self._memory.for_prompt(briefing.memories, room // 4)) if briefing.memories else []
+        recalled += _system(situation and tokens.clip(situation, max(room // 4, 0)))
         room -= _size(recalled)
         history = (
             [] if briefing.thread is None else self._history(briefing.thread, briefing.history_through, room)

@@ -1,5 +1,7 @@
 """The bodies of the agent loop's steps, and what happens to a thread when a run on it ends."""
 
+from collections.abc import Callable
+
 from msgspec import structs
 
 from kernova_client.protocol.agents import Agent
@@ -11,6 +13,7 @@ from kernovad.agents.prompt import Prompts
 from kernovad.agents.request import model_request
 from kernovad.agents.review.schemas import instruction
 from kernovad.agents.review.steps import standard_for
+from kernovad.agents.sending import queue_sent
 from kernovad.agents.speaking import Speaker
 from kernovad.agents.teams import member_tools
 from kernovad.agents.tracing import trace
@@ -24,7 +27,7 @@ from kernovad.memory import threads, turns
 from kernovad.memory.window import Windows
 from kernovad.models import ModelReply, ModelRequest, Models
 from kernovad.models.chat_format import reasoning_in
-from kernovad.store import Store, Tx, load
+from kernovad.store import Reader, Store, Tx, load
 from kernovad.tools import Toolbox
 
 
@@ -39,6 +42,8 @@ class AgentSteps:
         windows: Windows,
         settings: Settings,
     ):
+        self.situations: list[Callable[[Reader, Run, str | None], str]] = []
+        """Each gives what a model should know at this moment, for a run and its thread."""
         self._db = store.reader
         self._models = models
         self._toolbox = toolbox
@@ -96,9 +101,10 @@ class AgentSteps:
             agent = structs.replace(
                 agent, instructions=f"{agent.instructions}\n\n{instruction(ask.output)}".strip()
             )
-        tools = self._toolbox.offered(self._db, call.run, briefing.toolset)
+        tools = self._toolbox.offered(self._db, call.run, briefing.toolset, ask.thread_id)
         request = model_request(ask, agent, briefing.model, transcript.of_turn(call, turn), tools)
-        request = self._prompts.complete(request, agent, briefing)
+        situation = [each(self._db, call.run, ask.thread_id) for each in self.situations]
+        request = self._prompts.complete(request, agent, briefing, "\n\n".join(filter(None, situation)))
 
         # A model that is held to a schema can call no tool, so it is held only once it has done with them.
         has_answered = bool(turn.exchanges and turn.exchanges[-1].objection)
@@ -122,12 +128,16 @@ class AgentSteps:
         if ask is None:
             return
         thread = threads.find(tx, run.owner, ask.thread_id or "")
-        block = transcript.recorded(steps.of_run(tx, run.id))
-        answer = load(run.output, Answer)
+        records = steps.of_run(tx, run.id)
+        block = transcript.recorded(records)
+        # One that was never briefed has the answer of another run, which has put it in the thread.
+        answer = load(run.output, Answer) if "brief" in records else None
         if answer and not (block and block[-1].role == "assistant" and block[-1].content == answer.answer):
             block.append(Message("assistant", answer.answer))
         # An ask that no model took up leaves no trace, or one overlong goal would spoil the thread for good.
-        if thread is not None and block and self._settings.thread_history:
+        # A process's result is of bounded length, and nobody would send it again.
+        is_kept = block or (ask.sent and ask.type == "observation" and "brief" in records)
+        if thread is not None and is_kept and self._settings.thread_history:
             threads.append(tx, thread, [*transcript.opening(ask), *block], run.id)
             self._windows.slide(tx, thread, run.app)
         turns.leave(tx, run.id)
@@ -156,7 +166,9 @@ def _queue_again(tx: Tx, run: Run) -> None:
     """A run that ended while it waited for its turn lost its place, so a retry must give it one."""
     ask = _ask_on_thread(run)
     records = steps.of_run(tx, run.id) if ask else {}
-    if ask and "queue" in records and "brief" not in records:
+    if ask and ask.sent and "brief" not in records:
+        queue_sent(tx, run.id)
+    elif ask and "queue" in records and "brief" not in records:
         thread = threads.ensure(tx, run.owner, ask.thread_id or "")
         if turns.join(tx, thread, run):
             signal(tx, run.id, turns.KEY, True)

@@ -7,7 +7,7 @@ from kernova_client.errors import InvalidParams
 from kernova_client.protocol.agent_runs import RunMessage
 from kernova_client.protocol.base import new_id
 from kernova_client.protocol.messages import Message, ToolCall
-from kernovad.agents.turn import Turn
+from kernovad.agents.turn import Heard, Turn
 from kernovad.engine import StepCall
 from kernovad.engine.steps import Record
 from kernovad.kinds.ask import AskInput
@@ -24,15 +24,20 @@ def opening(ask: AskInput) -> list[Message]:
 
 def of_turn(call: StepCall, turn: Turn) -> list[Message]:
     """The run's messages so far, as its model is shown them."""
-    messages = opening(turn.ask)
-    for each in turn.exchanges:
+    messages = opening(turn.ask) + _said(turn.heard.get(0))
+    for count, each in enumerate(turn.exchanges, 1):
         results = (call.result(key, ToolResult) for key in each.results)
         messages += exchange(call.result(each.reply, ModelReply), results)
         if each.objection:
             # Providers refuse an empty message in a history.
             messages[-1].content = messages[-1].content or "(no answer)"
             messages.append(Message("user", each.objection))
+        messages += _said(turn.heard.get(count))
     return messages
+
+
+def _said(heard: list[Heard] | None) -> list[Message]:
+    return [Message("user", each.text) for each in heard or ()]
 
 
 def without_tools(messages: Sequence[Message]) -> list[Message]:
@@ -97,6 +102,8 @@ def recorded(records: Mapping[str, Record]) -> list[Message]:
 
     messages: list[Message] = []
     for turn in itertools.count():
+        if hearing := records.get(f"hear:{turn}"):
+            messages += _said(load(hearing.result, list[Heard]))
         model_call = records.get(f"model:{turn}")
         if model_call is None or model_call.result is None:
             break

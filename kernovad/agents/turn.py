@@ -39,15 +39,26 @@ class Exchange(Struct, frozen=True):
     objection: str | None = None
 
 
+class Heard(Value):
+    """A message that was sent while the run was busy, and the run that it had started."""
+
+    run_id: str
+    text: str
+
+
 class Turn(Struct, frozen=True):
     ask: AskInput
     briefing: Briefing
     exchanges: list[Exchange]
     request: Any = None
     """A request that middleware put in place of the turn's own."""
+    heard: dict[int, list[Heard]] = {}
+    """By the number of the model call that first saw them."""
 
 
 QUEUE = Step("thread.queue", AskInput, bool)
 BRIEF = Step("agent.brief", AskInput, Briefing)
 THINK = Step("model.call", Turn, ModelReply)
+HEAR = Step("thread.hear", AskInput, list[Heard])
+TELL = Step("thread.tell", Exchange, bool)
 EXECUTE = Step("agent.execute", Turn, Answer)

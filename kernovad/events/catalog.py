@@ -29,7 +29,9 @@ RUNS = [
     Kind("memory.*", _LIFE, "The upkeep of memory, and the reading of watched files."),
     Kind("thread.summary", _LIFE, "The summarising of a thread's older turns."),
     Kind("journal.reflection", _LIFE, "A reflection on the journal."),
-    Kind("process", "*", "A process."),
+    Kind(
+        "process", f"started|{_ENDS}", "A process: `tool` and `threadId`, then `output`. A kill cancels it."
+    ),
     Kind("run", _LIFE, "Any other kind of run."),
 ]
 
@@ -61,6 +63,9 @@ OTHERS = [
     Kind("approval", "requested|decided", "The approval, as `approval.list` gives it."),
     Kind("run", "late_result", "A handler's result came after its outcome was taken as unknown."),
     Kind("run", "released", "A run that a restore had held was let go."),
+    Kind("process", "suspended|resumed", "Someone asked for that."),
+    Kind("process", "restored", "A client took a process up from its last snapshot."),
+    Kind("process", "updated", "A snapshot changed a process's `description`."),
     Kind("task", "retrying", "An attempt failed: `attempt`, `afterMs`, `error`."),
     Kind("workflow.step", "*", "A workflow's step started or ended: `step`, with `output` or `error`."),
     Kind("intent.plan.step", "*", "The same, for a plan."),

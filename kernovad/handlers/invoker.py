@@ -34,6 +34,10 @@ class Invocation(Struct, frozen=True, kw_only=True):
     timeout_ms: int | None = None
     thread_id: str | None = None
     metadata: dict[str, Any] = {}
+    kind: str | None = None
+    """What the client is told the call is, if not of its handler's kind."""
+    instance: str | None = None
+    """The client to prefer, if not the one that started the run."""
     last_attempt: int | None = None
     """The attempt after which an interrupted idempotent call fails instead of being made again."""
 
@@ -104,7 +108,7 @@ class Invoker:
 
     async def _ask_afresh(self, call: StepCall, invocation: Invocation, *, again: bool) -> Outcome | None:
         # A task goes to whoever is least busy, and not back to whoever enqueued it.
-        preferred = call.run.instance if invocation.handler.app else None
+        preferred = invocation.instance or (call.run.instance if invocation.handler.app else None)
         while not (peer := self._peers.choose(invocation.handler, preferred)):
             self._require_defined(invocation.handler)
             await call.until(invocation.handler.topic)
@@ -148,7 +152,7 @@ class Invoker:
         reply = peer.request(
             INVOKE,
             Invoke(
-                kind=invocation.handler.kind,
+                kind=invocation.kind or invocation.handler.kind,
                 name=invocation.handler.name,
                 call_id=call.call_id,
                 run_id=call.run.id,

@@ -13,9 +13,9 @@ BUILT_IN_APP = "kernova"
 _PREVIEW_CHARS = 500
 
 
-def preview(text: str) -> str:
+def preview(text: str, chars: int = _PREVIEW_CHARS) -> str:
     """The start of a text, for an event. The run holds the whole."""
-    return text if len(text) <= _PREVIEW_CHARS else text[:_PREVIEW_CHARS] + "…"
+    return text if len(text) <= chars else text[:chars] + "…"
 
 
 def _nothing(_value: object) -> dict[str, Any]:

@@ -38,6 +38,8 @@ class AskInput(Value, kw_only=True, omit_defaults=True):
     traced_after: int | None = None
     """If `agent.run` follows it, the last event before it began."""
     middleware: MiddlewareRef | None = None
+    sent: bool = False
+    """It came by `thread.send` or from a process. See `agents/sending.py`."""
 
 
 class Answer(Value, omit_defaults=True):

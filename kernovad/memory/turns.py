@@ -12,16 +12,33 @@ KEY = "turn"
 
 def join(tx: Tx, thread: int, run: Run) -> bool:
     """Queue a run on a thread, and say whether it has the turn."""
-    tx.execute("INSERT OR IGNORE INTO turns (thread, run_id) VALUES (?, ?)", (thread, run.id))
-    holder = _holder(tx, thread)
-    if holder == run.id:
+    if enter(tx, thread, run.id):
         return True
+    holder = _holder(tx, thread)
     if run.parent_id and any(holder == ancestor.id for ancestor in runs.lineage(tx, run)):
         raise ThreadDeadlock(
             "This ask was made from inside a run on the same thread, and would wait for it for ever. "
             "Use another thread, or none."
         )
     return False
+
+
+def enter(tx: Tx, thread: int, run_id: str) -> bool:
+    """The same, for a run that nobody waits for."""
+    tx.execute("INSERT OR IGNORE INTO turns (thread, run_id) VALUES (?, ?)", (thread, run_id))
+    return _holder(tx, thread) == run_id
+
+
+def behind(db: Reader, run_id: str, limit: int) -> list[str]:
+    """The next runs in the queue, if this one has the turn."""
+    sql = """SELECT run_id FROM turns WHERE thread = (SELECT thread FROM turns WHERE run_id = ?)
+        ORDER BY id LIMIT ? + 1"""
+    queue = [queued for (queued,) in db.all(sql, (run_id, limit))]
+    return queue[1:] if queue[:1] == [run_id] else []
+
+
+def is_queued(db: Reader, run_id: str) -> bool:
+    return bool(db.value("SELECT 1 FROM turns WHERE run_id = ?", (run_id,)))
 
 
 def leave(tx: Tx, run_id: str) -> None:

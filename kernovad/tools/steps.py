@@ -117,7 +117,7 @@ class ToolSteps:
         return settle
 
     def _choose(self, step: StepCall, use: ToolUse) -> Call:
-        tools = self._toolbox.offered(self._db, step.run, use.toolset)
+        tools = self._toolbox.offered(self._db, step.run, use.toolset, use.thread_id)
         tool = next((tool for tool in tools if tool.name == use.name), None)
         if tool is None:
             names = ", ".join(tool.name for tool in tools) or "none"
@@ -133,8 +133,7 @@ class ToolSteps:
         """Check a call against today's policy and definition, and say why it needs approval, if it does."""
         run, tool, use = call.run, call.tool, call.use
         await self._toolbox.ready([tool.name])
-        scope = Scope(tool.app or run.app, run.owner)
-        current = self._toolbox.sources[tool.source].find(self._db, scope, tool.name)
+        current = self._toolbox.current(self._db, run, tool)
         if current is None:
             raise NotFound(f"The tool `{tool.name}` is no longer available.")
         if not permits(self._toolbox.policies(self._db, run), current):

@@ -22,6 +22,8 @@ class Toolbox:
         """Each is given an agent's `tools`, and returns when what it knows of them is up to date."""
         self.makers: dict[str, ToolSource] = {}
         """By the name of a tool that makes tools, the source that holds them."""
+        self.passing: dict[str, Callable[[Reader, Run, str | None, list[Tool]], list[Tool]]] = {}
+        """By source, the tools that come and go in one conversation, given its thread and its other tools."""
 
     def add(self, source: ToolSource) -> None:
         """Where two sources have one name, the one added first wins."""
@@ -41,8 +43,8 @@ class Toolbox:
             tools = _first_of_each_name(tool for name in names for tool in self._named(db, scope, name))
         return self._permitted(db, run, tools)
 
-    def offered(self, db: Reader, run: Run, toolset: str) -> list[Tool]:
-        """What a run was offered at its start; and, if it can make tools, those that exist by now."""
+    def offered(self, db: Reader, run: Run, toolset: str, thread_id: str | None) -> list[Tool]:
+        """What a run was offered at its start; and those that were made, or that processes have, by now."""
         tools = pinned(db, toolset, list[Tool])
         names = {tool.name for tool in tools}
         for maker in self.makers.keys() & names:
@@ -50,6 +52,9 @@ class Toolbox:
             made = [tool for tool in source.tools(db, Scope.of(run)) if tool.acts_as in names]
             others = [tool for tool in tools if tool.source != source.name]
             tools = _first_of_each_name([*others, *self._permitted(db, run, made), *tools])
+        for source_tools in self.passing.values():
+            if passing := source_tools(db, run, thread_id, tools):
+                tools = _first_of_each_name([*tools, *self._permitted(db, run, passing)])
         return tools
 
     def visible(self, db: Reader, scope: Scope) -> list[Tool]:
@@ -65,6 +70,12 @@ class Toolbox:
                 return tool
         elsewhere = TOOLS.find(db, scope.app, name)
         return elsewhere.value if elsewhere else None
+
+    def current(self, db: Reader, run: Run, tool: Tool) -> Tool | None:
+        """A tool that was offered, as it is now. One that passes was looked up a moment ago."""
+        if tool.source in self.passing:
+            return tool
+        return self.sources[tool.source].find(db, Scope(tool.app or run.app, run.owner), tool.name)
 
     def require(self, db: Reader, scope: Scope, name: str) -> Tool:
         if tool := self.find(db, scope, name):

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from kernova_client import Forbidden, Kernova
+from kernova_client import Forbidden, Kernova, Process
 from kernova_client.protocol import method_table
 from kernova_client.protocol.base import Starting, run_id_for
 from kernova_client.protocol.daemon import Notice
@@ -68,6 +68,11 @@ CASES = {
     "memory.remember": case(lambda data: {"content": "Noted", "threadId": data.thread}),
     "memory.stats": case(),
     "ping": case(),
+    "process.get": case(lambda data: {"id": data.process}, secret),
+    "process.kill": case(lambda data: {"id": data.process}, lambda data: "cancelled"),
+    "process.list": case(shows=secret),
+    "process.resume": case(lambda data: {"id": data.process}, secret),
+    "process.suspend": case(lambda data: {"id": data.process}, lambda data: "suspended"),
     "rag.ingest": case(lambda data: {"content": "Replaced", "source": data.source}),
     "rag.list": case(shows=lambda data: data.source),
     "rag.query": case(lambda data: {"query": "password", "source": data.source}, secret),
@@ -84,10 +89,12 @@ CASES = {
     "task.list": case(shows=secret),
     "task.stats": case(shows=lambda data: '"pending": 1'),
     "thread.addMessage": case(lambda data: {"threadId": data.thread, "role": "user", "content": "Noted"}),
+    "thread.follow": case(lambda data: {"threadId": data.thread, "timeoutMs": 0}, secret),
     "thread.getContext": case(lambda data: {"threadId": data.thread}, secret),
     "thread.list": case(shows=lambda data: data.thread),
     "thread.messages": case(lambda data: {"threadId": data.thread}, secret),
     "thread.remove": case(lambda data: {"threadId": data.thread}),
+    "thread.send": case(lambda data: {"threadId": data.thread, "content": "Repeat", "agent": "echo"}),
     "workflow.get": case(lambda data: {"runId": data.workflow}, secret),
     "workflow.run": case(lambda data: {"id": "flow"}, lambda data: '"workflowStatus": "completed"'),
     "workflow.start": case(lambda data: {"id": "flow"}),
@@ -117,6 +124,16 @@ async def seed(admin, owner, number):
     data.run = (await do("intent.ask", goal=data.secret, agent="echo", threadId=data.thread, key="k"))[
         "runId"
     ]
+    sent = await do("thread.send", threadId=data.thread, content=data.secret, agent="echo")
+    await do("run.wait", runId=sent["runId"])
+    data.process = (await do("tool.invoke", name="open", arguments={"note": data.secret}))["output"][
+        "processId"
+    ]
+
+    async def is_held():
+        return (await do("process.get", id=data.process))["status"] == "running"
+
+    await eventually(is_held)
     data.waiting, data.cancelled = await held(), await held()
     await do("run.cancel", runId=data.cancelled)
     data.memory = (await do("memory.remember", content=data.secret, layer="working"))["id"]
@@ -137,6 +154,7 @@ async def owners(app, daemon, model):
 
     model.default = reply
     app.tool("wipe", execute=lambda _: "Wiped.", requires_approval=True)
+    app.tool("open", execute=lambda arguments: Process(**arguments))
     app.tool("note", execute=lambda _: "Noted.")
     app.workflow({"id": "flow", "steps": [{"id": "one", "action": "note", "input": {}}]})
     await app.agent("wiper", tools=["wipe"]).agent("echo", tools=[]).ready()
@@ -155,6 +173,8 @@ def not_adas(daemon):
     queries += [
         "SELECT * FROM definitions",
         "SELECT * FROM steps WHERE run_id IN (SELECT id FROM runs WHERE owner != 'ada')",
+        "SELECT * FROM processes WHERE run_id IN (SELECT id FROM runs WHERE owner != 'ada')",
+        "SELECT * FROM thread_log WHERE thread IN (SELECT id FROM threads WHERE owner != 'ada')",
         "SELECT * FROM messages WHERE thread IN (SELECT id FROM threads WHERE owner != 'ada')",
     ]
     return {query: db.all(query) for query in queries}

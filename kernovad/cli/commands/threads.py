@@ -2,6 +2,7 @@ from typing import Any
 
 import click
 
+from kernova_client import Kernova, Message
 from kernovad.cli.options import Options, with_options
 from kernovad.cli.output import plain, print_json, print_table
 
@@ -43,7 +44,11 @@ def list_threads(options: Options, **fields: Any) -> None:
 @with_options
 def show(options: Options, thread_id: str, owner: str | None) -> None:
     """Print a thread's whole history."""
-    messages = options.run(lambda app: app.thread(thread_id, owner).messages())
+
+    async def history(app: Kernova) -> list[Message]:
+        return await app.thread(thread_id, owner).messages()
+
+    messages = options.run(history)
     if options.json:
         print_json(messages)
         return

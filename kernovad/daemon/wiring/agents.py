@@ -20,7 +20,7 @@ def wire(core: Core) -> None:
     )
     speaker = Speaker(core.models, core.live, core.feed.thinking)
     steps = AgentSteps(core.store, core.models, core.toolbox, speaker, prompts, windows, settings)
-    steps.bind(core.engine)
+    core.parts.add(steps).bind(core.engine)
     ReviewSteps(db, core.models).bind(core.engine)
     MiddlewareSteps(core.invoker, steps.request_for, settings.limits.tool_timeout_ms).bind(core.engine)
     CustomSteps(db, core.invoker, windows, settings.approvals.timeout_ms).bind(core.engine)

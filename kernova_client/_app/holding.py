@@ -1,0 +1,253 @@
+"""Holding processes in memory for the daemon: starting, restoring, saving and stopping them."""
+
+import asyncio
+import contextlib
+import contextvars
+from typing import Any
+
+import msgspec
+
+from kernova_client._app.core import AppCore
+from kernova_client._functions import passing_input, to_json
+from kernova_client._link.link import Link
+from kernova_client.context import _CURRENT, Context
+from kernova_client.definitions import ToolDefinition
+from kernova_client.errors import DaemonUnavailable, HandlerFailed, InvalidParams, KernovaError
+from kernova_client.process import Process
+from kernova_client.protocol import processes as rpc
+from kernova_client.protocol.base import Parent
+from kernova_client.protocol.handlers import Invoke
+
+_LAST_SAVE_S = 2.0
+
+
+class Holding(AppCore):
+    def __init__(self, link: Link) -> None:
+        super().__init__(link)
+        self._new: dict[str, Process] = {}
+        """By the call that returned it, each process that the daemon has yet to ask for."""
+        self._spells: dict[str, _Spell] = {}
+        self._serving.adopt = self._start
+        self._serving.by_kind |= {rpc.HOLD: self._hold, rpc.USE: self._use}
+        self._serving.endless.add(rpc.HOLD)
+        link.on_reconnect.append(self._report_all)
+
+    async def _start(self, invoke: Invoke, result: Any) -> Any:
+        """If a handler returned a process, start it, and give what the model is told in its place."""
+        if not isinstance(result, Process):
+            return result
+        if invoke.kind != "tool":
+            raise HandlerFailed(
+                f"Only an app's tool can return a process, and this is a {invoke.kind} handler."
+            )
+        if result._holder or any(result is each for each in self._new.values()):
+            raise HandlerFailed(f"This {type(result).__name__} has been started already. Return a new one.")
+        params = rpc.StartProcess(
+            type=type(result).__qualname__,
+            tool=invoke.name,
+            arguments=invoke.input,
+            snapshot=_snapshot(result, 0),
+            parent=Parent(invoke.run_id, invoke.call_id),
+        )
+        self._new[invoke.call_id] = result
+        try:
+            started = await self._link.send(rpc.START, params)
+        except BaseException:
+            self._new.pop(invoke.call_id, None)
+            raise
+        return {
+            "processId": started.process_id,
+            "status": "running",
+            "description": params.snapshot.description,
+            "note": "It carries on in the background. Its result comes later: do not wait or call again.",
+        }
+
+    async def _hold(self, _input: object, context: Context) -> rpc.Parting:
+        parent = Parent(context.run_id, context.call_id)
+        try:
+            info = await self._link.send(rpc.GET, rpc.GetProcess(context.run_id, parent=parent))
+        except DaemonUnavailable:
+            return rpc.Parting(done=False)
+        if self._closing or info.status == "suspended":
+            return rpc.Parting(done=False)
+        process = self._new.pop(info.call_id, None)
+        is_restored = process is None or info.saved_at != info.created_at
+        if process is None or is_restored:
+            process = _class_named(info.type).restore(info.state)
+
+        spell = self._spells[info.id] = _Spell(self._link, process, info, context)
+        try:
+            return await spell.run()
+        except AttributeError as error:
+            if not (is_restored and error.obj is process):
+                raise
+            raise HandlerFailed(
+                f"{error}. A restored process has only its `state`: keep it there."
+            ) from error
+        finally:
+            if self._spells.get(info.id) is spell:
+                del self._spells[info.id]
+
+    async def _use(self, input: object, context: Context) -> Any:
+        use = msgspec.convert(input, rpc.Use)
+        spell = self._spells.get(use.process_id)
+        if spell is None or spell.is_stopping:
+            raise HandlerFailed(f"The process {use.process_id} is not running, so the tool did not run.")
+        return await spell.use(use, context)
+
+    def _report_all(self) -> None:
+        """Each process says that it is still here, and learns what became of it while the daemon was away."""
+        for spell in self._spells.values():
+            spell.report()
+
+
+class _Spell:
+    """One process, from when it is started or restored until it ends or is let go."""
+
+    def __init__(self, link: Link, process: Process, info: rpc.ProcessInfo, context: Context) -> None:
+        self._link = link
+        self._process = process
+        self._arguments = info.arguments
+        self._context = context
+        self._loop = asyncio.get_running_loop()
+        self._parting: asyncio.Future[rpc.Parting] = self._loop.create_future()
+        self._uses: set[asyncio.Future[None]] = set()
+        self._reporting: asyncio.Task[None] | None = None
+        self._begin_revision(info.revision)
+        process.id, process._holder = info.id, self
+
+    @property
+    def is_stopping(self) -> bool:
+        return self._parting.done()
+
+    async def run(self) -> rpc.Parting:
+        work = None
+        try:
+            await self._store()
+            if not self.is_stopping:
+                work = asyncio.create_task(self._work())
+                ends: list[asyncio.Future[Any]] = [work, self._parting]
+                await asyncio.wait(ends, return_when=asyncio.FIRST_COMPLETED)
+        except (asyncio.CancelledError, DaemonUnavailable):
+            self._stop(rpc.Parting(done=False))
+        was_stopped = self.is_stopping
+        self._stop(rpc.Parting(done=False))
+        if work:
+            work.cancel()
+            await _outlast({work, *self._uses})
+        await self._store_last()
+
+        parting = self._parting.result()
+        if work and work.cancelled() and not was_stopped:
+            raise HandlerFailed("Its `call` raised CancelledError, though nobody had stopped it.")
+        returned = work.result() if work and not work.cancelled() else None
+        # A `call` that swallows its cancellation and returns nothing has stopped, and has not finished.
+        return parting if returned is None or (was_stopped and returned.output is None) else returned
+
+    async def use(self, use: rpc.Use, context: Context) -> Any:
+        tool = _tools(self._process).get(use.tool)
+        if tool is None:
+            raise HandlerFailed(f"The process has no tool named `{use.tool}`.")
+        ended = self._loop.create_future()
+        self._uses.add(ended)
+        try:
+            return await tool._handler(use.arguments, context)
+        finally:
+            try:
+                with contextlib.suppress(DaemonUnavailable):
+                    await self._store()
+            finally:
+                self._uses.discard(ended)
+                ended.set_result(None)
+
+    async def save(self) -> None:
+        if _CURRENT.get() is self._context:
+            self._begin_revision(self._revision + 1)
+        await self._store()
+
+    def exit(self, result: Any) -> None:
+        self._loop.call_soon_threadsafe(self._stop, rpc.Parting(done=True, output=result))
+
+    def report(self) -> None:
+        async def report() -> None:
+            with contextlib.suppress(KernovaError):
+                await self._store()
+
+        self._reporting = asyncio.create_task(report(), context=contextvars.Context())
+
+    async def _work(self) -> rpc.Parting | None:
+        try:
+            return rpc.Parting(True, await passing_input(self._process.call)(self._arguments, self._context))
+        except SystemExit as error:
+            raise RuntimeError(f"The process called sys.exit({error.code!r}). Use self.exit().") from None
+        except DaemonUnavailable:
+            if self._link.wire:
+                raise
+            return None
+
+    def _begin_revision(self, revision: int) -> None:
+        """Calls are keyed from the last `save`, so those made since are found again after a restore."""
+        self._revision = revision
+        self._context._key_calls_by(f"{self._context.run_id}@{revision}")
+
+    def _stop(self, parting: rpc.Parting) -> None:
+        if not self._parting.done():
+            self._parting.set_result(parting)
+
+    async def _store(self) -> None:
+        parent = Parent(self._context.run_id, self._context.call_id)
+        params = rpc.SaveProcess(snapshot=_snapshot(self._process, self._revision), parent=parent)
+        if not (await self._link.send(rpc.SAVE, params)).proceed:
+            self._stop(rpc.Parting(done=False))
+
+    async def _store_last(self) -> None:
+        """If this fails, the snapshot before it stands."""
+        with contextlib.suppress(Exception, asyncio.CancelledError):
+            await asyncio.wait_for(self._store(), _LAST_SAVE_S)
+
+
+async def _outlast(futures: set[asyncio.Future[Any]]) -> None:
+    """Wait for them all, through any further request to stop."""
+    while not all(future.done() for future in futures):
+        try:
+            await asyncio.wait(futures)
+        except asyncio.CancelledError:
+            for future in futures:
+                if isinstance(future, asyncio.Task):
+                    future.cancel()
+
+
+def _snapshot(process: Process, revision: int) -> rpc.Snapshot:
+    try:
+        state = to_json(process.state)
+    except InvalidParams as error:
+        raise InvalidParams(f"The state of {type(process).__name__} cannot be saved. {error}") from None
+    fields = rpc.ProcessTool.__struct_fields__
+    tools = [
+        rpc.ProcessTool(**{field: getattr(tool._params, field) for field in fields})
+        for tool in _tools(process).values()
+    ]
+    return rpc.Snapshot(state=state, description=str(process.describe()), tools=tools, revision=revision)
+
+
+def _tools(process: Process) -> dict[str, ToolDefinition]:
+    members = {name: value for cls in reversed(type(process).__mro__) for name, value in vars(cls).items()}
+    tools = (getattr(process, name) for name, value in members.items() if isinstance(value, ToolDefinition))
+    return {tool.name: tool for tool in tools}
+
+
+def _class_named(name: str) -> type[Process]:
+    """By its own name alone, since a module's changes with how the program is started."""
+    if name == Process.__qualname__:
+        return Process
+    classes = {key: cls for key, cls in Process._classes.items() if cls.__qualname__ == name}
+    if len(classes) > 1:
+        raise HandlerFailed(
+            f"The process cannot be restored: {' and '.join(classes)} have one name. Rename one."
+        )
+    if not classes:
+        raise HandlerFailed(
+            f"The process cannot be restored: this program has no class `{name}`. "
+            "Define it at the top level, before the tool, and then retry the run."
+        )
+    return next(iter(classes.values()))

@@ -1,0 +1,70 @@
+"""`Process`: what a tool returns to carry on in the background."""
+
+import asyncio
+import inspect
+from typing import Any, ClassVar, Protocol, Self
+
+from kernova_client.errors import Conflict
+
+
+class _Holder(Protocol):
+    async def save(self) -> None: ...
+
+    def exit(self, result: Any) -> None: ...
+
+
+class Process:
+    """Work with a state, a description and tools of its own, which outlives the tool call that returned it.
+
+    Only `state` survives a suspension or the loss of this client. Methods marked `@tool` are offered to the agent.
+    """
+
+    state: Any
+    """Any JSON value; by default, the constructor's keywords."""
+    id: str
+    """Set once it has started."""
+
+    _holder: _Holder | None = None
+    _classes: ClassVar[dict[str, type["Process"]]] = {}
+
+    def __init_subclass__(cls) -> None:
+        Process._classes[f"{cls.__module__}:{cls.__qualname__}"] = cls
+
+    def __new__(cls, *_args: Any, **_kwargs: Any) -> Self:
+        process = super().__new__(cls)
+        process.state = {}
+        return process
+
+    def __init__(self, **state: Any) -> None:
+        self.state = state
+
+    @classmethod
+    def restore(cls, state: Any) -> Self:
+        """Make the process again from its last snapshot. `__init__` is not called."""
+        process = cls.__new__(cls)
+        process.state = state
+        return process
+
+    async def call(self, *args: Any, **kwargs: Any) -> Any:
+        """Do the work, and return the result. By default, wait for `exit`.
+
+        It may take the tool's arguments, as a dictionary, and a `Context`. A restored process is called afresh.
+        """
+        await asyncio.Event().wait()
+
+    def describe(self) -> str:
+        """What the model is told of this process, as of each snapshot. By default, the class's docstring."""
+        return inspect.cleandoc(type(self).__doc__ or type(self).__name__)
+
+    async def save(self) -> None:
+        """Store a snapshot, and return when it is on disk."""
+        await self._held().save()
+
+    def exit(self, result: Any = None) -> None:
+        """End the process with a result. `call` is cancelled, unless it returns first."""
+        self._held().exit(result)
+
+    def _held(self) -> _Holder:
+        if self._holder is None:
+            raise Conflict(f"This {type(self).__name__} has not started. Return it from a tool first.")
+        return self._holder

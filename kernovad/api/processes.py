@@ -1,0 +1,92 @@
+from kernova_client.errors import InvalidParams
+from kernova_client.protocol import processes as rpc
+from kernova_client.protocol.base import Page
+from kernovad.api.caller import Caller, serves
+from kernovad.api.trust import was_asked
+from kernovad.engine import Engine
+from kernovad.processes import table
+from kernovad.processes.holding import Holding, save_snapshot, start_process
+from kernovad.processes.offering import check_tools
+from kernovad.processes.table import Process
+from kernovad.store import Store, Tx, page
+from kernovad.tools import TOOLS
+
+
+class ProcessApi:
+    def __init__(self, store: Store, engine: Engine, holding: Holding) -> None:
+        self._store = store
+        self._engine = engine
+        self._holding = holding
+
+    @serves(rpc.START)
+    async def start(self, caller: Caller, params: rpc.StartProcess) -> rpc.ProcessStarted:
+        peer, parent, call = caller.peer, caller.parent, params.parent
+        if not (parent and call and peer.keeps_results):
+            raise InvalidParams(
+                "A process starts from inside a tool's call, in a client that keeps results. "
+                "Give `parent`, and `keepsResults` in client.hello.",
+                field="parent",
+            )
+        peer.identity.require_handler(TOOLS.kind, params.tool)
+        check_tools(params.snapshot)
+
+        def start(tx: Tx) -> rpc.ProcessStarted:
+            TOOLS.require(tx, peer.app, params.tool, only_there=True)
+            return rpc.ProcessStarted(start_process(tx, params, parent, call.call_id, peer))
+
+        return await caller.write(start)
+
+    @serves(rpc.SAVE)
+    async def save(self, caller: Caller, params: rpc.SaveProcess) -> rpc.Saved:
+        if params.parent is None:
+            raise InvalidParams("Only a process saves itself. Give its call as `parent`.", field="parent")
+        call_id = params.parent.call_id
+        check_tools(params.snapshot)
+
+        def save(tx: Tx) -> rpc.Saved:
+            process = table.require(tx, call_id.partition("#")[0], caller.scope)
+            # A client that was given up for lost must not overwrite the state of the one that took over.
+            spell = was_asked(tx, caller.peer, call_id)
+            if process.run.ended_at is not None or spell is None or spell.status != "started":
+                return rpc.Saved(proceed=False)
+            save_snapshot(tx, process, params.snapshot, caller.peer, call_id)
+            return rpc.Saved(proceed=not process.suspended)
+
+        return await caller.write(save)
+
+    @serves(rpc.GET)
+    async def get(self, caller: Caller, params: rpc.GetProcess) -> rpc.ProcessInfo:
+        return self._info(table.require(self._store.reader, params.id, caller.scope))
+
+    @serves(rpc.LIST)
+    async def list(self, caller: Caller, params: rpc.ListProcesses) -> Page[rpc.ProcessInfo]:
+        rows = await self._store.read(lambda db: table.search(db, params, caller.scope))
+        return page(rows, params.limit, lambda row: self._info(row[1]))
+
+    @serves(rpc.SUSPEND)
+    async def suspend(self, caller: Caller, params: rpc.ChangeProcess) -> rpc.ProcessInfo:
+        await self._set_suspended(caller, params.id, True)
+        await self._holding.stopped(params.id)
+        return self._info(table.require(self._store.reader, params.id))
+
+    @serves(rpc.RESUME)
+    async def resume(self, caller: Caller, params: rpc.ChangeProcess) -> rpc.ProcessInfo:
+        return await self._set_suspended(caller, params.id, False)
+
+    @serves(rpc.KILL)
+    async def kill(self, caller: Caller, params: rpc.ChangeProcess) -> rpc.ProcessInfo:
+        def kill(tx: Tx) -> rpc.ProcessInfo:
+            self._engine.endings.cancel(tx, table.require(tx, params.id, caller.scope).run)
+            return self._info(table.require(tx, params.id))
+
+        return await caller.write(kill)
+
+    async def _set_suspended(self, caller: Caller, id: str, suspended: bool) -> rpc.ProcessInfo:
+        def change(tx: Tx) -> rpc.ProcessInfo:
+            self._holding.set_suspended(tx, table.require(tx, id, caller.scope), suspended)
+            return self._info(table.require(tx, id))
+
+        return await caller.write(change)
+
+    def _info(self, process: Process) -> rpc.ProcessInfo:
+        return process.info(is_held=self._holding.is_held(process))
