@@ -9,7 +9,6 @@ a time, so that whatever else the machine does slows both. The model answers at 
 import argparse
 import asyncio
 import contextlib
-import re
 import statistics
 import tempfile
 import time
@@ -17,17 +16,13 @@ from pathlib import Path
 
 from kernova_client import Kernova
 from tests.benchmarks import instant_model
-from tests.benchmarks.contenders import add
+from tests.benchmarks.contenders import GOAL, add, answer
+from tests.benchmarks.racing import resident_mb
 from tests.support.daemons import DaemonProcess
 from tests.support.waiting import eventually
 
 AT_ONCE = 50
 ASKS = 300
-
-
-def resident_mb(daemon):
-    status = Path(f"/proc/{daemon.process.pid}/status").read_text()
-    return int(re.search(r"VmRSS:\s+(\d+)", status)[1]) * 1024 / 1e6
 
 
 @contextlib.asynccontextmanager
@@ -57,8 +52,8 @@ async def warm_daemon(folder, model_url):
 
 async def timed_ask(app):
     start = time.perf_counter()
-    result = await app.ask(instant_model.GOAL)
-    assert result.answer == instant_model.answer(5), result.answer
+    result = await app.ask(GOAL)
+    assert result.answer == "".join(answer(5)), result.answer
     return (time.perf_counter() - start) * 1000
 
 
@@ -66,7 +61,7 @@ async def fill(app, kind, count):
     kernel = app.get_kernel()
 
     def start():
-        return kernel.workflows.start(id="gate") if kind == "workflow" else app.submit(instant_model.GOAL)
+        return kernel.workflows.start(id="gate") if kind == "workflow" else app.submit(GOAL)
 
     async def all_wait(expected):
         return (await kernel.daemon.status()).runs["waiting"] == expected
@@ -84,9 +79,9 @@ async def main(kind, count):
             warm_daemon(Path(folder, "idle"), url) as (_, idle, _),
             warm_daemon(Path(folder, "full"), url) as (daemon, full, held),
         ):
-            before = resident_mb(daemon)
+            before = resident_mb(daemon.process.pid)
             await fill(held, kind, count)
-            after = resident_mb(daemon)
+            after = resident_mb(daemon.process.pid)
             print(f"{count} waiting {kind}s: {before:.1f} MB, then {after:.1f} MB (+{after - before:.1f})")
 
             times = [(await timed_ask(idle), await timed_ask(full)) for _ in range(ASKS)]

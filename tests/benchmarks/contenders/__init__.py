@@ -1,36 +1,67 @@
-"""What the benchmarks compare.
+"""What the benchmarks compare, and the work that each is given.
 
-A contender is an async context manager that takes a `Setup` and gives a `Contender`. To add one, write a module
-here and a row in `CONTENDERS`, and switch its telemetry off in `QUIET`.
+A contender is an async context manager that takes a model's URL and a folder, and gives a `Contender`. To add one,
+write a module here and a row in `ENTRIES`, list its packages in `peers.txt`, and switch its telemetry off in `QUIET`.
+
+Every contender's start is timed with this module in it, so it imports next to nothing.
 """
 
-from collections.abc import Awaitable, Callable, Sequence
-from pathlib import Path
+from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
-CONTENDERS = {
-    # The module, its function, and the turns in one round.
-    "kernova": ("kernova", "direct", 1000),
-    "kernova-litellm": ("kernova", "through_litellm", 200),
-    "langgraph": ("langgraph", "with_sqlite", 200),
+MODEL = "gpt-4o"
+INSTRUCTIONS = "Use the tool."
+GOAL = "What is 2 plus 3?"
+SLOW_GOAL = "Take your time."
+
+WORDS, STREAMED_WORDS, SLOW_WORDS = 50, 200, 20
+"""In each kind of answer. When it is streamed, each word is a chunk."""
+
+
+class Entry(NamedTuple):
+    label: str
+    module: str
+    function: str
+    is_peer: bool = True
+    """Peers run in an environment of their own."""
+
+
+ENTRIES = {
+    "direct": Entry("Kernova, direct", "kernova", "direct", is_peer=False),
+    "litellm": Entry("Kernova, litellm", "kernova", "through_litellm", is_peer=False),
+    "agno": Entry("Agno", "agno", "with_sqlite"),
+    "openai-agents": Entry("OpenAI Agents", "openai_agents", "with_sqlite"),
+    "langgraph": Entry("LangGraph", "langgraph", "with_sqlite"),
+    "pydantic-ai": Entry("Pydantic AI on DBOS", "pydantic_ai", "on_dbos"),
+    "bare-litellm": Entry("A bare loop on litellm", "bare_litellm", "loop"),
 }
 
-QUIET = {"LANGSMITH_TRACING": "false", "LANGCHAIN_TRACING_V2": "false", "DO_NOT_TRACK": "1"}
-
-
-class Setup(NamedTuple):
-    model_url: str
-    folder: Path
-    stream: bool
+QUIET = {
+    "AGNO_TELEMETRY": "false",
+    "DO_NOT_TRACK": "1",
+    "LANGCHAIN_TRACING_V2": "false",
+    "LANGSMITH_TRACING": "false",
+    "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+    "LITELLM_MODE": "PRODUCTION",
+    "LITELLM_OFFLINE_MODE": "true",
+    "OPENAI_AGENTS_DISABLE_TRACING": "1",
+    "PYDANTIC_AI_NO_BANNER": "1",
+    "PYDANTIC_AI_NO_VERSION_CHECK": "1",
+}
 
 
 class Contender(NamedTuple):
-    turn: Callable[[str], Awaitable[str]]
-    """Takes a thread's id, and gives the answer."""
-    pids: Sequence[int] = ()
-    """Other processes whose CPU counts."""
+    ask: Callable[[str, str], Awaitable[str]]
+    """Takes a goal and a thread's id, and gives the answer."""
+    stream: Callable[[str, str], Awaitable[list[str]]]
+    """The same, but gives the pieces in which the answer reached the caller."""
 
 
 async def add(a: int, b: int) -> int:
     """Add two numbers."""
     return a + b
+
+
+def answer(result, words=WORDS):
+    """What the model says, in pieces, once it has the tool's result."""
+    return [str(result), *(f" word{n}" for n in range(1, words))]
