@@ -123,6 +123,12 @@ class DaemonUnavailable(KernovaError):
     code = "daemon_unavailable"
 
 
+class EngineUnavailable(KernovaError):
+    """The Temporal server cannot be reached. Accepted work waits for it."""
+
+    code = "engine_unavailable"
+
+
 class RunCancelled(KernovaError):
     """The run was cancelled."""
 

@@ -25,6 +25,8 @@ CREATE TABLE definitions (
 
 CREATE INDEX definitions_by_name ON definitions (kind, name);
 
+CREATE TABLE engine (backend TEXT NOT NULL, id TEXT NOT NULL) STRICT;
+
 CREATE TABLE runs (
     seq           INTEGER PRIMARY KEY,
     id            TEXT NOT NULL UNIQUE,

@@ -8,6 +8,7 @@ from kernova_client import Kernova
 from kernovad.events.catalog import is_listed, is_reserved
 from tests.support.daemons import DaemonProcess, InProcessDaemon
 from tests.support.model_server import ModelServer
+from tests.support.temporal import TemporalServer
 
 PROVIDER_PREFIXES = (
     "KERNOVA_",
@@ -81,3 +82,10 @@ async def app(daemon):
 @pytest.fixture
 def kernel(app):
     return app.get_kernel()
+
+
+@pytest.fixture(scope="session")
+def temporal():
+    """A Temporal server, for tests marked `needs_temporal`. Each data folder has its own queues on it."""
+    with TemporalServer() as server:
+        yield server

@@ -8,7 +8,7 @@ from kernovad.config.gateway import GatewaySettings
 from kernovad.config.memory import MemorySettings, RagSettings
 from kernovad.config.models import ModelSettings, ProviderSettings
 from kernovad.config.planning import PlanningSettings
-from kernovad.config.section import Natural, Positive, Section, about
+from kernovad.config.section import Natural, Positive, Secret, Section, about
 from kernovad.config.telemetry import TelemetrySettings
 from kernovad.config.tools import ApprovalSettings, BuiltInToolSettings, McpSettings, ToolPolicySettings
 
@@ -29,6 +29,24 @@ class EngineSettings(Section, frozen=True):
         Natural, about("The wait before a task's first retry. It doubles for each.")
     ] = 1000
     task_max_backoff_ms: Annotated[Natural, about("The longest wait before a task's retry.")] = 600_000
+    backend: Annotated[
+        Literal["sqlite", "temporal"],
+        about("What dispatches steps. The keys below concern `temporal` alone."),
+    ] = "sqlite"
+    address: Annotated[str, about("The Temporal server, as host:port.")] = "127.0.0.1:7233"
+    namespace: Annotated[str, about("A namespace that exists on that server.")] = "default"
+    api_key: Annotated[Secret | None, about("Temporal's API key.")] = None
+    tls: Annotated[bool | None, about("By default, on if an API key or any of the three files is set.")] = (
+        None
+    )
+    tls_ca: Annotated[
+        str | None, about("A private authority's PEM certificate, absolute or in the data folder.")
+    ] = None
+    tls_cert: Annotated[str | None, about("The PEM certificate to show the server, for mutual TLS.")] = None
+    tls_key: Annotated[str | None, about("Its private key.")] = None
+    model_slots: Annotated[
+        Natural, about("Model calls that this daemon or worker makes at once. 0 leaves them all to workers.")
+    ] = 64
 
 
 _MONTH_MS = 30 * 86_400_000

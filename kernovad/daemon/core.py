@@ -6,11 +6,13 @@ from typing import Any, TypeVar, cast
 
 from kernova_client.protocol.agents import ToolPolicy
 from kernovad.config import Settings
+from kernovad.config.settings import EngineSettings
 from kernovad.engine import Engine
 from kernovad.events import Feed, LiveText
 from kernovad.handlers import Invoker, Peers
 from kernovad.models import Models
 from kernovad.store import Store
+from kernovad.temporal import require_extra
 from kernovad.tools import Toolbox
 
 T = TypeVar("T")
@@ -40,7 +42,7 @@ class Core:
         self.store = store
         self.feed = Feed(store)
         self.live = LiveText()
-        self.engine = Engine(store, settings.engine)
+        self.engine = _engine(store, settings.engine, data_dir)
         self.peers = Peers()
         self.invoker = Invoker(store, self.engine, self.peers, settings.engine.client_grace_ms)
         self.models = Models(settings, environ, store, self.invoker, self.peers.tell_everyone)
@@ -63,3 +65,12 @@ class Core:
         """Anything that these name makes the daemon unhealthy."""
         self.dormant: list[Callable[[], str | None]] = []
         """Work that stops with the daemon, of which its last client is warned."""
+
+
+def _engine(store: Store, settings: EngineSettings, data_dir: Path) -> Engine:
+    if settings.backend == "sqlite":
+        return Engine(store, settings)
+    require_extra()
+    from kernovad.temporal.engine import TemporalEngine
+
+    return TemporalEngine(store, settings, data_dir)

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
-from typing import TypeVar, cast
+from typing import TypeVar
 
 from kernovad import clock
 
@@ -56,11 +56,8 @@ class Branches:
         tasks = [asyncio.ensure_future(branch) for branch in branches]
         for task in tasks:
             task.add_done_callback(finished)
-        outcomes = await asyncio.gather(*tasks, return_exceptions=True)
-        for outcome in outcomes:
-            if isinstance(outcome, BaseException):
-                raise outcome
-        return cast(list[R], outcomes)
+        await asyncio.gather(*tasks, return_exceptions=True)
+        return [task.result() for task in tasks]
 
     def _deactivate(self) -> None:
         self._active -= 1

@@ -12,7 +12,7 @@ from kernova_client._wire import failure_of
 from kernova_client.errors import CrashLoop, ReplayMismatch, StorageError, TimedOut
 from kernovad import clock
 from kernovad.config.settings import EngineSettings
-from kernovad.engine import runs
+from kernovad.engine import backend, runs
 from kernovad.engine.branches import Branches
 from kernovad.engine.context import Body, Context, Step, StepFailed
 from kernovad.engine.endings import Endings
@@ -49,6 +49,7 @@ class Engine:
     def __init__(self, store: Store, settings: EngineSettings) -> None:
         self.endings = Endings()
         self._store = store
+        self._backend = settings.backend
         self._programs: dict[tuple[str, int], tuple[Program[Any, Any], Callable[..., Awaitable[Any]]]] = {}
         self._bodies: dict[str, Body[Any, Any]] = {}
         self._capacity = {
@@ -111,6 +112,7 @@ class Engine:
         """All that recovery does is requeue: each run finds its place again from its records."""
 
         def requeue(tx: Tx) -> None:
+            backend.adopt(tx, self._backend)
             for run in runs.requeue_interrupted(tx, _MOST_TRIALS):
                 error = CrashLoop("The daemon died each time that it resumed this run. See its log.")
                 self.endings.fail(tx, run, failure_of(error))
@@ -231,7 +233,7 @@ class Engine:
                     f"This Kernova has no version {run.version} of `{run.kind}`. Upgrade it."
                 )
             program, function = self._programs[run.kind, run.version]
-            execution = Execution(self._store, self._bodies, run, slot.branches)
+            execution = self._execution(run, slot.branches)
             if run.interruptions >= _SUSPECT_AFTER and not program.works_in_client:
                 await self._begin_trial(slot, execution)
             output = await function(execution, load(run.input, program.input))
@@ -241,6 +243,9 @@ class Engine:
             return lambda tx: self.endings.fail(tx, run, failure, step)
         return lambda tx: self.endings.complete(tx, run, output)
 
+    def _execution(self, run: Run, branches: Branches) -> Execution:
+        return Execution(self._store, self._bodies, run, branches)
+
     async def _begin_trial(self, slot: _Slot, execution: Execution) -> None:
         await self._trial.acquire()
         trial = asyncio.create_task(self._watch_trial(execution))
@@ -249,6 +254,7 @@ class Engine:
         await self._store.insist(lambda tx: runs.count_trial(tx, slot.run))
 
     async def _watch_trial(self, execution: Execution) -> None:
+        await execution.underway()
         try:
             await asyncio.wait_for(execution.progressed.wait(), _TRIAL_S)
         except TimeoutError:

@@ -54,7 +54,7 @@ class Execution:
             if record and record.due_at and record.due_at > clock.now():
                 await self._branches.block(f"retry of {key}", record.due_at)
             else:
-                record = await self._attempt(_Call(self, self._branches, key, step.name, record), args)
+                record = await self._attempt(Call(self, self._branches, key, step.name, record), args)
         return _outcome(record, step.result)
 
     async def wait(self, key: str, type: type[R], timeout_ms: int | None = None) -> R | None:
@@ -106,6 +106,9 @@ class Execution:
     async def gather(self, branches: Sequence[Awaitable[R]]) -> list[R]:
         return await self._branches.gather(branches)
 
+    async def underway(self) -> None:
+        """Return once nothing keeps this run from making its steps."""
+
     async def commit(self, transaction: Callable[[Tx], R]) -> R:
         """Write on the run's behalf. What the disk refuses is held and written again, never made again."""
 
@@ -135,7 +138,8 @@ class Execution:
     def _reread(self, key: str) -> Record | None:
         return steps.get(self._store.reader, self.run.id, key)
 
-    async def _attempt(self, call: "_Call", args: object) -> Record:
+    async def _attempt(self, call: "Call", args: object) -> Record | None:
+        """Call the body once, and return the step's record as that leaves it."""
         try:
             effect = await self._bodies[call.name](call, args)
             record = await self.commit(lambda tx: call.end(tx, "completed", result=dump(effect(tx))))
@@ -151,7 +155,7 @@ class Execution:
     async def _write_once(self, key: str, name: str, effect: Effect[Any], type: type[R]) -> R:
         record = self._enter(key, name)
         if record is None:
-            call = _Call(self, self._branches, key, name, None)
+            call = Call(self, self._branches, key, name, None)
             record = await self.commit(lambda tx: call.end(tx, "completed", result=dump(effect(tx))))
             self.records[key] = record
         return _outcome(record, type)
@@ -191,7 +195,7 @@ def _outcome(record: Record, type: type[R]) -> R:
     return load(cast(str, record.result), type)
 
 
-class _Call:
+class Call:
     """One attempt at a step: the `StepCall` that its body is given."""
 
     def __init__(self, execution: Execution, branches: Branches, key: str, name: str, record: Record | None):

@@ -84,6 +84,11 @@ def require(db: Reader, run_id: str, owner: str | None = None) -> Run:
     return run
 
 
+def by_seq(db: Reader, seq: int) -> Run | None:
+    row = db.one(f"SELECT {_COLUMNS} FROM runs WHERE seq = ?", (seq,))
+    return Run(*row) if row else None
+
+
 def by_key(db: Reader, owner: str, key: str) -> Run | None:
     row = db.one(f"SELECT {_COLUMNS} FROM runs WHERE owner = ? AND key = ?", (owner, key))
     return Run(*row) if row else None

@@ -2,45 +2,36 @@
 
 import asyncio
 import dataclasses
-import re
 from collections.abc import Mapping
 from typing import TypeVar
 
-from kernova_client.errors import ModelAuthError, ModelNotConfigured
+from kernova_client.errors import ModelNotConfigured
 from kernova_client.protocol.base import DEFAULT
 from kernova_client.protocol.models import ModelChoice, ModelRef, Provider
 from kernovad.config import Settings
 from kernovad.config.models import ProviderSettings
-from kernovad.config.section import Secret
 from kernovad.definitions import Definition
-from kernovad.models import facts, ollama
+from kernovad.models import ollama
 from kernovad.models.defined import PROVIDERS, key_of
 from kernovad.models.endpoint import Endpoint
+from kernovad.models.endpoints import ALIASES, HOSTED_DEFAULTS, WHERE, Endpoints
 from kernovad.models.local.hub import DEFAULT_CHAT_MODEL
 from kernovad.models.local.server import LocalServer
 from kernovad.store import Reader
 
 T = TypeVar("T")
 
-HOSTED_DEFAULTS = {"anthropic": "claude-sonnet-5-5", "openai": "gpt-6-sol", "gemini": "gemini-3.8-flash"}
-"""In the order in which their keys are looked for."""
-
 _OLLAMA_DEFAULT = "llama3.2"
-_OPENAI_URL = "https://api.openai.com/v1"
-_ALIASES = {"google": "gemini", "ollama_chat": "ollama"}
-_WHERE = "`model=`, models.default or KERNOVA_MODEL"
 
 
-class Directory:
+class Directory(Endpoints):
     def __init__(
         self, settings: Settings, environ: Mapping[str, str], db: Reader, local: LocalServer
     ) -> None:
+        super().__init__(settings, environ)
         self._settings = settings
-        self._environ = environ
         self._db = db
         self._local = local
-        self._providers = {_ALIASES.get(name, name): each for name, each in settings.providers.items()}
-        self._endpoints: dict[str, Endpoint] = {}
         self._pulled: list[str] = []
 
     async def look_for_ollama(self) -> None:
@@ -56,12 +47,10 @@ class Directory:
             provider, usual = _parts(self._settings.models.default or self._detect(app or DEFAULT))
             model = model or usual
         if not provider:
-            raise ModelNotConfigured(
-                f"The default model names no provider. Write provider/model in {_WHERE}."
-            )
+            raise ModelNotConfigured(f"The default model names no provider. Write provider/model in {WHERE}.")
         defined = self.defined(provider, app)
         if defined is None:
-            provider = _ALIASES.get(provider, provider)
+            provider = ALIASES.get(provider, provider)
         model = model or (defined and defined.value.default_model) or self._default_model(provider)
         if defined is None and provider != "local":
             self.endpoint(provider)
@@ -77,70 +66,15 @@ class Directory:
             return next(named, None)
         return PROVIDERS.find(self._db, app, provider, only_there=self._is_known(provider))
 
-    def endpoint(self, provider: str) -> Endpoint:
-        if provider not in self._endpoints:
-            self._endpoints[provider] = self._endpoint(provider, self._key(provider))
-        return self._endpoints[provider]
-
     def extension(self, defined: Definition[Provider]) -> Endpoint:
         """The endpoint of the provider that a definition extends, with the definition's key."""
-        provider = _ALIASES.get(defined.value.extends or "", defined.value.extends or "")
+        provider = ALIASES.get(defined.value.extends or "", defined.value.extends or "")
         key = key_of(self._db, defined)
         if key is None:
             return self.endpoint(provider)
         return dataclasses.replace(
             self._endpoint(provider, key), key_advice="Check the `api_key` that you passed."
         )
-
-    def _endpoint(self, provider: str, key: Secret | None) -> Endpoint:
-        base_url = self._base_url(provider)
-        advice = (
-            f"Set {_key_variables(provider)[0]} in the daemon's environment, or providers.{provider}.api_key."
-        )
-        if not self._is_known(provider) or not (base_url or provider in facts.providers()):
-            raise ModelNotConfigured(
-                f"There is no provider `{provider}`. Check {_WHERE}. For a Chat Completions server of your own, "
-                f"set providers.{provider}.base_url."
-            )
-        if provider in HOSTED_DEFAULTS and not (key or base_url):
-            raise ModelAuthError(f"The provider `{provider}` has no API key. {advice}")
-
-        transport = self._providers.get(provider, ProviderSettings()).transport
-        if transport is None and provider == "openai":
-            transport = "litellm" if base_url in (None, _OPENAI_URL) else "direct"
-        direct = transport == "direct" if transport else provider not in facts.providers()
-        if direct and provider == "openai":
-            base_url = base_url or _OPENAI_URL
-        elif direct and not base_url:
-            raise ModelNotConfigured(f"The direct transport needs providers.{provider}.base_url.")
-        elif base_url and provider in ("anthropic", "ollama"):
-            base_url = base_url.removesuffix("/v1") + "/v1" * direct
-        return Endpoint(provider, base_url, key, advice, direct)
-
-    def _is_known(self, provider: str) -> bool:
-        if provider in (*HOSTED_DEFAULTS, *_ALIASES, "ollama", "local") or provider in self._providers:
-            return True
-        return bool(self._variable(f"{_prefix(provider)}_BASE_URL")) or provider in facts.providers()
-
-    def _base_url(self, provider: str) -> str | None:
-        setting = self._providers.get(provider, ProviderSettings()).base_url
-        url = setting or self._variable(f"{_prefix(provider)}_BASE_URL")
-        if provider == "ollama":
-            url = ollama.address(url or self._variable("OLLAMA_HOST"))
-        if url and not re.match(r"https?://[^/\s]", url):
-            raise ModelNotConfigured(
-                f"The address of `{provider}` must start with http:// or https://. "
-                f"Change providers.{provider}.base_url or {_prefix(provider)}_BASE_URL."
-            )
-        return url and url.rstrip("/")
-
-    def _key(self, provider: str) -> Secret | None:
-        setting = self._providers.get(provider, ProviderSettings()).api_key
-        key = (setting and setting.reveal().strip()) or self._variable(*_key_variables(provider))
-        return Secret(key) if key else None
-
-    def _variable(self, *names: str) -> str | None:
-        return next(filter(None, (self._environ.get(name, "").strip() for name in names)), None)
 
     def _first_with_key(self) -> str | None:
         """A provider that is given a default model in the settings counts too, with or without a key."""
@@ -169,14 +103,14 @@ class Directory:
         if model := (HOSTED_DEFAULTS | {"local": DEFAULT_CHAT_MODEL}).get(provider):
             return model
         raise ModelNotConfigured(
-            f"`{provider}` is neither a model nor a provider with a default one. Write provider/model in {_WHERE}."
+            f"`{provider}` is neither a model nor a provider with a default one. Write provider/model in {WHERE}."
         )
 
 
 def by_model(table: Mapping[str, T]) -> dict[str, T]:
     """A table from the settings, with each provider under the one name that `choose` gives it."""
     parts = ((*_parts(name), value) for name, value in table.items())
-    return {f"{_ALIASES.get(provider, provider)}/{model}": value for provider, model, value in parts}
+    return {f"{ALIASES.get(provider, provider)}/{model}": value for provider, model, value in parts}
 
 
 def _parts(wish: ModelRef | None) -> tuple[str, str]:
@@ -187,11 +121,3 @@ def _parts(wish: ModelRef | None) -> tuple[str, str]:
         wish = wish.model
     provider, _, model = (wish or "").strip().partition("/")
     return provider, model
-
-
-def _prefix(provider: str) -> str:
-    return re.sub(r"\W", "_", provider).upper()
-
-
-def _key_variables(provider: str) -> tuple[str, ...]:
-    return ("GEMINI_API_KEY", "GOOGLE_API_KEY") if provider == "gemini" else (f"{_prefix(provider)}_API_KEY",)

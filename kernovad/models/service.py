@@ -1,6 +1,6 @@
 """Choosing a model, and calling it as a step: within budget, with retries and fallbacks, and at a price."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 
 from msgspec import structs
 
@@ -21,6 +21,8 @@ from kernovad.models.request import Completion, ModelReply, ModelRequest, OnText
 from kernovad.models.transports import Transports
 from kernovad.store import Store, Tx
 
+Send = Callable[[StepCall, ModelRequest, OnText | None], Awaitable[Completion]]
+
 _USUAL_CONTEXT = 32_768
 _LONGEST_RETRY_MS = 600_000
 
@@ -38,6 +40,8 @@ class Models:
         self.directory = Directory(settings, environ, store.reader, self.local)
         self.clients = ClientProviders(invoker, settings.models.timeout_ms)
         self.rates = RateLimits(store.reader, settings.rate_limits)
+        self.send: Send = self._send
+        """Calls a provider that the settings name. An engine with workers puts them in its place."""
         self._settings = settings.models
         self._budgets = Budgets(store.reader, settings.budgets)
         self._pricing = Pricing(by_model(settings.models.prices))
@@ -118,16 +122,20 @@ class Models:
             completion = await self.clients.complete(call, defined.value, request, on_text)
         elif provider == "local":
             completion = await self._transports.embedded(request, on_text)
+        elif extended:
+            completion = await self._transports.remote(extended, request, on_text)
         else:
-            completion = await self._transports.remote(
-                extended or self.directory.endpoint(provider), request, on_text
-            )
+            completion = await self.send(call, request, on_text)
         return ModelReply(
             message=completion.message,
             finish_reason=completion.finish_reason,
             model=request.model,
             usage=self._pricing.usage(request, completion),
         )
+
+    def _send(self, _call: StepCall, request: ModelRequest, on_text: OnText | None) -> Awaitable[Completion]:
+        endpoint = self.directory.endpoint(request.model.partition("/")[0])
+        return self._transports.remote(endpoint, request, on_text)
 
     def _next_attempt(
         self, call: StepCall, request: ModelRequest, models: list[str], error: ModelUnavailable

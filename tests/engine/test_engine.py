@@ -1,6 +1,7 @@
-"""The engine alone, on real SQLite, with small programs."""
+"""Each engine alone, on real SQLite and a real Temporal server, with small programs."""
 
 import asyncio
+import functools
 
 import pytest
 
@@ -10,6 +11,7 @@ from kernovad.config.settings import EngineSettings
 from kernovad.engine import Engine, Retry, RunOptions, Step, post, runs, signal, start
 from kernovad.kinds import Program
 from kernovad.store import Store, load
+from tests.support.temporal import needs_temporal
 from tests.support.waiting import eventually
 
 MAIN, CHILD = Program("main", str, object), Program("child", str, object)
@@ -18,12 +20,13 @@ DAY = 86_400_000
 
 
 class Rig:
-    def __init__(self, store):
+    def __init__(self, store, make_engine=Engine, **settings):
         self.store, self.made, self.programs = store, [], {}
+        self._make_engine, self._settings = make_engine, settings
         self.on_step = None
 
     async def boot(self, slots=8):
-        self.engine = Engine(self.store, EngineSettings(max_concurrent_runs=slots))
+        self.engine = self._make_engine(self.store, EngineSettings(max_concurrent_runs=slots, **self._settings))
         for program in (MAIN, CHILD):
             self.engine.bind_program(
                 program, lambda ctx, input, kind=program.kind: self.programs[kind](ctx, input)
@@ -69,9 +72,22 @@ class Rig:
         return lambda tx: text
 
 
+@pytest.fixture(params=["sqlite", pytest.param("temporal", marks=needs_temporal)])
+def backend(request, tmp_path):
+    if request.param == "sqlite":
+        return {}
+    from kernovad.temporal.engine import TemporalEngine
+
+    return {
+        "make_engine": functools.partial(TemporalEngine, data_dir=tmp_path),
+        "backend": "temporal",
+        "address": request.getfixturevalue("temporal").address,
+    }
+
+
 @pytest.fixture
-async def rig(tmp_path):
-    rig = Rig(Store(tmp_path / "kernova.db"))
+async def rig(backend, tmp_path):
+    rig = Rig(Store(tmp_path / "kernova.db"), **backend)
     await rig.boot()
     yield rig
     await rig.halt()
@@ -140,6 +156,16 @@ async def test_one_branch_works_while_another_waits_and_results_keep_their_order
     await rig.parked(run_id)
     await rig.signal(run_id, "x", "X")
     assert (await rig.result(run_id), rig.made) == (["a", "X", "Y"], ["a"])
+
+
+async def test_a_branch_may_return_an_exception_without_raising_it(rig):
+    async def describe(_ctx):
+        return ValueError("only a value")
+
+    async def program(ctx, _):
+        return [str(each) for each in await ctx.gather([describe(ctx), echo(ctx, "a")])]
+
+    assert await rig.result(await rig.start(program)) == ["only a value", "a"]
 
 
 async def test_runs_start_by_priority_then_age_and_a_waiting_one_holds_no_slot(rig):

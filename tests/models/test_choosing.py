@@ -10,7 +10,7 @@ from kernova_client import Kernova, KernovaError
 from kernova_client.protocol.models import ModelChoice
 from kernovad import clock
 from kernovad.models import facts, ollama
-from kernovad.models.directory import HOSTED_DEFAULTS
+from kernovad.models.endpoints import HOSTED_DEFAULTS
 from kernovad.models.local.hub import DEFAULT_CHAT_MODEL
 from tests.support.daemons import InProcessDaemon
 from tests.support.model_server import Chunks

@@ -11,6 +11,7 @@ from kernovad.daemon.wiring import (
     processes,
     project,
     runs,
+    temporal,
     tools,
     workflows,
 )
@@ -26,6 +27,7 @@ FEATURES = (
     processes.wire,
     workflows.wire,
     gateway.wire,
+    temporal.wire,
     project.wire,
     operations.wire,
 )

@@ -28,6 +28,10 @@ CREATE TABLE definitions (
 ) STRICT;
 CREATE INDEX definitions_by_name ON definitions (kind, name);
 
+-- One row: the backend that last served this folder, and an id that names the folder's queues on Temporal.
+CREATE TABLE engine (backend TEXT NOT NULL, id TEXT NOT NULL) STRICT;
+INSERT INTO engine VALUES ('sqlite', lower(hex(randomblob(8))));
+
 CREATE TABLE runs (
     seq           INTEGER PRIMARY KEY,
     id            TEXT NOT NULL UNIQUE,

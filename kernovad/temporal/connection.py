@@ -1,0 +1,131 @@
+"""Reaching the Temporal server, and serving one of its task queues."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator, Awaitable, Callable
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+from temporalio import activity
+from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
+from temporalio.client import Client
+from temporalio.service import RPCError, RPCStatusCode, TLSConfig
+from temporalio.worker import Worker
+
+from kernova_client.errors import ConfigError, EngineUnavailable, KernovaError
+from kernovad.config.settings import EngineSettings
+from kernovad.temporal.workflow import HEARTBEAT_S, MODEL_CALL, models_queue
+
+_ANSWER_S = 10
+_CLOSING_S = 5
+
+
+async def connect(settings: EngineSettings, data_dir: Path) -> Client:
+    key = settings.api_key.reveal().strip() if settings.api_key else None
+    tls = _tls(settings, data_dir)
+    try:
+        async with asyncio.timeout(_ANSWER_S):
+            client = await Client.connect(
+                settings.address, namespace=settings.namespace, api_key=key, tls=tls
+            )
+    except (RuntimeError, TimeoutError) as error:
+        raise _unreachable(settings, str(error)) from None
+    except ValueError as error:
+        raise ConfigError(f"engine.address or engine.api_key cannot be used: {error}.") from None
+    if problem := await check(client, settings):
+        raise problem
+    return client
+
+
+async def check(client: Client, settings: EngineSettings) -> KernovaError | None:
+    """What keeps this client from using its namespace, if anything."""
+    try:
+        await client.workflow_service.describe_namespace(
+            DescribeNamespaceRequest(namespace=settings.namespace), timeout=timedelta(seconds=_ANSWER_S)
+        )
+    except RPCError as error:
+        if error.status == RPCStatusCode.NOT_FOUND:
+            return ConfigError(
+                f"Temporal at {settings.address} has no namespace `{settings.namespace}`. "
+                "Create it, or change engine.namespace."
+            )
+        if error.status in (RPCStatusCode.UNAUTHENTICATED, RPCStatusCode.PERMISSION_DENIED):
+            return ConfigError(f"Temporal at {settings.address} refuses this daemon. Check engine.api_key.")
+        return _unreachable(settings, error.message)
+    return None
+
+
+def model_worker(
+    client: Client, home_queue: str, slots: int, call: Callable[[str], Awaitable[None]], drain_ms: int = 0
+) -> Worker:
+    """A worker that takes the tickets of model calls."""
+
+    @activity.defn(name=MODEL_CALL)
+    async def take(ticket_id: str) -> None:
+        await with_heartbeat(call(ticket_id))
+
+    return worker(
+        client,
+        models_queue(home_queue),
+        activities=[take],
+        max_concurrent_activities=slots,
+        graceful_shutdown_timeout=timedelta(milliseconds=drain_ms),
+    )
+
+
+def worker(client: Client, queue: str, **options: Any) -> Worker:
+    interval = timedelta(seconds=HEARTBEAT_S)
+    return Worker(client, task_queue=queue, max_heartbeat_throttle_interval=interval, **options)
+
+
+@contextlib.asynccontextmanager
+async def polling(worker: Worker, drain_ms: int = 0) -> AsyncIterator[asyncio.Task[None]]:
+    """Run a worker. The task ends early only if Temporal turns it away for good."""
+    task = asyncio.create_task(worker.run())
+    try:
+        yield task
+    finally:
+        # Without a server, a worker cannot say goodbye, and its open activities simply time out.
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(worker.shutdown(), _CLOSING_S + drain_ms / 1000)
+
+
+async def with_heartbeat(work: Awaitable[None]) -> None:
+    """Do an activity's work, and meanwhile tell Temporal that this process lives."""
+
+    async def beat() -> None:
+        while True:
+            await asyncio.sleep(HEARTBEAT_S)
+            activity.heartbeat()
+
+    beating = asyncio.create_task(beat())
+    try:
+        await work
+    finally:
+        beating.cancel()
+
+
+def _tls(settings: EngineSettings, data_dir: Path) -> TLSConfig | bool:
+    def read(key: str) -> bytes | None:
+        name = getattr(settings, key)
+        try:
+            return (data_dir / Path(name).expanduser()).read_bytes() if name else None
+        except OSError as error:
+            raise ConfigError(f"Cannot read engine.{key}: {error}.") from None
+
+    if bool(settings.tls_cert) != bool(settings.tls_key):
+        raise ConfigError("Give both engine.tls_cert and engine.tls_key, or neither.")
+    implied = bool(settings.api_key or settings.tls_ca or settings.tls_cert)
+    if not (implied if settings.tls is None else settings.tls):
+        return False
+    return TLSConfig(
+        server_root_ca_cert=read("tls_ca"), client_cert=read("tls_cert"), client_private_key=read("tls_key")
+    )
+
+
+def _unreachable(settings: EngineSettings, cause: str) -> EngineUnavailable:
+    return EngineUnavailable(
+        f"Cannot reach Temporal at {settings.address}: {cause or 'it does not answer'}. "
+        "Start it, or check engine.address and engine.tls. Accepted work is kept, and waits for it."
+    )

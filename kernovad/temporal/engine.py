@@ -1,0 +1,142 @@
+"""The home daemon's engine. It admits runs and records steps as ever, and Temporal dispatches the steps."""
+
+import asyncio
+import contextlib
+import hashlib
+import re
+from collections.abc import Mapping, Sequence
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+from temporalio import activity
+from temporalio.common import RawValue
+from temporalio.worker import UnsandboxedWorkflowRunner, Worker
+
+from kernovad.config.settings import EngineSettings
+from kernovad.engine import Engine, Run, backend, runs
+from kernovad.engine.branches import Branches
+from kernovad.engine.context import Body
+from kernovad.engine.execution import Call, Execution
+from kernovad.engine.steps import Record
+from kernovad.store import Store
+from kernovad.temporal import connection
+from kernovad.temporal.signaller import Signaller
+from kernovad.temporal.tickets import Tickets
+from kernovad.temporal.workflow import AGENDA, Agenda, RunRef, RunWorkflow
+
+# The lanes bound the work at home. A second bound could fill up with steps that wait on their own children.
+_STEPS_AT_ONCE = 1_000_000
+_OUR_OWN_ID = re.compile(r"run_[0-9a-f]{25}")
+
+
+class WorkerLost(BaseException):
+    """Unwinds a step as a crash would, so that it is made again, and uses no retry."""
+
+
+class TemporalEngine(Engine):
+    def __init__(self, store: Store, settings: EngineSettings, data_dir: Path) -> None:
+        super().__init__(store, settings)
+        # With the path, so that a restored copy beside the original takes none of its work.
+        identity = f"{backend.folder_id(store.reader)}{data_dir}".encode(errors="surrogateescape")
+        self.queue = f"kernova-{hashlib.sha256(identity).hexdigest()[:10]}"
+        self.signaller = Signaller(settings, self.queue)
+        self.tickets = Tickets(self.signaller.signal)
+        self._settings = settings
+        self._data_dir = data_dir
+        self._workers = contextlib.AsyncExitStack()
+
+    def ref(self, run: Run) -> RunRef:
+        # A caller may choose a run's id, and may put anything in it.
+        label = run.id if _OUR_OWN_ID.fullmatch(run.id) else f"{run.seq}-{run.created_at}"
+        return RunRef(run.seq, f"{self.queue}/{label}", min(max(3 - round(run.priority / 10), 1), 5))
+
+    async def recover(self) -> None:
+        self._client = await connection.connect(self._settings, self._data_dir)
+        await super().recover()
+
+    async def serve(self) -> None:
+        workers = [self._home_worker()]
+        if slots := self._settings.model_slots:
+            workers.append(connection.model_worker(self._client, self.queue, slots, self._take_model_call))
+        polls = [await self._workers.enter_async_context(connection.polling(each)) for each in workers]
+        async with asyncio.TaskGroup() as group:
+            group.create_task(super().serve())
+            group.create_task(self.signaller.serve(self._client, self.tickets))
+            for poll in asyncio.as_completed(polls):
+                await poll
+
+    async def close(self) -> None:
+        # In this order, since a step that stops wakes its workflow, and a closing worker could drop that task.
+        await self._workers.aclose()
+        await super().close()
+
+    def _execution(self, run: Run, branches: Branches) -> Execution:
+        ref = self.ref(run)
+        if run.started_at is None:
+            parent = runs.get(self._store.reader, run.parent_id) if run.parent_id else None
+            if parent and parent.ended_at is None:
+                self.tickets.summon_child(ref, self.ref(parent))
+            else:
+                self.tickets.summon(ref)
+        return _TicketedExecution(self._store, self._bodies, run, branches, self.tickets, ref)
+
+    def _ended(self, run: Run) -> None:
+        super()._ended(run)
+        if run.started_at is not None:
+            self.tickets.ended(self.ref(run))
+
+    def _home_worker(self) -> Worker:
+        return connection.worker(
+            self._client,
+            self.queue,
+            workflows=[RunWorkflow],
+            workflow_runner=UnsandboxedWorkflowRunner(),
+            activities=[self._agenda, self._take_step],
+            max_concurrent_activities=_STEPS_AT_ONCE,
+            # After a restart, how long Temporal still offers a workflow to the process that is gone.
+            sticky_queue_schedule_to_start_timeout=timedelta(seconds=1),
+        )
+
+    @activity.defn(name=AGENDA)
+    async def _agenda(self, ref: RunRef) -> Agenda:
+        run = runs.by_seq(self._store.reader, ref.seq)
+        ending = "removed" if run is None or self.ref(run) != ref else run.status if run.ended_at else None
+        return self.tickets.agenda(ref, str(activity.info().workflow_run_id), ending)
+
+    @activity.defn(dynamic=True)
+    async def _take_step(self, arguments: Sequence[RawValue]) -> None:
+        """The activity of every step, under the step's own name."""
+        ticket_id = activity.payload_converter().from_payload(arguments[0].payload, str)
+        await connection.with_heartbeat(self.tickets.take(ticket_id, activity.info().workflow_run_id))
+
+    async def _take_model_call(self, ticket_id: str) -> None:
+        await self.tickets.take(ticket_id, None)
+
+
+class _TicketedExecution(Execution):
+    def __init__(
+        self,
+        store: Store,
+        bodies: Mapping[str, Body[Any, Any]],
+        run: Run,
+        branches: Branches,
+        tickets: Tickets,
+        ref: RunRef,
+    ) -> None:
+        super().__init__(store, bodies, run, branches)
+        self._tickets = tickets
+        self._ref = ref
+        self._dispatched = asyncio.Event()
+
+    async def underway(self) -> None:
+        await self._dispatched.wait()
+
+    async def _attempt(self, call: Call, args: object) -> Record | None:
+        with self._tickets.issue(self._ref, call.name, call.key) as taken:
+            await taken
+            self._dispatched.set()
+            try:
+                return await super()._attempt(call, args)
+            except WorkerLost:
+                return self._reread(call.key)

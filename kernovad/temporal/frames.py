@@ -1,0 +1,42 @@
+"""What a home daemon and a worker say to each other. Both must be of one version, so this may change."""
+
+import msgspec
+from msgspec import Struct
+
+from kernova_client.protocol.base import Failure
+from kernovad.models.request import Completion, ModelRequest
+
+PATH = "/worker"
+"""A WebSocket that gives `Welcome`. Below it, each model call's ticket has one that gives `Order`."""
+
+
+class Welcome(Struct):
+    namespace: str
+    queue: str
+
+
+class Order(Struct):
+    request: ModelRequest
+    wants_text: bool
+    wants_reasoning: bool
+
+
+class Text(Struct, tag=True):
+    text: str
+
+
+class Reasoning(Struct, tag=True):
+    text: str
+
+
+class Completed(Struct, tag=True):
+    completion: Completion
+
+
+class Failed(Struct, tag=True):
+    failure: Failure
+
+
+Report = Text | Reasoning | Completed | Failed
+
+decode_report = msgspec.json.Decoder(Report).decode

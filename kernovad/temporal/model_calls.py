@@ -1,0 +1,63 @@
+"""The home daemon's side of a model call that a worker makes."""
+
+import contextlib
+
+from aiohttp import WSMsgType, web
+from msgspec import structs
+
+from kernova_client._wire import encode, exception_of
+from kernova_client.errors import ConfigError
+from kernovad import __version__
+from kernovad.engine import StepCall
+from kernovad.gateway.http import websocket
+from kernovad.models.request import Completion, ModelRequest, OnText
+from kernovad.models.service import Send
+from kernovad.temporal import frames
+from kernovad.temporal.engine import TemporalEngine, WorkerLost
+from kernovad.temporal.workflow import MODEL_CALL
+
+# Far more than any model writes. A reply past a limit would be asked for again and again.
+_REPORT_BYTES = 2**28
+
+
+class ModelCalls:
+    def __init__(self, engine: TemporalEngine, namespace: str, send_here: Send) -> None:
+        self._engine = engine
+        self._namespace = namespace
+        self._send_here = send_here
+
+    async def send(self, call: StepCall, request: ModelRequest, on_text: OnText | None) -> Completion:
+        with self._engine.tickets.issue(self._engine.ref(call.run), MODEL_CALL, call.key) as taken:
+            taker = await taken
+            if isinstance(taker, web.WebSocketResponse):
+                return await _order(taker, request, on_text)
+            return await self._send_here(call, request, on_text)
+
+    async def serve(self, request: web.Request) -> web.StreamResponse:
+        """The route on which workers greet, and hand back tickets."""
+        if request.query.get("version") != __version__:
+            raise ConfigError(f"The home daemon is Kernova {__version__}. Run that version on its workers.")
+        async with websocket(request, _REPORT_BYTES) as socket:
+            if ticket_id := request.path.removeprefix(frames.PATH).strip("/"):
+                await self._engine.tickets.take(ticket_id, socket)
+            else:
+                await socket.send_bytes(encode(frames.Welcome(self._namespace, self._engine.queue)))
+        return socket
+
+
+async def _order(worker: web.WebSocketResponse, request: ModelRequest, on_text: OnText | None) -> Completion:
+    on_reasoning = request.on_reasoning
+    order = frames.Order(structs.replace(request, on_reasoning=None), bool(on_text), bool(on_reasoning))
+    with contextlib.suppress(ConnectionError):
+        await worker.send_bytes(encode(order))
+        while (frame := await worker.receive()).type is WSMsgType.BINARY:
+            match frames.decode_report(frame.data):
+                case frames.Text(text) if on_text:
+                    on_text(text)
+                case frames.Reasoning(text) if on_reasoning:
+                    on_reasoning(text)
+                case frames.Completed(completion):
+                    return completion
+                case frames.Failed(failure):
+                    raise exception_of(failure)
+    raise WorkerLost

@@ -1,0 +1,75 @@
+"""Getting word to workflows, through any outage of the Temporal server."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+
+from temporalio.client import Client
+from temporalio.common import Priority, WorkflowIDConflictPolicy
+from temporalio.service import RPCError
+
+from kernovad.config.settings import EngineSettings
+from kernovad.temporal import connection
+from kernovad.temporal.tickets import Tickets
+from kernovad.temporal.workflow import RUN, WAKE, RunRef
+
+log = logging.getLogger(__name__)
+
+_AT_ONCE = 16
+_CHECK_S = 2.0
+# A workflow that has work and is quiet for this long may have been terminated, or lost with its server.
+_SILENCE_S = 30.0
+
+
+class Signaller:
+    def __init__(self, settings: EngineSettings, queue: str) -> None:
+        self.problem: str | None = None
+        self.on_stalled: list[Callable[[str], object]] = []
+        """Told of the problem, again and again, while work waits because of it."""
+        self._settings = settings
+        self._queue = queue
+        self._outbox = asyncio.Queue[tuple[RunRef, bool]]()
+
+    def signal(self, run: RunRef) -> None:
+        self._outbox.put_nowait((run, True))
+
+    async def serve(self, client: Client, tickets: Tickets) -> None:
+        async with asyncio.TaskGroup() as group:
+            for _ in range(_AT_ONCE):
+                group.create_task(self._send(client))
+            await self._watch(client, tickets)
+
+    async def _send(self, client: Client) -> None:
+        while True:
+            run, wake = word = await self._outbox.get()
+            try:
+                await client.start_workflow(
+                    RUN,
+                    run,
+                    id=run.workflow_id,
+                    task_queue=self._queue,
+                    id_conflict_policy=WorkflowIDConflictPolicy.USE_EXISTING,
+                    priority=Priority(priority_key=run.priority),
+                    start_signal=WAKE if wake else None,
+                )
+            except RPCError as error:
+                if not self.problem:
+                    log.warning("Temporal did not take %s, so it is sent again: %s", run.workflow_id, error)
+                self._outbox.put_nowait(word)
+                await asyncio.sleep(_CHECK_S)
+
+    async def _watch(self, client: Client, tickets: Tickets) -> None:
+        while True:
+            await asyncio.sleep(_CHECK_S)
+            error, was_down = await connection.check(client, self._settings), bool(self.problem)
+            self.problem = error.message if error else None
+            if self.problem:
+                if not was_down:
+                    log.error("%s", self.problem)
+                for listener in self.on_stalled if tickets else ():
+                    listener(self.problem)
+            elif was_down or self._outbox.empty():
+                if was_down:
+                    log.info("Temporal answers again")
+                for word in tickets.silent(0 if was_down else _SILENCE_S):
+                    self._outbox.put_nowait(word)

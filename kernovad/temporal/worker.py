@@ -1,0 +1,146 @@
+"""`kernovad worker`: a process with no data, which makes a home daemon's model calls and carries its clients."""
+
+import asyncio
+import contextlib
+import logging
+import platform
+import signal
+from collections.abc import Mapping
+from pathlib import Path
+
+import msgspec
+from msgspec import structs
+from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
+from websockets.asyncio.client import ClientConnection
+from websockets.exceptions import ConnectionClosed
+
+from kernova_client._link.locate import GatewayAddress
+from kernova_client._link.websocket import open_connection
+from kernova_client._wire import encode, failure_of
+from kernova_client.errors import (
+    ConfigError,
+    DaemonUnavailable,
+    InternalError,
+    KernovaError,
+    ModelAuthError,
+    ModelNotConfigured,
+    NotFound,
+)
+from kernovad import __version__
+from kernovad.config import Settings
+from kernovad.models.endpoints import Endpoints
+from kernovad.models.local.server import LocalServer
+from kernovad.models.transports import Transports
+from kernovad.temporal import connection, frames
+from kernovad.temporal.relay import relaying
+
+log = logging.getLogger(__name__)
+
+
+class Worker:
+    def __init__(self, home: GatewayAddress, settings: Settings, environ: Mapping[str, str]) -> None:
+        self._home = home
+        self._settings = settings.engine
+        self._endpoints = Endpoints(settings, environ)
+        self._transports = Transports(settings.models, LocalServer(settings.models.local, environ, print))
+        self._stopping = asyncio.Event()
+        self._fault: KernovaError | None = None
+
+    async def serve(self, data_dir: Path, socket: Path) -> None:
+        """Work until SIGTERM or SIGINT, or until the home daemon or Temporal refuses this worker."""
+        for number in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(number, self._stopping.set)
+        slots, drain_ms = self._settings.model_slots, self._settings.shutdown_timeout_ms
+        queue = await self._greet()
+        async with contextlib.AsyncExitStack() as stack:
+            stack.push_async_callback(self._transports.close)
+            await stack.enter_async_context(relaying(socket, self._home))
+            if slots:
+                client = await connection.connect(self._settings, data_dir)
+                worker = connection.model_worker(client, queue, slots, self._take, drain_ms)
+                poll = await stack.enter_async_context(connection.polling(worker, drain_ms))
+                poll.add_done_callback(self._polling_ended)
+            log.info(
+                "Working for %s with %d slots. Clients attach at unix://%s", self._home.url, slots, socket
+            )
+            await self._stopping.wait()
+        if self._fault:
+            raise self._fault
+
+    async def _greet(self) -> str:
+        try:
+            async with await self._open("") as home:
+                welcome = msgspec.json.decode(await home.recv(), type=frames.Welcome)
+        except NotFound:
+            raise ConfigError(
+                f"The daemon at {self._home.url} takes no workers. Set its engine.backend to `temporal`."
+            ) from None
+        if welcome.namespace != self._settings.namespace:
+            raise ConfigError(f"Set engine.namespace to `{welcome.namespace}`, as it is on the home daemon.")
+        return welcome.queue
+
+    async def _open(self, ticket_id: str) -> ClientConnection:
+        url = f"{self._home.url.removesuffix('/rpc')}{frames.PATH}/{ticket_id}".removesuffix("/")
+        return await open_connection(f"{url}?version={__version__}", self._home.token)
+
+    async def _take(self, ticket_id: str) -> None:
+        try:
+            home = await self._open(ticket_id)
+        except KernovaError as error:
+            if not isinstance(error, DaemonUnavailable):
+                self._fail(error)
+            raise ApplicationError(
+                "A worker cannot reach the home daemon.", category=ApplicationErrorCategory.BENIGN
+            ) from None
+        # The home daemon hangs up on a ticket that is void, and on a call whose run is cancelled.
+        with contextlib.suppress(ConnectionClosed):
+            async with home:
+                order = msgspec.json.decode(await home.recv(), type=frames.Order)
+                reports = asyncio.Queue[frames.Report]()
+                tasks = [
+                    asyncio.create_task(self._carry_out(order, reports)),
+                    asyncio.create_task(_forward(reports, home)),
+                ]
+                try:
+                    await home.wait_closed()
+                finally:
+                    for task in tasks:
+                        task.cancel()
+
+    async def _carry_out(self, order: frames.Order, reports: asyncio.Queue[frames.Report]) -> None:
+        def write(text: str) -> None:
+            reports.put_nowait(frames.Text(text))
+
+        def reason(text: str) -> None:
+            reports.put_nowait(frames.Reasoning(text))
+
+        request = structs.replace(order.request, on_reasoning=reason if order.wants_reasoning else None)
+        try:
+            endpoint = self._endpoints.endpoint(request.model.partition("/")[0])
+            completion = await self._transports.remote(endpoint, request, write if order.wants_text else None)
+            reports.put_nowait(frames.Completed(completion))
+        except Exception as error:
+            reports.put_nowait(frames.Failed(failure_of(_explained(error))))
+
+    def _polling_ended(self, poll: asyncio.Task[None]) -> None:
+        if not poll.cancelled() and (error := poll.exception()):
+            self._fail(ConfigError(f"Temporal turned this worker away: {error.__cause__ or error}"))
+
+    def _fail(self, error: KernovaError) -> None:
+        self._fault = error
+        self._stopping.set()
+
+
+async def _forward(reports: asyncio.Queue[frames.Report], home: ClientConnection) -> None:
+    with contextlib.suppress(ConnectionClosed):
+        while True:
+            await home.send(encode(await reports.get()))
+
+
+def _explained(error: Exception) -> KernovaError:
+    if isinstance(error, ModelAuthError | ModelNotConfigured):
+        return type(error)(f"On the worker {platform.node()}: {error.message}", **error.data)
+    if isinstance(error, KernovaError):
+        return error
+    log.error("A model call met an unexpected error", exc_info=error)
+    return InternalError(f"The worker {platform.node()} met an unexpected error. Its log has the details.")
