@@ -2,6 +2,8 @@
 
 import asyncio
 import contextlib
+import functools
+import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
 from datetime import timedelta
 from pathlib import Path
@@ -10,6 +12,7 @@ from typing import Any
 from temporalio import activity
 from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
 from temporalio.client import Client
+from temporalio.runtime import LogForwardingConfig, LoggingConfig, Runtime, TelemetryConfig, TelemetryFilter
 from temporalio.service import RPCError, RPCStatusCode, TLSConfig
 from temporalio.worker import Worker
 
@@ -27,7 +30,7 @@ async def connect(settings: EngineSettings, data_dir: Path) -> Client:
     try:
         async with asyncio.timeout(_ANSWER_S):
             client = await Client.connect(
-                settings.address, namespace=settings.namespace, api_key=key, tls=tls
+                settings.address, namespace=settings.namespace, api_key=key, tls=tls, runtime=_runtime()
             )
     except (RuntimeError, TimeoutError) as error:
         raise _unreachable(settings, str(error)) from None
@@ -104,6 +107,14 @@ async def with_heartbeat(work: Awaitable[None]) -> None:
         await work
     finally:
         beating.cancel()
+
+
+@functools.cache
+def _runtime() -> Runtime:
+    """By default the SDK prints, in colour, a warning for each retry of each call during an outage."""
+    forwarding = LogForwardingConfig(logging.getLogger("temporalio"))
+    errors = LoggingConfig(filter=TelemetryFilter("ERROR", "ERROR"), forwarding=forwarding)
+    return Runtime(telemetry=TelemetryConfig(logging=errors))
 
 
 def _tls(settings: EngineSettings, data_dir: Path) -> TLSConfig | bool:

@@ -26,7 +26,9 @@ class Rig:
         self.on_step = None
 
     async def boot(self, slots=8):
-        self.engine = self._make_engine(self.store, EngineSettings(max_concurrent_runs=slots, **self._settings))
+        self.engine = self._make_engine(
+            self.store, EngineSettings(max_concurrent_runs=slots, **self._settings)
+        )
         for program in (MAIN, CHILD):
             self.engine.bind_program(
                 program, lambda ctx, input, kind=program.kind: self.programs[kind](ctx, input)

@@ -38,7 +38,7 @@ class TemporalServer:
         self.port = free_port()
         self.address = f"127.0.0.1:{self.port}"
 
-    def __enter__(self):
+    def start(self):
         command = f"temporal server start-dev --ip 127.0.0.1 --port {self.port} --headless --log-level never"
         self._process = subprocess.Popen(
             [*command.split(), *(f"--dynamic-config-value={key}={value}" for key, value in _CONFIG.items())],
@@ -48,11 +48,17 @@ class TemporalServer:
         )
         # It prints its addresses once it is ready.
         assert self._process.stdout.readline(), "the Temporal server did not start"
+
+    def kill(self):
+        self._process.kill()
+        self._process.wait()
+
+    def __enter__(self):
+        self.start()
         return self
 
     def __exit__(self, *_):
-        self._process.kill()
-        self._process.wait()
+        self.kill()
 
 
 class WorkerProcess:
