@@ -24,12 +24,13 @@ from kernovad.tui.views.events import Events
 from kernovad.tui.views.journal import Journal
 from kernovad.tui.views.memory import Memory
 from kernovad.tui.views.overview import Overview
+from kernovad.tui.views.processes import Processes
 from kernovad.tui.views.rules import Rules
 from kernovad.tui.views.runs import Runs
 from kernovad.tui.views.steps import Steps
 from kernovad.tui.views.tasks import Tasks
 
-TABS = (Overview, Chat, Runs, Approvals, Memory, Journal, Tasks, Rules, Events)
+TABS = (Overview, Chat, Runs, Approvals, Memory, Journal, Tasks, Rules, Events, Processes)
 
 _THEME = Theme(
     "kernova",
@@ -46,7 +47,7 @@ _THEME = Theme(
 _COLOURS = [(20, 23, 31), (244, 119, 127), (134, 208, 140), (232, 192, 108), (120, 169, 255)]
 _COLOURS += [(198, 156, 245), (104, 208, 220), (213, 218, 229)]
 _EVERYWHERE = {
-    "1 … 9": "Go to a view; [ and ] step through them",
+    "1 … 9, 0": "Go to a view; [ and ] step through them",
     "j k g G": "Move, as do the arrows, Page Up and Down, Home and End",
     "tab": "Move between the panes",
     "esc": "Go back, leave the text box or clear the filter",

@@ -13,7 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from kernova_client import Kernova
+from kernova_client import Kernova, Process, tool
 from kernovad import clock
 from tests.support.daemons import InProcessDaemon
 from tests.support.dashboard import dashboard
@@ -39,6 +39,15 @@ SETTINGS = {
 }
 
 
+class Backfill(Process):
+    def describe(self):
+        return f"Copied {self.state['rows']:,} rows of {self.state['table']}."
+
+    @tool
+    def throttle(self, rows_per_second: int):
+        self.state["rate"] = rows_per_second
+
+
 def reply(request):
     goal = next(each["content"] for each in reversed(request["messages"]) if each["role"] == "user")
     if tool_results(request):
@@ -59,6 +68,7 @@ def define(app, folder):
     app.agent("reviewer", description="Reads pull requests")
     app.tool("query_metrics", execute=lambda params: {"p99Ms": 2400, "pool": "50/50"})
     app.tool("run_script", execute=lambda params: "ok", requires_approval=True)
+    app.tool("backfill", execute=lambda params: Backfill(**params, rate=500))
     app.task("index-page", lambda payload: "indexed")
     app.task("send-digest", fail)
     app.schedule("morning-report", "0 9 * * 1-5", goal="Write the morning report", agent="sre")
@@ -95,6 +105,13 @@ async def work(app):
     await app.enqueue("resize-image", {"file": "logo.png"}, priority="high")
     for agent, goal in GOALS[:2]:
         await app.ask(goal, agent=agent)
+    for table, rows, change in (
+        ("carts", 900, "kill"),
+        ("invoices", 52_000, "suspend"),
+        ("orders", 8_100, "get"),
+    ):
+        started = await kernel.tools.invoke(name="backfill", arguments={"table": table, "rows": rows})
+        await getattr(kernel.processes, change)(started.output["processId"])
     await app.submit("Roll back checkout", agent="sre", thread_id="incident")
 
 
@@ -107,7 +124,17 @@ async def tour(operator, save):
     await operator.enter("Why is checkout slow?")
     await operator.sees("tokens")
     await save("chat")
-    for title in ("Overview", "Runs", "Approvals", "Memory", "Journal", "Tasks", "Rules", "Events"):
+    for title in (
+        "Overview",
+        "Runs",
+        "Approvals",
+        "Memory",
+        "Journal",
+        "Tasks",
+        "Rules",
+        "Processes",
+        "Events",
+    ):
         await operator.go(title)
         await save(title.lower())
     for name, keys in {

@@ -21,6 +21,7 @@ EMPTY = {
     "Journal": "journal is empty",
     "Tasks": "The queue is empty.",
     "Rules": "No schedules, triggers or watchers.",
+    "Processes": "No processes.",
     "Events": "No events yet.",
 }
 ODD = "[/x][b]a\x1b]0;title\x07\u202e東"

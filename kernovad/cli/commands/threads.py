@@ -1,17 +1,19 @@
+import contextlib
 from typing import Any
 
 import click
 
-from kernova_client import Kernova, Message
+from kernova_client import Kernova, Message, ThreadMessage
 from kernovad.cli.options import Options, with_options
-from kernovad.cli.output import plain, print_json, print_table
+from kernovad.cli.output import plain, print_json, print_json_line, print_table
+from kernovad.cli.work import as_json, brief, say
 
 _owner = click.option("--owner", help="Whose thread. Default: default")
 
 
 @click.group()
 def threads() -> None:
-    """Read and remove conversations."""
+    """Read, send to and remove conversations."""
 
 
 @threads.command("list")
@@ -58,6 +60,46 @@ def show(options: Options, thread_id: str, owner: str | None) -> None:
         click.echo(f"{click.style(message.role, bold=True)}: {text}")
     if not messages:
         click.echo("No messages.")
+
+
+@threads.command()
+@click.argument("thread_id")
+@click.argument("text")
+@click.option("--agent", help="Default: the thread's.")
+@_owner
+@with_options
+def send(options: Options, thread_id: str, text: str, agent: str | None, owner: str | None) -> None:
+    """Hand a thread's agent a message, and print its run's id without waiting."""
+    sent = options.run(lambda app: app.thread(thread_id, owner).send(text, agent=agent))
+    say(options, sent, sent.run_id)
+
+
+@threads.command()
+@click.argument("thread_id")
+@click.option("--after", default=0, metavar="SEQ", help="Start after this message.")
+@_owner
+@with_options
+def follow(options: Options, thread_id: str, after: int, owner: str | None) -> None:
+    """Print what `send` and processes bring about on a thread, until Ctrl+C."""
+
+    async def following(app: Kernova) -> None:
+        async for message in app.thread(thread_id, owner).messages(after=after):
+            if options.json:
+                print_json_line(message)
+            else:
+                click.echo(f"{click.style(message.type, bold=True)}: {plain(_gist(message))}")
+
+    with contextlib.suppress(KeyboardInterrupt):
+        options.run(following)
+
+
+def _gist(message: ThreadMessage) -> str:
+    calls = [brief(f"{call.name}({call.arguments})") for call in message.calls]
+    results = [
+        f"{result.name} gave {brief(result.error.message if result.error else as_json(result.output))}"
+        for result in message.results
+    ]
+    return message.error.message if message.error else message.text or "; ".join(calls + results)
 
 
 @threads.command()
