@@ -47,9 +47,9 @@ class Feed:
             while True:
                 through = min(await self.beyond(after), after + _STRIDE)
                 log.check_cursor(self._store.reader, after)
-                for event in log.between(self._store.reader, after, through, pattern, owner):
+                found, after = log.some_between(self._store.reader, after, through, pattern, owner)
+                for event in found:
                     yield event
-                after = through
         finally:
             self._count(pattern, -1)
 

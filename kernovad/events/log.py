@@ -1,6 +1,9 @@
 """The `events` table."""
 
+import contextlib
 import itertools
+
+import apsw
 
 from kernova_client.errors import CursorExpired, Forbidden
 from kernova_client.protocol.base import Page
@@ -13,6 +16,7 @@ APPENDED: Topic[int] = Topic("event appended")
 
 _SELECT = "SELECT seq, type, time, data, run_id, owner, caused_by FROM events"
 _MATCHES = "type GLOB :glob AND (:owner IS NULL OR owner = :owner)"
+_HELD_CHARS = 2**18
 
 
 def append(
@@ -51,11 +55,28 @@ def check_cursor(db: Reader, after: int) -> None:
 
 
 def between(db: Reader, after: int, through: int, pattern: str, owner: str | None) -> list[Event]:
-    rows = db.all(
+    return [_event(row) for row in _rows(db, after, through, pattern, owner)]
+
+
+def some_between(
+    db: Reader, after: int, through: int, pattern: str, owner: str | None
+) -> tuple[list[Event], int]:
+    """As `between`, but it stops early among large events. It also returns how far it read."""
+    found, chars = [], 0
+    with contextlib.closing(_rows(db, after, through, pattern, owner)) as rows:
+        for row in rows:
+            found.append(_event(row))
+            chars += len(row[3])
+            if chars > _HELD_CHARS:
+                return found, found[-1].seq
+    return found, through
+
+
+def _rows(db: Reader, after: int, through: int, pattern: str, owner: str | None) -> apsw.Cursor:
+    return db.connection.execute(
         f"{_SELECT} WHERE seq > :after AND seq <= :through AND {_MATCHES} ORDER BY seq",
         {"after": after, "through": through, "glob": _glob(pattern), "owner": owner},
     )
-    return [_event(row) for row in rows]
 
 
 def search(db: Reader, query: ListEvents, owner: str | None) -> Page[Event]:

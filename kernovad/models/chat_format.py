@@ -1,5 +1,6 @@
 """The Chat Completions wire format: building a request, and assembling a reply, whole or from chunks."""
 
+from dataclasses import dataclass, field
 from typing import Any
 
 import msgspec
@@ -13,6 +14,7 @@ Json = dict[str, Any]
 
 _MESSAGE_FIELDS = frozenset({"role", "content", "tool_calls", "refusal", "annotations", "function_call"})
 _CALL_FIELDS = frozenset({"index", "id", "type", "function"})
+_MOST_TOKENS = 10**12
 
 
 def request_body(request: ModelRequest, *, stream: bool) -> Json:
@@ -72,6 +74,18 @@ def _wire_call(call: ToolCall) -> Json:
     }
 
 
+class _Text(list[str]):
+    """Text in the pieces that it came in. To join them as they come would take quadratic time."""
+
+
+@dataclass(slots=True)
+class _CallDraft:
+    id: str
+    name: str = ""
+    arguments: _Text = field(default_factory=_Text)
+    extra: Json = field(default_factory=dict)
+
+
 class ReplyBuilder:
     """A whole reply is treated as a stream of one chunk."""
 
@@ -82,8 +96,9 @@ class ReplyBuilder:
         self._on_reasoning = on_reasoning
         self._text: list[str] = []
         self._extra: Json = {}
-        self._calls: list[ToolCall] = []
-        self._call_at: dict[object, ToolCall] = {}
+        self._calls: list[_CallDraft] = []
+        self._call_at: dict[object, _CallDraft] = {}
+        self._call_with_id: dict[str, _CallDraft] = {}
         self._usage: Json = {}
         self._has_choice = False
 
@@ -91,7 +106,8 @@ class ReplyBuilder:
         self._usage = chunk.get("usage") or self._usage
         for choice in (chunk.get("choices") or ())[:1]:
             self._has_choice = True
-            self.finish_reason = choice.get("finish_reason") or self.finish_reason
+            if reason := choice.get("finish_reason"):
+                self.finish_reason = str(reason)
             delta = choice.get("delta") or choice.get("message") or {}
             if self._on_reasoning and (reasoning := reasoning_in(delta)):
                 self._on_reasoning(reasoning)
@@ -109,7 +125,10 @@ class ReplyBuilder:
             if not call.id or call.id in seen:
                 call.id = new_id("call")
             seen.add(call.id)
-        message = Message("assistant", "".join(self._text), self._calls, extra=self._extra)
+        calls = [
+            ToolCall(call.id, call.name, "".join(call.arguments), _joined(call.extra)) for call in self._calls
+        ]
+        message = Message("assistant", "".join(self._text), calls, extra=_joined(self._extra))
         return Completion(message, self.finish_reason, _tokens(self._usage))
 
     def _add_text(self, content: str | list[Json]) -> None:
@@ -123,20 +142,26 @@ class ReplyBuilder:
         call = self._call_at.get(piece.get("index"))
         # Some servers give every call the index 0, so the id is what tells calls apart.
         if call and id and id != call.id:
-            call = next((known for known in self._calls if known.id == id), None)
+            call = self._call_with_id.get(id)
         if call is None or whole:
-            call = ToolCall(id, "", "")
+            call = _CallDraft(id)
             self._calls.append(call)
+            self._call_with_id.setdefault(id, call)
         self._call_at[piece.get("index")] = call
         call.name = call.name or str(function.get("name") or "")
         arguments = function.get("arguments") or ""
-        call.arguments += arguments if isinstance(arguments, str) else msgspec.json.encode(arguments).decode()
+        call.arguments.append(
+            arguments if isinstance(arguments, str) else msgspec.json.encode(arguments).decode()
+        )
         _accumulate(call.extra, piece, _CALL_FIELDS)
 
 
 def _tokens(usage: Json) -> Tokens | None:
     def count(table: Json, name: str) -> int:
-        return max(int(table.get(name) or 0), 0)
+        number = max(int(table.get(name) or 0), 0)
+        if number > _MOST_TOKENS:
+            raise ValueError(f"`{name}` is beyond any real count")
+        return number
 
     tokens = Tokens(
         count(usage, "prompt_tokens"),
@@ -150,10 +175,20 @@ def _tokens(usage: Json) -> Tokens | None:
 def _accumulate(extra: Json, piece: Json, known: frozenset[str]) -> None:
     """Keep a provider's own fields. In a stream, text and lists arrive in pieces."""
     for name in piece.keys() - known:
-        value = piece[name]
-        if isinstance(value, str | list) and type(extra.get(name)) is type(value):
-            extra[name] += value
-        elif isinstance(value, dict) and isinstance(extra.get(name), dict):
-            _accumulate(extra[name], value, frozenset())
+        value, before = piece[name], extra.get(name)
+        if isinstance(value, str):
+            if not isinstance(before, _Text):
+                before = extra[name] = _Text([before] if isinstance(before, str) else [])
+            before.append(value)
+        elif isinstance(value, list) and type(before) is list:
+            before.extend(value)
+        elif isinstance(value, dict) and isinstance(before, dict):
+            _accumulate(before, value, frozenset())
         elif value is not None:
             extra[name] = value
+
+
+def _joined(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _joined(each) for name, each in value.items()}
+    return "".join(value) if isinstance(value, _Text) else value

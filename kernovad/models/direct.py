@@ -1,6 +1,7 @@
 """The direct transport: Chat Completions over aiohttp, at a small cost for each streamed chunk."""
 
 import contextlib
+from codecs import BOM_UTF8
 from collections.abc import AsyncIterator
 
 import aiohttp
@@ -59,34 +60,57 @@ class Direct:
                 yield response
         except (aiohttp.ClientError, TimeoutError) as error:
             raise refusals.unreachable(endpoint, str(error) or type(error).__name__) from None
-        except (msgspec.DecodeError, AttributeError, TypeError, ValueError, RecursionError) as error:
+        except (
+            AttributeError,
+            LookupError,
+            TypeError,
+            ValueError,
+            RecursionError,
+            msgspec.DecodeError,
+        ) as error:
             message = f"The reply from {endpoint} is not in the Chat Completions format: {error}."
             raise ModelUnavailable(endpoint.redact(message)) from None
 
 
 async def _read_stream(endpoint: Endpoint, response: aiohttp.ClientResponse, builder: ReplyBuilder) -> None:
     done = False
+    # An event's data may span lines. Each is first tried alone, since some servers end no event with a blank.
+    unfinished: list[bytes] = []
     async for lines in _lines(response):
         for line in lines:
-            data = line[5:].strip() if line.startswith(b"data:") else b""
-            if data == b"[DONE]":
+            if not line.startswith(b"data:"):
+                if unfinished and not line:
+                    builder.add(_checked(endpoint, b"\n".join(unfinished)))
+                    unfinished.clear()
+            elif unfinished:
+                unfinished.append(line[5:])
+            elif (data := line[5:].strip()) == b"[DONE]":
                 done = True
             elif data:
-                builder.add(_checked(endpoint, data))
+                try:
+                    builder.add(_checked(endpoint, data))
+                except msgspec.DecodeError:
+                    unfinished.append(data)
     if not done and builder.finish_reason is None:
         raise refusals.broken_off(endpoint)
 
 
 async def _lines(response: aiohttp.ClientResponse) -> AsyncIterator[list[bytes]]:
-    partial = b""
+    """Lines end with LF, CRLF or CR. The last one given is always blank."""
+    partial, after_cr = bytearray(), False
     async for data in response.content.iter_any():
-        *lines, partial = (partial + data).split(b"\n")
-        yield lines
-    yield [partial]
+        partial += data.removeprefix(b"\n") if after_cr else data
+        after_cr = data.endswith(b"\r")
+        if b"\n" in data or b"\r" in data:
+            text = bytes(partial).removeprefix(BOM_UTF8)
+            lines = text.splitlines()
+            partial[:] = lines.pop() if lines and not text.endswith((b"\n", b"\r")) else b""
+            yield lines
+    yield [bytes(partial), b""]
 
 
 def _checked(endpoint: Endpoint, data: bytes) -> Json:
-    chunk = _decode(data)
+    chunk = _decode(data.removeprefix(BOM_UTF8))
     if chunk.get("error"):
         raise ModelUnavailable(f"{endpoint} sent an error: {refusals.explanation(endpoint, data.decode())}.")
     return chunk

@@ -46,9 +46,11 @@ class Session:
             self._send(error_reply(ParseError("Parse error", detail=f"{error}.")))
             return
 
+        too_deep = isinstance(message, dict | list) and nests_deeper(text, message, self._limits.nesting)
         if _is_reply(message):
-            self.peer.answered(message)
-        elif isinstance(message, dict | list) and nests_deeper(text, message, self._limits.nesting):
+            # The handler has run, and it is its caller who must hear that the result was refused.
+            self.peer.answered(error_reply(self._too_deep(), message.get("id")) if too_deep else message)
+        elif too_deep:
             self._refuse_nesting(message.get("id") if isinstance(message, dict) else None)
         elif not isinstance(message, list):
             self._spawn(self._answer(message))
@@ -95,13 +97,17 @@ class Session:
         self.peer.send(_encoded(reply))
 
     def _refuse_nesting(self, id: object) -> None:
-        plain_id = id if isinstance(id, str | int) else None
-        self._refuse(
-            f"The message is nested more than {self._limits.nesting} levels deep", "nesting", plain_id
-        )
+        self._send(error_reply(self._too_deep(), id if isinstance(id, str | int) else None))
 
-    def _refuse(self, cause: str, setting: str, id: object = None) -> None:
-        self._send(error_reply(LimitExceeded(f"{cause}. Send less, or raise limits.{setting}."), id))
+    def _too_deep(self) -> LimitExceeded:
+        return _past(f"The message is nested more than {self._limits.nesting} levels deep", "nesting")
+
+    def _refuse(self, cause: str, setting: str) -> None:
+        self._send(error_reply(_past(cause, setting)))
+
+
+def _past(cause: str, setting: str) -> LimitExceeded:
+    return LimitExceeded(f"{cause}. Send less, or raise limits.{setting}.")
 
 
 def _is_reply(message: object) -> bool:
