@@ -5,7 +5,6 @@ no result knows that the effect may have happened, and whom to ask about it.
 """
 
 import asyncio
-import time
 from collections.abc import Callable
 from typing import Any
 
@@ -16,13 +15,13 @@ from kernova_client.errors import HandlerFailed, NotFound, OutcomeUnknown, Timed
 from kernova_client.protocol.apps import Named
 from kernova_client.protocol.base import Value
 from kernova_client.protocol.handlers import ACK, CANCEL, INVOKE, CallRef, Invoke
-from kernovad import definitions
+from kernovad import clock, definitions
 from kernovad.engine import Engine, Run, StepCall, announce, runs, steps
 from kernovad.handlers.peers import Handler, Outcome, Peer, Peers
 from kernovad.store import Reader, Store, Tx, dump, load
 
 # After a restart, how long a call that is safe to repeat still waits for the client that was making it.
-_RECONNECT_S = 3.0
+_RECONNECT_MS = 3000
 # Once one of these is removed, nobody is coming to serve it. A task, by contrast, waits for any app at all.
 _END_WITH_DEFINITION = ("tool", "provider", "agent")
 
@@ -53,6 +52,10 @@ def late_outcome(db: Reader, run_id: str, key: str) -> Outcome | None:
     return load(steps.late(db, run_id, key), Outcome)
 
 
+def _topic_of(instance_id: str) -> str:
+    return f"client `{instance_id}`"
+
+
 class Invoker:
     def __init__(self, store: Store, engine: Engine, peers: Peers, grace_ms: int) -> None:
         self.on_late: list[Callable[[Tx, Run, str, Outcome], object]] = []
@@ -60,11 +63,14 @@ class Invoker:
         self._store = store
         self._engine = engine
         self._peers = peers
-        self._grace_s = grace_ms / 1000
-        self._booted = time.monotonic()
+        self._grace_ms = grace_ms
+        self._booted = clock.now()
+        self._left_at: dict[str, int] = {}
+        """When each instance that is within its grace went away, the earliest first."""
         self._departed: dict[str, None] = {}
         self._chores: set[asyncio.Future[None]] = set()
         peers.on_offers_changed.append(self._offers_changed)
+        peers.on_instance_changed.append(self._instance_changed)
         store.listen(definitions.REMOVED, self._definition_removed)
 
     async def invoke(self, call: StepCall, invocation: Invocation) -> Any:
@@ -104,7 +110,9 @@ class Invoker:
         """The peer's process is ending, so its open calls need not wait for it to come back."""
         if peer.instance_id and peer.requests:
             self._departed[peer.instance_id] = None
-            asyncio.get_running_loop().call_later(self._grace_s, self._departed.pop, peer.instance_id, None)
+            asyncio.get_running_loop().call_later(
+                self._grace_ms / 1000, self._departed.pop, peer.instance_id, None
+            )
 
     async def _ask_afresh(self, call: StepCall, invocation: Invocation, *, again: bool) -> Outcome | None:
         # A task goes to whoever is least busy, and not back to whoever enqueued it.
@@ -130,20 +138,33 @@ class Invoker:
             return late
         outcome = late
         if asked.keeper and asked.keeper not in self._departed and not late:
-            since_boot = time.monotonic() - self._booted
-            patience = (
-                min(_RECONNECT_S - since_boot, self._grace_s) if invocation.idempotent else self._grace_s
-            )
-            if keeper := await self._peers.await_instance(asked.keeper, patience):
+            if keeper := self._peers.instance(asked.keeper):
                 outcome = await self._ask(call, invocation, keeper)
                 if not (outcome and outcome.interrupted and invocation.idempotent):
                     return outcome
+            elif await self._wait_for_keeper(call, asked.keeper, invocation.idempotent):
+                return None
         if not invocation.idempotent:
             raise OutcomeUnknown("Its client went away before it gave a result.")
         # A call that was stopped is here because someone retried its run, which needs no retry to be left.
         if not outcome and invocation.last_attempt is not None and call.attempt >= invocation.last_attempt:
             raise HandlerFailed("Its client went away before it gave a result, and no retry is left.")
         return await self._ask_afresh(call, invocation, again=True)
+
+    async def _wait_for_keeper(self, call: StepCall, instance_id: str, idempotent: bool) -> bool:
+        """Wait for a client that is away, or return False if its time is up. Every start gives it anew."""
+        due = self._left_at.get(instance_id, self._booted) + self._grace_ms
+        if idempotent:
+            due = min(due, self._booted + _RECONNECT_MS)
+        if due <= clock.now():
+            return False
+        if self._engine.endings.programs[call.run.kind].works_in_client:
+            # Its slot is what limits how many such handlers are at work, and this one may still be.
+            await self._peers.await_instance(instance_id, (due - clock.now()) / 1000)
+        else:
+            # Parked, it delays no other run, and cannot be blamed for a crash.
+            await call.until(_topic_of(instance_id), due)
+        return True
 
     async def _ask(self, call: StepCall, invocation: Invocation, peer: Peer) -> Outcome | None:
         """One exchange with one connection. None means that the connection was lost."""
@@ -203,6 +224,15 @@ class Invoker:
     def _offers_changed(self, handler: Handler) -> None:
         if self._peers.offering(handler):
             self._keep(self._engine.wake(handler.topic))
+
+    def _instance_changed(self, instance_id: str) -> None:
+        self._left_at.pop(instance_id, None)
+        if self._peers.instance(instance_id):
+            self._keep(self._engine.wake(_topic_of(instance_id)))
+            return
+        now = self._left_at[instance_id] = clock.now()
+        while self._left_at[earliest := next(iter(self._left_at))] + self._grace_ms < now:
+            del self._left_at[earliest]
 
     def _require_defined(self, handler: Handler) -> None:
         app, kind, name = handler

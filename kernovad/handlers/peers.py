@@ -86,6 +86,8 @@ class Peers:
     def __init__(self) -> None:
         self.connected: set[Peer] = set()
         self.on_offers_changed: list[Callable[[Handler], object]] = []
+        self.on_instance_changed: list[Callable[[str], object]] = []
+        """Called with the id of an instance that has come or gone."""
         self.on_count_changed: list[Callable[[], object]] = []
         self._offers: dict[Handler, list[Peer]] = {}
         self._instances: dict[str, Peer] = {}
@@ -103,6 +105,7 @@ class Peers:
             peer.instance_id, peer.keeps_results = instance_id, keeps_results
             self._instances[instance_id] = peer
             self._greeting.set()
+            self._instance_changed(instance_id)
 
     def offer(self, peer: Peer, handler: Handler) -> None:
         handler = Handler.of(*handler)
@@ -132,6 +135,7 @@ class Peers:
         self.withdraw(peer)
         if peer.instance_id and self._instances.get(peer.instance_id) is peer:
             del self._instances[peer.instance_id]
+            self._instance_changed(peer.instance_id)
         while peer.requests:
             peer.requests.popitem()[1].set_result(None)
         for listener in self.on_count_changed:
@@ -161,6 +165,10 @@ class Peers:
         for peer in self.connected:
             if peer.greeted and peer.writable.is_set():
                 peer.notify(NOTICE, notice)
+
+    def _instance_changed(self, instance_id: str) -> None:
+        for listener in self.on_instance_changed:
+            listener(instance_id)
 
     def _offers_changed(self, handler: Handler) -> None:
         for listener in self.on_offers_changed:

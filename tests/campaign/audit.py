@@ -50,7 +50,7 @@ def jobs_did_their_work(evidence):
     goals = evidence.rows("SELECT body ->> 'content' FROM messages WHERE body ->> 'role' = 'user'")
     on_threads = Counter(goal for (goal,) in goals)
     for job, _ in evidence.jobs():
-        if shop.kind_of(job) in ("ask", "webhook") and on_threads[job] != 1:
+        if shop.kind_of(job) in ("ask", "sent", "webhook") and on_threads[job] != 1:
             yield f"{job} is in its thread {on_threads[job]} times."
 
 

@@ -44,6 +44,14 @@ class Customer:
         self._acknowledged(job, run=job)
         return "".join(tokens)
 
+    async def send(self, job):
+        accepted = await self._app.thread(job).send(job, key=job)
+        return (await self._output_of(job, accepted.run_id))["answer"]
+
+    async def start_process(self, job):
+        started = await self._kernel.tools.invoke(name="pack", arguments={"job": job}, key=job)
+        return await self._output_of(job, started.output["processId"])
+
     async def enqueue(self, job):
         run_id = await self._app.enqueue(kind_of(job), {"job": job}, key=job, max_retries=RETRIES)
         return await self._output_of(job, run_id)
@@ -95,6 +103,8 @@ _DENIAL = "Error: The call was denied, so the tool did not run."
 KINDS = {
     "ask": Kind(Customer.ask, ("charge",), _reports("charge"), memories=1),
     "stream": Kind(Customer.stream, ("charge",), _reports("charge")),
+    "sent": Kind(Customer.send, ("charge",), _reports("charge")),
+    "process": Kind(Customer.start_process, ("charge",), lambda job: f"charge {job}"),
     "approved": Kind(Customer.submit, ("refund",), _reports("refund")),
     "denied": Kind(Customer.submit, (), lambda job: answer_to(job, _DENIAL)),
     "bill": Kind(Customer.enqueue, ("charge",), lambda job: f"charge {job}"),

@@ -7,7 +7,7 @@ import asyncio
 import random
 import re
 
-from kernova_client import Context, WebhookChannelAdapter, workflow
+from kernova_client import Context, Process, WebhookChannelAdapter, workflow
 from tests.support.model_server import calls, tool_results
 
 APP = "shop"
@@ -38,6 +38,14 @@ ORDER = workflow(
     ],
     output="{{steps.left.output.job}}",
 )
+
+
+class Packing(Process):
+    async def call(self, arguments, ctx: Context):
+        while self.state["boxes"] < 3:
+            self.state["boxes"] += 1
+            await self.save()
+        return await ctx.use_tool("charge", arguments)
 
 
 def job_in(text):
@@ -100,6 +108,10 @@ def serve_handlers(app, ledger, fuse):
     async def lookup(job: str):
         await asyncio.sleep(random.uniform(0, 0.02))
         return f"lookup {job}"
+
+    @app.tool(idempotent=True)
+    async def pack(job: str):
+        return Packing(boxes=0)
 
     @app.task
     async def bill(payload, ctx: Context):

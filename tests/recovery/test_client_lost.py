@@ -5,10 +5,11 @@ import asyncio
 import pytest
 
 from kernova_client import Context, Kernova
+from kernovad import clock
 from tests.support.daemons import script
 from tests.support.model_server import call, then_report
 from tests.support.raw import RawClient
-from tests.support.waiting import eventually, pending_approval
+from tests.support.waiting import eventually, pending_approval, run_in_status
 
 DOOMED = """
 import asyncio, sys
@@ -75,6 +76,22 @@ async def test_any_other_tool_waits_for_a_decision(daemon, app, kernel, model, d
     await kernel.approvals.decide(approval.id, decision)
     assert answer in (await kernel.runs.wait("r")).output["answer"]
     assert len(effects) == count
+
+
+@pytest.mark.parametrize("settings", [{"engine": {"client_grace_ms": 3_600_000, "max_concurrent_runs": 1}}])
+async def test_a_run_whose_client_is_away_is_parked_and_each_start_gives_the_grace_anew(daemon, app, model):
+    """While it stayed `running`, a few kills of the daemon failed it with `crash_loop`."""
+    model.script(call("work"))
+    await killed_in_tool(daemon, "once")
+    assert (await run_in_status(app, "r", "waiting")).waiting_on[0].startswith("client `")
+    assert (await app.ask("Is the only slot free?")).success
+
+    await daemon.restart(after_ms=7_200_000)
+    await app.ask("This one has its turn after the other.", priority="low")
+    await run_in_status(app, "r", "waiting")
+    assert (await app.get_kernel().approvals.list()).items == []
+    clock.jump(3_600_000)
+    assert (await pending_approval(app)).reason == "outcome_unknown"
 
 
 async def test_a_client_that_comes_back_too_late_still_settles_the_question(daemon, app, model, monkeypatch):
