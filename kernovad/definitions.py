@@ -138,6 +138,20 @@ def declare(tx: Tx, app: str, current: Collection[Named]) -> list[Named]:
     return stale
 
 
+def names(db: Reader, app: str) -> set[Named]:
+    return {Named(*row) for row in db.all("SELECT kind, name FROM definitions WHERE app = ?", (app,))}
+
+
+def keep_only(tx: Tx, app: str, kept: set[Named]) -> None:
+    for named in names(tx, app) - kept:
+        _remove(tx, app, named)
+
+
+def app_names(db: Reader, prefix: str) -> set[str]:
+    rows = db.all("SELECT DISTINCT app FROM definitions WHERE instr(app, ?) = 1", (prefix,))
+    return {app for (app,) in rows}
+
+
 def remove_app(tx: Tx, app: str) -> None:
     rows = tx.all("SELECT kind, name FROM definitions WHERE app = ?", (app,))
     if not rows:

@@ -1,9 +1,13 @@
+import asyncio
+
 from kernova_client.protocol import handlers as rpc
 from kernova_client.protocol.base import Done, Params
 from kernovad.api.caller import Caller, serves
 from kernovad.api.trust import was_asked
 from kernovad.handlers import Handler, Invoker, Outcome, Peers
 from kernovad.store import Tx
+
+_COMMIT_S = 0.002
 
 
 class HandlerApi:
@@ -22,6 +26,9 @@ class HandlerApi:
     @serves(rpc.WITHDRAW)
     async def withdraw(self, caller: Caller, params: Params) -> Done:
         self._peers.withdraw(caller.peer)
+        # A call for which this peer was already chosen goes out after its commit, and so before this reply.
+        while caller.peer.promised:
+            await asyncio.sleep(_COMMIT_S)
         return Done()
 
     @serves(rpc.REPORT)

@@ -21,6 +21,7 @@ from kernovad.daemon import lock
 
 _STOP_WAIT_S = 120
 _FLAG_KEYS = {
+    "project": "project",
     "model": "models.default",
     "env": "env",
     "debug": "debug",
@@ -33,6 +34,12 @@ _FLAG_KEYS = {
 
 def setting_options(function: F) -> F:
     options: list[Callable[[F], F]] = [
+        click.option(
+            "--project",
+            type=click.Path(file_okay=False, exists=True, resolve_path=True),
+            metavar="DIR",
+            help="Serve this project folder.",
+        ),
         click.option("--model", metavar="PROVIDER/MODEL", help="The default model."),
         click.option("--env", metavar="NAME", help="development, staging or production."),
         click.option("--port", "--ws-port", "port", type=int, help="Open the gateway on this port."),

@@ -1,6 +1,7 @@
 """Reading settings. Flags and arguments beat the environment, which beats files."""
 
 import difflib
+import os
 import re
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
@@ -28,12 +29,25 @@ _VARIABLES = {
 _UNKNOWN = re.compile(r"unknown field `(?P<name>.*?)`(?: - at `\$\.(?P<table>.*)`)?$", re.DOTALL)
 
 
-def load_settings(files: Sequence[Path], environ: Mapping[str, str], overrides: Tree) -> Settings:
-    """Merge the sources, later files winning. Each is checked as it joins, so an error names its source."""
+def load_settings(
+    files: Sequence[Path], environ: Mapping[str, str], overrides: Tree, defaults: Tree | None = None
+) -> Settings:
+    """The settings, in which later files win, and last of them that of the project, if they name one."""
+    settings = _merged(files, environ, overrides, defaults or {})
+    if not settings.project:
+        return settings
+    data_dir = files[0].parent if files else Path()
+    project = (data_dir / os.path.expanduser(settings.project)).resolve()  # noqa: PTH111
+    return _merged(
+        [*files, project / CONFIG_NAME], environ, overrides | {"project": str(project)}, defaults or {}
+    )
+
+
+def _merged(files: Sequence[Path], environ: Mapping[str, str], overrides: Tree, tree: Tree) -> Settings:
+    """Each source is checked as it joins, so an error names its source."""
     sources = [(str(file), _read(file)) for file in files if file.exists()]
     sources += _from_environment(environ)
     sources.append(("the arguments", overrides))
-    tree: Tree = {}
     for source, layer in sources:
         tree = _merge(tree, layer)
         settings = _convert(tree, source)

@@ -21,6 +21,7 @@ from kernovad.daemon import lock
 from kernovad.daemon.core import Core
 from kernovad.daemon.wiring import FEATURES
 from kernovad.engine import runs
+from kernovad.project.supervisors import Supervisors
 from kernovad.server import Dispatcher, Session, UnixServer
 from kernovad.store import Store
 
@@ -44,7 +45,10 @@ class Daemon:
         *,
         auto_started: bool = False,
         durable: bool = True,
+        supervisors: Supervisors | None = None,
     ) -> None:
+        """`supervisors` are given, and closed, by a process that keeps them for its next daemon."""
+        self._supervisors = supervisors
         self._data_dir = data_dir
         self._settings = settings
         self._environ = environ
@@ -52,6 +56,7 @@ class Daemon:
         self._durable = durable
         self._started_at = clock.now()
         self._stopping = asyncio.Event()
+        self._is_ready = False
         self._on_purpose = False
         self._drain_ms = settings.engine.shutdown_timeout_ms
         self._idle: asyncio.TimerHandle | None = None
@@ -74,6 +79,12 @@ class Daemon:
             store = Store(self._data_dir / DATABASE_NAME, durable=self._durable)
             stack.push_async_callback(store.close)
             core = self.core = Core(self._data_dir, self._settings, self._environ, store)
+            supervisors = core.parts.add(
+                self._supervisors
+                or await stack.enter_async_context(
+                    contextlib.aclosing(Supervisors(self._data_dir, self._environ))
+                )
+            )
             server = self._assemble(core)
             for closer in core.closers:
                 stack.push_async_callback(closer)
@@ -86,6 +97,8 @@ class Daemon:
             await server.listen(passed)
             stack.push_async_callback(_cancel, [self._start(core.engine.serve())])
             services = [self._start(service()) for service in core.services]
+            await self._unless_stopping(supervisors.settled())
+            self._is_ready = True
             self._count_clients(_FIRST_CLIENT_S)
             log.info("Serving %s as process %d", self._data_dir, os.getpid())
             on_ready()
@@ -128,10 +141,17 @@ class Daemon:
         task.add_done_callback(ended)
         return task
 
+    async def _unless_stopping(self, waiting: Coroutine[Any, Any, None]) -> None:
+        tasks = [asyncio.create_task(waiting), asyncio.create_task(self._stopping.wait())]
+        try:
+            await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            await _cancel(tasks)
+
     def _count_clients(self, patience_s: float) -> None:
         if self._idle:
             self._idle.cancel()
-        if self._auto_started and not self.core.peers.connected:
+        if self._auto_started and self._is_ready and not self.core.peers.visitors:
             self._idle = asyncio.get_running_loop().call_later(patience_s, self._stopping.set)
 
     async def _status(self) -> Status:
@@ -164,7 +184,7 @@ def _said(speakers: list[Callable[[], str | None]]) -> list[str]:
     return [text for speaker in speakers if (text := speaker())]
 
 
-async def _cancel(tasks: list[asyncio.Task[None]]) -> None:
+async def _cancel(tasks: Sequence[asyncio.Task[Any]]) -> None:
     for task in tasks:
         task.cancel()
     await asyncio.gather(*tasks, return_exceptions=True)

@@ -18,6 +18,8 @@ from kernovad.config import CONFIG_NAME, Settings, load_settings
 from kernovad.daemon import lock
 from kernovad.daemon.daemon import Daemon
 from kernovad.daemon.systemd import Systemd, log_formatter, with_credentials
+from kernovad.project.folder import check as check_project
+from kernovad.project.supervisors import Supervisors
 
 log = logging.getLogger(__name__)
 
@@ -29,12 +31,13 @@ def run_daemon(
     *,
     auto_started: bool = False,
     durable: bool = True,
+    defaults: dict[str, Any] | None = None,
 ) -> None:
     """Serve a data folder until told to stop. `on_ready` is given the function that stops it."""
     handler = logging.StreamHandler()
     handler.setFormatter(log_formatter(os.environ))
     logging.basicConfig(handlers=[handler])
-    process = _Process(data_dir, overrides, auto_started, durable)
+    process = _Process(data_dir, overrides, defaults, auto_started, durable)
     _raise_descriptor_limit()
     # What start-up has loaded lives for ever, so collections need not look at it.
     gc.freeze()
@@ -49,13 +52,22 @@ def run_daemon(
 class _Process:
     """A reload builds a new daemon in this process, which keeps its id, its lock and systemd's socket."""
 
-    def __init__(self, data_dir: Path, overrides: dict[str, Any], auto_started: bool, durable: bool) -> None:
+    def __init__(
+        self,
+        data_dir: Path,
+        overrides: dict[str, Any],
+        defaults: dict[str, Any] | None,
+        auto_started: bool,
+        durable: bool,
+    ) -> None:
         self._data_dir = data_dir
         self._overrides = overrides
+        self._defaults = defaults
         self._auto_started = auto_started
         self._durable = durable
         self._systemd = Systemd(os.environ)
         self._environ = with_credentials(os.environ)
+        self._supervisors = Supervisors(data_dir, self._environ)
         self._next: Settings | None = self._load()
         """What to serve with once the present daemon has stopped, if anything."""
         self._daemon: Daemon | None = None
@@ -75,6 +87,7 @@ class _Process:
                 await self._serve_reloaded()
         finally:
             watchdog.cancel()
+            await self._supervisors.aclose()
 
     def stop(self, drain_ms: int | None = None) -> None:
         self._is_stopping = True
@@ -83,7 +96,12 @@ class _Process:
             self._daemon.stop(drain_ms)
 
     def _load(self) -> Settings:
-        return load_settings([self._data_dir / CONFIG_NAME], self._environ, self._overrides)
+        settings = load_settings(
+            [self._data_dir / CONFIG_NAME], self._environ, self._overrides, self._defaults
+        )
+        if settings.project:
+            check_project(Path(settings.project))
+        return settings
 
     def _reload(self) -> None:
         if self._is_stopping or self._daemon is None:
@@ -93,10 +111,12 @@ class _Process:
             settings = self._load()
         except ConfigError as error:
             log.error("The settings stay as they were. %s", error.message)
+            self._supervisors.reload()
             self._report_ready(f"Serving with the earlier settings. {error.message}")
             return
         if settings == self._serving and not self._next:
             log.info("The settings have not changed")
+            self._supervisors.reload()
             self._report_ready()
             return
         log.info("Reloading the settings")
@@ -126,7 +146,12 @@ class _Process:
             on_ready()
 
         self._daemon = Daemon(
-            self._data_dir, settings, self._environ, auto_started=self._auto_started, durable=self._durable
+            self._data_dir,
+            settings,
+            self._environ,
+            auto_started=self._auto_started,
+            durable=self._durable,
+            supervisors=self._supervisors,
         )
         await self._daemon.serve(ready, self._systemd.sockets)
 

@@ -10,6 +10,7 @@ from kernova_client._wire import encode, error_from, failure_of
 from kernova_client.errors import RunCancelled
 from kernova_client.protocol.base import DEFAULT, Callback, Failure, Value
 from kernova_client.protocol.daemon import NOTICE, Notice
+from kernova_client.protocol.plugins import PLUGIN_APP_PREFIX
 from kernovad.auth import Identity
 from kernovad.kinds.task import TASK
 
@@ -93,13 +94,19 @@ class Peers:
         self._instances: dict[str, Peer] = {}
         self._greeting = asyncio.Event()
 
+    @property
+    def visitors(self) -> set[Peer]:
+        """The clients that an auto-started daemon stays for: all but its own plugins' processes."""
+        return {peer for peer in self.connected if not peer.app.startswith(PLUGIN_APP_PREFIX)}
+
     def join(self, peer: Peer) -> None:
         self.connected.add(peer)
-        for listener in self.on_count_changed:
-            listener()
+        self._count_changed()
 
     def greet(self, peer: Peer, app: str, instance_id: str | None, keeps_results: bool) -> None:
         peer.app, peer.greeted = app, True
+        if app.startswith(PLUGIN_APP_PREFIX):
+            self._count_changed()
         # An instance is asked again for its results, so one that may serve nothing may not claim to be one.
         if instance_id and peer.identity.role != "user" and peer in self.connected:
             peer.instance_id, peer.keeps_results = instance_id, keeps_results
@@ -138,8 +145,7 @@ class Peers:
             self._instance_changed(peer.instance_id)
         while peer.requests:
             peer.requests.popitem()[1].set_result(None)
-        for listener in self.on_count_changed:
-            listener()
+        self._count_changed()
 
     def offering(self, handler: Handler) -> list[Peer]:
         return self._offers.get(handler, [])
@@ -169,6 +175,10 @@ class Peers:
     def _instance_changed(self, instance_id: str) -> None:
         for listener in self.on_instance_changed:
             listener(instance_id)
+
+    def _count_changed(self) -> None:
+        for listener in self.on_count_changed:
+            listener()
 
     def _offers_changed(self, handler: Handler) -> None:
         for listener in self.on_offers_changed:

@@ -62,4 +62,6 @@ def _described(report: Status) -> str:
         fields["Embedder"] = f"{embedder['name']}, {embedder['state']}"
     if gateway := report.components.get("gateway"):
         fields["Gateway"] = gateway["url"] or "closed"
+    if project := report.components.get("project"):
+        fields["Project"] = f"{project['path']}, {'serving' if project['serving'] else 'not serving'}"
     return format_fields(fields)

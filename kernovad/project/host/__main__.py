@@ -1,0 +1,29 @@
+import asyncio
+import logging
+import socket
+import sys
+
+import msgspec
+
+from kernovad.project.host.contents import Mistake, gather
+from kernovad.project.host.serving import serve, tell
+from kernovad.project.messages import Launch, Refused
+
+
+def main() -> None:
+    control = socket.socket(fileno=int(sys.argv.pop()))
+    control.set_inheritable(False)
+    control.setblocking(True)
+    with control.makefile("rb") as lines:
+        launch = msgspec.json.decode(lines.readline(), type=Launch)
+    try:
+        contents = gather(launch.code)
+    except Mistake as mistake:
+        tell(control, Refused(mistake.problem))
+        return
+    # After the user's code, whose own choice of logging then stands.
+    logging.basicConfig(format=f"[{launch.app.replace('%', '%%')}] %(message)s")
+    asyncio.run(serve(launch, contents, control))
+
+
+main()

@@ -1,0 +1,55 @@
+"""Importing the package `agents` from one version of its sources, and never from the disk.
+
+So an old version can start again, an import inside a handler gets the version that its host serves, and no
+cached bytecode can hide a save made within the same second.
+"""
+
+import importlib.abc
+import importlib.util
+import sys
+from collections.abc import Sequence
+from importlib.machinery import ModuleSpec
+from pathlib import Path, PurePosixPath
+from types import ModuleType
+
+from kernovad.project.folder import PACKAGE
+from kernovad.project.messages import Folder
+
+
+def module_name(path: str) -> str:
+    *folders, name = PurePosixPath(path.removesuffix(".py")).parts
+    parts = folders if name == "__init__" else [*folders, name]
+    # A dot in a file's name would otherwise make it a package.
+    return ".".join(part.replace(".", "\N{ONE DOT LEADER}") for part in parts)
+
+
+def install(version: Folder) -> None:
+    sys.meta_path.insert(0, _Importer(version))
+    sys.path.insert(0, version.path)
+
+
+class _Importer(importlib.abc.MetaPathFinder, importlib.abc.SourceLoader):
+    def __init__(self, version: Folder) -> None:
+        implied = {
+            f"{folder}/__init__.py": b""
+            for path in version.sources
+            for folder in PurePosixPath(path).parents[:-1]
+        }
+        sources = implied | version.sources
+        self._files = {module_name(path): str(Path(version.path, path)) for path in sources}
+        self._sources = {str(Path(version.path, path)): source for path, source in sources.items()}
+
+    def find_spec(
+        self, fullname: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        if fullname.partition(".")[0] != PACKAGE:
+            return None
+        if fullname not in self._files:
+            raise ModuleNotFoundError(f"No module named {fullname!r}", name=fullname)
+        return importlib.util.spec_from_file_location(fullname, self._files[fullname], loader=self)
+
+    def get_filename(self, fullname: str) -> str:
+        return self._files[fullname]
+
+    def get_data(self, path: str) -> bytes:
+        return self._sources[path] if path in self._sources else Path(path).read_bytes()

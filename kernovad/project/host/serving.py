@@ -1,0 +1,86 @@
+"""A host's life as a client: it defines, serves, and leaves without losing a call."""
+
+import asyncio
+import contextlib
+import inspect
+import signal
+import socket
+from collections.abc import Callable
+from typing import Any, cast
+
+import msgspec
+
+from kernova_client import ChannelDefinition, Kernova, KernovaConfig, ToolDefinition, TriggerDefinition
+from kernova_client._app.opening import open_app
+from kernova_client.definitions import Definition
+from kernova_client.errors import KernovaError
+from kernova_client.protocol import apps, daemon
+from kernovad.project.host.contents import Contents, Found, Mistake, is_definition
+from kernovad.project.host.leaving import finish, hand_over
+from kernovad.project.messages import Launch, Loaded, Problem, Refused, Withdrawn
+
+# The keeper allows two seconds after its SIGTERM.
+_LAST_CHANCE_MS = 1000
+
+
+def tell(control: socket.socket, news: Loaded | Refused | Withdrawn) -> None:
+    with contextlib.suppress(ConnectionError):
+        control.sendall(msgspec.json.encode(news) + b"\n")
+
+
+async def serve(launch: Launch, contents: Contents, control: socket.socket) -> None:
+    try:
+        app = await open_app(Kernova, KernovaConfig(name=launch.app, url=launch.url), may_start=False)
+    except KernovaError as error:
+        tell(control, Refused(Problem(error.message)))
+        return
+    # Notices are for whoever runs a script, and nobody runs this one.
+    app._link.listen(daemon.NOTICE, lambda _notice: None)
+    living = asyncio.create_task(_live(app, contents, control))
+    asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, living.cancel)
+    try:
+        await asyncio.wait([living])
+    finally:
+        with contextlib.suppress(KernovaError):
+            await app._close(_LAST_CHANCE_MS)
+    if not living.cancelled():
+        living.result()
+
+
+async def _live(app: Kernova, contents: Contents, control: socket.socket) -> None:
+    try:
+        await _define(app, contents)
+    except Mistake as mistake:
+        tell(control, Refused(mistake.problem, has_defined=True))
+    else:
+        tell(control, Loaded(list(app._defined), contents.warnings))
+    await _end_of_input(control)
+    await hand_over(app)
+    tell(control, Withdrawn())
+    await finish(app)
+
+
+async def _define(app: Kernova, contents: Contents) -> None:
+    for value, place in sorted(contents.found.values(), key=_turn):
+        with contents.blaming(place):
+            if is_definition(value):
+                app.add(cast(Definition, value))
+            elif inspect.isawaitable(result := cast(Callable[..., Any], value)(app)):
+                await result
+            await app.ready()
+    await app._call(apps.DECLARE, apps.Declare(definitions=list(app._defined)))
+
+
+def _turn(found: Found) -> int:
+    """Whatever can start work comes after what that work needs. A channel's first message finds its trigger."""
+    turns = {ToolDefinition: 0, TriggerDefinition: 3, ChannelDefinition: 4}
+    return turns.get(type(found.value), 1 if is_definition(found.value) else 2)
+
+
+async def _end_of_input(control: socket.socket) -> None:
+    loop, ended = asyncio.get_running_loop(), asyncio.Event()
+    loop.add_reader(control, ended.set)
+    try:
+        await ended.wait()
+    finally:
+        loop.remove_reader(control)
