@@ -17,7 +17,9 @@ from kernovad.store import Store
 
 log = logging.getLogger(__name__)
 
-_FIRST_PAUSE_MS = 250
+_AFTER_CRASH_MS = 250
+# While nothing serves, an error is tried again: its cause may be a service that was down.
+_AFTER_ERROR_MS = 8000
 _LONGEST_PAUSE_MS = 60_000
 _STEADY_S = 60
 
@@ -58,20 +60,22 @@ class Supervisor:
         """Cancelling this leaves the hosts running, for the next daemon in this process to ask again."""
         self._good = self._good or await self.origin.last_good()
         self._reload.set()
-        setbacks = 0
+        setbacks, has_crashed = 0, False
         while True:
             is_asked_for = self._reload.is_set()
             self._reload.clear()
             # A crash is no reason to put in service what happens to be on disk.
-            if is_asked_for or not await self._restore(store):
+            if is_asked_for or not has_crashed or not await self._restore(store):
                 await self._load(store, is_asked_for)
             self.settled.set()
 
             since = time.monotonic()
-            await self._watch(store)
+            has_crashed = await self._watch(store)
             if not self._reload.is_set():
                 setbacks = 1 if time.monotonic() - since > _STEADY_S else setbacks + 1
-                pause_ms = backoff_ms(setbacks, _FIRST_PAUSE_MS, _LONGEST_PAUSE_MS)
+                pause_ms = backoff_ms(
+                    setbacks, _AFTER_CRASH_MS if has_crashed else _AFTER_ERROR_MS, _LONGEST_PAUSE_MS
+                )
                 await self._until_reload(timeout_s=pause_ms / 1000)
 
     async def close(self) -> None:
@@ -124,17 +128,18 @@ class Supervisor:
             await old.retire()
         return outcome
 
-    async def _watch(self, store: Store) -> None:
-        """Return when a reload is asked for, or nothing serves."""
+    async def _watch(self, store: Store) -> bool:
+        """Return when a reload is asked for, or nothing serves. Say whether the host has just ended."""
         if self._current is None:
-            return
+            return False
         ended = self._current.ended
         await self._until_reload(ended)
-        if ended.done():
-            self._current = None
-            news = {"app": self.origin.app, "status": ended.result()}
-            log.error("%s ended with the status %d, and will start again", self.origin.title, ended.result())
-            await self._announce(store, "exited", news)
+        if not ended.done():
+            return False
+        self._current = None
+        log.error("%s ended with the status %d, and will start again", self.origin.title, ended.result())
+        await self._announce(store, "exited", {"app": self.origin.app, "status": ended.result()})
+        return True
 
     async def _until_reload(self, *others: asyncio.Task[int], timeout_s: float | None = None) -> None:
         asked = asyncio.create_task(self._reload.wait())

@@ -57,7 +57,7 @@ async def test_an_alert_leads_to_one_restart_which_is_approved_after_a_kill(serv
 
     async with Dev(EXAMPLE, tmp_path / "data") as dev:
         await dev.start()
-        assert (await post(f"{dev.gateway}/hooks/alerts", json=ALERT))[0] == 202
+        assert (await post(f"{dev.gateway}/hooks/alerts", json=ALERT))[0] == 200
         await dev.shows(r"\[Channel: alerts\] Received a message from uptime-monitor")
         await dev.shows(r"\[Trigger: on-critical-alert\] Fired")
         await dev.shows(r"\[Agent: devops\] Goal: A critical alert")

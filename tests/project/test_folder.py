@@ -90,7 +90,7 @@ async def test_files_define_and_deleting_one_removes_its_definitions(project, ap
 MISTAKES = [
     ("x = 1\ndef broken(:\n", 2, "SyntaxError"),
     ("import json\ndef read():\n    json.loads('{')\nread()", 3, "JSONDecodeError"),
-    ("\nfrom agents.gone import thing", 2, "No module named 'agents.gone'"),
+    ("import os\nfrom agents.gone import thing", 2, "No module named 'agents.gone'"),
     ("import sys\nsys.exit(3)", 2, "SystemExit: 3"),
     (b"x = 1\nname = '\xe9'\n", 2, "utf-8"),
     (

@@ -24,7 +24,7 @@ def installed(tmp_path, monkeypatch):
     )
     write(site, "weather_broken.py", "def setup(app):\n    app.agent('half')\n    1 / 0")
     monkeypatch.syspath_prepend(site)
-    monkeypatch.setenv("PYTHONPATH", str(site))
+    monkeypatch.setenv("PYTHONPATH", str(site), prepend=":")
     return site
 
 

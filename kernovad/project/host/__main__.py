@@ -6,6 +6,7 @@ import sys
 import msgspec
 
 from kernovad.project.host.contents import Mistake, gather
+from kernovad.project.host.leaving import end_soon
 from kernovad.project.host.serving import serve, tell
 from kernovad.project.messages import Launch, Refused
 
@@ -20,6 +21,7 @@ def main() -> None:
         contents = gather(launch.code)
     except Mistake as mistake:
         tell(control, Refused(mistake.problem))
+        end_soon()
         return
     # After the user's code, whose own choice of logging then stands.
     logging.basicConfig(format=f"[{launch.app.replace('%', '%%')}] %(message)s")

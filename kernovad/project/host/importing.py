@@ -28,7 +28,7 @@ def install(version: Folder) -> None:
     sys.path.insert(0, version.path)
 
 
-class _Importer(importlib.abc.MetaPathFinder, importlib.abc.SourceLoader):
+class _Importer(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     def __init__(self, version: Folder) -> None:
         implied = {
             f"{folder}/__init__.py": b""
@@ -36,20 +36,23 @@ class _Importer(importlib.abc.MetaPathFinder, importlib.abc.SourceLoader):
             for folder in PurePosixPath(path).parents[:-1]
         }
         sources = implied | version.sources
-        self._files = {module_name(path): str(Path(version.path, path)) for path in sources}
-        self._sources = {str(Path(version.path, path)): source for path, source in sources.items()}
+        self._modules = {
+            module_name(path): (Path(version.path, path), source) for path, source in sources.items()
+        }
 
     def find_spec(
         self, fullname: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
         if fullname.partition(".")[0] != PACKAGE:
             return None
-        if fullname not in self._files:
+        if fullname not in self._modules:
             raise ModuleNotFoundError(f"No module named {fullname!r}", name=fullname)
-        return importlib.util.spec_from_file_location(fullname, self._files[fullname], loader=self)
+        file, _ = self._modules[fullname]
+        below = [str(file.parent)] if file.stem == "__init__" else None
+        return importlib.util.spec_from_file_location(
+            fullname, file, loader=self, submodule_search_locations=below
+        )
 
-    def get_filename(self, fullname: str) -> str:
-        return self._files[fullname]
-
-    def get_data(self, path: str) -> bytes:
-        return self._sources[path] if path in self._sources else Path(path).read_bytes()
+    def exec_module(self, module: ModuleType) -> None:
+        file, source = self._modules[module.__name__]
+        exec(compile(source, file, "exec", dont_inherit=True), vars(module))

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import signal
 
 from kernova_client import Kernova
 from kernova_client.errors import DaemonUnavailable
@@ -10,6 +11,13 @@ from kernova_client.protocol.base import Params
 
 _RECHECK_S = 0.05
 _ACKNOWLEDGED_S = 30
+_TIDYING_S = 5
+
+
+def end_soon() -> None:
+    """A thread or a task of the user's that never ends must not keep an old version running."""
+    signal.signal(signal.SIGALRM, signal.SIG_DFL)
+    signal.alarm(_TIDYING_S)
 
 
 async def hand_over(app: Kernova) -> None:

@@ -16,7 +16,7 @@ from kernova_client.definitions import Definition
 from kernova_client.errors import KernovaError
 from kernova_client.protocol import apps, daemon
 from kernovad.project.host.contents import Contents, Found, Mistake, is_definition
-from kernovad.project.host.leaving import finish, hand_over
+from kernovad.project.host.leaving import end_soon, finish, hand_over
 from kernovad.project.messages import Launch, Loaded, Problem, Refused, Withdrawn
 
 # The keeper allows two seconds after its SIGTERM.
@@ -38,9 +38,11 @@ async def serve(launch: Launch, contents: Contents, control: socket.socket) -> N
     app._link.listen(daemon.NOTICE, lambda _notice: None)
     living = asyncio.create_task(_live(app, contents, control))
     asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, living.cancel)
+    app._on_close.append(living.cancel)
     try:
         await asyncio.wait([living])
     finally:
+        end_soon()
         with contextlib.suppress(KernovaError):
             await app._close(_LAST_CHANCE_MS)
     if not living.cancelled():
