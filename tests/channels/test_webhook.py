@@ -1,3 +1,4 @@
+import asyncio
 import gzip
 import hmac
 import json
@@ -6,10 +7,20 @@ import aiohttp
 import pytest
 from aiohttp import web
 
-from kernova_client import Conflict, InvalidParams, WebhookChannelAdapter
+from kernova_client import Conflict, InvalidParams, Kernova, WebhookChannelAdapter
 from kernovad import clock
 from kernovad.channels.adapters.webhook import standard_signature
-from tests.support.gateway import StandIn, bearer, channel_url, fetch, hang_up, messages, post, runs_of
+from tests.support.gateway import (
+    StandIn,
+    bearer,
+    channel_url,
+    fetch,
+    hang_up,
+    messages,
+    post,
+    runs_of,
+    settled,
+)
 
 SECRET = "whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw"
 JSON = {"Content-Type": "application/json"}
@@ -168,6 +179,20 @@ async def test_a_receiver_that_knows_repeats_is_sent_the_same_key_again(app, ker
         receipt = await app.send("hook:ops", "Deployed")
     assert receipt.success and [each["key"] for each in receiver.sent] == receipt.message_ids * 2
     assert (await kernel.approvals.list(status="all")).items == []
+
+
+async def test_a_kill_between_sending_and_recording_sends_the_same_key_again(process):
+    await process.start("--port", "0")
+    async with Receiver() as receiver, Kernova.create(url=process.url) as app:
+        receiver.faults.append(lambda _request: asyncio.Event().wait())
+        await hook(app, secret=SECRET, url=receiver.url, idempotent=True)
+        await app.send("hook:ops", "Deployed", wait_ms=0)
+        await receiver.message()
+        await process.crash_and_restart(gateway__port=0)
+        await settled(app)
+        assert (await app.get_kernel().approvals.list(status="all")).items == []
+    first, second = receiver.sent
+    assert first == second and first["key"]
 
 
 async def test_a_reply_on_a_one_way_channel_is_a_failed_receipt(app):

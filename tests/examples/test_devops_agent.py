@@ -80,3 +80,7 @@ async def test_an_alert_leads_to_one_restart_which_is_approved_after_a_kill(serv
         assert [run.status for run in asks + handled] == ["completed", "completed"]
         assert ([each.status for each in approvals], await restarts()) == (["approved"], 1)
         assert "reports a problem" not in str(model.requests)
+
+        push = {"ref": "refs/heads/main", "pusher": {"name": "octocat"}, "commits": [{}, {}]}
+        await post(f"{dev.gateway}/hooks/github", json=push, headers={"X-GitHub-Event": "push"})
+        await dev.shows("Goal: octocat pushed 2 commits to main")
