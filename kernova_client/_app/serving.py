@@ -4,6 +4,7 @@ A call id is run at most once while its result is kept. That is what lets a daem
 """
 
 import asyncio
+import contextlib
 import contextvars
 import logging
 from collections.abc import Awaitable, Callable
@@ -60,13 +61,24 @@ class Serving:
     async def drain(self, timeout_ms: int) -> None:
         """Take no new calls, and give those that are running some time to end."""
         self._withdrawn = True
-        running = {call.task for call in self._calls.values() if not call.ended} - {asyncio.current_task()}
-        if running:
-            self._link.tell(rpc.WITHDRAW, rpc.WITHDRAW.params())
-            for call in self._calls.values():
-                if call.kind in self.endless:
-                    call.task.cancel()
-            await asyncio.wait(running, timeout=timeout_ms / 1000)
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(timeout_ms / 1000):
+                if self.handlers or self._calls:
+                    await self.withdraw()
+                await self.idle()
+
+    async def withdraw(self, *, repeat: bool = False) -> None:
+        """Return once no call is on its way here. One that came as this process left would be left in doubt."""
+        with contextlib.suppress(KernovaError):
+            await self._link.send(rpc.WITHDRAW, rpc.WITHDRAW.params(), repeat=repeat)
+        for call in self._calls.values():
+            if call.kind in self.endless:
+                call.task.cancel()
+
+    async def idle(self) -> None:
+        me = asyncio.current_task()
+        while running := {call.task for call in self._calls.values() if not call.ended} - {me}:
+            await asyncio.wait(running)
 
     def abort(self) -> None:
         calls, self._calls = self._calls, {}

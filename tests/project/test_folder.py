@@ -11,7 +11,7 @@ from kernovad.config import load_settings
 from kernovad.project.supervisors import Supervisors
 from tests.support.daemons import is_alive
 from tests.support.projects import SLOW, VERSION, output_of, write
-from tests.support.waiting import eventually
+from tests.support.waiting import eventually, run_in_status
 
 
 @pytest.fixture
@@ -170,6 +170,29 @@ async def test_a_call_in_flight_ends_in_the_old_version_while_the_new_one_serves
     assert is_alive(old)
     (project / "go").touch()
     assert (await slow, (project / "effects").read_text()) == ("old", "x")
+    await eventually(lambda: not is_alive(old))
+
+
+async def test_a_live_process_carries_on_in_the_new_version(project, app, kernel, reload):
+    source = """
+        import pathlib
+        from kernova_client import Process, tool
+
+        class Waiter(Process):
+            async def call(self, arguments):
+                self.state["versions"].append(VERSION)
+                pathlib.Path("begun").touch()
+                return await super().call(arguments) if VERSION == 1 else self.state["versions"]
+
+        wait = tool("wait", execute=lambda: Waiter(versions=[]))
+    """
+    write(project, "agents/waiter.py", source.replace("VERSION", "1"))
+    await reload()
+    old, started = await output_of(kernel, "pid"), await output_of(kernel, "wait")
+    await eventually((project / "begun").exists)
+    write(project, "agents/waiter.py", source.replace("VERSION", "2"))
+    await reload()
+    assert "[1, 2]" in str((await run_in_status(app, started["processId"], "completed")).output)
     await eventually(lambda: not is_alive(old))
 
 

@@ -5,9 +5,7 @@ import contextlib
 import signal
 
 from kernova_client import Kernova
-from kernova_client.errors import DaemonUnavailable
 from kernova_client.protocol import handlers as rpc
-from kernova_client.protocol.base import Params
 
 _RECHECK_S = 0.05
 _ACKNOWLEDGED_S = 30
@@ -23,10 +21,7 @@ def end_soon() -> None:
 async def hand_over(app: Kernova) -> None:
     """Return once the daemon will send no more calls for the app's definitions."""
     handlers = app._serving.handlers
-    while True:
-        with contextlib.suppress(DaemonUnavailable):
-            await app._link.send(rpc.WITHDRAW, Params())
-            break
+    await app._serving.withdraw(repeat=True)
     for named in app._defined:
         handlers.pop(named, None)
     # What is left, such as the middleware of a run that a handler started, no other process can serve.
@@ -36,10 +31,8 @@ async def hand_over(app: Kernova) -> None:
 
 async def finish(app: Kernova) -> None:
     """Return once every call has ended, and the daemon has stored its result."""
-    calls = app._serving._calls
-    while running := [call.task for call in calls.values() if not call.ended]:
-        await asyncio.wait(running)
+    await app._serving.idle()
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(_ACKNOWLEDGED_S):
-            while calls:
+            while app._serving._calls:
                 await asyncio.sleep(_RECHECK_S)
