@@ -1,10 +1,20 @@
 import asyncio
 
 from kernova_client import Kernova
+from kernovad.engine import execution
+from tests.support.waiting import eventually
 
 
-async def test_a_call_that_is_on_its_way_to_a_client_that_closes_is_served_once(daemon, kernel):
-    effects = []
+async def test_a_call_that_is_on_its_way_to_a_client_that_closes_is_served_once(daemon, kernel, monkeypatch):
+    effects, is_chosen, begin = [], asyncio.Event(), execution._Call.begin
+
+    async def begin_on_a_slow_disk(*args, **options):
+        is_chosen.set()
+        await eventually(lambda: not peer.offers)
+        await asyncio.sleep(0.1)
+        await begin(*args, **options)
+
+    monkeypatch.setattr(execution._Call, "begin", begin_on_a_slow_disk)
 
     async def append(_arguments):
         await asyncio.sleep(0)
@@ -15,9 +25,7 @@ async def test_a_call_that_is_on_its_way_to_a_client_that_closes_is_served_once(
     (peer,) = [each for each in daemon.core.peers.connected if each.offers]
 
     invoked = asyncio.create_task(kernel.tools.invoke(name="append", arguments={}))
-    # The daemon has chosen this client, and is committing its note of that.
-    while not peer.promised:
-        await asyncio.sleep(0)
+    await is_chosen.wait()
     await leaving.close()
     assert effects == [1]
     assert (await invoked).success

@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 from typing import Any
 
 import click
@@ -7,6 +8,7 @@ from kernovad.cli.control import setting_options, settings_from, start_detached,
 from kernovad.cli.options import Options, with_options
 from kernovad.cli.target import refuse_service
 from kernovad.config import CONFIG_NAME, load_settings
+from kernovad.project.folder import check as check_project
 
 
 @click.command()
@@ -18,6 +20,7 @@ def restart(options: Options, **flags: Any) -> None:
     refuse_service(options, "restart kernovad")
     folder, settings = options.folder(), settings_from(**flags)
     # A mistake in the settings should not cost a running daemon.
-    load_settings([folder / CONFIG_NAME], os.environ, settings)
+    if project := load_settings([folder / CONFIG_NAME], os.environ, settings).project:
+        check_project(Path(project))
     stop_daemon(folder)
     start_detached(options, settings)
