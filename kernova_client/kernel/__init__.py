@@ -10,6 +10,7 @@ from kernova_client.kernel.events import Events
 from kernova_client.kernel.gateway import Channels, Gateway
 from kernova_client.kernel.memory import Journal, Memory, Owners, Rag, Threads
 from kernova_client.kernel.models import Providers, Spend
+from kernova_client.kernel.plugins import Plugins
 from kernova_client.kernel.processes import Processes
 from kernova_client.kernel.runs import Runs
 from kernova_client.kernel.skills import Skills
@@ -33,6 +34,7 @@ class Kernel:
         self.journal = Journal(app)
         self.memory = Memory(app)
         self.owners = Owners(app)
+        self.plugins = Plugins(app)
         self.processes = Processes(app)
         self.providers = Providers(app)
         self.queue = Queue(app)

@@ -79,6 +79,9 @@ class Settings(Section, frozen=True):
     ] = "development"
     debug: Annotated[bool, about("Log at debug level.")] = False
     thread_history: Annotated[bool, about("Whether asks on a thread see and add to its history.")] = True
+    project: Annotated[
+        str | None, about("A project folder to serve: absolute, or relative to the data folder.")
+    ] = None
     models: ModelSettings = ModelSettings()
     providers: dict[str, ProviderSettings] = {}
     budgets: BudgetSettings = BudgetSettings()

@@ -95,6 +95,14 @@ OTHERS = [
     Kind("notification", "", "An agent used `notify`: `message`, `title`, `level`."),
     Kind("daemon", "heartbeat", "`pid`, `uptimeMs`, `clients`."),
     Kind("daemon", "restored", "This folder was restored from a backup: `takenAt`, `heldRuns`."),
+    *(
+        Kind(
+            f"daemon.{hosted}",
+            "loaded|failed|exited",
+            f"A {hosted}'s `definitions`; its error's `file`, `line` and `message`; or its process's `status`.",
+        )
+        for hosted in ("project", "plugin")
+    ),
 ]
 
 _PATTERNS = [pattern for kind in (*RUNS, *DEFINITIONS, *OTHERS) for pattern in kind.patterns()]
