@@ -7,12 +7,12 @@ from typing import Any
 
 import msgspec
 
-from kernova_client._app.core import AppCore
+from kernova_client._app.core import AppCore, log
 from kernova_client._functions import passing_input, to_json
 from kernova_client._link.link import Link
 from kernova_client.context import _CURRENT, Context
 from kernova_client.definitions import ToolDefinition
-from kernova_client.errors import DaemonUnavailable, HandlerFailed, InvalidParams, KernovaError
+from kernova_client.errors import DaemonUnavailable, HandlerFailed, InvalidParams, KernovaError, NotFound
 from kernova_client.process import Process
 from kernova_client.protocol import processes as rpc
 from kernova_client.protocol.base import Parent
@@ -110,15 +110,16 @@ class _Spell:
         self._arguments = info.arguments
         self._context = context
         self._loop = asyncio.get_running_loop()
-        self._parting: asyncio.Future[rpc.Parting] = self._loop.create_future()
+        self._stopping: asyncio.Future[None] = self._loop.create_future()
         self._uses: set[asyncio.Future[None]] = set()
+        self._exit: rpc.Parting | None = None
         self._reporting: asyncio.Task[None] | None = None
         self._begin_revision(info.revision)
         process.id, process._holder = info.id, self
 
     @property
     def is_stopping(self) -> bool:
-        return self._parting.done()
+        return self._stopping.done()
 
     async def run(self) -> rpc.Parting:
         work = None
@@ -126,18 +127,18 @@ class _Spell:
             await self._store()
             if not self.is_stopping:
                 work = asyncio.create_task(self._work())
-                ends: list[asyncio.Future[Any]] = [work, self._parting]
+                ends: list[asyncio.Future[Any]] = [work, self._stopping]
                 await asyncio.wait(ends, return_when=asyncio.FIRST_COMPLETED)
         except (asyncio.CancelledError, DaemonUnavailable):
-            self._stop(rpc.Parting(done=False))
+            self._stop()
         was_stopped = self.is_stopping
-        self._stop(rpc.Parting(done=False))
+        self._stop()
         if work:
             work.cancel()
             await _outlast({work, *self._uses})
         await self._store_last()
 
-        parting = self._parting.result()
+        parting = self._exit or rpc.Parting(done=False)
         if work and work.cancelled() and not was_stopped:
             raise HandlerFailed("Its `call` raised CancelledError, though nobody had stopped it.")
         returned = work.result() if work and not work.cancelled() else None
@@ -161,12 +162,18 @@ class _Spell:
                 ended.set_result(None)
 
     async def save(self) -> None:
-        if _CURRENT.get() is self._context:
+        # A save from a tool, or from `call` as it is cancelled, may fall in the middle of a round of work.
+        ends_round = _CURRENT.get() is self._context and not self.is_stopping
+        if ends_round:
             self._begin_revision(self._revision + 1)
         await self._store()
+        # What follows a save is done by whoever restores it, so it must not begin here.
+        if ends_round and self.is_stopping and self._exit is None:
+            raise asyncio.CancelledError
 
     def exit(self, result: Any) -> None:
-        self._loop.call_soon_threadsafe(self._stop, rpc.Parting(done=True, output=result))
+        self._exit = self._exit or rpc.Parting(done=True, output=result)
+        self._loop.call_soon_threadsafe(self._stop)
 
     def report(self) -> None:
         async def report() -> None:
@@ -190,20 +197,24 @@ class _Spell:
         self._revision = revision
         self._context._key_calls_by(f"{self._context.run_id}@{revision}")
 
-    def _stop(self, parting: rpc.Parting) -> None:
-        if not self._parting.done():
-            self._parting.set_result(parting)
+    def _stop(self) -> None:
+        if not self.is_stopping:
+            self._stopping.set_result(None)
 
     async def _store(self) -> None:
         parent = Parent(self._context.run_id, self._context.call_id)
         params = rpc.SaveProcess(snapshot=_snapshot(self._process, self._revision), parent=parent)
         if not (await self._link.send(rpc.SAVE, params)).proceed:
-            self._stop(rpc.Parting(done=False))
+            self._stop()
 
     async def _store_last(self) -> None:
         """If this fails, the snapshot before it stands."""
-        with contextlib.suppress(Exception, asyncio.CancelledError):
+        try:
             await asyncio.wait_for(self._store(), _LAST_SAVE_S)
+        except (DaemonUnavailable, NotFound, TimeoutError, asyncio.CancelledError):
+            pass
+        except Exception as error:
+            log.warning("The process %s keeps its earlier snapshot: %s", self._process.id, error)
 
 
 async def _outlast(futures: set[asyncio.Future[Any]]) -> None:

@@ -53,7 +53,7 @@ class SendingSteps:
         for heard in (each for hearing in hearings for each in load(hearing, list[Heard]) or ()):
             taken = runs.get(tx, heard.run_id)
             # One that has been retried since has a turn of its own.
-            if taken is None or turns.is_queued(tx, taken.id):
+            if taken is None or turns.is_queued(tx, taken.id) or steps.get(tx, taken.id, turns.KEY):
                 continue
             if failure is None:
                 signal(tx, taken.id, turns.KEY, answer)

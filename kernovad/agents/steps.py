@@ -136,7 +136,7 @@ class AgentSteps:
             block.append(Message("assistant", answer.answer))
         # An ask that no model took up leaves no trace, or one overlong goal would spoil the thread for good.
         # A process's result is of bounded length, and nobody would send it again.
-        is_kept = block or (ask.sent and ask.type == "observation" and "brief" in records)
+        is_kept = block or (ask.is_waking and "brief" in records)
         if thread is not None and is_kept and self._settings.thread_history:
             threads.append(tx, thread, [*transcript.opening(ask), *block], run.id)
             self._windows.slide(tx, thread, run.app)

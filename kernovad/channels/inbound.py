@@ -31,7 +31,8 @@ from kernovad.engine import (
 )
 from kernovad.events.log import between
 from kernovad.handlers import Invocation, Invoker
-from kernovad.kinds.ask import ASK, Answer
+from kernovad.kinds.ask import ASK, Answer, AskInput
+from kernovad.kinds.send import SEND
 from kernovad.store import Reader, Store, Tx, load
 
 log = logging.getLogger(__name__)
@@ -52,6 +53,7 @@ class Inbound:
         engine.bind(programs.START, _start_agent)
         engine.set_capacity(programs.LANE, _HANDLERS_AT_ONCE)
         engine.endings.on_end.append(_pass_answer_on)
+        engine.endings.on_end.append(_pass_news_on)
 
     async def accept(self, channel: Channel, arrival: Arrival, two_way: bool) -> Acceptance:
         if not _is_allowed(channel, arrival.sender):
@@ -201,6 +203,19 @@ def _pass_answer_on(tx: Tx, run: Run) -> None:
         started = steps.get(tx, found[0].id, programs.START_KEY)
         if started and load(started.result) == run.id:
             signal(tx, found[0].id, programs.ANSWER_KEY, _verdict(run))
+
+
+def _pass_news_on(tx: Tx, run: Run) -> None:
+    """What an agent says when a process wakes it goes to the conversation in which that process was started."""
+    ask = load(run.input, AskInput) if run.kind == ASK.kind and run.caused_by else None
+    found = message_behind(tx, run) if ask and ask.is_waking and run.status != "cancelled" else None
+    if not (ask and found and found[1].message.thread_id == ask.thread_id and steps.get(tx, run.id, "brief")):
+        return
+    (handling, received), verdict = found, _verdict(run)
+    content = programs.APOLOGY if verdict.error else verdict.answer
+    if content.strip():
+        options = RunOptions(name=received.message.channel, app=handling.app, parent=handling)
+        start(tx, SEND, received.answer(content), options)
 
 
 def _verdict(run: Run) -> Verdict:

@@ -41,6 +41,11 @@ class AskInput(Value, kw_only=True, omit_defaults=True):
     sent: bool = False
     """It came by `thread.send` or from a process. See `agents/sending.py`."""
 
+    @property
+    def is_waking(self) -> bool:
+        """Its goal is the result of a process."""
+        return self.sent and self.type == "observation"
+
 
 class Answer(Value, omit_defaults=True):
     answer: str

@@ -7,7 +7,11 @@ import pytest
 
 from kernova_client import Conflict, Context, Kernova, NotFound, Process, tool
 from kernovad import clock
+from kernovad.processes import table
+from tests.channels.test_own_and_websocket import Pager
+from tests.support.gateway import gateway_url, new_token
 from tests.support.model_server import call, then_report
+from tests.support.raw import RawClient
 from tests.support.threads import process_in_status, reply, until
 from tests.support.waiting import eventually, pending_approval
 
@@ -306,3 +310,63 @@ async def test_retention_takes_a_process_only_once_it_has_ended(daemon, reading,
     await kernel.processes.kill(reading.process)
     clock.jump(120_000)
     await eventually(lambda: stored(daemon) == [0, 0])
+
+
+async def test_a_save_in_clean_up_repeats_no_call_and_nothing_runs_past_a_refused_save(app, daemon, kernel):
+    effects, paid, gate = [], asyncio.Event(), asyncio.Event()
+
+    class Payment(Process):
+        async def call(self, ctx: Context):
+            try:
+                if not self.state:
+                    await ctx.use_tool("pay")
+                    paid.set()
+                    await gate.wait()
+                    # Suspended without being told, as when the daemon's notice is lost.
+                    await daemon.core.store.write(lambda tx: table.set_suspended(tx, self.id, True))
+                    self.state["paid"] = True
+                    await self.save()
+                effects.append("filed")
+            finally:
+                await self.save()
+
+    app.tool("pay", execute=lambda: effects.append("paid")).tool("go", execute=lambda: Payment())
+    id = await started(app, "go")
+    await paid.wait()
+    await kernel.processes.suspend(id)
+    gate.set()
+    await kernel.processes.resume(id)
+    await process_in_status(app, "suspended")
+    await eventually(lambda: not app._spells)
+    await kernel.processes.resume(id)
+    assert ((await kernel.runs.wait(id)).status, effects) == ("completed", ["paid", "filed"])
+
+
+@pytest.mark.parametrize("settings", [{"gateway": {"port": 0}}])
+async def test_a_worker_holds_the_process_of_the_tool_that_its_token_names(app, daemon, model):
+    async with RawClient(daemon.data_dir) as admin:
+        await admin.call("tool.define", app="test", name="open")
+    token = await new_token(app.agent("librarian"), "worker", handlers=["tool:open"])
+    async with Kernova.create(url=await gateway_url(app, "ws"), token=token) as worker:
+        await worker.tool("open", execute=lambda: Reader(page=1)).ready()
+        thread = app.thread("t", owner="ada")
+        await use(thread, model, "open")
+        assert await use(thread, model, "open__turn", pages=2) == "3"
+        await use(thread, model, "open__close")
+        assert (await until(thread))[0].results[0].output == {"last": 3}
+
+
+async def test_the_woken_agent_answers_on_the_channel_that_started_the_process(app, model):
+    pager, done = Pager(), asyncio.Event()
+
+    class Search(Process):
+        async def call(self):
+            await done.wait()
+
+    model.script(call("search"), "Looking.", "Found it.")
+    await app.tool("search", execute=lambda: Search()).channel("pager", pager, agent="assistant").ready()
+    await pager.receive("Find it", sender="ada", conversation="c")
+    assert (await pager.sent.get()).content == "Looking."
+    done.set()
+    news = await pager.sent.get()
+    assert (news.recipient, news.conversation, news.content) == ("ada", "c", "Found it.")
