@@ -135,10 +135,11 @@ class Engine:
     async def drain(self, timeout_ms: int) -> None:
         """Start no new work but children, and give what is running some time to end or to park."""
         self._draining = True
+        endless = {kind for kind, program in self.endings.programs.items() if program.endless}
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(timeout_ms / 1000):
-                while self._slots:
-                    await asyncio.wait([slot.task for slot in self._slots.values()])
+                while tasks := [slot.task for slot in self._slots.values() if slot.run.kind not in endless]:
+                    await asyncio.wait(tasks)
 
     async def close(self) -> None:
         """Stop whatever still runs, and leave it to resume at the next start. `serve` has ended."""

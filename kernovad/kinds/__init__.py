@@ -39,5 +39,7 @@ class Program(Generic[A, R]):
     """The lane of its runs, whoever starts them."""
     works_in_client: bool = False
     """It only calls a handler, so it is never suspected of having crashed the daemon."""
+    endless: bool = False
+    """It may run for ever, and carries on in its client, so a stop does not wait for it."""
     joins_triggers: bool = False
     """A child that a trigger has already started, on the event that caused this run, is that same run."""

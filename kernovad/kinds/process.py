@@ -26,4 +26,5 @@ PROCESS: Program[ProcessInput, Any] = Program(
     describe_input=lambda process: {"tool": process.tool, "threadId": process.thread_id},
     describe_output=lambda output: {"output": preview(json.encode(output).decode())},
     works_in_client=True,
+    endless=True,
 )

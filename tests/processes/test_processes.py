@@ -282,6 +282,14 @@ async def test_removing_its_tool_ends_a_process_that_nobody_holds(daemon, app, k
     assert "`open` is no longer available" in (await kernel.runs.wait(id)).error.message
 
 
+async def test_a_stop_does_not_wait_for_a_process_and_its_client_holds_it_on(app, daemon, reading, model):
+    await process_in_status(app, "running")
+    app._spells[reading.process]._process.state["page"] = 40
+    await daemon.stop(drain_ms=3_600_000)
+    await daemon.start()
+    assert await use(reading, model, "open__turn", pages=2) == "42"
+
+
 async def test_a_process_outlives_its_thread(reading, kernel):
     await kernel.threads.remove("t")
     await kernel.processes.kill(reading.process)

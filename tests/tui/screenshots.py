@@ -93,6 +93,13 @@ async def live_a_little(app):
 
 async def work(app):
     kernel = app.get_kernel()
+    for table, rows, change in (
+        ("carts", 900, "kill"),
+        ("invoices", 52_000, "suspend"),
+        ("orders", 8_100, "get"),
+    ):
+        started = await kernel.tools.invoke(name="backfill", arguments={"table": table, "rows": rows})
+        await getattr(kernel.processes, change)(started.output["processId"])
     await app.remember("The orders database allows 50 connections.", tags=["database"])
     await app.remember("Deploys are frozen on Fridays after 15:00.", tags=["policy"])
     await app.remember("Checkout latency is under investigation.", layer="working")
@@ -105,13 +112,6 @@ async def work(app):
     await app.enqueue("resize-image", {"file": "logo.png"}, priority="high")
     for agent, goal in GOALS[:2]:
         await app.ask(goal, agent=agent)
-    for table, rows, change in (
-        ("carts", 900, "kill"),
-        ("invoices", 52_000, "suspend"),
-        ("orders", 8_100, "get"),
-    ):
-        started = await kernel.tools.invoke(name="backfill", arguments={"table": table, "rows": rows})
-        await getattr(kernel.processes, change)(started.output["processId"])
     await app.submit("Roll back checkout", agent="sre", thread_id="incident")
 
 
