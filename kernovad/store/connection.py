@@ -1,6 +1,7 @@
 """What a query or a transaction is handed."""
 
 import contextlib
+import functools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Generic, TypeVar, cast, overload
 
@@ -89,4 +90,4 @@ class Tx(Reader):
         self.effects.append(effect)
 
     def notify(self, topic: Topic[T], news: T) -> None:
-        self.effects.append(lambda: self._deliver(topic, news))
+        self.effects.append(functools.partial(self._deliver, topic, news))

@@ -28,6 +28,9 @@ T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 _MAX_BATCH = 256
+# Transactions run, or announced, in one turn of the loop. Each that is announced wakes a task, so this also
+# paces a flood of runs, and other callers are heard in between.
+_SLICE = 16
 _LOCK_RETRY_S = 0.02
 _STORAGE_RETRY_S = 0.5
 STORAGE_FAULTS = (apsw.FullError, apsw.IOError, apsw.CorruptError, apsw.ReadOnlyError, apsw.CantOpenError)
@@ -107,6 +110,8 @@ class Store:
         connection = apsw.Connection(str(self.path), statementcachesize=256)
         self._connections.append(connection)
         connection.set_busy_timeout(10_000)
+        # Without this, SQLite compiles a statement afresh each time that its `LIMIT ?` is bound.
+        connection.config(apsw.SQLITE_DBCONFIG_ENABLE_QPSG, 1)
         load_extensions(connection)
         return connection
 
@@ -134,13 +139,13 @@ class Store:
             batch, self._queue = self._queue[:_MAX_BATCH], self._queue[_MAX_BATCH:]
             try:
                 await self._begin()
-                for write in batch:
-                    self._apply(write)
+                await _in_slices(self._apply, batch)
                 await asyncio.get_running_loop().run_in_executor(self._commit_thread, self._commit)
             except apsw.Error as error:
                 self._abandon(batch, error)
             else:
-                self._announce(batch)
+                self.problem = None
+                await _in_slices(_announce, batch)
             # Let the tasks that this commit woke queue their next writes, so that those share a commit.
             await asyncio.sleep(0)
         self._flusher = None
@@ -180,17 +185,23 @@ class Store:
             if not write.future.done():
                 write.future.set_exception(StorageError(self.problem))
 
-    def _announce(self, batch: list[_Write]) -> None:
-        self.problem = None
-        for write in batch:
-            for effect in write.effects:
-                try:
-                    effect()
-                except Exception:
-                    log.exception("A listener failed after a commit")
-            if write.future.done():
-                continue
-            if write.error:
-                write.future.set_exception(write.error)
-            else:
-                write.future.set_result(write.result)
+
+def _announce(write: _Write) -> None:
+    for effect in write.effects:
+        try:
+            effect()
+        except Exception:
+            log.exception("A listener failed after a commit")
+    if write.future.done():
+        return
+    if write.error:
+        write.future.set_exception(write.error)
+    else:
+        write.future.set_result(write.result)
+
+
+async def _in_slices(handle: Callable[[_Write], None], batch: list[_Write]) -> None:
+    for count, write in enumerate(batch):
+        if count and count % _SLICE == 0:
+            await asyncio.sleep(0)
+        handle(write)

@@ -105,6 +105,7 @@ def main():
     options = parser.parse_args()
     sys.stdout.reconfigure(line_buffering=True)
 
+    racing.compile_checkout()
     if set(options.contenders) & set(PEERS):
         racing.install_peers()
     medians = defaultdict(dict)

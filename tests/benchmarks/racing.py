@@ -1,6 +1,7 @@
 """Running a contender, and watching it from outside."""
 
 import asyncio
+import compileall
 import contextlib
 import os
 import re
@@ -23,7 +24,15 @@ _LONGEST_ORDER_S = 300
 def install_peers():
     listed = Path(__file__).with_name("contenders") / "peers.txt"
     subprocess.run(["uv", "venv", "-q", "--allow-existing", "--python", sys.executable, PEERS], check=True)
-    subprocess.run(["uv", "pip", "install", "-q", "--python", PEERS, "-r", listed], check=True, cwd=ROOT)
+    subprocess.run(
+        ["uv", "pip", "install", "-q", "--compile-bytecode", "-p", PEERS, "-r", listed], check=True
+    )
+
+
+def compile_checkout():
+    """As an installer does, and as has been done for the peers."""
+    for folder in ("kernovad", "kernova_client", "tests/benchmarks/contenders"):
+        compileall.compile_dir(ROOT / folder, quiet=1)
 
 
 def resident_mb(pid):
