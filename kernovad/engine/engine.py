@@ -33,6 +33,8 @@ _SUSPECT_AFTER = 2
 _TRIAL_S = 3.0
 # An operator's kill -9 looks the same as a crash, so one failed trial is not enough to fail the run.
 _MOST_TRIALS = 3
+# Nor is a trial repeated until the daemon has lived this long without the run, or a burst of kills would convict it.
+_RESPITE_S = 3.0
 
 
 @dataclass(slots=True)
@@ -248,6 +250,8 @@ class Engine:
         return Execution(self._store, self._bodies, run, branches)
 
     async def _begin_trial(self, slot: _Slot, execution: Execution) -> None:
+        if runs.trials(self._store.reader, slot.run):
+            await asyncio.sleep(_RESPITE_S)
         await self._trial.acquire()
         trial = asyncio.create_task(self._watch_trial(execution))
         trial.add_done_callback(lambda _: self._trial.release())

@@ -281,6 +281,10 @@ def requeue_interrupted(tx: Tx, most_trials: int) -> list[Run]:
     return culprits
 
 
+def trials(db: Reader, run: Run) -> int:
+    return int(db.value("SELECT trials FROM runs WHERE seq = ?", (run.seq,)) or 0)
+
+
 def count_trial(tx: Tx, run: Run) -> None:
     tx.execute("UPDATE runs SET trials = trials + 1 WHERE seq = ?", (run.seq,))
 

@@ -287,7 +287,26 @@ async def test_a_result_that_the_disk_refuses_is_written_later_and_not_made_agai
     assert (await rig.result(run_id), len(rig.made)) == ("x" * 100_000, 1)
 
 
-async def test_only_the_run_that_keeps_crashing_the_daemon_is_failed(rig):
+async def test_a_burst_of_kills_fails_no_run(rig, monkeypatch):
+    monkeypatch.setattr("kernovad.engine.engine._RESPITE_S", 3600)
+    rig.on_step = lambda _call, _text: asyncio.Event().wait()
+    run_id = await rig.start(echo, "innocent")
+    for kills in range(8):
+        await eventually(
+            lambda n=min(kills + 1, 3): rig.run(run_id).status == "running" and len(rig.made) >= n
+        )
+        await rig.store.write(lambda tx: None)
+        await rig.halt(crash=True)
+        await rig.boot()
+    await rig.halt()
+    rig.on_step = None
+    monkeypatch.setattr("kernovad.engine.engine._RESPITE_S", 0)
+    await rig.boot()
+    assert await rig.result(run_id) == "innocent"
+
+
+async def test_only_the_run_that_keeps_crashing_the_daemon_is_failed(rig, monkeypatch):
+    monkeypatch.setattr("kernovad.engine.engine._RESPITE_S", 0)
     poison_runs, hold_bystander = asyncio.Event(), True
 
     async def step(_call, text):
