@@ -16,6 +16,7 @@ from kernova_client._app.remembering import Remembering
 from kernova_client._app.running import Running
 from kernova_client._app.tooling import Tooling
 from kernova_client.config import KernovaConfig
+from kernova_client.errors import DaemonUnavailable
 from kernova_client.kernel import Kernel
 from kernova_client.protocol import apps, events
 from kernova_client.thread import ThreadHandle
@@ -62,6 +63,10 @@ class Kernova(
             if self._link.welcome.role == "admin":
                 await self._call(apps.DECLARE, apps.Declare(definitions=list(self._defined)))
             await stop.wait()
+        except DaemonUnavailable:
+            # A `close()` that comes while serving is still starting ends it like any other.
+            if not self._closing:
+                raise
         finally:
             for number, handler in before.items():
                 loop.remove_signal_handler(number)
