@@ -291,10 +291,8 @@ async def test_a_burst_of_kills_fails_no_run(rig, monkeypatch):
     monkeypatch.setattr("kernovad.engine.engine._RESPITE_S", 3600)
     rig.on_step = lambda _call, _text: asyncio.Event().wait()
     run_id = await rig.start(echo, "innocent")
-    for kills in range(8):
-        await eventually(
-            lambda n=min(kills + 1, 3): rig.run(run_id).status == "running" and len(rig.made) >= n
-        )
+    for attempts in (1, 2, 3, 3, 3, 3, 3, 3):
+        await eventually(lambda n=attempts: rig.run(run_id).status == "running" and len(rig.made) >= n)
         await rig.store.write(lambda tx: None)
         await rig.halt(crash=True)
         await rig.boot()
