@@ -1,0 +1,118 @@
+"""A Temporal server that is away, and changing from one engine to the other."""
+
+import asyncio
+import contextlib
+import ssl
+
+import pytest
+
+from kernova_client import Kernova
+from kernova_client.errors import ConfigError, EngineUnavailable
+from tests.support.daemons import InProcessDaemon
+from tests.support.gateway import self_signed
+from tests.support.model_server import call, then_report
+from tests.support.temporal import TemporalServer, free_port, needs_temporal
+from tests.support.waiting import eventually, pending_approval
+
+pytestmark = needs_temporal
+
+
+@pytest.fixture
+def own_server():
+    with TemporalServer() as server:
+        yield server
+
+
+async def test_accepted_work_outlives_the_server_and_all_that_it_held(own_server, model, tmp_path, caplog):
+    def client_was_told():
+        said = [record.getMessage() for record in caplog.records if record.name == "kernova"]
+        return any(f"Cannot reach Temporal at {own_server.address}" in each for each in said)
+
+    paid, model.default = [], then_report(call("pay"))
+    settings = {"engine": {"backend": "temporal", "address": own_server.address}}
+    async with (
+        InProcessDaemon(tmp_path / "data", settings) as daemon,
+        Kernova.create(url=daemon.url, name="test") as app,
+    ):
+        kernel = app.get_kernel()
+        app.tool("pay", execute=lambda: paid.append(1) or "paid", requires_approval=True)
+        app.task("double", lambda number: number * 2)
+        asking = asyncio.create_task(app.ask("go"))
+        approval = await pending_approval(app)
+
+        own_server.kill()
+        await kernel.approvals.decide(approval.id, "approve")
+        task_id = await app.enqueue("double", 21)
+        await eventually(client_was_told)
+        assert "Accepted work is kept" in (await kernel.daemon.status()).problems[0]
+        assert paid == []
+
+        await asyncio.to_thread(own_server.start)
+        assert ((await asking).answer, paid) == ("paid", [1])
+        assert (await kernel.runs.wait(task_id)).output == 42
+
+
+@pytest.mark.parametrize(
+    ("wrong", "error", "cause"),
+    [
+        (lambda: {"address": f"127.0.0.1:{free_port()}"}, EngineUnavailable, "Cannot reach Temporal at 127"),
+        (lambda: {"address": "not an address"}, ConfigError, "engine.address"),
+        (lambda: {"namespace": "absent"}, ConfigError, "no namespace `absent`"),
+        (lambda: {"tls": True}, EngineUnavailable, "engine.tls"),
+        (lambda: {"tls_ca": "absent.pem"}, ConfigError, "Cannot read engine.tls_ca"),
+        (lambda: {"tls_cert": "cert.pem"}, ConfigError, "both engine.tls_cert and engine.tls_key"),
+    ],
+)
+async def test_a_daemon_that_cannot_use_its_server_says_why(settings, model, tmp_path, wrong, error, cause):
+    with pytest.raises(error, match=cause):
+        await InProcessDaemon(tmp_path / "data", {"engine": settings["engine"] | wrong()}).start()
+
+
+async def test_tls_and_the_api_key_are_used(settings, temporal, model, tmp_path):
+    """The server speaks no TLS itself, so a tunnel stands before it, and wants the client's certificate."""
+    certificate, key = self_signed(tmp_path)
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH, cafile=certificate)
+    context.load_cert_chain(certificate, key)
+    context.verify_mode = ssl.CERT_REQUIRED
+    context.set_alpn_protocols(["h2"])
+
+    async def pipe(reader, writer):
+        with contextlib.closing(writer), contextlib.suppress(OSError):
+            while data := await reader.read(2**16):
+                writer.write(data)
+
+    async def tunnel(reader, writer):
+        far_reader, far_writer = await asyncio.open_connection("127.0.0.1", temporal.port)
+        await asyncio.gather(pipe(reader, far_writer), pipe(far_reader, writer))
+
+    tunnels = []
+    server = await asyncio.start_server(
+        lambda *ends: tunnels.append(asyncio.create_task(tunnel(*ends))), "127.0.0.1", 0, ssl=context
+    )
+    engine = settings["engine"] | {"address": f"127.0.0.1:{server.sockets[0].getsockname()[1]}"}
+    engine |= {"api_key": "hush", "tls_ca": str(certificate), "tls_cert": "../cert.pem", "tls_key": str(key)}
+    with contextlib.closing(server):
+        async with (
+            InProcessDaemon(tmp_path / "data", {"engine": engine}) as daemon,
+            Kernova.create(url=daemon.url) as app,
+        ):
+            assert (await app.ask("go")).answer == "ok"
+            assert daemon.core.engine._client.api_key == "hush"
+            assert "hush" not in str(await app.get_kernel().config.get())
+
+
+@pytest.mark.parametrize(
+    ("engine", "other"), [({"backend": "sqlite"}, "temporal"), ({"backend": "temporal"}, "sqlite")]
+)
+async def test_the_engine_changes_only_once_its_runs_have_ended(daemon, app, kernel, engine, other):
+    task_id = await app.enqueue("nobody serves this")
+    daemon.settings["engine"]["backend"] = other
+    with pytest.raises(ConfigError, match=f"has 1. To drain them, .*engine.backend={engine['backend']}"):
+        await daemon.restart()
+
+    daemon.settings["engine"] |= engine
+    await daemon.start()
+    await kernel.runs.cancel(task_id)
+    daemon.settings["engine"]["backend"] = other
+    await daemon.restart()
+    assert (await app.ask("go")).answer == "ok"

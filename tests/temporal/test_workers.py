@@ -1,0 +1,118 @@
+"""A home daemon that makes no model call itself, and workers in processes of their own."""
+
+import asyncio
+
+import pytest
+from aiohttp import web
+
+from kernova_client import Kernova
+from tests.support.model_server import Chunks, call, then_report
+from tests.support.temporal import needs_temporal
+from tests.support.waiting import eventually, pending_approval, run_in_status
+
+pytestmark = needs_temporal
+
+
+@pytest.fixture
+def engine():
+    return {"model_slots": 0, "client_grace_ms": 200}
+
+
+@pytest.fixture
+async def worker(workers, app):
+    return await (await workers(app)).start("--slots=1", OPENAI_API_KEY="the-workers-key")
+
+
+async def test_a_worker_streams_fails_and_stops_as_the_daemon_would(app, kernel, model, worker):
+    got_first, tokens = asyncio.Event(), []
+    model.script(Chunks("Hel", got_first.wait, "lo"))
+    async for token in app.stream("go", run_id="streamed"):
+        tokens.append(token)
+        got_first.set()
+    assert tokens == ["Hel", "lo"]
+    assert (await kernel.runs.get("streamed")).usage.total_tokens == 15
+    assert model.headers[0]["Authorization"] == "Bearer the-workers-key"
+
+    model.script(web.json_response({"error": {"message": "bad key"}}, status=401))
+    error = (await app.ask("go")).error
+    assert (error.code, error.message[:13]) == ("model_auth", "On the worker")
+
+    # The worker's one slot is free again only if the cancel reaches it.
+    model.script(Chunks("a", asyncio.Event().wait), "after")
+    async for _ in app.stream("go", run_id="cancelled"):
+        break
+    await run_in_status(app, "cancelled", "cancelled")
+    assert (await app.ask("go")).answer == "after"
+
+    worker.process.terminate()
+    assert await worker.process.wait() == 0
+
+
+async def test_a_free_slot_goes_to_the_highest_priority(daemon, app, model, workers):
+    priorities = ["low", "medium", "critical", "high"]
+    asks = [asyncio.create_task(app.ask(priority, priority=priority)) for priority in priorities]
+    tickets = daemon.core.engine.tickets._tickets
+    await eventually(lambda: sum(each.ref.name == "model.request" for each in tickets.values()) == 4)
+    await (await workers(app)).start("--slots=1")
+    await asyncio.gather(*asks)
+    order = [request["messages"][-1]["content"] for request in model.requests]
+    assert order == ["critical", "high", "medium", "low"]
+
+
+async def test_a_lost_worker_costs_a_model_call_no_retry_and_a_tool_no_second_attempt(
+    app, kernel, model, worker
+):
+    paid, release = [], asyncio.Event()
+    async with Kernova.create(url=worker.url, name="far") as far:
+
+        @far.tool
+        async def pay() -> str:
+            paid.append(1)
+            await release.wait()
+            return "paid"
+
+        model.script(call("pay"), Chunks(asyncio.Event().wait), "sent again")
+        paying = asyncio.create_task(far.ask("pay"))
+        await eventually(lambda: paid)
+        asking = asyncio.create_task(app.ask("go", run_id="r"))
+        await eventually(lambda: len(model.requests) == 2)
+        await worker.kill()
+
+        approval = await pending_approval(app)
+        assert (approval.tool, approval.reason) == ("pay", "outcome_unknown")
+        await worker.start()
+        assert (await asking).answer == "sent again"
+        assert {step.attempt for step in (await kernel.runs.get("r")).steps} == {1}
+
+        # The client has come back through the new worker, and its late result closes the question.
+        model.default = then_report(None)
+        release.set()
+        assert ((await paying).answer, paid) == ("paid", [1])
+
+
+@pytest.mark.parametrize("engine", [{"model_slots": 4}])
+async def test_a_budget_ends_a_run(daemon, app, model):
+    daemon.settings["budgets"] = {"run": {"tokens": 30}}
+    await daemon.restart()
+    app.tool("noop", execute=lambda: "done")
+    model.default = lambda _: call("noop")
+    assert ((await app.ask("go")).error.code, len(model.requests)) == ("budget_exceeded", 2)
+
+
+@pytest.mark.parametrize(
+    ("role", "flag", "cause"),
+    [
+        ("user", "--slots=1", "admin"),
+        ("admin", "--set=engine.namespace=other", "Set engine.namespace to `default`"),
+        ("admin", "--url=unix:///nowhere.sock", "--url ws://host:port"),
+    ],
+)
+async def test_a_worker_that_cannot_work_says_why(app, workers, role, flag, cause):
+    worker = await (await workers(app, role)).start(flag)
+    assert await worker.process.wait() != 0
+    assert cause in worker.log
+
+
+@pytest.mark.parametrize("engine", [{"backend": "sqlite"}])
+async def test_a_daemon_on_sqlite_takes_no_workers(worker):
+    assert "Set its engine.backend to `temporal`" in worker.log
