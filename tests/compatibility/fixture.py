@@ -103,7 +103,8 @@ def _write_expected(stored, expected):
 
 
 def main():
-    logging.basicConfig(level=logging.ERROR)
+    # The scenario is full of failures that are meant.
+    logging.basicConfig(level=logging.CRITICAL)
     with tempfile.TemporaryDirectory() as name:
         scratch, folder = Path(name).resolve(), FOLDERS / __version__
         asyncio.run(make(scratch / "stored", scratch))

@@ -22,7 +22,10 @@ from tests.support.waiting import eventually
 ROOT = "<root>"
 """Stands in the stored files for the folder that they are unpacked into."""
 FROZEN_AT_MS = 1_893_920_400_000
-_LONGEST_WAIT_MS = 600_000
+UNFINISHED_EDIT = "half written"
+# Past every delay, and short of every time limit.
+_LATER_MS = 40_000
+_UNFINISHED = ("pending", "running", "waiting")
 _NEW_ID = re.compile(r"\b([a-z]+)_[0-9a-f]{25}\b")
 
 
@@ -64,7 +67,8 @@ async def reopen(stored, root):
         async with Kernova.create(url=daemon.url, name=APP) as app:
             endings = await _finish(app, office, list(expected["runs"]))
             status = await app.get_kernel().daemon.status()
-        assert (status.problems, model.violations) == ([], [])
+        problems = [problem for problem in status.problems if UNFINISHED_EDIT not in problem]
+        assert problems + model.violations == []
     return {"records": answers, "runs": endings, "effects": sorted(office.effects)}
 
 
@@ -86,20 +90,26 @@ async def _finish(app, office, run_ids):
     repeated = asyncio.create_task(office.run_with_middleware(app))
 
     # Once, so that what happens does not depend on how fast this machine is.
-    clock.jump(_LONGEST_WAIT_MS)
+    clock.jump(_LATER_MS)
 
     async def all_have_ended():
         return not any((await kernel.daemon.status()).runs.values())
 
-    with contextlib.suppress(TimeoutError):
+    try:
         await eventually(all_have_ended)
-    repeated.cancel()
+    except TimeoutError:
+        left = [run for status in _UNFINISHED for run in (await kernel.runs.list(status=status)).items]
+        raise AssertionError([(run.run_id, run.kind, run.status, run.waiting_on) for run in left]) from None
+    await repeated
     runs = [await kernel.runs.get(run_id) for run_id in run_ids]
-    return {run.run_id: [run.kind, run.status, _without_ids(run.output), *run.waiting_on] for run in runs}
+    return {run.run_id: [run.kind, run.status, _outcome(run)] for run in runs}
 
 
-def _without_ids(output):
-    return json.loads(_NEW_ID.sub(r"\1_*", json.dumps(output)))
+def _outcome(run):
+    # What the daemon's own chores count depends on the order in which they happen to run.
+    if "." in run.kind and not run.error:
+        return None
+    return json.loads(_NEW_ID.sub(r"\1_*", json.dumps(run.error.message if run.error else run.output)))
 
 
 def missing(expected, found, path=""):

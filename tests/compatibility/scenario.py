@@ -5,8 +5,9 @@ import asyncio
 from kernova_client import Kernova, WebhookChannelAdapter, workflow
 from kernovad.backups.restoring import restore
 from kernovad.engine.lifecycle import BACKGROUND, FOREGROUND
+from kernovad.handlers import Handler
 from tests.compatibility.office import APP, HOOK_SECRET
-from tests.compatibility.reopening import write_at_frozen_time
+from tests.compatibility.reopening import ROOT, UNFINISHED_EDIT, write_at_frozen_time
 from tests.support.daemons import InProcessDaemon
 from tests.support.model_server import call
 from tests.support.raw import RawClient
@@ -16,7 +17,12 @@ PAST = "archive"
 """The owner of what has ended, whose records therefore read the same whenever they are read."""
 
 FILES = {
-    "data/kernova.toml": """\
+    "data/kernova.toml": f"""\
+project = "{ROOT}/project"
+
+[engine]
+client_grace_ms = 100
+
 [models]
 default = "openai/scripted"
 detect_ollama = false
@@ -36,6 +42,14 @@ notifications_to = "intercom:desk"
     "data/constitution.md": "Be exact.\n",
     "data/skills/filing.md": "File by date.\n",
     "data/workspace/notes.txt": "Buy stamps.\n",
+    "project/agents/stamps.py": """\
+from kernova_client import tool
+
+
+@tool(requires_approval=True)
+def stamp(what: str):
+    return f"stamped {what}"
+""",
 }
 
 RECORDS = [
@@ -61,7 +75,7 @@ def _step(id, type, **config):
 
 _WAITS = {
     "approval": _step("wait", "approval", message="Go on?"),
-    "delay": _step("wait", "delay", delay_ms=60_000),
+    "delay": _step("wait", "delay", delay_ms=30_000),
     "event": _step("wait", "event", event="parcel.arrived", filter={"parcel": 7}),
 }
 WORKFLOWS = [
@@ -81,7 +95,7 @@ WORKFLOWS = [
                         branches=[
                             *({**step, "id": name} for name, step in _WAITS.items()),
                             _step("task", "task", handler="file", input="stuck step"),
-                            _step("agent", "agent", goal="sign the deed", agent_id="clerk"),
+                            _step("agent", "agent", goal="sign the deed, please", agent_id="clerk"),
                             _step("tool", "tool", tool_id="sign", input={"what": "the lease"}),
                             _step("inner", "workflow", workflow_id="inner"),
                         ],
@@ -98,17 +112,18 @@ async def restored_folder(root):
     """Begin from a restored backup, which is how a run comes to be held."""
     for name, text in FILES.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_text(text)
+        (root / name).write_text(text.replace(ROOT, str(root)))
     async with InProcessDaemon(root / "data", {}) as daemon, RawClient(daemon.data_dir) as raw:
         await raw.call("task.enqueue", handler="file", payload="the backup", runId="task-held")
         await raw.call("daemon.backup", path=str(root / "backup.zip"))
-    restored = await asyncio.to_thread(restore, root / "backup.zip", root / "data", replace=True)
-    return [root / "backup.zip", root / restored.set_aside]
+    await asyncio.to_thread(restore, root / "backup.zip", root / "data", replace=True)
 
 
 async def fill(daemon, app, office, model):
     """Return a token, and the calls that are still open."""
     office.serve(app)
+    await eventually(lambda: daemon.core.peers.offering(Handler("project", "tool", "stamp")))
+    app.agent("notary", tools=["stamp"])
     app.agent("clerk", tools=["pay", "sign", "look", "count"])
     app.agent("traveller", tools=["visit"]).agent("smith", tools=["create_tool", "http-fetch"])
     app.agent("chief", tools=[], team=["clerk"]).agent("poet", tools=[], reflection=True)
@@ -116,6 +131,10 @@ async def fill(daemon, app, office, model):
     token = await _the_past(app, daemon, model)
     await _runs_that_wait(app, daemon, office)
     open_calls = await _runs_in_flight(app, office)
+    # The next start has only the data folder's copy of the last version that loaded.
+    (daemon.data_dir.parent / "project/agents/stamps.py").write_text(
+        f'raise RuntimeError("{UNFINISHED_EDIT}")\n'
+    )
     return token, open_calls + await _runs_not_begun(app, daemon)
 
 
@@ -167,6 +186,7 @@ async def _runs_that_wait(app, daemon, office):
     asks = {
         "ask-for-absent-handler": ("visit the mint", "traveller"),
         "ask-at-approval": ("pay the fee, sign the form", "clerk"),
+        "ask-of-project": ("stamp the copy", "notary"),
         "ask-before-retry": ("flaky", "clerk"),
         "ask-of-team": ("delegate_to_clerk sign the minutes", "chief"),
     }
@@ -176,7 +196,7 @@ async def _runs_that_wait(app, daemon, office):
     for run_id in (*asks, "task-before-retry"):
         await run_in_status(app, run_id, "waiting")
     await app.submit("An ode", agent="editor", run_id="ask-of-kernel")
-    await app.enqueue("file", "later", delay_ms=60_000, run_id="task-delayed")
+    await app.enqueue("file", "later", delay_ms=30_000, run_id="task-delayed")
     await kernel.channels.receive(channel="intercom", id="1", sender="porter", content="sign the parcel")
     await app.thread("sent").send("pay the courier, sign the slip", agent="clerk", run_id="ask-sent")
 

@@ -10,6 +10,10 @@ import kernova_client
 from tests.compatibility import baseline, of_client, of_schemas, surface
 
 
+def test_the_public_surface_has_lost_nothing():
+    assert baseline.losses(baseline.current()) == []
+
+
 def test_a_surface_is_read_back_as_it_was_written(schemas_today):
     assert surface.parse(surface.render(schemas_today)) == schemas_today
 

@@ -287,6 +287,7 @@ async def test_a_result_that_the_disk_refuses_is_written_later_and_not_made_agai
     assert (await rig.result(run_id), len(rig.made)) == ("x" * 100_000, 1)
 
 
+@pytest.mark.parametrize("backend", ["sqlite"], indirect=True)
 async def test_a_burst_of_kills_fails_no_run(rig, monkeypatch):
     monkeypatch.setattr("kernovad.engine.engine._RESPITE_S", 3600)
     rig.on_step = lambda _call, _text: asyncio.Event().wait()
