@@ -41,6 +41,8 @@ def run_daemon(
     _raise_descriptor_limit()
     # What start-up has loaded lives for ever, so collections need not look at it.
     gc.freeze()
+    # Most of a run's objects go when it ends. Collecting as often as Python does would walk them all before that.
+    gc.set_threshold(10_000, 2, 25)
     try:
         data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
         with lock.hold(data_dir):

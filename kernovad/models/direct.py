@@ -12,8 +12,10 @@ from kernovad.models import refusals
 from kernovad.models.chat_format import Json, ReplyBuilder, request_body
 from kernovad.models.endpoint import Endpoint
 from kernovad.models.request import Completion, ModelRequest, OnText
+from kernovad.models.turnstile import Turnstile
 
 _CONNECT_S = 10
+_READS_PER_TURN = 64
 _decode = msgspec.json.Decoder(Json).decode
 
 
@@ -24,6 +26,7 @@ class Direct:
             timeout=aiohttp.ClientTimeout(sock_connect=_CONNECT_S, sock_read=timeout_ms / 1000),
             cookie_jar=aiohttp.DummyCookieJar(),
         )
+        self._turnstile = Turnstile(_READS_PER_TURN)
 
     async def close(self) -> None:
         await self._session.close()
@@ -35,7 +38,7 @@ class Direct:
         builder = ReplyBuilder(request.model, on_text, request.on_reasoning)
         async with self._posting(endpoint, "chat/completions", request.model, body) as response:
             if response.content_type == "text/event-stream":
-                await _read_stream(endpoint, response, builder)
+                await _read_stream(endpoint, _lines(response, self._turnstile), builder)
             else:
                 builder.add(_checked(endpoint, await response.read()))
             return builder.completion()
@@ -72,11 +75,11 @@ class Direct:
             raise ModelUnavailable(endpoint.redact(message)) from None
 
 
-async def _read_stream(endpoint: Endpoint, response: aiohttp.ClientResponse, builder: ReplyBuilder) -> None:
+async def _read_stream(endpoint: Endpoint, stream: AsyncIterator[list[bytes]], builder: ReplyBuilder) -> None:
     done = False
     # An event's data may span lines. Each is first tried alone, since some servers end no event with a blank.
     unfinished: list[bytes] = []
-    async for lines in _lines(response):
+    async for lines in stream:
         for line in lines:
             if not line.startswith(b"data:"):
                 if unfinished and not line:
@@ -95,10 +98,11 @@ async def _read_stream(endpoint: Endpoint, response: aiohttp.ClientResponse, bui
         raise refusals.broken_off(endpoint)
 
 
-async def _lines(response: aiohttp.ClientResponse) -> AsyncIterator[list[bytes]]:
+async def _lines(response: aiohttp.ClientResponse, turnstile: Turnstile) -> AsyncIterator[list[bytes]]:
     """Lines end with LF, CRLF or CR. The last one given is always blank."""
     partial, after_cr = bytearray(), False
     async for data in response.content.iter_any():
+        await turnstile.enter()
         partial += data.removeprefix(b"\n") if after_cr else data
         after_cr = data.endswith(b"\r")
         if b"\n" in data or b"\r" in data:

@@ -12,9 +12,14 @@ from kernovad.models import refusals
 from kernovad.models.chat_format import Json, ReplyBuilder, request_body
 from kernovad.models.endpoint import Endpoint
 from kernovad.models.request import Completion, ModelRequest, OnText
+from kernovad.models.turnstile import Turnstile
 
 # Without these, importing litellm fetches files from the web, and loads any `.env` in a parent folder.
 os.environ.update(LITELLM_OFFLINE_MODE="true", LITELLM_LOCAL_MODEL_COST_MAP="True", LITELLM_MODE="PRODUCTION")
+# The engine limits the calls in flight. litellm would make all but 500 to one host wait.
+os.environ.update(AIOHTTP_CONNECTOR_LIMIT="0", AIOHTTP_CONNECTOR_LIMIT_PER_HOST="0")
+# Reach OpenAI as other providers are reached, and not through its SDK, which would parse each reply once more.
+os.environ.update(EXPERIMENTAL_OPENAI_BASE_LLM_HTTP_HANDLER="true")
 
 import litellm
 
@@ -26,12 +31,14 @@ logging.getLogger("LiteLLM").setLevel(logging.CRITICAL)
 gc.freeze()
 
 _PREFIXES = re.compile(r"^(?:(?:litellm\.)?\w+(?:Error|Exception)(?::| -) +)+")
+_PIECES_PER_TURN = 8
 
 
 class Hosted:
     def __init__(self, timeout_ms: int) -> None:
         self._timeout_s = timeout_ms / 1000
         self._registered: set[str] = set()
+        self._turnstile = Turnstile(_PIECES_PER_TURN)
 
     async def close(self) -> None:
         await litellm.close_litellm_async_clients()
@@ -42,6 +49,7 @@ class Hosted:
     ) -> Completion:
         arguments = request_body(request, stream=on_text is not None) | self._address(endpoint, request.model)
         builder = ReplyBuilder(request.model, on_text, request.on_reasoning)
+        await self._turnstile.enter()
         try:
             response = await litellm.acompletion(
                 **arguments, **options, timeout=self._timeout_s, max_retries=0, drop_params=True
@@ -49,7 +57,7 @@ class Hosted:
             if on_text is None:
                 builder.add(response.model_dump(exclude_none=True, warnings=False))
                 return builder.completion()
-            return await _read_stream(endpoint, response, builder)
+            return await _read_stream(endpoint, response, builder, self._turnstile)
         except KernovaError:
             raise
         except Exception as error:
@@ -79,10 +87,13 @@ class Hosted:
             litellm.register_model({model: litellm.model_cost[model]})
 
 
-async def _read_stream(endpoint: Endpoint, stream: Any, builder: ReplyBuilder) -> Completion:
+async def _read_stream(
+    endpoint: Endpoint, stream: Any, builder: ReplyBuilder, turnstile: Turnstile
+) -> Completion:
     thoughts = []
     try:
         async for chunk in stream:
+            await turnstile.enter()
             builder.add(chunk.model_dump(exclude_none=True, warnings=False))
             if chunk.choices and getattr(chunk.choices[0].delta, "thinking_blocks", None):
                 thoughts.append(chunk)
