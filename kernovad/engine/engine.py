@@ -145,6 +145,9 @@ class Engine:
 
     async def close(self) -> None:
         """Stop whatever still runs, and leave it to resume at the next start. `serve` has ended."""
+        # Its last claim may still be queued, and would launch runs that nothing then stops.
+        with contextlib.suppress(StorageError):
+            await self._store.write(lambda _tx: None)
         slots = list(self._slots.values())
         for slot in slots:
             slot.task.cancel()

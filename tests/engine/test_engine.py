@@ -288,6 +288,18 @@ async def test_a_result_that_the_disk_refuses_is_written_later_and_not_made_agai
 
 
 @pytest.mark.parametrize("backend", ["sqlite"], indirect=True)
+async def test_a_run_that_is_claimed_as_the_engine_closes_is_stopped_too(rig):
+    rig.on_step = lambda _call, _text: asyncio.Event().wait()
+    for turns in range(6):
+        run_id = await rig.start(echo)
+        for _ in range(turns):
+            await asyncio.sleep(0)
+        await rig.halt()
+        assert (rig.run(run_id).status, rig.engine._slots) == ("pending", {})
+        await rig.boot()
+
+
+@pytest.mark.parametrize("backend", ["sqlite"], indirect=True)
 async def test_a_burst_of_kills_fails_no_run(rig, monkeypatch):
     monkeypatch.setattr("kernovad.engine.engine._RESPITE_S", 3600)
     rig.on_step = lambda _call, _text: asyncio.Event().wait()
