@@ -4,13 +4,16 @@ import asyncio
 import contextlib
 import functools
 import logging
+import re
 from collections.abc import AsyncIterator, Awaitable, Callable
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
 from temporalio import activity
-from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
+from temporalio.api.enums.v1 import TaskQueueType
+from temporalio.api.taskqueue.v1 import TaskQueue
+from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest, DescribeTaskQueueRequest
 from temporalio.client import Client
 from temporalio.runtime import LogForwardingConfig, LoggingConfig, Runtime, TelemetryConfig, TelemetryFilter
 from temporalio.service import RPCError, RPCStatusCode, TLSConfig
@@ -33,7 +36,9 @@ async def connect(settings: EngineSettings, data_dir: Path) -> Client:
                 settings.address, namespace=settings.namespace, api_key=key, tls=tls, runtime=_runtime()
             )
     except (RuntimeError, TimeoutError) as error:
-        raise _unreachable(settings, str(error)) from None
+        # The SDK gives a Rust value, nested many deep, in which the system's own words are one field.
+        said = re.search(r'message: "(.+?)"', str(error))
+        raise _unreachable(settings, said[1] if said else str(error)) from None
     except ValueError as error:
         raise ConfigError(f"engine.address or engine.api_key cannot be used: {error}.") from None
     if problem := await check(client, settings):
@@ -57,6 +62,22 @@ async def check(client: Client, settings: EngineSettings) -> KernovaError | None
             return ConfigError(f"Temporal at {settings.address} refuses this daemon. Check engine.api_key.")
         return _unreachable(settings, error.message)
     return None
+
+
+async def lacks_workers(client: Client, home_queue: str) -> bool:
+    """Whether Temporal says that nobody has lately asked for a model call."""
+    question = DescribeTaskQueueRequest(
+        namespace=client.namespace,
+        task_queue=TaskQueue(name=models_queue(home_queue)),
+        task_queue_type=TaskQueueType.TASK_QUEUE_TYPE_ACTIVITY,
+    )
+    try:
+        queue = await client.workflow_service.describe_task_queue(
+            question, timeout=timedelta(seconds=_ANSWER_S)
+        )
+    except RPCError:
+        return False
+    return not queue.pollers
 
 
 def model_worker(

@@ -1,4 +1,4 @@
-"""Getting word to workflows, through any outage of the Temporal server."""
+"""Getting word to workflows through any outage, and saying what holds them up."""
 
 import asyncio
 import logging
@@ -61,15 +61,21 @@ class Signaller:
     async def _watch(self, client: Client, tickets: Tickets) -> None:
         while True:
             await asyncio.sleep(_CHECK_S)
-            error, was_down = await connection.check(client, self._settings), bool(self.problem)
-            self.problem = error.message if error else None
+            earlier, self.problem = self.problem, await self._diagnose(client, tickets)
             if self.problem:
-                if not was_down:
+                if not earlier:
                     log.error("%s", self.problem)
                 for listener in self.on_stalled if tickets else ():
                     listener(self.problem)
-            elif was_down or self._outbox.empty():
-                if was_down:
-                    log.info("Temporal answers again")
-                for word in tickets.silent(0 if was_down else _SILENCE_S):
+            elif earlier or self._outbox.empty():
+                if earlier:
+                    log.info("Work goes on again")
+                for word in tickets.silent(0 if earlier else _SILENCE_S):
                     self._outbox.put_nowait(word)
+
+    async def _diagnose(self, client: Client, tickets: Tickets) -> str | None:
+        if error := await connection.check(client, self._settings):
+            return error.message
+        if tickets.model_calls_are_stuck() and await connection.lacks_workers(client, self._queue):
+            return "Model calls wait for a worker. Start `kernovad worker`, or raise engine.model_slots."
+        return None

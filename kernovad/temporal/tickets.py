@@ -47,6 +47,11 @@ class Tickets:
         """Whether anything waits on Temporal."""
         return bool(self._dealings)
 
+    def model_calls_are_stuck(self) -> bool:
+        """Some wait to be taken, and none is being made."""
+        taken = [each.taker.done() for each in self._tickets.values() if each.ref.name == MODEL_CALL]
+        return bool(taken) and not any(taken)
+
     @contextlib.contextmanager
     def issue(self, run: RunRef, name: str, key: str) -> Iterator[asyncio.Future[object]]:
         """Open a ticket. The future gives whoever takes it, whose activity lasts as long as this block."""

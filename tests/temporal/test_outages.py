@@ -55,7 +55,11 @@ async def test_accepted_work_outlives_the_server_and_all_that_it_held(own_server
 @pytest.mark.parametrize(
     ("wrong", "error", "cause"),
     [
-        (lambda: {"address": f"127.0.0.1:{free_port()}"}, EngineUnavailable, "Cannot reach Temporal at 127"),
+        (
+            lambda: {"address": f"127.0.0.1:{free_port()}"},
+            EngineUnavailable,
+            r"\d: Connection refused. Start",
+        ),
         (lambda: {"address": "not an address"}, ConfigError, "engine.address"),
         (lambda: {"namespace": "absent"}, ConfigError, "no namespace `absent`"),
         (lambda: {"tls": True}, EngineUnavailable, "engine.tls"),

@@ -48,11 +48,17 @@ async def test_a_worker_streams_fails_and_stops_as_the_daemon_would(app, kernel,
     assert await worker.process.wait() == 0
 
 
-async def test_a_free_slot_goes_to_the_highest_priority(daemon, app, model, workers):
+async def test_calls_wait_visibly_for_a_worker_which_takes_them_by_priority(
+    daemon, app, kernel, model, workers
+):
+    async def problems():
+        return (await kernel.daemon.status()).problems
+
     priorities = ["low", "medium", "critical", "high"]
     asks = [asyncio.create_task(app.ask(priority, priority=priority)) for priority in priorities]
     tickets = daemon.core.engine.tickets._tickets
     await eventually(lambda: sum(each.ref.name == "model.request" for each in tickets.values()) == 4)
+    assert "wait for a worker" in (await eventually(problems))[0]
     await (await workers(app)).start("--slots=1")
     await asyncio.gather(*asks)
     order = [request["messages"][-1]["content"] for request in model.requests]
