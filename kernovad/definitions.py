@@ -6,6 +6,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar, cast
 
+import apsw
+
 from kernova_client.errors import Ambiguous, NotFound
 from kernova_client.protocol.apps import Named
 from kernova_client.protocol.base import Defined, Listing, Page
@@ -30,7 +32,13 @@ def pin(tx: Tx, value: object) -> str:
 
 def pinned(db: Reader, hash: str, type: type[T]) -> T:
     """The value with this hash. It is shared: do not change it."""
-    return cast(T, _decode(db.value("SELECT body FROM contents WHERE hash = ?", (hash,)), cast(Any, type)))
+    return cast(T, _content(db.connection, hash, cast(Any, type)))
+
+
+@functools.lru_cache(maxsize=256)
+def _content(connection: apsw.Connection, hash: str, type: Any) -> Any:
+    [(body,)] = Reader(connection).all("SELECT body FROM contents WHERE hash = ?", (hash,))
+    return _decode(body, type)
 
 
 _decode = functools.lru_cache(maxsize=256)(load)

@@ -39,6 +39,8 @@ class Branches:
     def close(self) -> None:
         self._alarm.clear()
         self._blocked.clear()
+        # The callback holds the run, whose memory would otherwise wait for the collector.
+        self._all_blocked = lambda _topics, _due: None
 
     async def gather(self, branches: Sequence[Awaitable[R]]) -> list[R]:
         if len(branches) <= 1:

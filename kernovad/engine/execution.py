@@ -149,6 +149,7 @@ class Execution:
         except Exception as exception:
             error = dump(failure_from(exception, self.run))
             record = await self.commit(lambda tx: call.end(tx, "failed", error=error))
+        call.close()
         self.records[call.key] = record
         return record
 
@@ -256,6 +257,10 @@ class Call:
             self.key, self.name, "started", self.attempt + 1, tx.now, due_at=tx.now + ms, error=error
         )
         return self._save(tx, record, self._with_record)
+
+    def close(self) -> None:
+        """The additions refer back to this call, so it and its run would otherwise wait for the collector."""
+        self._with_begin, self._with_record = [], []
 
     def _save(self, tx: Tx, record: Record, additions: list[Callable[[Tx], object]]) -> Record:
         steps.save(tx, self.run.id, record)

@@ -62,8 +62,7 @@ class Directory(Endpoints):
         With no app, any definition of the name will do: the answer only describes, and nothing is called.
         """
         if app is None:
-            named = (each for each in PROVIDERS.all(self._db) if each.name == provider)
-            return next(named, None)
+            return next(iter(PROVIDERS.named(self._db, provider)), None)
         return PROVIDERS.find(self._db, app, provider, only_there=self._is_known(provider))
 
     def extension(self, defined: Definition[Provider]) -> Endpoint:

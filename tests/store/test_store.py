@@ -1,4 +1,5 @@
 import asyncio
+from collections import Counter
 
 import apsw
 import pytest
@@ -91,3 +92,20 @@ def test_a_file_that_is_no_database_is_refused(tmp_path):
     (tmp_path / "kernova.db").write_text("plain text " * 100)
     with pytest.raises(StorageError, match="not a database"):
         Store(tmp_path / "kernova.db")
+
+
+async def test_a_flood_shares_one_commit_but_not_one_turn_of_the_loop(store, monkeypatch):
+    commits, turn, ran_in, woken_in, commit = [], 0, [], [], store._commit
+    monkeypatch.setattr(store, "_commit", lambda: commits.append(commit()))
+
+    async def write():
+        await store.write(lambda tx: ran_in.append(turn))
+        woken_in.append(turn)
+
+    flood = asyncio.gather(*(write() for _ in range(200)))
+    while not flood.done():
+        turn += 1
+        await asyncio.sleep(0)
+
+    assert len(commits) == 1
+    assert [max(Counter(turns).values()) for turns in (ran_in, woken_in)] == [16, 16]
