@@ -35,7 +35,7 @@ MOVES = {
 
 # In the database, so that a crash forgets exactly what it makes the engine forget.
 WITNESS = """
-CREATE TABLE effects (key TEXT);
+CREATE TABLE effects (key TEXT, status TEXT);
 CREATE TABLE moves (before TEXT, after TEXT, running INTEGER);
 CREATE TRIGGER moved AFTER UPDATE OF status ON runs WHEN old.status != new.status BEGIN
     INSERT INTO moves SELECT old.status, new.status, count(*) FROM runs WHERE status = 'running' AND level = 0;
@@ -134,7 +134,12 @@ class World:
         if kind == "failing step" and key not in self._has_failed:
             self._has_failed.add(key)
             raise ModelUnavailable("Not this time.")
-        return lambda tx: tx.execute("INSERT INTO effects VALUES (?)", (key,)) and key
+        if key not in self._has_failed and self.chance.random() < 0.1:
+            # A cancel that commits just before the step's record, when it is too late to stop the body.
+            self._has_failed.add(key)
+            self.store.write(lambda tx: self.engine.endings.cancel(tx, call.run))
+        sql = "INSERT INTO effects SELECT ?, status FROM runs WHERE id = ?"
+        return lambda tx: tx.execute(sql, (key, call.run.id)) and key
 
 
 @pytest.fixture
@@ -187,6 +192,7 @@ async def test_runs_move_only_as_they_may_and_end_as_if_undisturbed(world, chanc
     assert outputs == {id: value_of(node) for id, node in trees.items()}
     steps = [key for node in trees.values() for key in keys_in(node, "step")]
     assert Counter(world.column("SELECT key FROM effects")) == Counter(steps)
+    assert set(world.column("SELECT status FROM effects")) <= {"running"}
     children = [key for node in trees.values() for key in keys_in(node, "child")]
     assert Counter(world.column("SELECT parent_key FROM runs WHERE level > 0")) == Counter(children)
     assert [move for move in db.all("SELECT before, after FROM moves") if move[1] not in MOVES[move[0]]] == []
