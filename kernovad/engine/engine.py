@@ -31,10 +31,9 @@ _STRIDE = 128
 # A run interrupted this often with no progress is resumed alone, until it progresses or has lasted a while.
 _SUSPECT_AFTER = 2
 _TRIAL_S = 3.0
-# An operator's kill -9 looks the same as a crash, so one failed trial is not enough to fail the run.
-_MOST_TRIALS = 3
-# Nor is a trial repeated until the daemon has lived this long without the run, or a burst of kills would convict it.
-_RESPITE_S = 3.0
+# An operator's kill -9 looks the same as a crash. So a run has two more trials before it is failed, each once the
+# daemon has lived this long without it, which it does not during a burst of kills.
+_RESPITES_MS = (3000, 30_000)
 
 
 @dataclass(slots=True)
@@ -115,7 +114,7 @@ class Engine:
 
         def requeue(tx: Tx) -> None:
             backend.adopt(tx, self._backend)
-            for run in runs.requeue_interrupted(tx, _MOST_TRIALS):
+            for run in runs.requeue_interrupted(tx, _RESPITES_MS):
                 error = CrashLoop("The daemon died each time that it resumed this run. See its log.")
                 self.endings.fail(tx, run, failure_of(error))
 
@@ -253,8 +252,6 @@ class Engine:
         return Execution(self._store, self._bodies, run, branches)
 
     async def _begin_trial(self, slot: _Slot, execution: Execution) -> None:
-        if runs.trials(self._store.reader, slot.run):
-            await asyncio.sleep(_RESPITE_S)
         await self._trial.acquire()
         trial = asyncio.create_task(self._watch_trial(execution))
         trial.add_done_callback(lambda _: self._trial.release())

@@ -1,7 +1,7 @@
 """The `runs` table, with the `waits` of those that are parked."""
 
 import functools
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from msgspec import Struct
@@ -271,18 +271,20 @@ def reopen(tx: Tx, run: Run) -> None:
         tx.notify(DUE, deadline)
 
 
-def requeue_interrupted(tx: Tx, most_trials: int) -> list[Run]:
+def requeue_interrupted(tx: Tx, respites_ms: Sequence[int]) -> list[Run]:
     """Requeue what a crash left running, and return those runs that have had all their trials."""
-    sql = f"SELECT {_COLUMNS} FROM runs WHERE status = 'running' AND trials >= ?"
-    culprits = _runs(tx.all(sql, (most_trials,)))
+    sql = f"SELECT {_COLUMNS} FROM runs WHERE status = 'running' AND trials > ?"
+    culprits = _runs(tx.all(sql, (len(respites_ms),)))
+    # A respite that the crash cut short starts again.
+    for trials, ms in enumerate(respites_ms, 1):
+        for unfinished in ("wake_at IS NOT NULL", "status = 'running'"):
+            tx.execute(
+                f"UPDATE runs SET wake_at = ? WHERE {unfinished} AND trials = ?", (tx.now + ms, trials)
+            )
     tx.execute(
         "UPDATE runs SET status = 'pending', interruptions = interruptions + 1 WHERE status = 'running'"
     )
     return culprits
-
-
-def trials(db: Reader, run: Run) -> int:
-    return int(db.value("SELECT trials FROM runs WHERE seq = ?", (run.seq,)) or 0)
 
 
 def count_trial(tx: Tx, run: Run) -> None:

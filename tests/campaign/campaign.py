@@ -19,7 +19,7 @@ _STARTING_POINTS = [AT_START, AT_START, *faults.RECOVERY_POINTS]
 
 # How long a point may take to be reached, and how long nothing may happen before the campaign gives up.
 _POINT_S = 5.0
-_STALL_S = 30.0
+_STALL_S = 60.0
 # A restart gives every absent client its grace anew, so without a lull no outcome would be called unknown.
 _KILLS_BETWEEN_LULLS = 50
 

@@ -300,24 +300,20 @@ async def test_a_run_that_is_claimed_as_the_engine_closes_is_stopped_too(rig):
 
 
 @pytest.mark.parametrize("backend", ["sqlite"], indirect=True)
-async def test_a_burst_of_kills_fails_no_run(rig, monkeypatch):
-    monkeypatch.setattr("kernovad.engine.engine._RESPITE_S", 3600)
+async def test_a_burst_of_kills_fails_no_run(rig):
     rig.on_step = lambda _call, _text: asyncio.Event().wait()
     run_id = await rig.start(echo, "innocent")
-    for attempts in (1, 2, 3, 3, 3, 3, 3, 3):
-        await eventually(lambda n=attempts: rig.run(run_id).status == "running" and len(rig.made) >= n)
-        await rig.store.write(lambda tx: None)
+    for attempts, life_ms in ((1, 0), (2, 0), (3, 0), (4, 3000), *[(4, 10_000)] * 6):
+        clock.jump(life_ms)
+        await eventually(lambda n=attempts: len(rig.made) == n)
         await rig.halt(crash=True)
         await rig.boot()
-    await rig.halt()
     rig.on_step = None
-    monkeypatch.setattr("kernovad.engine.engine._RESPITE_S", 0)
-    await rig.boot()
-    assert await rig.result(run_id) == "innocent"
+    clock.jump(30_000)
+    assert (await rig.result(run_id), len(rig.made)) == ("innocent", 5)
 
 
-async def test_only_the_run_that_keeps_crashing_the_daemon_is_failed(rig, monkeypatch):
-    monkeypatch.setattr("kernovad.engine.engine._RESPITE_S", 0)
+async def test_only_the_run_that_keeps_crashing_the_daemon_is_failed(rig):
     poison_runs, hold_bystander = asyncio.Event(), True
 
     async def step(_call, text):
@@ -337,4 +333,5 @@ async def test_only_the_run_that_keeps_crashing_the_daemon_is_failed(rig, monkey
         await rig.halt(crash=True)
         hold_bystander = rig.run(bystander).interruptions < 1
         await rig.boot()
+        clock.jump(30_000)
     assert [await rig.result(poison), await rig.result(bystander)] == ["crash_loop", "bystander"]
