@@ -6,6 +6,7 @@ import itertools
 import multiprocessing
 import os
 import random
+import threading
 from pathlib import Path
 from typing import NamedTuple
 
@@ -69,7 +70,7 @@ class Victim:
         self.arguments = arguments
         self.fuse = faults.Fuse(FORKS)
         self.fuse.arm(armed)
-        self._process = FORKS.Process(target=_logged, args=(main, site, self.fuse, *arguments), daemon=True)
+        self._process = FORKS.Process(target=_as_child, args=(main, site, self.fuse, *arguments), daemon=True)
         self._process.start()
         self.pid = self._process.pid
 
@@ -88,7 +89,12 @@ class Victim:
         return self.exit_code
 
 
-def _logged(main, site, *arguments):
+def _as_child(main, site, *arguments):
+    def end_with_campaign():
+        multiprocessing.parent_process().join()
+        os._exit(1)
+
+    threading.Thread(target=end_with_campaign, daemon=True).start()
     os.dup2(os.open(site.log, os.O_WRONLY | os.O_APPEND | os.O_CREAT), 2)
     main(site, *arguments)
 
