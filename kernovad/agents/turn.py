@@ -56,7 +56,7 @@ class Turn(Struct, frozen=True):
     """By the number of the model call that first saw them."""
 
 
-QUEUE = Step("thread.queue", AskInput, bool)
+QUEUE = Step("thread.queue", AskInput, bool, in_order=True)
 BRIEF = Step("agent.brief", AskInput, Briefing)
 THINK = Step("model.call", Turn, ModelReply)
 HEAR = Step("thread.hear", AskInput, list[Heard])

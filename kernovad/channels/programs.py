@@ -64,8 +64,10 @@ class Handled(Value):
 MESSAGE = Program(
     "message", Received, Handled, event="channel.handling", lane=lambda _: LANE, joins_triggers=True
 )
-HANDLE: Step[Received, Assignment | None] = Step("message.handle", Received, cast(Any, Assignment | None))
-START = Step("message.start", Start, str)
+HANDLE: Step[Received, Assignment | None] = Step(
+    "message.handle", Received, cast(Any, Assignment | None), in_order=True
+)
+START = Step("message.start", Start, str, in_order=True)
 
 
 async def handle_message(ctx: Context, received: Received) -> Handled:
@@ -104,8 +106,8 @@ class LateResult(Value):
     error: Failure | None = None
 
 
-MEASURE: Step[Outgoing, int | None] = Step("send.measure", Outgoing, cast(Any, int | None))
-DELIVER = Step("send.deliver", Part, str)
+MEASURE: Step[Outgoing, int | None] = Step("send.measure", Outgoing, cast(Any, int | None), in_order=True)
+DELIVER = Step("send.deliver", Part, str, in_order=True)
 QUESTION: Step[Doubt, str | None] = Step("send.question", Doubt, cast(Any, str | None))
 RECALL = Step("send.recall", str, LateResult)
 

@@ -27,6 +27,8 @@ class Step(Generic[A, R]):
     name: str
     args: type[A]
     result: type[R]
+    in_order: bool = False
+    """Runs begin this step in the order in which they reach it, on any engine."""
 
 
 class StepFailed(Exception):

@@ -14,7 +14,7 @@ from temporalio.common import RawValue
 from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
 from kernovad.config.settings import EngineSettings
-from kernovad.engine import Engine, Run, backend, runs
+from kernovad.engine import Engine, Run, Step, backend, runs
 from kernovad.engine.branches import Branches
 from kernovad.engine.context import Body
 from kernovad.engine.execution import Call, Execution
@@ -50,6 +50,11 @@ class TemporalEngine(Engine):
         # A caller may choose a run's id, and may put anything in it.
         label = run.id if _OUR_OWN_ID.fullmatch(run.id) else f"{run.seq}-{run.created_at}"
         return RunRef(run.seq, f"{self.queue}/{label}", min(max(3 - round(run.priority / 10), 1), 5))
+
+    def bind(self, step: Step[Any, Any], body: Body[Any, Any]) -> None:
+        super().bind(step, body)
+        if step.in_order:
+            self.tickets.in_order.add(step.name)
 
     async def recover(self) -> None:
         self._client = await connection.connect(self._settings, self._data_dir)

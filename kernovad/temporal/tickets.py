@@ -5,6 +5,7 @@ None of this is stored. After a restart the programs issue new tickets, and the 
 
 import asyncio
 import contextlib
+import itertools
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -39,6 +40,8 @@ class _Dealings:
 
 class Tickets:
     def __init__(self, signal: Callable[[RunRef], None]) -> None:
+        self.in_order: set[str] = set()
+        """The steps that no later ticket may overtake."""
         self._signal = signal
         self._tickets: dict[str, _Ticket] = {}
         self._dealings: dict[RunRef, _Dealings] = {}
@@ -77,6 +80,8 @@ class Tickets:
         """Hand a ticket back, and wait until its work is over. Only the first to do so starts that work."""
         if ticket := self._tickets.get(ticket_id):
             if not ticket.taker.done():
+                if ticket.ref.name in self.in_order:
+                    self._let_ahead(ticket)
                 ticket.taker.set_result(taker)
             await ticket.closed.wait()
 
@@ -124,6 +129,12 @@ class Tickets:
                 dealings.heard_at = now
                 found.append((dealings.run, dealings.is_coming))
         return found
+
+    def _let_ahead(self, later: _Ticket) -> None:
+        """Temporal keeps no order among workflows. Holding the later step back would let one stall them all."""
+        for ticket in itertools.takewhile(lambda each: each is not later, self._tickets.values()):
+            if ticket.ref.name == later.ref.name and not ticket.taker.done():
+                ticket.taker.set_result(None)
 
     def _with(self, run: RunRef) -> _Dealings:
         if run not in self._dealings:

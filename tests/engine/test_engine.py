@@ -16,6 +16,7 @@ from tests.support.waiting import eventually
 
 MAIN, CHILD = Program("main", str, object), Program("child", str, object)
 ECHO, OTHER = Step("echo", str, str), Step("other", str, str)
+QUEUED = Step("queued", str, str, in_order=True)
 DAY = 86_400_000
 
 
@@ -34,6 +35,7 @@ class Rig:
                 program, lambda ctx, input, kind=program.kind: self.programs[kind](ctx, input)
             )
         self.engine.bind(ECHO, self._echo)
+        self.engine.bind(QUEUED, self._echo)
         await self.engine.recover()
         self._serving = asyncio.create_task(self.engine.serve())
 
@@ -185,6 +187,14 @@ async def test_runs_start_by_priority_then_age_and_a_waiting_one_holds_no_slot(r
     for run_id in started:
         await rig.parked(run_id)
     assert order == ["2", "0", "3", "1"]
+
+
+async def test_runs_begin_an_ordered_step_in_the_order_in_which_they_reach_it(rig):
+    texts = [str(number) for number in range(16)]
+    started = await asyncio.gather(
+        *(rig.start(lambda ctx, text: ctx.step("q", QUEUED, text), text) for text in texts)
+    )
+    assert [await rig.result(run_id) for run_id in started] == rig.made == texts
 
 
 async def test_a_retry_waits_and_calls_the_body_with_a_higher_attempt(rig):
