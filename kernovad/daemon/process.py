@@ -42,7 +42,7 @@ def run_daemon(
     # What start-up has loaded lives for ever, so collections need not look at it.
     gc.freeze()
     # Most of a run's objects go when it ends. Collecting as often as Python does would walk them all before that.
-    gc.set_threshold(10_000, 2, 25)
+    gc.set_threshold(5000, 1, 50)
     try:
         data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
         with lock.hold(data_dir):

@@ -5,7 +5,10 @@ import logging
 from collections.abc import Awaitable, Callable, Iterable
 from typing import Any, cast
 
-from jsonrpcserver import JsonRpcError, Success, async_dispatch_to_serializable
+from jsonrpcserver import JsonRpcError, Success
+from jsonrpcserver.async_dispatcher import dispatch_request
+from jsonrpcserver.dispatcher import create_request, to_response
+from jsonrpcserver.response import to_serializable
 
 from kernova_client._wire import checked, error_object
 from kernova_client.errors import InternalError, InvalidParams, InvalidRequest, KernovaError, MethodNotFound
@@ -43,10 +46,6 @@ def _fault_in(request: object) -> str | None:
     return None
 
 
-def _unchanged(request: Any) -> Any:
-    return request
-
-
 class _Table(dict[str, _Endpoint]):
     """jsonrpcserver's own reply to an unknown method lacks the code that all our errors carry."""
 
@@ -71,16 +70,15 @@ class Dispatcher:
     async def dispatch(self, origin: Origin, request: Any) -> Json | None:
         """Answer one request, or return None for a notification.
 
-        One at a time, because jsonrpcserver rejects a whole batch for one bad member.
+        jsonrpcserver's entry points take batches. They reject a whole one for one bad member, and give even
+        a lone request a task of its own, which delays its reply by three turns of the loop.
         """
         if fault := _fault_in(request):
             return invalid_request(fault)
         # Passed whole, since as keywords a caller's names could collide with the endpoint's own.
         request["params"] = [request.get("params")]
-        reply = await async_dispatch_to_serializable(
-            request, self._table, context=origin, deserializer=_unchanged, validator=_unchanged
-        )
-        return cast(Json | None, reply)
+        outcome = await dispatch_request(self._table, origin, create_request(request))
+        return cast(Json, to_serializable(to_response(*outcome))) if "id" in request else None
 
     def _endpoint(self, method: AnyMethod, function: Function) -> _Endpoint:
         async def endpoint(origin: Origin, given: object) -> Any:

@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 _MAX_BATCH = 256
 # Transactions run, or announced, in one turn of the loop. Each that is announced wakes a task, so this also
 # paces a flood of runs, and other callers are heard in between.
-_SLICE = 16
+_SLICE = 8
 _LOCK_RETRY_S = 0.02
 _STORAGE_RETRY_S = 0.5
 STORAGE_FAULTS = (apsw.FullError, apsw.IOError, apsw.CorruptError, apsw.ReadOnlyError, apsw.CantOpenError)

@@ -108,4 +108,4 @@ async def test_a_flood_shares_one_commit_but_not_one_turn_of_the_loop(store, mon
         await asyncio.sleep(0)
 
     assert len(commits) == 1
-    assert [max(Counter(turns).values()) for turns in (ran_in, woken_in)] == [16, 16]
+    assert [max(Counter(turns).values()) for turns in (ran_in, woken_in)] == [8, 8]
