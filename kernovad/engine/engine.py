@@ -82,6 +82,8 @@ class Engine:
     def set_capacity(self, lane: str, slots: int) -> None:
         """Say how many of a lane's runs may execute at once. A lane that was never given any has none."""
         self._capacity[lane] = slots
+        if not slots:
+            del self._capacity[lane]
         self._work.set()
 
     def is_closed(self, lane: str) -> bool:
@@ -205,6 +207,8 @@ class Engine:
         if self._slots.get(slot.run.id) is slot:
             del self._slots[slot.run.id]
         self._used[slot.run.lane] -= 1
+        if not self._used[slot.run.lane]:
+            del self._used[slot.run.lane]
         if slot.run.lane in self._ready:
             self._work.set()
 

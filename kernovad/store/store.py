@@ -49,7 +49,7 @@ class Store:
     def __init__(self, path: Path, *, durable: bool = True) -> None:
         self.path = path
         self.problem: str | None = None
-        """Why the last commit failed, until one succeeds."""
+        """Why the last commit failed, until one that had something to write succeeds."""
         self._connections: list[apsw.Connection] = []
         try:
             self._writer = self._connect()
@@ -139,12 +139,14 @@ class Store:
             batch, self._queue = self._queue[:_MAX_BATCH], self._queue[_MAX_BATCH:]
             try:
                 await self._begin()
+                changes = self._writer.total_changes()
                 await _in_slices(self._apply, batch)
                 await asyncio.get_running_loop().run_in_executor(self._commit_thread, self._commit)
             except apsw.Error as error:
                 self._abandon(batch, error)
             else:
-                self.problem = None
+                if self._writer.total_changes() > changes:
+                    self.problem = None
                 await _in_slices(_announce, batch)
             # Let the tasks that this commit woke queue their next writes, so that those share a commit.
             await asyncio.sleep(0)
