@@ -65,9 +65,9 @@ async def test_a_content_that_is_pinned_after_its_verdict_stays(daemon):
         verdicts = contents.judge(tx, tx.now + 1)
         definitions.pin(tx, "wanted again")
         contents.prune(verdicts, tx)
-        return [definitions.pinned(tx, hash, str) for hash in hashes]
+        return [tx.value("SELECT body FROM contents WHERE hash = ?", (hash,)) for hash in hashes]
 
-    assert await daemon.core.store.write(sweep) == ["wanted again", None]
+    assert await daemon.core.store.write(sweep) == ['"wanted again"', None]
 
 
 def test_retention_knows_every_table_that_refers_to_contents(daemon):
