@@ -53,6 +53,8 @@ class Core:
         self.parts = Parts()
         self.apis: list[object] = []
         """Objects whose methods are marked with `serves`."""
+        self.probes: list[Callable[[], Awaitable[object]]] = []
+        """Raise if what the engine needs is out of reach. A reload that keeps `[engine]` does without them."""
         self.openers: list[Callable[[], Awaitable[object]]] = []
         """Awaited in order, before any run resumes or any client is let in."""
         self.services: list[Callable[[], Coroutine[Any, Any, None]]] = []

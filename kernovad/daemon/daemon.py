@@ -46,8 +46,13 @@ class Daemon:
         auto_started: bool = False,
         durable: bool = True,
         supervisors: Supervisors | None = None,
+        proven: Settings | None = None,
     ) -> None:
-        """`supervisors` are given, and closed, by a process that keeps them for its next daemon."""
+        """`supervisors` are given, and closed, by a process that keeps them for its next daemon.
+
+        `proven` are the settings that it last served with.
+        """
+        self._is_engine_proven = proven is not None and proven.engine == settings.engine
         self._supervisors = supervisors
         self._data_dir = data_dir
         self._settings = settings
@@ -91,6 +96,9 @@ class Daemon:
             stack.callback(server.close)
             stack.push_async_callback(core.engine.close)
 
+            # An outage must not turn a reload into an exit.
+            for probe in () if self._is_engine_proven else core.probes:
+                await probe()
             await core.engine.recover()
             for opener in core.openers:
                 await opener()

@@ -128,16 +128,16 @@ class _Process:
     async def _serve_reloaded(self) -> None:
         earlier = self._serving
         try:
-            await self._serve_next(lambda: None)
+            await self._serve_next(lambda: None, earlier)
         except (KernovaError, OSError) as error:
             # Some mistakes, such as a port that is taken, show only when the settings are used.
             if self._serving or self._is_stopping:
                 raise
             log.error("The settings stay as they were. %s", error)
             self._next = earlier
-            await self._serve_next(lambda: None)
+            await self._serve_next(lambda: None, earlier)
 
-    async def _serve_next(self, on_ready: Callable[[], object]) -> None:
+    async def _serve_next(self, on_ready: Callable[[], object], proven: Settings | None = None) -> None:
         settings, self._next, self._serving = self._next, None, None
         assert settings
         logging.getLogger("kernovad").setLevel(logging.DEBUG if settings.debug else logging.INFO)
@@ -154,6 +154,7 @@ class _Process:
             auto_started=self._auto_started,
             durable=self._durable,
             supervisors=self._supervisors,
+            proven=proven,
         )
         await self._daemon.serve(ready, self._systemd.sockets)
 

@@ -107,12 +107,14 @@ def worker(client: Client, queue: str, **options: Any) -> Worker:
 async def polling(worker: Worker, drain_ms: int = 0) -> AsyncIterator[asyncio.Task[None]]:
     """Run a worker. The task ends early only if Temporal turns it away for good."""
     task = asyncio.create_task(worker.run())
+    task.add_done_callback(lambda _: task.cancelled() or task.exception())
     try:
         yield task
     finally:
         # Without a server, a worker cannot say goodbye, and its open activities simply time out.
-        with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(worker.shutdown(), _CLOSING_S + drain_ms / 1000)
+        if not task.done():
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(worker.shutdown(), _CLOSING_S + drain_ms / 1000)
 
 
 async def with_heartbeat(work: Awaitable[None]) -> None:

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import hashlib
+import logging
 import re
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
@@ -10,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from temporalio import activity
+from temporalio.client import Client
 from temporalio.common import RawValue
 from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
@@ -25,8 +27,11 @@ from kernovad.temporal.signaller import Signaller
 from kernovad.temporal.tickets import Tickets
 from kernovad.temporal.workflow import AGENDA, Agenda, RunRef, RunWorkflow
 
+log = logging.getLogger(__name__)
+
 # The lanes bound the work at home. A second bound could fill up with steps that wait on their own children.
 _STEPS_AT_ONCE = 1_000_000
+_AGAIN_S = 1
 _OUR_OWN_ID = re.compile(r"run_[0-9a-f]{25}")
 
 
@@ -44,6 +49,7 @@ class TemporalEngine(Engine):
         self.tickets = Tickets(self.signaller.signal)
         self._settings = settings
         self._data_dir = data_dir
+        self._client: Client | None = None
         self._workers = contextlib.AsyncExitStack()
 
     def ref(self, run: Run) -> RunRef:
@@ -56,20 +62,22 @@ class TemporalEngine(Engine):
         if step.in_order:
             self.tickets.in_order.add(step.name)
 
-    async def recover(self) -> None:
+    async def connect(self) -> None:
+        """Raise if Temporal is out of reach. Without this call, `serve` waits for it."""
         self._client = await connection.connect(self._settings, self._data_dir)
-        await super().recover()
 
     async def serve(self) -> None:
-        workers = [self._home_worker()]
-        if slots := self._settings.model_slots:
-            workers.append(connection.model_worker(self._client, self.queue, slots, self._take_model_call))
-        polls = [await self._workers.enter_async_context(connection.polling(each)) for each in workers]
         async with asyncio.TaskGroup() as group:
             group.create_task(super().serve())
-            group.create_task(self.signaller.serve(self._client, self.tickets))
-            for poll in asyncio.as_completed(polls):
-                await poll
+            while True:
+                client = self._client = self._client or await self.signaller.reach(
+                    self._data_dir, self.tickets
+                )
+                signalling = group.create_task(self.signaller.serve(client, self.tickets))
+                await self._poll(client)
+                signalling.cancel()
+                self._client = None
+                await self._workers.aclose()
 
     async def close(self) -> None:
         # In this order, since a step that stops wakes its workflow, and a closing worker could drop that task.
@@ -91,9 +99,20 @@ class TemporalEngine(Engine):
         if run.started_at is not None:
             self.tickets.ended(self.ref(run))
 
-    def _home_worker(self) -> Worker:
+    async def _poll(self, client: Client) -> None:
+        """Return once Temporal has turned this daemon away, as it does when a key expires or a namespace goes."""
+        workers = [self._home_worker(client)]
+        if slots := self._settings.model_slots:
+            workers.append(connection.model_worker(client, self.queue, slots, self._take_model_call))
+        polls = [await self._workers.enter_async_context(connection.polling(each)) for each in workers]
+        ended, _ = await asyncio.wait(polls, return_when=asyncio.FIRST_COMPLETED)
+        error = ended.pop().exception()
+        log.error("Temporal turned this daemon away: %s", error and (error.__cause__ or error))
+        await asyncio.sleep(_AGAIN_S)
+
+    def _home_worker(self, client: Client) -> Worker:
         return connection.worker(
-            self._client,
+            client,
             self.queue,
             workflows=[RunWorkflow],
             workflow_runner=UnsandboxedWorkflowRunner(),

@@ -7,7 +7,7 @@ from kernova_client.protocol.base import Failure
 from kernovad.models.request import Completion, ModelRequest
 
 PATH = "/worker"
-"""A WebSocket that gives `Welcome`. Below it, each model call's ticket has one that gives `Order`."""
+"""A WebSocket that gives `Welcome`, and stays open. Below it, each model call's ticket has one that gives `Order`."""
 
 
 class Welcome(Struct):

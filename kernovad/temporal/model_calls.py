@@ -41,8 +41,17 @@ class ModelCalls:
             if ticket_id := request.path.removeprefix(frames.PATH).strip("/"):
                 await self._engine.tickets.take(ticket_id, socket)
             else:
-                await socket.send_bytes(encode(frames.Welcome(self._namespace, self._engine.queue)))
+                await self._host(socket, has_slots=request.query.get("slots") != "0")
         return socket
+
+    async def _host(self, worker: web.WebSocketResponse, has_slots: bool) -> None:
+        """Welcome a worker, and count it for as long as it stays."""
+        self._engine.signaller.workers += has_slots
+        try:
+            await worker.send_bytes(encode(frames.Welcome(self._namespace, self._engine.queue)))
+            await worker.receive()
+        finally:
+            self._engine.signaller.workers -= has_slots
 
 
 async def _order(worker: web.WebSocketResponse, request: ModelRequest, on_text: OnText | None) -> Completion:

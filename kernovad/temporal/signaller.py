@@ -3,11 +3,13 @@
 import asyncio
 import logging
 from collections.abc import Callable
+from pathlib import Path
 
 from temporalio.client import Client
 from temporalio.common import Priority, WorkflowIDConflictPolicy
 from temporalio.service import RPCError
 
+from kernova_client.errors import KernovaError
 from kernovad.config.settings import EngineSettings
 from kernovad.temporal import connection
 from kernovad.temporal.tickets import Tickets
@@ -26,12 +28,25 @@ class Signaller:
         self.problem: str | None = None
         self.on_stalled: list[Callable[[str], object]] = []
         """Told of the problem, again and again, while work waits because of it."""
+        self.on_changed: list[Callable[[], object]] = []
+        """Called when the problem goes, or gives way to another."""
+        self.workers = 0
+        """How many workers with slots are attached. Temporal would remember a dead one for minutes."""
         self._settings = settings
         self._queue = queue
         self._outbox = asyncio.Queue[tuple[RunRef, bool]]()
 
     def signal(self, run: RunRef) -> None:
         self._outbox.put_nowait((run, True))
+
+    async def reach(self, data_dir: Path, tickets: Tickets) -> Client:
+        """Connect, however long that takes."""
+        while True:
+            try:
+                return await connection.connect(self._settings, data_dir)
+            except KernovaError as error:
+                self._report(error.message, tickets)
+            await asyncio.sleep(_CHECK_S)
 
     async def serve(self, client: Client, tickets: Tickets) -> None:
         async with asyncio.TaskGroup() as group:
@@ -61,21 +76,36 @@ class Signaller:
     async def _watch(self, client: Client, tickets: Tickets) -> None:
         while True:
             await asyncio.sleep(_CHECK_S)
-            earlier, self.problem = self.problem, await self._diagnose(client, tickets)
-            if self.problem:
-                if not earlier:
-                    log.error("%s", self.problem)
-                for listener in self.on_stalled if tickets else ():
-                    listener(self.problem)
-            elif earlier or self._outbox.empty():
+            earlier = self.problem
+            self._report(await self._diagnose(client, tickets), tickets)
+            if not self.problem and (earlier or self._outbox.empty()):
                 if earlier:
                     log.info("Work goes on again")
                 for word in tickets.silent(0 if earlier else _SILENCE_S):
                     self._outbox.put_nowait(word)
 
+    def _report(self, problem: str | None, tickets: Tickets) -> None:
+        earlier, self.problem = self.problem, problem
+        if _kind(problem) != _kind(earlier):
+            if problem:
+                log.error("%s", problem)
+            for changed in self.on_changed:
+                changed()
+        if problem and tickets:
+            for listener in self.on_stalled:
+                listener(problem)
+
     async def _diagnose(self, client: Client, tickets: Tickets) -> str | None:
         if error := await connection.check(client, self._settings):
             return error.message
-        if tickets.model_calls_are_stuck() and await connection.lacks_workers(client, self._queue):
+        has_slots = self.workers or self._settings.model_slots
+        if tickets.model_calls_are_stuck() and (
+            not has_slots or await connection.lacks_workers(client, self._queue)
+        ):
             return "Model calls wait for a worker. Start `kernovad worker`, or raise engine.model_slots."
         return None
+
+
+def _kind(problem: str | None) -> str | None:
+    """A problem without the system's own words, which vary in the course of one outage."""
+    return problem and problem.partition(": ")[0]

@@ -119,7 +119,8 @@ class Tickets:
         # Model calls go first, since the steps that fill the workflow's room may be waiting for them.
         untaken = [ticket.ref for ticket in dealings.tickets if not ticket.taker.done()]
         untaken.sort(key=lambda ticket: ticket.name != MODEL_CALL)
-        return Agenda(ending, untaken[:MOST_OPEN], list(dealings.children))
+        # A workflow must outlast its tickets, or one that closed late would count on it to come.
+        return Agenda(None if dealings.tickets else ending, untaken[:MOST_OPEN], list(dealings.children))
 
     def silent(self, seconds: float) -> list[tuple[RunRef, bool]]:
         """The workflows with something open that have long been quiet, and whether each was expected."""

@@ -36,6 +36,8 @@ from kernovad.temporal.relay import relaying
 
 log = logging.getLogger(__name__)
 
+_AGAIN_S = 1
+
 
 class Worker:
     def __init__(self, home: GatewayAddress, settings: Settings, environ: Mapping[str, str]) -> None:
@@ -51,8 +53,9 @@ class Worker:
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, self._stopping.set)
         slots, drain_ms = self._settings.model_slots, self._settings.shutdown_timeout_ms
-        queue = await self._greet()
+        home, queue = await self._greet()
         async with contextlib.AsyncExitStack() as stack:
+            stack.callback(asyncio.create_task(self._stay(home, queue)).cancel)
             stack.push_async_callback(self._transports.close)
             await stack.enter_async_context(relaying(socket, self._home))
             if slots:
@@ -67,21 +70,43 @@ class Worker:
         if self._fault:
             raise self._fault
 
-    async def _greet(self) -> str:
+    async def _stay(self, home: ClientConnection, queue: str) -> None:
+        """Keep in touch with the home daemon, which may come back as one that this worker is of no use to."""
+        while True:
+            async with home:
+                await home.wait_closed()
+            await asyncio.sleep(_AGAIN_S)
+            try:
+                home, its_queue = await self._greet()
+            except DaemonUnavailable:
+                continue
+            except KernovaError as error:
+                return self._fail(error)
+            if its_queue != queue:
+                await home.close()
+                return self._fail(
+                    ConfigError("The home daemon now serves another data folder. Start this worker again.")
+                )
+
+    async def _greet(self) -> tuple[ClientConnection, str]:
         try:
-            async with await self._open("") as home:
-                welcome = msgspec.json.decode(await home.recv(), type=frames.Welcome)
+            home = await self._open("")
+            welcome = msgspec.json.decode(await home.recv(), type=frames.Welcome)
+        except ConnectionClosed:
+            raise DaemonUnavailable(f"The daemon at {self._home.url} hung up. Try again.") from None
         except NotFound:
             raise ConfigError(
                 f"The daemon at {self._home.url} takes no workers. Set its engine.backend to `temporal`."
             ) from None
         if welcome.namespace != self._settings.namespace:
+            await home.close()
             raise ConfigError(f"Set engine.namespace to `{welcome.namespace}`, as it is on the home daemon.")
-        return welcome.queue
+        return home, welcome.queue
 
     async def _open(self, ticket_id: str) -> ClientConnection:
         url = f"{self._home.url.removesuffix('/rpc')}{frames.PATH}/{ticket_id}".removesuffix("/")
-        return await open_connection(f"{url}?version={__version__}", self._home.token)
+        query = f"version={__version__}&slots={self._settings.model_slots}"
+        return await open_connection(f"{url}?{query}", self._home.token)
 
     async def _take(self, ticket_id: str) -> None:
         try:
@@ -96,7 +121,7 @@ class Worker:
         with contextlib.suppress(ConnectionClosed):
             async with home:
                 order = msgspec.json.decode(await home.recv(), type=frames.Order)
-                reports = asyncio.Queue[frames.Report]()
+                reports = asyncio.Queue[bytes]()
                 tasks = [
                     asyncio.create_task(self._carry_out(order, reports)),
                     asyncio.create_task(_forward(reports, home)),
@@ -107,20 +132,22 @@ class Worker:
                     for task in tasks:
                         task.cancel()
 
-    async def _carry_out(self, order: frames.Order, reports: asyncio.Queue[frames.Report]) -> None:
+    async def _carry_out(self, order: frames.Order, reports: asyncio.Queue[bytes]) -> None:
+        """Reports are encoded here, so that one which cannot be fails the call."""
+
         def write(text: str) -> None:
-            reports.put_nowait(frames.Text(text))
+            reports.put_nowait(encode(frames.Text(text)))
 
         def reason(text: str) -> None:
-            reports.put_nowait(frames.Reasoning(text))
+            reports.put_nowait(encode(frames.Reasoning(text)))
 
         request = structs.replace(order.request, on_reasoning=reason if order.wants_reasoning else None)
         try:
             endpoint = self._endpoints.endpoint(request.model.partition("/")[0])
             completion = await self._transports.remote(endpoint, request, write if order.wants_text else None)
-            reports.put_nowait(frames.Completed(completion))
+            reports.put_nowait(encode(frames.Completed(completion)))
         except Exception as error:
-            reports.put_nowait(frames.Failed(failure_of(_explained(error))))
+            reports.put_nowait(encode(frames.Failed(failure_of(_explained(error)))))
 
     def _polling_ended(self, poll: asyncio.Task[None]) -> None:
         if not poll.cancelled() and (error := poll.exception()):
@@ -131,10 +158,10 @@ class Worker:
         self._stopping.set()
 
 
-async def _forward(reports: asyncio.Queue[frames.Report], home: ClientConnection) -> None:
+async def _forward(reports: asyncio.Queue[bytes], home: ClientConnection) -> None:
     with contextlib.suppress(ConnectionClosed):
         while True:
-            await home.send(encode(await reports.get()))
+            await home.send(await reports.get())
 
 
 def _explained(error: Exception) -> KernovaError:

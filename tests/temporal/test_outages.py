@@ -2,9 +2,11 @@
 
 import asyncio
 import contextlib
+import signal
 import ssl
 
 import pytest
+from temporalio.worker import Worker
 
 from kernova_client import Kernova
 from kernova_client.errors import ConfigError, EngineUnavailable
@@ -21,6 +23,31 @@ pytestmark = needs_temporal
 def own_server():
     with TemporalServer() as server:
         yield server
+
+
+async def test_a_reload_during_an_outage_leaves_the_daemon_serving(own_server, process):
+    await process.start(engine__backend="temporal", engine__address=own_server.address)
+    async with Kernova.create(url=process.url) as app:
+        own_server.kill()
+        (process.data_dir / "kernova.toml").write_text("debug = true")
+        process.process.send_signal(signal.SIGHUP)
+        await eventually(lambda: process.log.count("Serving ") == 2 or process.process.returncode, 60)
+        assert process.process.returncode is None
+        run = await app.submit("go")
+        await asyncio.to_thread(own_server.start)
+        assert (await run.result()).answer == "ok"
+
+
+async def test_a_daemon_that_temporal_turns_away_tries_again(daemon, app, monkeypatch, caplog):
+    async def refused(_worker):
+        monkeypatch.setattr(Worker, "run", run)
+        raise RuntimeError("the key has expired")
+
+    run = Worker.run
+    monkeypatch.setattr(Worker, "run", refused)
+    await daemon.restart()
+    assert (await app.ask("go")).answer == "ok"
+    assert "turned this daemon away: the key has expired" in caplog.text
 
 
 async def test_accepted_work_outlives_the_server_and_all_that_it_held(own_server, model, tmp_path, caplog):

@@ -1,11 +1,14 @@
 """A home daemon that makes no model call itself, and workers in processes of their own."""
 
 import asyncio
+import shutil
 
 import pytest
 from aiohttp import web
 
 from kernova_client import Kernova
+from tests.support.daemons import InProcessDaemon
+from tests.support.gateway import gateway_url
 from tests.support.model_server import Chunks, call, then_report
 from tests.support.temporal import needs_temporal
 from tests.support.waiting import eventually, pending_approval, run_in_status
@@ -49,8 +52,15 @@ async def test_a_worker_streams_fails_and_stops_as_the_daemon_would(app, kernel,
 
 
 async def test_calls_wait_visibly_for_a_worker_which_takes_them_by_priority(
-    daemon, app, kernel, model, workers
+    daemon, app, kernel, model, workers, caplog, monkeypatch
 ):
+    monkeypatch.setattr("kernovad.temporal.signaller._CHECK_S", 0.1)
+
+    def times_told():
+        return sum(
+            "wait for a worker" in each.getMessage() for each in caplog.records if each.name == "kernova"
+        )
+
     async def problems():
         return (await kernel.daemon.status()).problems
 
@@ -59,10 +69,31 @@ async def test_calls_wait_visibly_for_a_worker_which_takes_them_by_priority(
     tickets = daemon.core.engine.tickets._tickets
     await eventually(lambda: sum(each.ref.name == "model.request" for each in tickets.values()) == 4)
     assert "wait for a worker" in (await eventually(problems))[0]
-    await (await workers(app)).start("--slots=1")
+    worker = await (await workers(app)).start("--slots=1")
     await asyncio.gather(*asks)
     order = [request["messages"][-1]["content"] for request in model.requests]
     assert order == ["critical", "high", "medium", "low"]
+
+    await eventually(lambda: not daemon.core.engine.signaller.problem)
+    assert times_told() == 1
+    await worker.kill()
+    await app.submit("go")
+    await eventually(lambda: times_told() == 2)
+
+
+async def test_a_worker_stays_through_a_restart_but_not_for_another_folder(daemon, app, worker, tmp_path):
+    daemon.settings["gateway"]["port"] = int(
+        (await gateway_url(app, "ws")).split(":")[2].removesuffix("/rpc")
+    )
+    await daemon.restart()
+    await eventually(lambda: daemon.core.engine.signaller.workers == 1)
+
+    await daemon.stop()
+    shutil.copytree(daemon.data_dir, tmp_path / "restored")
+    async with InProcessDaemon(tmp_path / "restored", daemon.settings):
+        assert await worker.process.wait() != 0
+    assert "another data folder" in worker.log
+    await daemon.start()
 
 
 async def test_a_lost_worker_costs_a_model_call_no_retry_and_a_tool_no_second_attempt(

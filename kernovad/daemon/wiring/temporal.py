@@ -15,6 +15,7 @@ def wire(core: Core) -> None:
     from kernovad.temporal.model_calls import ModelCalls
 
     assert isinstance(engine, TemporalEngine)
+    core.probes.append(engine.connect)
     calls = ModelCalls(engine, settings.namespace, core.models.send)
     core.models.send = calls.send
     route = Route(calls.serve, ("GET",), ("admin",))
@@ -29,6 +30,7 @@ def wire(core: Core) -> None:
                 peer.notify(NOTICE, Notice("engine", problem))
 
     engine.signaller.on_stalled.append(warn)
+    engine.signaller.on_changed.append(warned.clear)
     core.problems.append(lambda: engine.signaller.problem)
     core.components["temporal"] = lambda: {
         "address": settings.address,
