@@ -21,6 +21,7 @@ from kernovad.cli.options import Options
 from kernovad.cli.output import plain, print_json_line
 from kernovad.cli.work import as_json
 from kernovad.events.catalog import is_listed, is_reserved
+from kernovad.kinds import BUILT_IN_APP
 from kernovad.project.messages import Problem
 
 _MOST_CHARS = 300
@@ -112,7 +113,7 @@ def describe(event: Event) -> Iterator[Line]:
             yield Line(f"Channel: {data['channel']}", text)
         case ["channel", "send", "completed"]:
             yield Line(f"Channel: {data['name']}", "Sent a message")
-        case ["trigger" | "schedule" | "watcher" as rule, "fired"]:
+        case ["trigger" | "schedule" | "watcher" as rule, "fired"] if data["app"] != BUILT_IN_APP:
             yield Line(f"{rule.title()}: {data['name']}", "Fired")
         case ["trigger" | "schedule" | "watcher" as rule, "skipped" | "undelivered" as change]:
             cause = data["error"]["message"] if data["error"] else data["reason"]
