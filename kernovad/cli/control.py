@@ -15,7 +15,7 @@ import click
 from kernova_client._link.launch import Launch, launch, turn_to_launch
 from kernova_client.errors import TimedOut
 from kernovad.cli.options import F, Options
-from kernovad.cli.output import print_json
+from kernovad.cli.output import plain, print_json
 from kernovad.config.loading import from_assignments
 from kernovad.daemon import lock
 
@@ -82,6 +82,9 @@ def start_detached(options: Options, settings: dict[str, Any]) -> None:
         print_json({"pid": pid, "dataDir": str(folder)})
     else:
         click.echo(f"Started the daemon in {folder}, as process {pid}.")
+    # Its log is out of sight, and it starts even if its project has an error.
+    for problem in options.run(lambda app: app.get_kernel().daemon.status(), may_start=False).problems:
+        click.echo(f"Warning: {plain(problem)}", err=True)
 
 
 def stop_daemon(folder: Path) -> int | None:

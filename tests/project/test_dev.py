@@ -4,6 +4,7 @@ import asyncio
 import signal
 
 from kernova_client import Kernova
+from kernovad.cli.control import stop_daemon
 from kernovad.cli.trace import Line
 from tests.support.daemons import cli, is_alive
 from tests.support.projects import SLOW, VERSION, Dev, output_of, write
@@ -52,6 +53,35 @@ async def test_start_serves_a_project_and_sighup_reloads_it(process, tmp_path):
         pid = await output_of(app.get_kernel(), "pid")
     await process.kill()
     await eventually(lambda: not is_alive(pid))
+
+
+async def test_a_load_that_new_settings_overtake_defines_nothing(process, tmp_path):
+    slow_import = (
+        "import os, time\n"
+        "open('pid', 'w').write(str(os.getpid()))\n"
+        "while os.path.exists('pid'): time.sleep(0.01)"
+    )
+    write(tmp_path, "project/agents/version.py", slow_import + VERSION.format(1).replace("version", "stale"))
+    await process.start("--project", "project")
+    mark = tmp_path / "project/pid"
+    stale = await eventually(lambda: mark.exists() and mark.read_text())
+    write(tmp_path, "project/agents/version.py", VERSION.format(2))
+    write(tmp_path, "project/kernova.toml", "limits.batch = 7")
+    process.process.send_signal(signal.SIGHUP)
+    await eventually(lambda: "has loaded" in process.log)
+    mark.unlink()
+    await eventually(lambda: not is_alive(stale))
+    async with Kernova.create(url=process.url) as app:
+        assert await output_of(app.get_kernel(), "version") == 2
+
+
+async def test_a_detached_start_returns_after_the_load_and_tells_of_an_error(model, tmp_path):
+    write(tmp_path, "agents/wrong.py", "import nowhere")
+    try:
+        code, _, err = await cli("start", "--detach", "--project", ".")
+    finally:
+        await asyncio.to_thread(stop_daemon, tmp_path / "kernova-data")
+    assert (code, "agents/wrong.py:1: ModuleNotFoundError" in err) == (0, True)
 
 
 async def test_a_folder_that_is_no_project_is_refused(tmp_path):

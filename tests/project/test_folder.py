@@ -213,6 +213,14 @@ async def test_no_call_is_lost_to_reloads_under_load(kernel, reload):
     assert (await kernel.approvals.list(status="all")).items == []
 
 
+async def test_a_handlers_error_cannot_steer_the_terminal(project, kernel, reload, capfd):
+    write(project, "agents/tools/version.py", VERSION.format("getattr(os, '\\x1b[2J')"))
+    await reload()
+    assert not (await kernel.tools.invoke(name="version", arguments={})).success
+    logged = capfd.readouterr().err
+    assert "AttributeError" in logged and "\x1b" not in logged
+
+
 def test_a_projects_settings_beat_the_data_folders_and_lose_to_the_environment(project, tmp_path):
     write(tmp_path, "data/kernova.toml", 'project = "../my project"\nenv = "staging"\nlimits.batch = 1')
     write(project, "kernova.toml", "debug = true\nlimits.batch = 2\nlimits.nesting = 2")

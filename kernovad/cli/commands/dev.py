@@ -1,4 +1,5 @@
 import asyncio
+import contextlib
 import logging
 import signal
 from collections.abc import Callable, Coroutine
@@ -7,6 +8,7 @@ from typing import Any
 
 import click
 
+from kernova_client.errors import DaemonUnavailable
 from kernovad.cli.control import setting_options, settings_from
 from kernovad.cli.options import Options, with_options
 
@@ -37,7 +39,9 @@ def dev(options: Options, **flags: Any) -> None:
     def ready(stop: Callable[[int | None], None]) -> None:
         async def run(work: Coroutine[Any, Any, None]) -> None:
             try:
-                await work
+                # The daemon may have been stopped before the trace could reach it.
+                with contextlib.suppress(DaemonUnavailable):
+                    await work
             finally:
                 stop(None)
 

@@ -5,10 +5,18 @@ import sys
 
 import msgspec
 
+from kernova_client._terminal import plain
 from kernovad.project.host.contents import Mistake, gather
 from kernovad.project.host.leaving import end_soon
 from kernovad.project.host.serving import serve, tell
 from kernovad.project.messages import Launch, Refused
+
+
+class _PlainFormatter(logging.Formatter):
+    """A handler's error may quote a model or a sender."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        return plain(super().format(record))
 
 
 def main() -> None:
@@ -24,7 +32,9 @@ def main() -> None:
         end_soon()
         return
     # After the user's code, whose own choice of logging then stands.
-    logging.basicConfig(format=f"[{launch.app.replace('%', '%%')}] %(message)s")
+    handler = logging.StreamHandler()
+    handler.setFormatter(_PlainFormatter("[%(app)s] %(message)s", defaults={"app": launch.app}))
+    logging.basicConfig(handlers=[handler])
     asyncio.run(serve(launch, contents, control))
 
 

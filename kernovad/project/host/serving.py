@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import inspect
+import select
 import signal
 import socket
 from collections.abc import Callable
@@ -51,7 +52,7 @@ async def serve(launch: Launch, contents: Contents, control: socket.socket) -> N
 
 async def _live(app: Kernova, contents: Contents, control: socket.socket) -> None:
     try:
-        await _define(app, contents)
+        await _define(app, contents, control)
     except Mistake as mistake:
         tell(control, Refused(mistake.problem, has_defined=True))
     else:
@@ -62,15 +63,25 @@ async def _live(app: Kernova, contents: Contents, control: socket.socket) -> Non
     await finish(app)
 
 
-async def _define(app: Kernova, contents: Contents) -> None:
+async def _define(app: Kernova, contents: Contents, control: socket.socket) -> None:
     for value, place in sorted(contents.found.values(), key=_turn):
+        _require_wanted(control)
         with contents.blaming(place):
             if is_definition(value):
                 app.add(cast(Definition, value))
             elif inspect.isawaitable(result := cast(Callable[..., Any], value)(app)):
                 await result
             await app.ready()
+    _require_wanted(control)
     await app._call(apps.DECLARE, apps.Declare(definitions=list(app._defined)))
+
+
+def _require_wanted(control: socket.socket) -> None:
+    """A host that was dismissed as it loaded would write its definitions over a newer version's."""
+    poll = select.poll()
+    poll.register(control, select.POLLIN)
+    if poll.poll(0):
+        raise Mistake(Problem("A newer version is being loaded."))
 
 
 def _turn(found: Found) -> int:
