@@ -70,6 +70,7 @@ async def take(work, names):
     async with instant_model.running() as url, racing.lanes(names, url) as lanes:
         async for measure, name, sample in work(lanes):
             samples[measure][name].append(sample)
+            print(f"{measure} {name} {sample:.2f}", file=sys.stderr)
     medians = defaultdict(dict)
     for measure, by_name in samples.items():
         print(MEASURES[measure])

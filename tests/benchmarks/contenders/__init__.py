@@ -14,6 +14,9 @@ INSTRUCTIONS = "Use the tool."
 GOAL = "What is 2 plus 3?"
 SLOW_GOAL = "Take your time."
 
+TIMEOUT_S = 600
+"""For the peers' HTTP clients. Their default of 5 s to connect runs out while they start a thousand streams."""
+
 WORDS, STREAMED_WORDS, SLOW_WORDS = 50, 200, 20
 """In each kind of answer. When it is streamed, each word is a chunk."""
 

@@ -6,13 +6,13 @@ from agno.agent import Agent
 from agno.db.sqlite import SqliteDb
 from agno.models.openai import OpenAIChat
 
-from tests.benchmarks.contenders import INSTRUCTIONS, MODEL, Contender, add
+from tests.benchmarks.contenders import INSTRUCTIONS, MODEL, TIMEOUT_S, Contender, add
 
 
 @contextlib.asynccontextmanager
 async def with_sqlite(model_url, folder):
     agent = Agent(
-        model=OpenAIChat(id=MODEL, base_url=model_url, api_key="none"),
+        model=OpenAIChat(id=MODEL, base_url=model_url, api_key="none", timeout=TIMEOUT_S),
         instructions=INSTRUCTIONS,
         tools=[add],
         db=SqliteDb(db_file=f"{folder}/agno.db"),

@@ -6,7 +6,7 @@ import json
 
 import litellm
 
-from tests.benchmarks.contenders import INSTRUCTIONS, MODEL, Contender, add
+from tests.benchmarks.contenders import INSTRUCTIONS, MODEL, TIMEOUT_S, Contender, add
 
 _NUMBERS = {"type": "object", "properties": {"a": {"type": "integer"}, "b": {"type": "integer"}}}
 _TOOL = {"type": "function", "function": {"name": "add", "description": add.__doc__, "parameters": _NUMBERS}}
@@ -15,7 +15,12 @@ _TOOL = {"type": "function", "function": {"name": "add", "description": add.__do
 @contextlib.asynccontextmanager
 async def loop(model_url, _folder):
     complete = functools.partial(
-        litellm.acompletion, f"openai/{MODEL}", api_base=model_url, api_key="none", tools=[_TOOL]
+        litellm.acompletion,
+        f"openai/{MODEL}",
+        api_base=model_url,
+        api_key="none",
+        timeout=TIMEOUT_S,
+        tools=[_TOOL],
     )
 
     async def parts(messages, stream):

@@ -7,12 +7,12 @@ from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.prebuilt import ToolNode, tools_condition
 
-from tests.benchmarks.contenders import INSTRUCTIONS, MODEL, Contender, add
+from tests.benchmarks.contenders import INSTRUCTIONS, MODEL, TIMEOUT_S, Contender, add
 
 
 @contextlib.asynccontextmanager
 async def with_sqlite(model_url, folder):
-    model = ChatOpenAI(model=MODEL, base_url=model_url, api_key="none").bind_tools([add])
+    model = ChatOpenAI(model=MODEL, base_url=model_url, api_key="none", timeout=TIMEOUT_S).bind_tools([add])
 
     async def think(state):
         return {"messages": [await model.ainvoke([("system", INSTRUCTIONS), *state["messages"]])]}

@@ -5,12 +5,14 @@ import contextlib
 from agents import Agent, OpenAIChatCompletionsModel, Runner, SQLiteSession, function_tool
 from openai import AsyncOpenAI
 
-from tests.benchmarks.contenders import INSTRUCTIONS, MODEL, Contender, add
+from tests.benchmarks.contenders import INSTRUCTIONS, MODEL, TIMEOUT_S, Contender, add
 
 
 @contextlib.asynccontextmanager
 async def with_sqlite(model_url, folder):
-    model = OpenAIChatCompletionsModel(MODEL, AsyncOpenAI(base_url=model_url, api_key="none"))
+    model = OpenAIChatCompletionsModel(
+        MODEL, AsyncOpenAI(base_url=model_url, api_key="none", timeout=TIMEOUT_S)
+    )
     agent = Agent(name="adder", instructions=INSTRUCTIONS, model=model, tools=[function_tool(add)])
 
     def session_for(thread_id):

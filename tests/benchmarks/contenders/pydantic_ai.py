@@ -3,18 +3,20 @@
 import contextlib
 
 from dbos import DBOS
+from openai import AsyncOpenAI
 from pydantic_ai import Agent, PartDeltaEvent, PartStartEvent, TextPart, TextPartDelta
 from pydantic_ai.durable_exec.dbos import DBOSDurability
 from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_ai.providers.openai import OpenAIProvider
 
-from tests.benchmarks.contenders import INSTRUCTIONS, MODEL, Contender, add
+from tests.benchmarks.contenders import INSTRUCTIONS, MODEL, TIMEOUT_S, Contender, add
 
 
 @contextlib.asynccontextmanager
 async def on_dbos(model_url, folder):
     DBOS(config={"name": "adder", "system_database_url": f"sqlite:///{folder}/dbos.db", "log_level": "ERROR"})
-    model = OpenAIChatModel(MODEL, provider=OpenAIProvider(base_url=model_url, api_key="none"))
+    client = AsyncOpenAI(base_url=model_url, api_key="none", timeout=TIMEOUT_S)
+    model = OpenAIChatModel(MODEL, provider=OpenAIProvider(openai_client=client))
     tools, heard = [DBOS.step()(add)], {}
 
     async def listen(context, events):
