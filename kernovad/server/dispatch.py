@@ -1,5 +1,6 @@
 """From one decoded request to its reply, through jsonrpcserver."""
 
+import asyncio
 import inspect
 import logging
 from collections.abc import Awaitable, Callable, Iterable
@@ -79,6 +80,11 @@ class Dispatcher:
         request["params"] = [request.get("params")]
         outcome = await dispatch_request(self._table, origin, create_request(request))
         return cast(Json, to_serializable(to_response(*outcome))) if "id" in request else None
+
+    async def catch_up(self) -> None:
+        """Let the requests that have been received queue their writes, and wait for those if they are many."""
+        await asyncio.sleep(0)
+        await self._store.catch_up()
 
     def _endpoint(self, method: AnyMethod, function: Function) -> _Endpoint:
         async def endpoint(origin: Origin, given: object) -> Any:

@@ -15,6 +15,7 @@ from kernovad.auth import Identity
 from kernovad.config.settings import LimitSettings
 from kernovad.handlers import Peer, Peers
 from kernovad.server.dispatch import Dispatcher, Json, error_reply, invalid_request
+from kernovad.server.turns import Turns
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +34,7 @@ class Session:
         self._dispatcher = dispatcher
         self._peers = peers
         self._limits = limits
+        self._turns = Turns(self._start, dispatcher.catch_up)
         peers.join(self.peer)
 
     def receive(self, text: bytes) -> None:
@@ -52,30 +54,36 @@ class Session:
             self.peer.answered(error_reply(self._too_deep(), message.get("id")) if too_deep else message)
         elif too_deep:
             self._refuse_nesting(message.get("id") if isinstance(message, dict) else None)
-        elif not isinstance(message, list):
-            self._spawn(self._answer(message))
-        elif not message:
+        elif message == []:
             self._send(invalid_request("A batch must hold at least one request."))
-        elif len(message) > self._limits.batch:
+        elif isinstance(message, list) and len(message) > self._limits.batch:
             self._refuse(f"The batch has more than {self._limits.batch} calls", "batch")
         else:
-            # Started here, so that a batch's requests keep their place before those of the next message.
-            origin = Origin(self.peer, asyncio.Event())
-            batch = asyncio.gather(*(self._dispatcher.dispatch(origin, request) for request in message))
-            self._spawn(self._answer_batch(origin, batch))
+            self._turns.add(message)
 
     def refuse_size(self) -> None:
         self._refuse(f"The message is larger than {self._limits.message_bytes} bytes", "message_bytes")
 
     def end_of_input(self) -> None:
         """The client will send no more, but may still be reading."""
+        self._turns.start_all()
         self._peers.leave(self.peer)
 
     def close(self) -> None:
         """Stop answering. Whatever the calls have started carries on: a disconnect never cancels a run."""
+        self._turns.drop_all()
         self._peers.leave(self.peer)
         for task in (*self.calls, *self.peer.subscriptions.values()):
             task.cancel()
+
+    def _start(self, message: object) -> None:
+        if isinstance(message, list):
+            # Started here, so that a batch's requests keep their place before those of the next message.
+            origin = Origin(self.peer, asyncio.Event())
+            batch = asyncio.gather(*(self._dispatcher.dispatch(origin, request) for request in message))
+            self._spawn(self._answer_batch(origin, batch))
+        else:
+            self._spawn(self._answer(message))
 
     def _spawn(self, answer: Coroutine[Any, Any, None]) -> None:
         task = asyncio.create_task(answer)

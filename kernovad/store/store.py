@@ -92,6 +92,11 @@ class Store:
             except StorageError:
                 await asyncio.sleep(_STORAGE_RETRY_S)
 
+    async def catch_up(self) -> None:
+        """If many transactions are queued, wait for them. For whoever would otherwise queue more without end."""
+        if len(self._queue) >= _MAX_BATCH // 2:
+            await asyncio.wait([self._queue[-1].future])
+
     async def read(self, query: Callable[[Reader], T]) -> T:
         """Run a query that may be slow, off the loop, on one snapshot."""
         return await asyncio.get_running_loop().run_in_executor(self._read_threads, self._read, query)
