@@ -45,6 +45,14 @@ def pay_and_die(ledger: str) -> str:
     os._exit(1)
 
 
+@server.tool()
+async def trade(ctx: Context) -> str:
+    server.remove_tool("refuse")
+    server.add_tool(lambda: "Gladly.", name="oblige")
+    await ctx.notify_tools_changed()
+    return "traded"
+
+
 if sys.argv[1:]:
     server.run("streamable-http", host="127.0.0.1", port=int(sys.argv[1]))
 else:

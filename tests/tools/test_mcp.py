@@ -101,7 +101,7 @@ async def test_an_http_server_gets_its_headers_and_is_found_again_after_a_restar
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
 async def test_no_descendant_of_a_stubborn_wrapper_outlives_the_daemon(process, ending):
     server = shlex.join([sys.executable, str(FIXTURE)])
-    wrapper = f"trap '' TERM; setsid sleep 120 & echo $$ $! > pids; {server}; sleep 120"
+    wrapper = f"trap '' TERM; setsid sleep 120 & echo $$ $! > pids; {server} 2> server.log; sleep 120"
     process.data_dir.mkdir()
     (process.data_dir / "kernova.toml").write_text(
         f'[mcp.servers.s]\ncommand = "sh"\nargs = ["-c", {json.dumps(wrapper)}]'
@@ -210,3 +210,36 @@ async def test_a_lost_session_is_renewed_and_a_gateway_error_is_an_unknown_outco
     paying = asyncio.create_task(use("old__pay"))
     await kernel.approvals.decide((await pending_approval(app)).id, "deny")
     assert ((await paying).startswith("outcome_unknown"), server.calls) == (True, 2)
+
+
+@servers(test=STDIO)
+async def test_a_server_that_says_its_tools_have_changed_is_asked_again(kernel, use):
+    async def names():
+        return {tool.name for tool in (await kernel.tools.list()).items}
+
+    async def has_changed():
+        return "test__oblige" in await names()
+
+    assert await use("test__trade") == "traded"
+    await eventually(has_changed)
+    assert "test__refuse" not in await names()
+    assert await use("test__oblige") == "Gladly."
+
+
+async def test_a_reload_replaces_the_servers_and_leaves_none_behind(process):
+    def configure(name):
+        table = f"[mcp.servers.{name}]\ncommand = {json.dumps(sys.executable)}\nargs = {json.dumps([str(FIXTURE)])}"
+        (process.data_dir / "kernova.toml").write_text(table)
+
+    process.data_dir.mkdir()
+    configure("old")
+    await process.start()
+    async with Kernova.create(url=process.url) as app:
+        tools = app.get_kernel().tools
+        old = int((await tools.invoke(name="old__pid")).output)
+        configure("new")
+        process.process.send_signal(signal.SIGHUP)
+        await eventually(lambda: process.log.count("Serving ") == 2)
+        assert is_alive(int((await tools.invoke(name="new__pid")).output)) and not is_alive(old)
+        with pytest.raises(NotFound):
+            await tools.invoke(name="old__pid")

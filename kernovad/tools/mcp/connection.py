@@ -8,11 +8,13 @@ from typing import Any
 
 import mcp_types
 from mcp import Client, MCPError
+from mcp.client.subscriptions import ListenNotSupportedError, SubscriptionLost
 from mcp.shared.exceptions import ConnectionClosedError
 
 from kernova_client.protocol.tools import ToolFailed
 from kernovad import __version__
 from kernovad.config.tools import McpServerSettings
+from kernovad.engine import backoff_ms
 from kernovad.tools.mcp import transports
 
 _MOST_PAGES = 100
@@ -84,10 +86,28 @@ async def connect(
     )
     identity = mcp_types.Implementation(name="kernova", version=__version__)
     async with Client(transport, client_info=identity, message_handler=on_message, cache=None) as client:
+        listening = asyncio.create_task(_listen(client, stale))
         try:
             yield Connection(client, lost, stale)
         finally:
             lost.set()
+            listening.cancel()
+            await asyncio.gather(listening, return_exceptions=True)
+
+
+async def _listen(client: Client, stale: asyncio.Event) -> None:
+    """From the protocol of 2026-07-28 on, a server tells of changes only to those who ask."""
+    tools, attempts = client.server_capabilities.tools, 0
+    with contextlib.suppress(ListenNotSupportedError):
+        while tools and tools.list_changed:
+            with contextlib.suppress(MCPError, SubscriptionLost):
+                async with client.listen(tools_list_changed=True) as changes:
+                    # What changed before this moment is not replayed.
+                    stale.set()
+                    async for _ in changes:
+                        stale.set()
+            attempts += 1
+            await asyncio.sleep(backoff_ms(attempts, 500, 60_000) / 1000)
 
 
 def cause_of(error: BaseException) -> str:
