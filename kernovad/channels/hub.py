@@ -65,6 +65,9 @@ class Hub:
         """Why a stored channel has no adapter: the settings that it was defined under have changed."""
         self._chores: set[asyncio.Task[None]] = set()
 
+    def has(self, name: str) -> bool:
+        return name in self._lines
+
     def line(self, name: str) -> Line:
         if name in self._unusable:
             raise Conflict(f"The channel `{name}` is out of use: {self._unusable[name]}")

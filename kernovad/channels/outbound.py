@@ -56,6 +56,10 @@ class Outbound:
         return line
 
     async def _measure(self, _call: StepCall, outgoing: Outgoing) -> Effect[int | None]:
+        if not self._hub.has(outgoing.address.partition(":")[0]):
+            # A channel connects before it is stored, so what a script defined after it may already be at work.
+            async with self._hub.changing:
+                pass
         limit = self._line(outgoing).adapter.max_chars
         return lambda _tx: limit
 

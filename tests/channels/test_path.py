@@ -66,6 +66,14 @@ async def test_a_trigger_delivers_its_answer(app, kernel, slack, model):
     assert [(await slack.message())[name] for name in ("channel", "text")] == ["#ops", "All services are up."]
 
 
+async def test_a_schedule_delivers_its_answer_or_its_handlers_result(app, slack, model):
+    model.default = "All services are up."
+    app.channel("slack", slack.adapter()).schedule("report", 0, goal="Report.", deliver_to="slack:#ops")
+    assert [(await slack.message())[name] for name in ("channel", "text")] == ["#ops", "All services are up."]
+    app.schedule("count", 0, lambda: "3 orders", deliver_to="slack:#sales")
+    assert [(await slack.message(2))[name] for name in ("channel", "text")] == ["#sales", "3 orders"]
+
+
 async def test_a_message_waits_through_a_kill_while_its_script_is_away(process):
     await process.start("--port", "0")
     seen = []
