@@ -19,6 +19,7 @@ from kernovad.kinds.task import TASK
 from kernovad.store import Tx
 
 _PLACEHOLDER = re.compile(r"\{(path|event|basename)\}")
+_DOUBLED = re.compile(r"(?=(.{2,64}?)\1)")
 _MOST_AGENT_RUNS = 10
 _MOST_NAMED = 100
 
@@ -42,15 +43,11 @@ def report_each(tx: Tx, firer: Firer, rule: Stored[Watcher], changes: list[Chang
         last = runs.get(tx, snapshots.run_of(tx, rule.id, change.path) or "")
         if last and last.ended_at is None:
             held = True
+        elif rule.spec.target.kind == TASK.kind:
+            _report(tx, firer, rule, [change], _cause_of([change], last) or _maker_of(tx, rule, change))
         else:
             # Only a task's handler may have written the file: the other actions read.
-            _report(
-                tx,
-                firer,
-                rule,
-                [change],
-                _cause_of([change], last) if last and last.kind == TASK.kind else None,
-            )
+            _report(tx, firer, rule, [change], None)
     return held
 
 
@@ -67,6 +64,19 @@ def report_together(tx: Tx, firer: Firer, rule: Stored[Watcher], changes: list[C
 
 def _cause_of(changes: list[Change], last: Run | None) -> Run | None:
     return last if last and min(change.time for change in changes) <= (last.ended_at or 0) else None
+
+
+def _maker_of(tx: Tx, rule: Stored[Watcher], change: Change) -> Run | None:
+    """The task for `a.out.txt`, if `a.out.out.txt` appeared before it ended: a handler is fed its own output.
+
+    Time alone would not do, since in a busy inbox every file appears during some task.
+    """
+    for double in _DOUBLED.finditer(change.path):
+        source = change.path[: double.start(1)] + change.path[double.end(1) :]
+        run = runs.get(tx, snapshots.run_of(tx, rule.id, source) or "")
+        if run and run.started_at is not None and change.time <= (run.ended_at or tx.now):
+            return run
+    return None
 
 
 def _report(tx: Tx, firer: Firer, rule: Stored[Watcher], changes: list[Change], follows: Run | None) -> None:

@@ -160,6 +160,22 @@ async def test_a_handler_that_rewrites_its_file_stops(app, kernel):
     assert outcomes(await firings(kernel.watchers, "inbox", 10)) == ["fired"] * 9 + ["chain_limit"]
 
 
+@pytest.mark.parametrize("output", ["{stem}.out{suffix}", "done_{stem}{suffix}", "{stem}{suffix}.bak"])
+async def test_a_handler_that_is_fed_its_own_output_stops(app, kernel, output):
+    def convert(change):
+        source = Path(change["path"])
+        source.with_name(output.format(stem=source.stem, suffix=source.suffix)).touch()
+
+    Path("in").mkdir()
+    await (
+        app.task("convert", convert)
+        .watch("inbox", "in/*", "queue", handler="convert", debounce_ms=20)
+        .ready()
+    )
+    Path("in/a.txt").touch()
+    assert outcomes(await firings(kernel.watchers, "inbox", 11)) == ["fired"] * 10 + ["chain_limit"]
+
+
 @pytest.mark.parametrize(
     ("pattern", "action", "options", "cause"),
     [
