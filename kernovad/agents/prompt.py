@@ -6,6 +6,7 @@ from msgspec import structs
 
 from kernova_client.protocol.agents import Agent
 from kernova_client.protocol.messages import Message
+from kernova_client.protocol.models import ContextTooLong
 from kernovad.agents.turn import Briefing
 from kernovad.memory import Memory, tokens
 from kernovad.memory.constitution import ConstitutionFile
@@ -18,6 +19,10 @@ Section = Callable[[Sequence[str]], str]
 # Tokens are only estimated, so this much of the context is used.
 _SAFE_SHARE = 0.9
 _REPLY_TOKENS = 4096
+# The estimate may be this much too high, so only a request that is still further over is refused unsent.
+_OVERESTIMATE = 1.5
+# Results that were cut shorter would leave the model to answer blind, and nobody would know.
+_LEAST_RESULT_TOKENS = 16
 
 
 class Prompts:
@@ -60,7 +65,7 @@ class Prompts:
             request.max_tokens or min(_REPLY_TOKENS, context // 4), context // 2
         )
         room -= _size(stable) + tokens.count(dump([request.tools, request.response_schema]))
-        own = _squeezed(request.messages, room, ("tool",))
+        own = _squeezed(request.messages, room, ("tool",), _LEAST_RESULT_TOKENS)
         room -= _size(own)
 
         recalled = _system(self._memory.for_prompt(briefing.memories, room // 4)) if briefing.memories else []
@@ -70,6 +75,18 @@ class Prompts:
             [] if briefing.thread is None else self._history(briefing.thread, briefing.history_through, room)
         )
         return structs.replace(request, messages=[*stable, *history, *recalled, *own])
+
+    def require_fit(self, request: ModelRequest) -> None:
+        """Servers of one's own, whose size the user gives, may drop what does not fit without a word."""
+        limit = self._models.declared_context_size(request.model)
+        if limit is None or (size := _size(request.messages)) <= limit * _OVERESTIMATE:
+            return
+        system = _size([message for message in request.messages if message.role == "system"])
+        raise ContextTooLong(
+            f"The request is too long for {request.model}, whose context is given as {limit:,} tokens. The "
+            f"instructions, with the constitution, have about {system:,}, and the goal, with what followed it, "
+            f"{size - system:,}. Shorten them, ingest long text as a document, or choose a larger `model`."
+        )
 
     def _history(self, thread: int, through: int, room: int) -> list[Message]:
         context = self._windows.context(self._db, thread, through)
@@ -103,8 +120,13 @@ def _latest(messages: list[Message], room: int) -> list[Message]:
     return messages
 
 
-def _squeezed(messages: list[Message], room: int, roles: Sequence[str]) -> list[Message]:
-    """Cut the longest messages of these roles to one length, the greatest at which all fit."""
+def _squeezed(
+    messages: list[Message], room: int, roles: Sequence[str], least: int | None = None
+) -> list[Message]:
+    """Cut the longest messages of these roles to one length, the greatest at which all fit.
+
+    If that is under `least`, cut none, and leave it to the provider to take them or to refuse.
+    """
     excess = _size(messages) - room
     if excess <= 0:
         return messages
@@ -113,4 +135,6 @@ def _squeezed(messages: list[Message], room: int, roles: Sequence[str]) -> list[
     while sizes and sizes[0] * len(sizes) <= left:
         left -= sizes.pop(0)
     most = left // max(len(sizes), 1)
+    if least is not None and most < least:
+        return messages
     return [_clipped(message, most) if message.role in roles else message for message in messages]

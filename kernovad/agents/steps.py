@@ -118,6 +118,7 @@ class AgentSteps:
         if turn.request is not None:
             request = amended(request, turn.request)
             request = structs.replace(request, model=self._models.choose(request.model, app=call.run.app))
+        self._prompts.require_fit(request)
         # Text that has been streamed cannot be taken back, so an answer that may be sent back is not streamed.
         is_final = ask.output is None and turn.briefing.reflection is None
         charge = await self._speaker.complete(call, request, stream=ask.stream and is_final)

@@ -49,8 +49,8 @@ def refusal(endpoint: Endpoint, model: str, status: int, body: str, retry_after:
 def too_long(model: str, said: str) -> ContextTooLong:
     room = "raise models.local.context_size" if model.startswith("local/") else "choose a larger `model`"
     return ContextTooLong(
-        f"The request is too long for {model}. {said} Shorten the goal, lower limits.tool_result_chars or "
-        f"`max_tokens`, or {room}."
+        f"The request is too long for {model}. {said} Shorten the goal or the instructions, lower "
+        f"limits.tool_result_chars or `max_tokens`, or {room}."
     )
 
 

@@ -67,16 +67,22 @@ class Models:
         provider, _, name = model.partition("/")
         if provider == "local":
             return self._settings.local.context_size
+        if declared := self.declared_context_size(model):
+            return declared
         if defined := self.directory.defined(provider, None):
-            if defined.value.context_size:
-                return defined.value.context_size
             model = f"{defined.value.extends or provider}/{name}"
-        if configured := self._context_sizes.get(model):
-            return configured
         if provider == "ollama":
             # Ollama reserves memory for the whole context, so a model's own limit is often too much to fill.
             return min(self._transports.ollama.limits.get(model) or _USUAL_CONTEXT, _USUAL_CONTEXT)
         return int(facts.about(model).get("max_input_tokens") or _USUAL_CONTEXT)
+
+    def declared_context_size(self, model: str) -> int | None:
+        """The size that the user has given for this model, if any."""
+        provider, _, name = model.partition("/")
+        if defined := self.directory.defined(provider, None):
+            extended = f"{defined.value.extends or provider}/{name}"
+            return defined.value.context_size or self._context_sizes.get(extended)
+        return self._context_sizes.get(model)
 
     def needs_download(self, model: str) -> bool:
         return model.startswith("local/") and not self.local.has(model.removeprefix("local/"))
