@@ -17,6 +17,7 @@ from kernova_client.protocol.base import Failure
 T = TypeVar("T")
 
 SOCKET_NAME = "kernova.sock"
+_SHARED_FIELDS = ("app", "parent", "owner", "key")
 _ADDRESS_BYTES = 100
 _BLANK = r"Expected `str` matching regex '\\S'"
 _FIELD = re.compile(r"field `(?P<name>.+?)`|at `\$\.(?P<path>.+)`")
@@ -89,7 +90,9 @@ def build(type: Callable[..., T], /, *values: Any, **fields: Any) -> T:
     try:
         return type(*values, **{name: value for name, value in fields.items() if value is not None})
     except TypeError as error:
-        raise InvalidParams(f"Invalid params: {error}.") from None
+        own = [name for name in known if name not in _SHARED_FIELDS]
+        advice = f" Give them by name: {', '.join(own)}." if "positional" in str(error) else ""
+        raise InvalidParams(f"Invalid params: {error}.{advice}") from None
 
 
 def error_object(error: KernovaError) -> dict[str, Any]:

@@ -9,12 +9,13 @@ from kernova_client._app.automating import Automating
 from kernova_client._app.defining import Defining
 from kernova_client._app.holding import Holding
 from kernova_client._app.messaging import Messaging
-from kernova_client._app.opening import Opening, open_app
+from kernova_client._app.opening import HOW_TO_OPEN, Opening, open_app
 from kernova_client._app.orchestrating import Orchestrating
 from kernova_client._app.providing import Providing
 from kernova_client._app.remembering import Remembering
 from kernova_client._app.running import Running
 from kernova_client._app.tooling import Tooling
+from kernova_client._link.link import Link
 from kernova_client.config import KernovaConfig
 from kernova_client.errors import DaemonUnavailable
 from kernova_client.kernel import Kernel
@@ -26,6 +27,11 @@ class Kernova(
     Orchestrating, Defining, Running, Providing, Automating, Remembering, Tooling, Messaging, Holding
 ):
     """One app's connection to a daemon. Its handlers are served for as long as it is open."""
+
+    def __new__(cls, *args: object, **_settings: object) -> Self:
+        if not (args and isinstance(args[0], Link)):
+            raise TypeError(f"An app is not made directly. {HOW_TO_OPEN}")
+        return super().__new__(cls)
 
     @classmethod
     def create(cls, **config: Unpack[KernovaConfig]) -> Opening[Self]:

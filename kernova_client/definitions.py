@@ -114,7 +114,7 @@ class AgentDefinition:
     def _add_to(self, app: "AppCore") -> None:
         fields: dict[str, Any] = dict(self._options)
         for name in ("tools", "team"):
-            if isinstance(fields.get(name), str | AgentDefinition):
+            if isinstance(fields.get(name), str | AgentDefinition) or callable(fields.get(name)):
                 raise InvalidParams(f"The agent `{self.name}`: `{name}` must be a list.", field=name)
         handler = _handler_for(fields.pop("execute", None), fields.pop("kernel", None))
         fields["output"] = schema_of(fields.get("output"))

@@ -28,6 +28,8 @@ class Process:
     _classes: ClassVar[dict[str, type["Process"]]] = {}
 
     def __init_subclass__(cls) -> None:
+        if inspect.iscoroutinefunction(cls.describe):
+            raise TypeError(f"{cls.__name__}.describe must be a plain `def`.")
         Process._classes[f"{cls.__module__}:{cls.__qualname__}"] = cls
 
     def __new__(cls, *_args: Any, **_kwargs: Any) -> Self:

@@ -88,6 +88,8 @@ class Approving(Subscribing):
         assert self._approval_handler
         try:
             verdict = await call_function(self._approval_handler, approval)
+            if isinstance(verdict, bool):
+                raise TypeError(f'It returned {verdict}. Return "approve", "deny" or None.')
             if verdict is not None:
                 # Someone else may have decided first.
                 with contextlib.suppress(Conflict):

@@ -53,7 +53,7 @@ class Automating(AppCore):
         if callable(name):
             return define(name)
         if handler is None:
-            return define
+            return self._decorator(define, f"The task `{name}` is not served. Give it a handler.")
         define(handler)
         return self
 
@@ -74,6 +74,10 @@ class Automating(AppCore):
 
         Given none of the three, it is a decorator.
         """
+        if not isinstance(cron_or_delay, str | int | float):
+            raise InvalidParams(
+                f"The schedule `{name}`: give a cron line, or a delay in milliseconds, and not {cron_or_delay!r}."
+            )
         # The key keeps a one-shot from being armed again if the call is repeated after a reconnection.
         timing = (
             {"cron": cron_or_delay}
@@ -97,7 +101,8 @@ class Automating(AppCore):
         if has_target:
             self._define(schedules.DEFINE, params, named)
         elif handler is None:
-            return define
+            warning = f"The schedule `{name}` is not defined. Give it a handler, a `goal` or a `workflow`."
+            return self._decorator(define, warning)
         else:
             define(handler)
         return self

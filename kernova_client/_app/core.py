@@ -21,6 +21,7 @@ from kernova_client.protocol.base import DEFAULT, Keyed, Method, Params, Parent,
 
 A = TypeVar("A", bound=Params)
 R = TypeVar("R")
+F = TypeVar("F", bound=Function)
 
 log = logging.getLogger("kernova")
 
@@ -38,6 +39,8 @@ class AppCore:
         """By an agent's name, the type of its structured output."""
         self._unconfirmed: set[asyncio.Future[Any]] = set()
         self._mistakes: list[BaseException] = []
+        self._unapplied: dict[object, str] = {}
+        """The decorators that have been given no function yet, each with its warning."""
         self._on_close: list[Callable[[], object]] = []
         self._closing: asyncio.Future[None] | None = None
         link.listen(daemon.NOTICE, self._notices.show)
@@ -49,6 +52,7 @@ class AppCore:
 
     async def ready(self) -> None:
         """Wait until the daemon has taken every definition so far, and raise if it refused one."""
+        self._warn_of_unapplied()
         while self._unconfirmed:
             await asyncio.wait(self._unconfirmed)
         if self._mistakes:
@@ -115,6 +119,20 @@ class AppCore:
 
         self._track(future, refused)
 
+    def _decorator(self, define: Callable[[F], F], warning: str) -> Callable[[F], F]:
+        """A definition whose handler was forgotten looks just like a decorator, and would do nothing unseen."""
+
+        def decorate(function: F) -> F:
+            self._unapplied.pop(define, None)
+            return define(function)
+
+        self._unapplied[define] = warning
+        return decorate
+
+    def _warn_of_unapplied(self) -> None:
+        while self._unapplied:
+            log.warning("%s", self._unapplied.popitem()[1])
+
     def _track(self, future: asyncio.Future[Any], on_error: Callable[[KernovaError], object]) -> None:
         """Make `ready`, and so every awaited call and `close`, wait for a call that nobody awaits."""
 
@@ -131,6 +149,7 @@ class AppCore:
             await asyncio.shield(self._closing)
             return
         self._closing = asyncio.get_running_loop().create_future()
+        self._warn_of_unapplied()
         try:
             await self._serving.drain(drain_ms)
             for listener in self._on_close:

@@ -50,5 +50,5 @@ class Defining(AppCore):
         if callable(name):
             return decorate(name)
         if execute is None:
-            return decorate
+            return self._decorator(decorate, f"The tool `{name}` is not defined. Give it `execute`.")
         return self.add(definitions.tool(name or "", execute=execute, **options))

@@ -5,7 +5,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Coroutine, Generator
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import msgspec
 
@@ -19,6 +19,8 @@ from kernova_client.errors import ConfigError
 from kernova_client.protocol.base import DEFAULT
 
 App = TypeVar("App", bound=AppCore)
+
+HOW_TO_OPEN = "Write `app = await Kernova.create()`, or `async with Kernova.create() as app`."
 
 
 class Opening(Coroutine[Any, Any, App], Generic[App]):
@@ -45,6 +47,19 @@ class Opening(Coroutine[Any, Any, App], Generic[App]):
 
     async def __aexit__(self, *_error: object) -> None:
         await self._app.close()
+
+    # Hidden from type checkers, so that they still catch these mistakes.
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name):
+            raise AttributeError(f"This app is not open yet, so it has no `{name}`. {HOW_TO_OPEN}")
+
+        def __enter__(self):
+            self.close()
+            raise TypeError(f"Kernova is asynchronous. {HOW_TO_OPEN}")
+
+        def __exit__(self, *_error):
+            pass
 
 
 async def open_app(make_app: Callable[[Link], App], config: KernovaConfig, *, may_start: bool = True) -> App:

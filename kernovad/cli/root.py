@@ -11,6 +11,7 @@ from kernova_client._wire import failure_of
 from kernova_client.errors import ConfigError, DaemonUnavailable, InvalidParams, KernovaError
 from kernovad import __version__
 from kernovad.cli import commands
+from kernovad.cli.hints import for_shell
 from kernovad.cli.options import Options, common_options
 from kernovad.cli.output import plain
 
@@ -42,5 +43,5 @@ def main() -> None:
     except KernovaError as error:
         if options.json:
             click.echo(msgspec.json.encode({"error": failure_of(error)}))
-        click.echo(f"Error: {plain(error.message)}", err=True)
+        click.echo(f"Error: {plain(for_shell(error.message))}", err=True)
         sys.exit(_EXIT_CODES.get(type(error), 1))

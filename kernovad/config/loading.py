@@ -26,6 +26,8 @@ _VARIABLES = {
     "LLM_PROVIDER": "models.default",
     "KERNOVA_EMBEDDER": "memory.embedder",
 }
+# Likely guesses, for which the nearest spelling is the wrong setting.
+_MEANT = {"model": "models.default", "api_key": "providers.<provider>.api_key", "port": "gateway.port"}
 _UNKNOWN = re.compile(r"unknown field `(?P<name>.*?)`(?: - at `\$\.(?P<table>.*)`)?$", re.DOTALL)
 
 
@@ -144,6 +146,18 @@ def _secret(_type: type, value: object) -> Secret:
     return Secret(value)
 
 
+def _choices(fault: str) -> str:
+    """What the setting at fault may be, if it is one of a few words."""
+    info: Any = msgspec.inspect.type_info(Settings)
+    for name in fault.rpartition(" - at ")[2].strip("`").replace("[...]", "").split("."):
+        fields = {field.name: field.type for field in getattr(info, "fields", ())}
+        info = fields.get(name)
+        info = getattr(info, "type", info)
+        info = getattr(info, "value_type", info)
+    words = [str(word) for each in getattr(info, "types", [info]) for word in getattr(each, "values", ())]
+    return f" Choose from: {', '.join(words)}." if words else ""
+
+
 def _convert(tree: Tree, source: str) -> Settings:
     try:
         # Not strict, because variables and flags give numbers and booleans as text.
@@ -151,9 +165,11 @@ def _convert(tree: Tree, source: str) -> Settings:
     except msgspec.ValidationError as error:
         unknown = _UNKNOWN.search(str(error))
         if unknown is None:
-            raise ConfigError(f"Bad setting in {source}: {str(error).replace('`$.', '`')}.") from None
+            fault = str(error).replace("`$.", "`")
+            raise ConfigError(f"Bad setting in {source}: {fault}.{_choices(fault)}") from None
         key = ".".join(filter(None, (unknown["table"], unknown["name"])))
         known = [name for name, _ in _leaves(public_settings(Settings()))] + list(Settings.__struct_fields__)
         close = difflib.get_close_matches(key, known, n=1)
+        close = [_MEANT[key]] if key in _MEANT else close
         hint = f"Did you mean `{close[0]}`?" if close else "docs/reference/settings.md lists them all."
         raise ConfigError(f"Unknown setting `{key}` in {source}. {hint}", key=key) from None

@@ -120,6 +120,12 @@ async def test_a_mistake_is_reported_with_its_line_and_the_last_good_version_ser
     assert (await output_of(kernel, "version"), (await kernel.daemon.status()).problems) == (2, [])
 
 
+async def test_a_setup_that_would_serve_for_ever_is_told_so(project, reload):
+    write(project, "agents/script.py", "async def setup(app):\n    await app.serve()")
+    news = await reload()
+    assert news["line"] == 2 and "Remove `app.serve()`" in news["message"]
+
+
 async def test_a_definition_that_the_daemon_refuses_undoes_the_rest(project, kernel, reload):
     write(project, "agents/tools/version.py", VERSION.format(2).replace("@tool", "@tool(description='New')"))
     write(

@@ -14,7 +14,7 @@ import msgspec
 from kernova_client import ChannelDefinition, Kernova, KernovaConfig, ToolDefinition, TriggerDefinition
 from kernova_client._app.opening import open_app
 from kernova_client.definitions import Definition
-from kernova_client.errors import KernovaError
+from kernova_client.errors import Conflict, KernovaError
 from kernova_client.protocol import apps, daemon
 from kernovad.project.host.contents import Contents, Found, Mistake, is_definition
 from kernovad.project.host.leaving import end_soon, finish, hand_over
@@ -24,6 +24,11 @@ from kernovad.project.messages import Launch, Loaded, Problem, Refused, Withdraw
 _LAST_CHANCE_MS = 1000
 
 
+class _HostedApp(Kernova):
+    async def serve(self, **_options: object) -> None:
+        raise Conflict("`setup` must return. Remove `app.serve()`: the daemon keeps this app served.")
+
+
 def tell(control: socket.socket, news: Loaded | Refused | Withdrawn) -> None:
     with contextlib.suppress(ConnectionError):
         control.sendall(msgspec.json.encode(news) + b"\n")
@@ -31,7 +36,7 @@ def tell(control: socket.socket, news: Loaded | Refused | Withdrawn) -> None:
 
 async def serve(launch: Launch, contents: Contents, control: socket.socket) -> None:
     try:
-        app = await open_app(Kernova, KernovaConfig(name=launch.app, url=launch.url), may_start=False)
+        app = await open_app(_HostedApp, KernovaConfig(name=launch.app, url=launch.url), may_start=False)
     except KernovaError as error:
         tell(control, Refused(Problem(error.message)))
         return
