@@ -11,7 +11,7 @@ from websockets.exceptions import ConnectionClosed
 
 from kernova_client import Kernova, RateLimited, WebhookChannelAdapter
 from kernovad import clock
-from tests.support.automation import DAY, moment
+from tests.support.automation import DAY, firings, moment, outcomes
 from tests.support.gateway import channel_url, new_token, post, raw_socket
 from tests.support.model_server import call, then_report
 from tests.support.raw import RawClient
@@ -113,8 +113,8 @@ async def test_a_run_may_make_25_model_calls_and_no_more(app, model):
 
 
 async def test_an_owner_may_ask_100_times_a_minute_and_a_refusal_stores_nothing(daemon, app, model):
-    outcomes = await asyncio.gather(*(app.submit("Go.") for _ in range(150)), return_exceptions=True)
-    refusals = [outcome for outcome in outcomes if isinstance(outcome, RateLimited)]
+    results = await asyncio.gather(*(app.submit("Go.") for _ in range(150)), return_exceptions=True)
+    refusals = [each for each in results if isinstance(each, RateLimited)]
     assert (len(refusals), "rate_limits.requests_per_minute" in refusals[0].message) == (50, True)
     assert daemon.core.store.reader.value("SELECT count(*) FROM runs WHERE kind = 'ask'") == 100
     assert (await app.ask("Go.", owner="another")).success
@@ -142,3 +142,15 @@ async def test_an_approval_waits_for_a_day(app, kernel, model):
     assert [each.id for each in (await kernel.approvals.list()).items] == [approval.id]
     clock.jump(300_000)
     assert "expired" in (await handle.result()).answer
+
+
+async def test_a_chain_stops_at_100_runs(app, kernel):
+    @app.task
+    async def sound():
+        for _ in range(101):
+            await kernel.events.publish("alert")
+
+    app.workflow({"id": "nap", "steps": [{"id": "wait", "type": "delay", "config": {"delay_ms": DAY}}]})
+    await app.trigger("alerts", "alert", workflow="nap").enqueue("sound")
+    history = await firings(kernel.triggers, "alerts", 101, ended=False)
+    assert outcomes(history) == ["fired"] * 100 + ["chain_limit"]

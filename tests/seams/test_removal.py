@@ -6,7 +6,8 @@ import threading
 import pytest
 
 from kernova_client import Kernova
-from tests.support.automation import firings
+from kernovad import clock
+from tests.support.automation import HOUR, firings
 from tests.support.model_server import call, then_report
 from tests.support.waiting import eventually, pending_approval, run_in_status
 
@@ -76,6 +77,49 @@ async def test_an_owner_goes_with_its_rules_and_its_work(daemon, app, kernel, mo
     await eventually(
         lambda: not daemon.core.store.reader.value("SELECT 1 FROM rules WHERE name = 'schedule.1h'")
     )
+
+
+async def test_a_removed_owners_rules_never_fire_again_and_anothers_go_on(daemon, kernel, model, tmp_path):
+    async def stir(round):
+        clock.jump(HOUR)
+        await kernel.events.publish("alert", owner="ann" if round == 1 else "default")
+        await kernel.events.publish("alert", owner="bob")
+        (tmp_path / "notes" / f"{round}.md").write_text("new")
+
+    async def fired(owner, count, **options):
+        for proxy in (kernel.schedules, kernel.triggers, kernel.watchers):
+            await firings(proxy, owner, count, **options)
+
+    async def reply(request):
+        if "for ann" in request["messages"][-1]["content"]:
+            await asyncio.Future()
+        return "Done."
+
+    (tmp_path / "notes").mkdir()
+    model.default = reply
+    async with Kernova.create(url=daemon.url, name="rules") as app:
+        for owner in ("ann", "bob"):
+            work = {"goal": f"Work for {owner}.", "owner": owner}
+            app.schedule(owner, "@hourly", **work).trigger(owner, "alert", **work)
+            await app.watch(owner, "notes/*.md", "run", debounce_ms=10, **work).ready()
+    await stir(1)
+    await fired("ann", 1, ended=False)
+    await fired("bob", 1)
+
+    await kernel.owners.remove(owner="ann")
+    await stir(2)
+    await fired("bob", 2)
+    await daemon.restart()
+    await stir(3)
+    await fired("bob", 3)
+
+    for proxy in (kernel.schedules, kernel.triggers, kernel.watchers):
+        assert await names(proxy) == ["bob"]
+    db = daemon.core.store.reader
+    assert not db.value(
+        "SELECT 1 FROM owners WHERE id = 'ann' UNION SELECT 1 FROM definitions WHERE name = 'ann'"
+    )
+    assert db.all("PRAGMA foreign_key_check") == []
 
 
 def _is_watching():

@@ -24,9 +24,10 @@ JOBS = {}
 
 
 def _settings(retention_s, project):
+    ms = retention_s * 1000
     return f"""
         project = "{project}"
-        retention = {{ runs_ms = {retention_s}000, events_ms = {retention_s}000, keys_ms = {retention_s}000 }}
+        retention = {{ runs_ms = {ms}, events_ms = {ms}, keys_ms = {ms} }}
         models = {{ detect_ollama = false, default = "openai/scripted" }}
         memory = {{ embedder = "mock", cleanup_cron = "*/5 * * * * *", thread_window = 10 }}
         rate_limits.requests_per_minute = 100000

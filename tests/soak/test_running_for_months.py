@@ -30,6 +30,7 @@ def database(process):
     return contextlib.closing(apsw.Connection(str(process.data_dir / "kernova.db")))
 
 
+@pytest.mark.timeout(600)
 async def test_memory_levels_off_over_1000_threads_with_a_1_mb_tool_result_each(process, app, model):
     async def converse(numbers):
         for number in numbers:
