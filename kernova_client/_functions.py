@@ -25,7 +25,7 @@ _threads = ThreadPoolExecutor(256, "kernova-handler")
 async def call_function(function: Function, /, *args: Any, **kwargs: Any) -> Any:
     if inspect.iscoroutinefunction(function):
         return await function(*args, **kwargs)
-    bound = functools.partial(contextvars.copy_context().run, function, *args, **kwargs)
+    bound = functools.partial(contextvars.copy_context().run, _in_thread, function, args, kwargs)
     future = asyncio.get_running_loop().run_in_executor(_threads, bound)
     # A thread cannot be stopped, so a cancel is ignored, and what the thread did is still reported.
     while not future.done():
@@ -35,6 +35,14 @@ async def call_function(function: Function, /, *args: Any, **kwargs: Any) -> Any
             typing.cast(asyncio.Task[Any], asyncio.current_task()).uncancel()
     result = future.result()
     return await result if inspect.isawaitable(result) else result
+
+
+def _in_thread(function: Function, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    try:
+        return function(*args, **kwargs)
+    except StopIteration as error:
+        # A future refuses to hold one, and would never be done.
+        raise RuntimeError("The function raised StopIteration: `next` found nothing.") from error
 
 
 def context_parameter(function: Function) -> str | None:

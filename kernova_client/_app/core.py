@@ -52,6 +52,7 @@ class AppCore:
 
     async def ready(self) -> None:
         """Wait until the daemon has taken every definition so far, and raise if it refused one."""
+        self._link.require_own_loop()
         self._warn_of_unapplied()
         while self._unconfirmed:
             await asyncio.wait(self._unconfirmed)

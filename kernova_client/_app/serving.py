@@ -9,7 +9,7 @@ import contextvars
 import logging
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 from kernova_client._functions import Handler, to_json
 from kernova_client._link.dial import Wire
@@ -120,6 +120,10 @@ class Serving:
             result = await handler(invoke.input, context)
         except SystemExit as error:
             raise RuntimeError(f"The handler called sys.exit({error.code!r}).") from None
+        except asyncio.CancelledError as error:
+            if self._withdrawn or cast(asyncio.Task[Any], asyncio.current_task()).cancelling():
+                raise
+            raise RuntimeError("Something that the handler awaited was cancelled.") from error
         if self.adopt:
             result = await self.adopt(invoke, result)
         try:

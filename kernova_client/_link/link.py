@@ -1,6 +1,7 @@
 """A conversation with a daemon that outlives any one connection, and any one daemon process."""
 
 import asyncio
+import contextlib
 import contextvars
 import itertools
 import logging
@@ -64,6 +65,7 @@ class Link:
         self._greeting: Wire | None = None
         self._reconnecting: asyncio.Task[None] | None = None
         self._closed = False
+        self._loop = asyncio.get_running_loop()
         self.listen(daemon.STOPPING, self._daemon_stopping)
 
     @property
@@ -105,6 +107,16 @@ class Link:
             lambda done: done.cancelled() or done.exception()
         )
 
+    def require_own_loop(self) -> None:
+        """On any other, a reply would never be seen."""
+        with contextlib.suppress(RuntimeError):
+            if asyncio.get_running_loop() is self._loop:
+                return
+        raise RuntimeError(
+            "An app works only on the event loop that opened it. Make this handler `async def`, "
+            "and call `asyncio.run` once, around the whole script."
+        )
+
     def check_limits(self, line: bytes, decoded: object) -> None:
         """The daemon cannot tell which call an oversized message was, so it must not be sent."""
         size, nesting = self.welcome.max_message_bytes, self.welcome.max_nesting
@@ -130,6 +142,7 @@ class Link:
     ) -> asyncio.Future[R]:
         if self._closed:
             raise DaemonUnavailable("This app is closed.")
+        self.require_own_loop()
         id, line = self._request(name, params)
         plain = msgspec.json.decode(line)
         checked(plain["params"], shape)

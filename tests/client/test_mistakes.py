@@ -1,5 +1,6 @@
 """What new users get wrong, and what they are told."""
 
+import asyncio
 import datetime
 
 import click
@@ -83,3 +84,20 @@ async def test_the_command_line_points_to_commands_that_exist(daemon):
     assert said == "Error: There is no approval `ID`. See `kernovad approvals list`.\n"
     for group, name in map(str.split, COMMANDS.values()):
         assert group == "call" or name in root.get_command(click.Context(root), group).commands
+
+
+async def test_a_handler_that_would_hang_its_call_fails_it(app, kernel):
+    async def awaits_what_was_cancelled():
+        future = asyncio.Future()
+        future.cancel()
+        await future
+
+    causes = {
+        "raised StopIteration": lambda: next(iter([])),
+        "awaited was cancelled": awaits_what_was_cancelled,
+        "Make this handler `async def`": lambda: asyncio.run(app.ask("go")),
+        "only on the event loop that opened it": lambda: app.agent("clerk"),
+    }
+    for cause, handler in causes.items():
+        app.tool("find", execute=handler)
+        assert cause in (await kernel.tools.invoke(name="find")).error.message
