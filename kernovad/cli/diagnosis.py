@@ -20,6 +20,7 @@ from kernovad.config import CONFIG_NAME, Settings, load_settings
 from kernovad.config.section import Secret
 from kernovad.daemon import lock
 from kernovad.daemon.checks import check_database
+from kernovad.temporal import require_extra
 
 _ANSWER_S = 15
 # A stand-in gets no other settings, so it opens no port and starts no server.
@@ -51,7 +52,9 @@ async def diagnose(options: Options, target: Target) -> list[Check]:
             checks.append(_unreachable(target, error))
     if target.folder:
         checks.append(await asyncio.to_thread(_of_database, target.folder))
-    if settings and not target.is_service:
+    if settings and target.folder and not target.is_service:
+        if settings.engine.backend == "temporal":
+            checks.append(await _of_temporal(settings, target.folder))
         checks += await _of_stand_in(settings)
     return checks
 
@@ -95,6 +98,17 @@ def _of_database(folder: Path) -> Check:
     return Check(
         "database", "failed", f"None can be made in {nearest}.", "Choose another folder with --data-dir."
     )
+
+
+async def _of_temporal(settings: Settings, folder: Path) -> Check:
+    try:
+        require_extra()
+        from kernovad.temporal.connection import connect
+
+        await connect(settings.engine, folder)
+    except KernovaError as error:
+        return Check("engine", "failed", "The daemon cannot start without Temporal.", error.message)
+    return Check("engine", "ok", f"Temporal answers at {settings.engine.address}.")
 
 
 async def _of_stand_in(settings: Settings) -> list[Check]:

@@ -102,7 +102,7 @@ class Signaller:
         if tickets.model_calls_are_stuck() and (
             not has_slots or await connection.lacks_workers(client, self._queue)
         ):
-            return "Model calls wait for a worker. Start `kernovad worker`, or raise engine.model_slots."
+            return "Model calls wait for a worker. Start `kernovad worker --slots N`, or raise engine.model_slots."
         return None
 
 

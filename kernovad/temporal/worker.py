@@ -63,6 +63,10 @@ class Worker:
                 worker = connection.model_worker(client, queue, slots, self._take, drain_ms)
                 poll = await stack.enter_async_context(connection.polling(worker, drain_ms))
                 poll.add_done_callback(self._polling_ended)
+            else:
+                log.warning(
+                    "This worker makes no model calls, since engine.model_slots is 0. Give it --slots."
+                )
             log.info(
                 "Working for %s with %d slots. Clients attach at unix://%s", self._home.url, slots, socket
             )

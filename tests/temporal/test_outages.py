@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import json
 import signal
 import ssl
 
@@ -10,7 +11,7 @@ from temporalio.worker import Worker
 
 from kernova_client import Kernova
 from kernova_client.errors import ConfigError, EngineUnavailable
-from tests.support.daemons import InProcessDaemon
+from tests.support.daemons import InProcessDaemon, cli
 from tests.support.gateway import self_signed
 from tests.support.model_server import call, then_report
 from tests.support.temporal import TemporalServer, free_port, needs_temporal
@@ -97,6 +98,15 @@ async def test_accepted_work_outlives_the_server_and_all_that_it_held(own_server
 async def test_a_daemon_that_cannot_use_its_server_says_why(settings, model, tmp_path, wrong, error, cause):
     with pytest.raises(error, match=cause):
         await InProcessDaemon(tmp_path / "data", {"engine": settings["engine"] | wrong()}).start()
+
+
+async def test_the_doctor_finds_why_the_daemon_cannot_start(model, tmp_path):
+    (tmp_path / "kernova.toml").write_text(
+        f'engine = {{backend = "temporal", address = "127.0.0.1:{free_port()}"}}'
+    )
+    code, out, _ = await cli("doctor", "--json", "--data-dir", tmp_path)
+    [engine] = (check for check in json.loads(out) if check["name"] == "engine")
+    assert (code, engine["state"]) == (1, "failed") and "Connection refused" in engine["remedy"]
 
 
 async def test_tls_and_the_api_key_are_used(settings, temporal, model, tmp_path):
