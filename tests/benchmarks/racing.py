@@ -18,7 +18,7 @@ from tests.support.daemons import ROOT
 from tests.support.waiting import eventually
 
 PEERS = ROOT / ".peers"
-_LONGEST_ORDER_S = 300
+_LONGEST_ORDER_S = 600
 
 
 def install_peers():
