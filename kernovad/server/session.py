@@ -59,6 +59,9 @@ class Session:
         elif isinstance(message, list) and len(message) > self._limits.batch:
             self._refuse(f"The batch has more than {self._limits.batch} calls", "batch")
         else:
+            # A client that has had all its answers is in no burst, and must not wait for another's.
+            if not self.calls:
+                self._turns.renew()
             self._turns.add(message)
 
     def refuse_size(self) -> None:

@@ -26,6 +26,9 @@ class Turns:
         if self._held and self._waiting is None:
             self._waiting = asyncio.create_task(self._take_turns())
 
+    def renew(self) -> None:
+        self._left = _REQUESTS_IN_TURN
+
     def start_all(self) -> None:
         while self._held:
             self._start(self._held.popleft())
@@ -42,6 +45,6 @@ class Turns:
     async def _take_turns(self) -> None:
         while self._held:
             await self._give_way()
-            self._left = _REQUESTS_IN_TURN
+            self.renew()
             self._start_some()
         self._waiting = None

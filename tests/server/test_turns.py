@@ -67,3 +67,12 @@ async def test_a_handlers_result_does_not_wait_behind_its_own_clients_burst(daem
         await kernel.runs.wait(first)
     types = [event.type for event in (await kernel.events.list(pattern="task.*", limit=10_000)).items]
     assert types[-1] == "task.added"
+
+
+async def test_a_client_that_waits_for_each_answer_never_gives_way(daemon, monkeypatch):
+    gave_way = []
+    monkeypatch.setattr(daemon.core.store, "catch_up", lambda: asyncio.sleep(0, gave_way.append(True)))
+    async with RawClient(daemon.data_dir) as client:
+        for _ in range(300):
+            await client.call("ping")
+    assert gave_way == []
