@@ -86,7 +86,8 @@ def queue():
 
 
 def recall(locomo, folder):
-    for part in ["speed", "agreement"] if folder.exists() else ["fill", "speed", "agreement"]:
+    # The daemon of `speed` lingers in the folder, so it comes last.
+    for part in ["agreement", "speed"] if folder.exists() else ["fill", "agreement", "speed"]:
         subprocess.run(
             [sys.executable, "-m", "tests.benchmarks.memory_scale", part, locomo, folder], check=True
         )
