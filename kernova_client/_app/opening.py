@@ -2,7 +2,6 @@
 
 import os
 import sys
-import tempfile
 from collections.abc import Callable, Coroutine, Generator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
@@ -74,6 +73,8 @@ async def open_app(make_app: Callable[[Link], App], config: KernovaConfig, *, ma
     token = given.pop("token", None)
     address: Address | GatewayAddress
     if ephemeral:
+        import tempfile
+
         address = Address("ephemeral", Path(tempfile.mkdtemp(prefix="kernova-")) / SOCKET_NAME)
     else:
         address = locate(url=url, token=token, data_dir=data_dir, has_settings=bool(given))
