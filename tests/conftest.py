@@ -1,5 +1,6 @@
 import contextlib
 import os
+import signal
 
 import apsw
 import pytest
@@ -21,6 +22,15 @@ PROVIDER_PREFIXES = (
     "LLM_",
     "OTEL_",
 )
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_timeout_set_timer(settings):
+    """The alarm may land in a task that nobody awaits, so it rings again until the test has ended."""
+    result = yield
+    if settings.method == "signal":
+        signal.setitimer(signal.ITIMER_REAL, settings.timeout, 10)
+    return result
 
 
 @pytest.fixture(autouse=True)
