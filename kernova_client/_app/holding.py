@@ -210,7 +210,8 @@ class _Spell:
     async def _store_last(self) -> None:
         """If this fails, the snapshot before it stands."""
         try:
-            await asyncio.wait_for(self._store(), _LAST_SAVE_S)
+            async with asyncio.timeout(_LAST_SAVE_S):
+                await self._store()
         except (DaemonUnavailable, NotFound, TimeoutError, asyncio.CancelledError):
             pass
         except Exception as error:

@@ -122,7 +122,8 @@ class ChannelApi:
 
     async def _receipt(self, run_id: str, wait_ms: int) -> rpc.DeliveryReceipt:
         with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(self._engine.wait(run_id), wait_ms / 1000)
+            async with asyncio.timeout(wait_ms / 1000):
+                await self._engine.wait(run_id)
         return receipt(runs.require(self._store.reader, run_id))
 
 

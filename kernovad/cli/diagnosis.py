@@ -61,7 +61,9 @@ async def diagnose(options: Options, target: Target) -> list[Check]:
 
 async def _of_daemon(options: Options, target: Target) -> list[Check]:
     config = KernovaConfig(name=DEFAULT, url=options.url, data_dir=options.data_dir)
-    async with await asyncio.wait_for(open_app(Kernova, config, may_start=False), _ANSWER_S) as app:
+    async with asyncio.timeout(_ANSWER_S):
+        app = await open_app(Kernova, config, may_start=False)
+    async with app:
         daemon = app.get_kernel().daemon
         tried = await daemon.check()
         status = await daemon.status()

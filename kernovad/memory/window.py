@@ -54,7 +54,8 @@ class Windows:
         state = threads.state(self._db, thread)
         if state.summary_run and (left_ms := state.summary_due - clock.now()) > 0:
             with contextlib.suppress(TimeoutError, NotFound):
-                await asyncio.wait_for(self._engine.wait(state.summary_run), left_ms / 1000)
+                async with asyncio.timeout(left_ms / 1000):
+                    await self._engine.wait(state.summary_run)
 
     def slide(self, tx: Tx, thread: int, app: str) -> None:
         """Start a summary if the thread has outgrown its window, or half of its model's context."""

@@ -46,7 +46,8 @@ class HostProcess:
 
     async def outcome(self) -> Loaded | Refused:
         try:
-            line = await asyncio.wait_for(self._read_line(), _LOAD_S)
+            async with asyncio.timeout(_LOAD_S):
+                line = await self._read_line()
         except TimeoutError:
             await self.stop()
             cause = f"It was still loading after {_LOAD_S} s. Move slow work into a handler."
@@ -62,7 +63,8 @@ class HostProcess:
         self.dismiss()
         # A handler that blocks the host's loop delays its answer, and should not delay the next reload.
         with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(self._read_line(), _WITHDRAW_S)
+            async with asyncio.timeout(_WITHDRAW_S):
+                await self._read_line()
 
     def dismiss(self) -> None:
         if not self._writer.is_closing():

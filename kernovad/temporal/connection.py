@@ -114,7 +114,8 @@ async def polling(worker: Worker, drain_ms: int = 0) -> AsyncIterator[asyncio.Ta
         # Without a server, a worker cannot say goodbye, and its open activities simply time out.
         if not task.done():
             with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(worker.shutdown(), _CLOSING_S + drain_ms / 1000)
+                async with asyncio.timeout(_CLOSING_S + drain_ms / 1000):
+                    await worker.shutdown()
 
 
 async def with_heartbeat(work: Awaitable[None]) -> None:

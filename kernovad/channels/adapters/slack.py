@@ -179,7 +179,8 @@ class Slack(Adapter[SlackConfig]):
             return
         if self._own_id is None:
             try:
-                await asyncio.wait_for(self._introduce(), _SPARE_S)
+                async with asyncio.timeout(_SPARE_S):
+                    await self._introduce()
             except TimeoutError:
                 raise ChannelUnavailable("The channel is still connecting to Slack. Send it again.") from None
         if event.user == self._own_id:
@@ -271,7 +272,8 @@ class Slack(Adapter[SlackConfig]):
     async def _try(self, method: str, message: dict[str, Any]) -> None:
         """Show what became of a click. The decision stands, whether or not this gets through."""
         try:
-            await asyncio.wait_for(self._call(method, json=message), _SPARE_S)
+            async with asyncio.timeout(_SPARE_S):
+                await self._call(method, json=message)
         except (KernovaError, TimeoutError) as error:
             log.warning(
                 "The channel `%s` could not call %s: %s", self.channel.name, method, type(error).__name__

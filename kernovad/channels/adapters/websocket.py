@@ -71,7 +71,7 @@ class WebSocket(Adapter[WebSocketConfig]):
             }
         )
         sockets = self._sockets.get(parcel.recipient, {})
-        sends = (asyncio.wait_for(socket.send_frame(frame, WSMsgType.TEXT), _SEND_S) for socket in sockets)
+        sends = (_send(socket, frame) for socket in sockets)
         if None not in await asyncio.gather(*sends, return_exceptions=True):
             raise ChannelUnavailable(f"The connection to `{parcel.recipient}` was lost.")
         return parcel.id
@@ -109,3 +109,8 @@ class WebSocket(Adapter[WebSocketConfig]):
 
 
 ADAPTER = WebSocket
+
+
+async def _send(socket: web.WebSocketResponse, frame: bytes) -> None:
+    async with asyncio.timeout(_SEND_S):
+        await socket.send_frame(frame, WSMsgType.TEXT)

@@ -77,7 +77,8 @@ class Server:
             failures = 1 if time.monotonic() - started > _STEADY_S else failures + 1
             # A call that needs the server ends the wait.
             with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self._wanted.wait(), backoff_ms(failures, 500, 60_000) / 1000)
+                async with asyncio.timeout(backoff_ms(failures, 500, 60_000) / 1000):
+                    await self._wanted.wait()
             self._wanted.clear()
 
     async def call(self, call: Call, arguments: dict[str, Any]) -> Any:

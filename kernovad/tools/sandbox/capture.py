@@ -63,7 +63,8 @@ async def capture(
         with contextlib.suppress(RuntimeError):
             process.stdin.write(stdin)
         process.stdin.close()
-        await asyncio.wait_for(over.wait(), timeout_ms / 1000)
+        async with asyncio.timeout(timeout_ms / 1000):
+            await over.wait()
     except TimeoutError:
         passed = "time"
     finally:
