@@ -23,6 +23,8 @@ from kernovad.project.supervisors import Supervisors
 
 log = logging.getLogger(__name__)
 
+_YOUNG_COLLECTIONS_PER_FULL = 50
+
 
 def run_daemon(
     data_dir: Path,
@@ -42,7 +44,7 @@ def run_daemon(
     # What start-up has loaded lives for ever, so collections need not look at it.
     gc.freeze()
     # Most of a run's objects go when it ends. Collecting as often as Python does would walk them all before that.
-    gc.set_threshold(5000, 1, 50)
+    gc.set_threshold(5000, 1, _YOUNG_COLLECTIONS_PER_FULL)
     try:
         data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
         with lock.hold(data_dir):
@@ -143,11 +145,12 @@ class _Process:
         logging.getLogger("kernovad").setLevel(logging.DEBUG if settings.debug else logging.INFO)
 
         def ready() -> None:
+            daemon.core.engine.on_idle.append(_collect_early)
             self._serving = settings
             self._report_ready()
             on_ready()
 
-        self._daemon = Daemon(
+        daemon = self._daemon = Daemon(
             self._data_dir,
             settings,
             self._environ,
@@ -161,6 +164,12 @@ class _Process:
     def _report_ready(self, status: str | None = None) -> None:
         if self._serving and not self._next and not self._is_stopping:
             self._systemd.ready(status or f"Serving {self._data_dir}")
+
+
+def _collect_early() -> None:
+    """A full collection is brief with no run in memory. Amid a thousand, it would stall them all."""
+    if gc.get_count()[2] >= _YOUNG_COLLECTIONS_PER_FULL // 5:
+        gc.collect()
 
 
 def _raise_descriptor_limit() -> None:

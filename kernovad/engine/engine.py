@@ -49,6 +49,8 @@ class _Slot:
 class Engine:
     def __init__(self, store: Store, settings: EngineSettings) -> None:
         self.endings = Endings()
+        self.on_idle: list[Callable[[], object]] = []
+        """Called when the last run in memory has left it."""
         self._store = store
         self._backend = settings.backend
         self._programs: dict[tuple[str, int], tuple[Program[Any, Any], Callable[..., Awaitable[Any]]]] = {}
@@ -211,6 +213,9 @@ class Engine:
             del self._used[slot.run.lane]
         if slot.run.lane in self._ready:
             self._work.set()
+        if not self._slots:
+            for listener in self.on_idle:
+                listener()
 
     def _park(self, slot: _Slot, topics: set[str], due: int | None) -> None:
         # Queued at once, so that a `wake` that comes a moment later is written after it.

@@ -2,6 +2,7 @@
 
 import asyncio
 import dataclasses
+import functools
 from collections.abc import Mapping
 from typing import TypeVar
 
@@ -10,14 +11,14 @@ from kernova_client.protocol.base import DEFAULT
 from kernova_client.protocol.models import ModelChoice, ModelRef, Provider
 from kernovad.config import Settings
 from kernovad.config.models import ProviderSettings
-from kernovad.definitions import Definition
+from kernovad.definitions import CHANGED, Definition
 from kernovad.models import ollama
 from kernovad.models.defined import PROVIDERS, key_of
 from kernovad.models.endpoint import Endpoint
 from kernovad.models.endpoints import ALIASES, HOSTED_DEFAULTS, WHERE, Endpoints
 from kernovad.models.local.hub import DEFAULT_CHAT_MODEL
 from kernovad.models.local.server import LocalServer
-from kernovad.store import Reader
+from kernovad.store import Store
 
 T = TypeVar("T")
 
@@ -26,13 +27,16 @@ _OLLAMA_DEFAULT = "llama3.2"
 
 class Directory(Endpoints):
     def __init__(
-        self, settings: Settings, environ: Mapping[str, str], db: Reader, local: LocalServer
+        self, settings: Settings, environ: Mapping[str, str], store: Store, local: LocalServer
     ) -> None:
         super().__init__(settings, environ)
         self._settings = settings
-        self._db = db
+        self._db = store.reader
         self._local = local
         self._pulled: list[str] = []
+        # A turn asks this a dozen times.
+        self.defined = functools.lru_cache(maxsize=256)(self._defined)
+        store.listen(CHANGED, lambda _named: self.defined.cache_clear())
 
     async def look_for_ollama(self) -> None:
         """Once, at start-up, so that choosing a model never waits."""
@@ -56,7 +60,7 @@ class Directory(Endpoints):
             self.endpoint(provider)
         return f"{provider}/{model}"
 
-    def defined(self, provider: str, app: str | None) -> Definition[Provider] | None:
+    def _defined(self, provider: str, app: str | None) -> Definition[Provider] | None:
         """An app's provider replaces the daemon's for that app alone. Other names are open to all apps.
 
         With no app, any definition of the name will do: the answer only describes, and nothing is called.

@@ -37,7 +37,7 @@ class Models:
         tell: Callable[[Notice], None],
     ) -> None:
         self.local = LocalServer(settings.models.local, environ, tell)
-        self.directory = Directory(settings, environ, store.reader, self.local)
+        self.directory = Directory(settings, environ, store, self.local)
         self.clients = ClientProviders(invoker, settings.models.timeout_ms)
         self.rates = RateLimits(store.reader, settings.rate_limits)
         self.send: Send = self._send

@@ -31,6 +31,8 @@ _MAX_BATCH = 256
 # Transactions run, or announced, in one turn of the loop. Each that is announced wakes a task, so this also
 # paces a flood of runs, and other callers are heard in between.
 _SLICE = 8
+# A batch no larger than this is no flood. It is taken whole, since like work costs less back to back.
+_SMALL_BATCH = 64
 _LOCK_RETRY_S = 0.02
 _STORAGE_RETRY_S = 0.5
 STORAGE_FAULTS = (apsw.FullError, apsw.IOError, apsw.CorruptError, apsw.ReadOnlyError, apsw.CantOpenError)
@@ -209,6 +211,6 @@ def _announce(write: _Write) -> None:
 
 async def _in_slices(handle: Callable[[_Write], None], batch: list[_Write]) -> None:
     for count, write in enumerate(batch):
-        if count and count % _SLICE == 0:
+        if count and count % _SLICE == 0 and len(batch) > _SMALL_BATCH:
             await asyncio.sleep(0)
         handle(write)
