@@ -58,7 +58,7 @@ class Server:
         self._environ = environ
         self._connection: Connection | None = None
         self._problem: str | None = None
-        self._starts = 0
+        self._starts = self._ends = 0
         self._changed = asyncio.Condition()
         self._wanted = asyncio.Event()
 
@@ -73,6 +73,7 @@ class Server:
             problem = await self._serve()
             if problem != self._problem:
                 log.warning("The MCP server `%s` is down, and will be tried again: %s", self.name, problem)
+            self._ends += 1
             await self._become(None, problem)
             failures = 1 if time.monotonic() - started > _STEADY_S else failures + 1
             # A call that needs the server ends the wait.
@@ -111,7 +112,7 @@ class Server:
             if not is_up():
                 self._wanted.set()
                 await self._changed.wait_for(
-                    lambda: is_up() or (self._starts > starts and not self._connection)
+                    lambda: is_up() or (self._ends > starts and not self._connection)
                 )
         if self._connection is None:
             raise ToolFailed(
