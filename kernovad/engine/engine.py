@@ -270,7 +270,8 @@ class Engine:
     async def _watch_trial(self, execution: Execution) -> None:
         await execution.underway()
         try:
-            await asyncio.wait_for(execution.progressed.wait(), _TRIAL_S)
+            async with asyncio.timeout(_TRIAL_S):
+                await execution.progressed.wait()
         except TimeoutError:
             await self._store.insist(lambda tx: runs.note_progress(tx, execution.run))
 
