@@ -24,6 +24,11 @@ PROVIDER_PREFIXES = (
 )
 
 
+def pytest_configure():
+    """A shell starts a background job with Ctrl-C ignored, and the programs under test would inherit that."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_timeout_set_timer(settings):
     """The alarm may land in a task that nobody awaits, so it rings again until the test has ended."""

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import signal
 import sys
 from pathlib import Path
 
@@ -56,4 +57,6 @@ async def trade(ctx: Context) -> str:
 if sys.argv[1:]:
     server.run("streamable-http", host="127.0.0.1", port=int(sys.argv[1]))
 else:
+    # A daemon that is killed in the middle of a reply must not get this server's traceback in its log.
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     server.run()
