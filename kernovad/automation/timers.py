@@ -44,8 +44,11 @@ class Timers:
         """Ring at each of these times, and from there on by its rhythm."""
         self._scheduler.remove_all_jobs()
         if timers:
-            for rhythm, due in [*timers, (_RECHECK, _RECHECK.after(clock.now()))]:
-                self._scheduler.add_job(self._ring, _RhythmTrigger(rhythm), next_run_time=_system_time(due))
+            for place, (rhythm, due) in enumerate([*timers, (_RECHECK, _RECHECK.after(clock.now()))]):
+                # Ids are reused, because the executor never forgets one that has rung.
+                self._scheduler.add_job(
+                    self._ring, _RhythmTrigger(rhythm), id=str(place), next_run_time=_system_time(due)
+                )
 
     def close(self) -> None:
         self._scheduler.remove_all_jobs()

@@ -27,7 +27,10 @@ class _Windows:
         if now - self._swept_at > _MINUTE_MS:
             self._swept_at = now
             self._starts = {who: times for who, times in self._starts.items() if times[-1] > now - _MINUTE_MS}
-        self._starts.setdefault(owner, deque(maxlen=self.limit)).append(at)
+        starts = self._starts.setdefault(owner, deque(maxlen=self.limit))
+        while starts and starts[0] <= now - _MINUTE_MS:
+            starts.popleft()
+        starts.append(at)
 
 
 class RateLimits:
