@@ -18,10 +18,18 @@ SETTINGS = {"rate_limits__requests_per_minute": 0, "engine__task_backoff_ms": 10
 # again repeats, by key, whatever it had not noted.
 CLIENT = """
 import asyncio, pathlib, sys
-from kernova_client import Kernova
+from kernova_client import DaemonUnavailable, Kernova
+
+async def connect(url):
+    # A first connection is not retried, and this one may be made while the daemon is dead.
+    while True:
+        try:
+            return await Kernova.create(url=url, name="worker")
+        except DaemonUnavailable:
+            await asyncio.sleep(0.05)
 
 async def main(url, notes, first, step, count):
-    app = await Kernova.create(url=url, name="worker")
+    app = await connect(url)
 
     @app.task(concurrency=8)
     async def work(number):
