@@ -1,120 +1,247 @@
 """The Python client for Kernova. It needs only asyncio and msgspec."""
 
-import warnings
-from typing import Any
+from kernova_client._runtime.subscriptions import Subscription
+from kernova_client.adapters import (
+    ChannelAdapter,
+    EmailChannelAdapter,
+    SlackAdapter,
+    SmsAdapter,
+    TeamsAdapter,
+    WebhookChannelAdapter,
+    WebSocketChannelAdapter,
+)
+from kernova_client.agent_events import format_event
+from kernova_client.app import Kernova
+from kernova_client.automation import (
+    DaemonConfig,
+    EnqueueOptions,
+    ScheduleOptions,
+    TaskOptions,
+    TriggerActionDef,
+    TriggerDefinition,
+    WatchOptions,
+    define_trigger,
+)
+from kernova_client.built_ins import (
+    AGENT_TOOLS,
+    DEFAULT_BUILT_IN_TOOLS,
+    UNSAFE_BUILT_IN_TOOLS,
+    BuiltInToolConfig,
+    WebSearchProvider,
+)
+from kernova_client.channels import ChannelDefinition, InboundMessage, define_channel
+from kernova_client.config import KernovaConfig
+from kernova_client.context import Context
+from kernova_client.custom_agents import Await, Complete, Interrupt, KernelDefinition, Spawn, define_kernel
+from kernova_client.definitions import AgentDefinition, ToolDefinition, agent, tool
+from kernova_client.errors import (
+    AlreadyRunning,
+    Ambiguous,
+    ChainLimit,
+    ConfigError,
+    Conflict,
+    CrashLoop,
+    CursorExpired,
+    DaemonUnavailable,
+    EngineUnavailable,
+    Forbidden,
+    HandlerFailed,
+    InternalError,
+    InvalidParams,
+    InvalidRequest,
+    KernovaError,
+    LimitExceeded,
+    MethodNotFound,
+    ModelAuthError,
+    ModelCallLimit,
+    ModelError,
+    ModelNotConfigured,
+    ModelUnavailable,
+    NotFound,
+    OutcomeUnknown,
+    ParseError,
+    ReplayMismatch,
+    RunCancelled,
+    StorageError,
+    StreamRestarted,
+    ThreadDeadlock,
+    TimedOut,
+    ToolDenied,
+    ToolInputValidationError,
+)
+from kernova_client.middleware import Middleware, ModelCall, ToolRequest
+from kernova_client.mock import MockModel, mock_model
+from kernova_client.options import AskOptions, RequestOptions
+from kernova_client.process import Process
+from kernova_client.protocol.agent_events import AgentEvent
+from kernova_client.protocol.agent_runs import ApprovalDecision, RunMessage
+from kernova_client.protocol.agents import Reflection, ToolPolicy
+from kernova_client.protocol.approvals import Approval
+from kernova_client.protocol.channels import (
+    ChannelError,
+    ChannelUnavailable,
+    DeliveryReceipt,
+    OutboundMessage,
+)
+from kernova_client.protocol.daemon import Problem
+from kernova_client.protocol.events import Event as KernovaEvent
+from kernova_client.protocol.gateway import Unauthorized
+from kernova_client.protocol.intents import AgentFailed, AskResult, Assignment, Intent, InvalidOutput
+from kernova_client.protocol.memory import MemoryEntry, MemoryLayer
+from kernova_client.protocol.messages import Attachment, Message
+from kernova_client.protocol.models import ContextTooLong, ModelNotFound, ProviderReply, ProviderRequest
+from kernova_client.protocol.operations import Backup, BadBackup, Check, ConfigChange
+from kernova_client.protocol.plans import Evidence, IntentResult, InvalidPlan, PlanStep
+from kernova_client.protocol.processes import ProcessInfo
+from kernova_client.protocol.runs import Run, Usage
+from kernova_client.protocol.skills import Skill
+from kernova_client.protocol.spend import BudgetExceeded, RateLimited
+from kernova_client.protocol.threads import ThreadMessage
+from kernova_client.protocol.tools import InvokeResult, Tool, ToolFailed
+from kernova_client.protocol.workflows import ApprovalDenied, BadReference, StepResult, WorkflowInstance
+from kernova_client.providers import ModelProvider, google
+from kernova_client.runs import CompleteResult, InterruptedResult, RunHandle, RunResult
+from kernova_client.skills import define_skill_tool, skill_discovery_message
+from kernova_client.thread import ThreadHandle
+from kernova_client.workflows import WorkflowDefinition, workflow
 
-from kernova_client._app.asking import AskOptions as AskOptions
-from kernova_client._app.asking import RunHandle as RunHandle
-from kernova_client._app.running import CompleteResult as CompleteResult
-from kernova_client._app.running import InterruptedResult as InterruptedResult
-from kernova_client._app.running import RunOptions as RunOptions
-from kernova_client._app.running import RunResult as RunResult
-from kernova_client._app.subscribing import Subscription as Subscription
-from kernova_client.adapters import ChannelAdapter as ChannelAdapter
-from kernova_client.adapters import EmailChannelAdapter as EmailChannelAdapter
-from kernova_client.adapters import SlackAdapter as SlackAdapter
-from kernova_client.adapters import SmsAdapter as SmsAdapter
-from kernova_client.adapters import TeamsAdapter as TeamsAdapter
-from kernova_client.adapters import WebhookChannelAdapter as WebhookChannelAdapter
-from kernova_client.adapters import WebSocketChannelAdapter as WebSocketChannelAdapter
-from kernova_client.agent_events import format_event as format_event
-from kernova_client.app import Kernova as Kernova
-from kernova_client.automation import DaemonConfig as DaemonConfig
-from kernova_client.automation import EnqueueOptions as EnqueueOptions
-from kernova_client.automation import ScheduleOptions as ScheduleOptions
-from kernova_client.automation import TaskOptions as TaskOptions
-from kernova_client.automation import TriggerActionDef as TriggerActionDef
-from kernova_client.automation import TriggerDefinition as TriggerDefinition
-from kernova_client.automation import WatchOptions as WatchOptions
-from kernova_client.automation import define_trigger as define_trigger
-from kernova_client.built_ins import AGENT_TOOLS as AGENT_TOOLS
-from kernova_client.built_ins import DEFAULT_BUILT_IN_TOOLS as DEFAULT_BUILT_IN_TOOLS
-from kernova_client.built_ins import UNSAFE_BUILT_IN_TOOLS as UNSAFE_BUILT_IN_TOOLS
-from kernova_client.built_ins import BuiltInToolConfig as BuiltInToolConfig
-from kernova_client.built_ins import WebSearchProvider as WebSearchProvider
-from kernova_client.channels import ChannelDefinition as ChannelDefinition
-from kernova_client.channels import InboundMessage as InboundMessage
-from kernova_client.channels import define_channel as define_channel
-from kernova_client.config import KernovaConfig as KernovaConfig
-from kernova_client.context import Context as Context
-from kernova_client.custom_agents import Await as Await
-from kernova_client.custom_agents import Complete as Complete
-from kernova_client.custom_agents import Interrupt as Interrupt
-from kernova_client.custom_agents import KernelDefinition as KernelDefinition
-from kernova_client.custom_agents import Spawn as Spawn
-from kernova_client.custom_agents import define_kernel as define_kernel
-from kernova_client.definitions import AgentDefinition as AgentDefinition
-from kernova_client.definitions import ToolDefinition as ToolDefinition
-from kernova_client.definitions import agent as agent
-from kernova_client.definitions import tool as tool
-from kernova_client.errors import *  # noqa: F403
-from kernova_client.middleware import Middleware as Middleware
-from kernova_client.middleware import ModelCall as ModelCall
-from kernova_client.middleware import ToolRequest as ToolRequest
-from kernova_client.mock import MockModel as MockModel
-from kernova_client.mock import mock_model as mock_model
-from kernova_client.process import Process as Process
-from kernova_client.protocol.agent_events import AgentEvent as AgentEvent
-from kernova_client.protocol.agent_runs import Ruling as Ruling
-from kernova_client.protocol.agent_runs import RunMessage as RunMessage
-from kernova_client.protocol.agents import Reflection as Reflection
-from kernova_client.protocol.agents import ToolPolicy as ToolPolicy
-from kernova_client.protocol.approvals import Approval as Approval
-from kernova_client.protocol.channels import ChannelError as ChannelError
-from kernova_client.protocol.channels import ChannelUnavailable as ChannelUnavailable
-from kernova_client.protocol.channels import DeliveryReceipt as DeliveryReceipt
-from kernova_client.protocol.channels import OutboundMessage as OutboundMessage
-from kernova_client.protocol.events import Event
-from kernova_client.protocol.gateway import Unauthorized as Unauthorized
-from kernova_client.protocol.intents import AgentFailed as AgentFailed
-from kernova_client.protocol.intents import AskResult as AskResult
-from kernova_client.protocol.intents import Assignment as Assignment
-from kernova_client.protocol.intents import Intent as Intent
-from kernova_client.protocol.intents import InvalidOutput as InvalidOutput
-from kernova_client.protocol.memory import MemoryEntry as MemoryEntry
-from kernova_client.protocol.memory import MemoryLayer as MemoryLayer
-from kernova_client.protocol.messages import Message as Message
-from kernova_client.protocol.models import ContextTooLong as ContextTooLong
-from kernova_client.protocol.models import ModelNotFound as ModelNotFound
-from kernova_client.protocol.models import ProviderReply as ProviderReply
-from kernova_client.protocol.models import ProviderRequest as ProviderRequest
-from kernova_client.protocol.operations import Backup as Backup
-from kernova_client.protocol.operations import BadBackup as BadBackup
-from kernova_client.protocol.operations import Check as Check
-from kernova_client.protocol.operations import ConfigChange as ConfigChange
-from kernova_client.protocol.plans import Evidence as Evidence
-from kernova_client.protocol.plans import IntentResult as IntentResult
-from kernova_client.protocol.plans import InvalidPlan as InvalidPlan
-from kernova_client.protocol.plans import PlanStep as PlanStep
-from kernova_client.protocol.processes import ProcessInfo as ProcessInfo
-from kernova_client.protocol.runs import Run as Run
-from kernova_client.protocol.runs import Usage as Usage
-from kernova_client.protocol.skills import Skill as Skill
-from kernova_client.protocol.spend import BudgetExceeded as BudgetExceeded
-from kernova_client.protocol.spend import RateLimited as RateLimited
-from kernova_client.protocol.threads import ThreadMessage as ThreadMessage
-from kernova_client.protocol.tools import InvokeResult as InvokeResult
-from kernova_client.protocol.tools import Tool as Tool
-from kernova_client.protocol.tools import ToolFailed as ToolFailed
-from kernova_client.protocol.workflows import ApprovalDenied as ApprovalDenied
-from kernova_client.protocol.workflows import BadReference as BadReference
-from kernova_client.protocol.workflows import StepResult as StepResult
-from kernova_client.protocol.workflows import WorkflowInstance as WorkflowInstance
-from kernova_client.providers import ModelProvider as ModelProvider
-from kernova_client.providers import google as google
-from kernova_client.skills import define_skill_tool as define_skill_tool
-from kernova_client.skills import skill_discovery_message as skill_discovery_message
-from kernova_client.thread import ThreadHandle as ThreadHandle
-from kernova_client.workflows import WorkflowDefinition as WorkflowDefinition
-from kernova_client.workflows import workflow as workflow
-
-KernovaEvent = Event
-
-_DEPRECATED = {"Nexus": "Kernova", "NexusConfig": "KernovaConfig", "NexusEvent": "KernovaEvent"}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _DEPRECATED:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    warnings.warn(f"{name} is deprecated. Use {_DEPRECATED[name]}.", DeprecationWarning, stacklevel=2)
-    return globals()[_DEPRECATED[name]]
+__all__ = [
+    "AGENT_TOOLS",
+    "DEFAULT_BUILT_IN_TOOLS",
+    "UNSAFE_BUILT_IN_TOOLS",
+    "AgentDefinition",
+    "AgentEvent",
+    "AgentFailed",
+    "AlreadyRunning",
+    "Ambiguous",
+    "Approval",
+    "ApprovalDecision",
+    "ApprovalDenied",
+    "AskOptions",
+    "AskResult",
+    "Assignment",
+    "Attachment",
+    "Await",
+    "Backup",
+    "BadBackup",
+    "BadReference",
+    "BudgetExceeded",
+    "BuiltInToolConfig",
+    "ChainLimit",
+    "ChannelAdapter",
+    "ChannelDefinition",
+    "ChannelError",
+    "ChannelUnavailable",
+    "Check",
+    "Complete",
+    "CompleteResult",
+    "ConfigChange",
+    "ConfigError",
+    "Conflict",
+    "Context",
+    "ContextTooLong",
+    "CrashLoop",
+    "CursorExpired",
+    "DaemonConfig",
+    "DaemonUnavailable",
+    "DeliveryReceipt",
+    "EmailChannelAdapter",
+    "EngineUnavailable",
+    "EnqueueOptions",
+    "Evidence",
+    "Forbidden",
+    "HandlerFailed",
+    "InboundMessage",
+    "Intent",
+    "IntentResult",
+    "InternalError",
+    "Interrupt",
+    "InterruptedResult",
+    "InvalidOutput",
+    "InvalidParams",
+    "InvalidPlan",
+    "InvalidRequest",
+    "InvokeResult",
+    "KernelDefinition",
+    "Kernova",
+    "KernovaConfig",
+    "KernovaError",
+    "KernovaEvent",
+    "LimitExceeded",
+    "MemoryEntry",
+    "MemoryLayer",
+    "Message",
+    "MethodNotFound",
+    "Middleware",
+    "MockModel",
+    "ModelAuthError",
+    "ModelCall",
+    "ModelCallLimit",
+    "ModelError",
+    "ModelNotConfigured",
+    "ModelNotFound",
+    "ModelProvider",
+    "ModelUnavailable",
+    "NotFound",
+    "OutboundMessage",
+    "OutcomeUnknown",
+    "ParseError",
+    "PlanStep",
+    "Problem",
+    "Process",
+    "ProcessInfo",
+    "ProviderReply",
+    "ProviderRequest",
+    "RateLimited",
+    "Reflection",
+    "ReplayMismatch",
+    "RequestOptions",
+    "Run",
+    "RunCancelled",
+    "RunHandle",
+    "RunMessage",
+    "RunResult",
+    "ScheduleOptions",
+    "Skill",
+    "SlackAdapter",
+    "SmsAdapter",
+    "Spawn",
+    "StepResult",
+    "StorageError",
+    "StreamRestarted",
+    "Subscription",
+    "TaskOptions",
+    "TeamsAdapter",
+    "ThreadDeadlock",
+    "ThreadHandle",
+    "ThreadMessage",
+    "TimedOut",
+    "Tool",
+    "ToolDefinition",
+    "ToolDenied",
+    "ToolFailed",
+    "ToolInputValidationError",
+    "ToolPolicy",
+    "ToolRequest",
+    "TriggerActionDef",
+    "TriggerDefinition",
+    "Unauthorized",
+    "Usage",
+    "WatchOptions",
+    "WebSearchProvider",
+    "WebSocketChannelAdapter",
+    "WebhookChannelAdapter",
+    "WorkflowDefinition",
+    "WorkflowInstance",
+    "agent",
+    "define_channel",
+    "define_kernel",
+    "define_skill_tool",
+    "define_trigger",
+    "format_event",
+    "google",
+    "mock_model",
+    "skill_discovery_message",
+    "tool",
+    "workflow",
+]

@@ -43,15 +43,15 @@ def files_in(paths: Iterable[Path], skipped: list[Skipped]) -> list[Path]:
     return list(dict.fromkeys(files))
 
 
-def read_file(path: Path, most_bytes: int) -> bytes:
+def read_file(path: Path, max_bytes: int) -> bytes:
     if shown(path) != str(path):
         raise UnreadableDocument(f"The name of {shown(path)} is not UTF-8. Rename it.")
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
             raise UnreadableDocument(f"{path} is not a regular file.")
-        if status.st_size > most_bytes:
-            raise UnreadableDocument(f"{path} is larger than {most_bytes:,} bytes. Split it.")
+        if status.st_size > max_bytes:
+            raise UnreadableDocument(f"{path} is larger than {max_bytes:,} bytes. Split it.")
         return path.read_bytes()
     except OSError as error:
         raise UnreadableDocument(f"Cannot read {path}: {error.strerror}.") from None

@@ -4,13 +4,10 @@ import asyncio
 import contextvars
 import functools
 import inspect
-import json
 import typing
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
-
-import msgspec
 
 from kernova_client.context import Context
 from kernova_client.errors import InvalidParams
@@ -72,21 +69,3 @@ def passing_input(function: Function) -> Handler:
         return await call_function(function, *args, **keywords)
 
     return handler
-
-
-def to_json(value: object) -> Any:
-    """A value as plain JSON data. What JSON would silently change, such as NaN or bytes, is refused."""
-    try:
-        plain = msgspec.to_builtins(
-            value, builtin_types=(bytes, bytearray, memoryview), str_keys=True, enc_hook=_dump_model
-        )
-        json.dumps(plain, allow_nan=False)
-    except (TypeError, ValueError, RecursionError) as error:
-        raise InvalidParams(f"The value is not JSON: {error}.") from None
-    return plain
-
-
-def _dump_model(value: Any) -> Any:
-    if hasattr(value, "model_dump"):
-        return value.model_dump(mode="json")
-    raise TypeError(f"it holds an object of type {type(value).__name__}")

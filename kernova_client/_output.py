@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from kernova_client._functions import to_json
+from kernova_client._json import to_json
 from kernova_client.errors import InvalidParams
 from kernova_client.protocol.intents import InvalidOutput
 

@@ -50,7 +50,20 @@ def checked(value: object, type: Callable[..., T]) -> T:
     except msgspec.ValidationError as error:
         found = list(_FIELD.finditer(str(error)))
         field = ".".join(match["path"] or match["name"] for match in reversed(found))
-        raise InvalidParams(f"Invalid params: {_explained(str(error), type, field)}", field=field) from None
+        fault = _explained(str(error), type, field)
+        if name := _attachment_named(value, field):
+            fault = f"The attachment `{name}` cannot be used. {fault}"
+        raise InvalidParams(f"Invalid params: {fault}", field=field) from None
+
+
+def _attachment_named(value: Any, field: str) -> str | None:
+    """The name of the attachment to which a field such as `attachments[2].data` belongs."""
+    path, _, last = field.rpartition(".")
+    if last not in ("data", "mediaType") or not re.search(r"attachments\[\d+\]$", path):
+        return None
+    for step in re.findall(r"[^.\[\]]+", path):
+        value = value[int(step) if step.isdecimal() else step]
+    return str(value.get("name"))[:200]
 
 
 def _explained(fault: str, type: Any, field: str) -> str:

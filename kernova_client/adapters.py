@@ -1,17 +1,18 @@
 """The adapters that `app.channel` takes. All but a user's own only describe one that runs in the daemon."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from typing import Any, ClassVar, Literal, TypedDict, Unpack
+from typing import Any, ClassVar, Literal, Unpack
 
-from kernova_client._functions import to_json
+from kernova_client._attachments import Files, read_attachments
+from kernova_client._json import to_json
 from kernova_client.errors import InvalidParams
+from kernova_client.options import RequestOptions
 from kernova_client.protocol.channels import Acceptance, ChannelType, OutboundMessage
 
 Security = Literal["tls", "starttls", "none"]
 
 
-class ChannelOptions(TypedDict, total=False):
-    agent: str | None
+class ChannelOptions(RequestOptions, total=False):
     allow_from: Sequence[str] | None
     owner: str | None
 
@@ -159,9 +160,19 @@ class ChannelAdapter:
         conversation: str | None = None,
         reply_to: str | None = None,
         metadata: Mapping[str, Any] | None = None,
+        attachments: Files | None = None,
     ) -> Acceptance:
         """Hand in a message. It is stored when this returns, and a second with its `id` is dropped."""
         if self._receiver is None:
             raise InvalidParams("This adapter has no channel yet. Pass it to app.channel().")
-        fields = {"content": content, "sender": sender, "id": id, "conversation": conversation}
-        return await self._receiver({**fields, "reply_to": reply_to, "metadata": to_json(metadata or {})})
+        return await self._receiver(
+            {
+                "content": content,
+                "sender": sender,
+                "id": id,
+                "conversation": conversation,
+                "reply_to": reply_to,
+                "metadata": to_json(metadata or {}),
+                "attachments": read_attachments(attachments),
+            }
+        )

@@ -5,7 +5,7 @@ import json
 from kernova_client.protocol import agent_events as events
 from kernova_client.protocol.agent_events import AgentEvent
 
-_MOST_CHARS = 200
+_MAX_CHARS = 200
 
 
 def format_event(event: AgentEvent) -> str:
@@ -27,7 +27,7 @@ def _detail(event: AgentEvent) -> str:
         case events.LlmCallEvent():
             said = f"calls {', '.join(event.tool_calls)}" if event.tool_calls else _brief(event.text)
             return f"{event.model}, {event.usage.input_tokens} in, {event.usage.output_tokens} out: {said}"
-        case events.ThoughtEvent():
+        case events.ThoughtEvent() | events.TextEvent() | events.ProgressEvent():
             return _brief(event.text)
         case events.ToolCallEvent():
             return f"{event.tool} {_brief(event.arguments)}" + " (dry run)" * event.dry_run
@@ -54,4 +54,4 @@ def _detail(event: AgentEvent) -> str:
 
 def _brief(value: object) -> str:
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return text if len(text) <= _MOST_CHARS else text[:_MOST_CHARS] + "…"
+    return text if len(text) <= _MAX_CHARS else text[:_MAX_CHARS] + "…"

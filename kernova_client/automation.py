@@ -2,17 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+from typing import Any, TypedDict, Unpack
 
-from kernova_client._functions import to_json
+from kernova_client._json import to_json
 from kernova_client._wire import build
 from kernova_client.protocol import triggers
-from kernova_client.protocol.apps import Named
 from kernova_client.protocol.base import Priority
 from kernova_client.protocol.schedules import Misfire, Overlap
-
-if TYPE_CHECKING:
-    from kernova_client._app.core import AppCore
 
 
 class EnqueueOptions(TypedDict, total=False):
@@ -73,9 +69,6 @@ class TriggerDefinition:
     @property
     def name(self) -> str:
         return self._params.name
-
-    def _add_to(self, app: "AppCore") -> None:
-        app._define(triggers.DEFINE, self._params, Named("trigger", self.name))
 
 
 def define_trigger(name: str, event: str, **options: Unpack[TriggerActionDef]) -> TriggerDefinition:

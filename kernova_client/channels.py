@@ -2,23 +2,20 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, Unpack
 
 from kernova_client._functions import Function
 from kernova_client.adapters import BuiltInAdapter, ChannelAdapter
 from kernova_client.errors import InvalidParams
+from kernova_client.options import SendOptions
 from kernova_client.protocol.channels import ChannelMessage, ChannelType, DeliveryReceipt, OutboundMessage
-
-if TYPE_CHECKING:
-    from kernova_client._app.core import AppCore
-    from kernova_client._app.messaging import Messaging
 
 
 class InboundMessage(ChannelMessage, dict=True):
-    async def reply(self, content: str | OutboundMessage) -> DeliveryReceipt:
+    async def reply(self, content: str | OutboundMessage, **options: Unpack[SendOptions]) -> DeliveryReceipt:
         """Answer on the channel that this came from, in the same conversation."""
-        app: Messaging = self.__dict__["app"]
-        return await app.reply(self, content)
+        receipt: DeliveryReceipt = await self.__dict__["reply_with"](self, content, options)
+        return receipt
 
 
 @dataclass(frozen=True)
@@ -28,9 +25,6 @@ class ChannelDefinition:
     _options: Mapping[str, Any] = field(repr=False)
     _own_adapter: ChannelAdapter | None
     _on_message: Function | None
-
-    def _add_to(self, app: "AppCore") -> None:
-        cast("Messaging", app)._add_channel(self)
 
 
 def define_channel(

@@ -4,20 +4,19 @@ import contextlib
 import inspect
 from collections.abc import AsyncGenerator, Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any
 
 import msgspec
 
-from kernova_client._functions import Function, Handler, call_function, to_json
+from kernova_client._functions import Function, Handler, call_function
+from kernova_client._json import to_json
 from kernova_client._output import Output
 from kernova_client._wire import build
 from kernova_client.context import Context
 from kernova_client.errors import HandlerFailed, InvalidParams, KernovaError
 from kernova_client.protocol import agent_runs
 from kernova_client.protocol.intents import AgentReply, Assignment
-
-if TYPE_CHECKING:
-    from kernova_client._app.asking import Asking, RunHandle
+from kernova_client.runs import RunHandle
 
 
 @dataclass(frozen=True)
@@ -33,12 +32,12 @@ class Spawn:
 class Await:
     """Wait for a run that was spawned. The kernel is sent its `AskResult`."""
 
-    run: "RunHandle"
+    run: RunHandle
 
 
 @dataclass(frozen=True)
 class Interrupt:
-    """Wait for a person to approve or deny. The kernel is sent a `Ruling`."""
+    """Wait for a person to approve or deny. The kernel is sent a `ApprovalDecision`."""
 
     message: str
     data: Mapping[str, Any] = field(default_factory=dict)
@@ -65,7 +64,7 @@ class KernelDefinition:
                 signal = await anext(signals)
                 while not isinstance(signal, Complete):
                     try:
-                        answer = await _obey(signal, context)
+                        answer = await _perform(signal, context)
                     except KernovaError as error:
                         signal = await signals.athrow(error)
                     else:
@@ -81,7 +80,7 @@ def define_kernel(function: Callable[..., AsyncGenerator[Signal, Any]]) -> Kerne
     return KernelDefinition(function)
 
 
-def _handler_for(execute: Function | None, kernel: KernelDefinition | None) -> Handler | None:
+def agent_handler(execute: Function | None, kernel: KernelDefinition | None) -> Handler | None:
     if execute and kernel:
         raise InvalidParams("Give `execute` or `kernel`, and not both.", field="kernel")
     if kernel:
@@ -119,18 +118,17 @@ def _reply(returned: object) -> AgentReply:
         raise HandlerFailed(f"Its result has the wrong shape: {error}.") from None
 
 
-async def _obey(signal: object, context: Context) -> Any:
-    app = cast("Asking", context._app)
+async def _perform(signal: object, context: Context) -> Any:
     match signal:
         case Spawn():
-            return await app.submit(
-                signal.goal, agent=signal.agent, output=signal.output, metadata=context.metadata
+            return await context._requests.submit(
+                signal.goal, {"agent": signal.agent, "output": signal.output, "metadata": context.metadata}
             )
         case Await():
             return await signal.run.result()
         case Interrupt():
             question = build(agent_runs.PutQuestion, message=signal.message, data=to_json(dict(signal.data)))
-            return await app._call(agent_runs.INTERRUPT, question)
+            return await context._client.call(agent_runs.INTERRUPT, question)
     raise HandlerFailed(
         f"A kernel yields Spawn, Await, Interrupt or Complete, and {signal!r} is none of them."
     )

@@ -4,25 +4,17 @@ import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from types import MethodType
-from typing import TYPE_CHECKING, Any, Protocol, TypedDict, Unpack, overload, runtime_checkable
+from typing import Any, TypedDict, Unpack, overload
 
 from kernova_client._functions import Function, Handler, passing_input
-from kernova_client._output import Output, schema_of
+from kernova_client._output import Output
 from kernova_client._typed_function import TypedFunction
 from kernova_client._wire import build
-from kernova_client.custom_agents import KernelDefinition, _handler_for
-from kernova_client.errors import InvalidParams
+from kernova_client.custom_agents import KernelDefinition
+from kernova_client.middleware import Middleware
 from kernova_client.protocol import agents, tools
-from kernova_client.protocol.apps import Named
-from kernova_client.providers import Model, _camel_keys, model_reference
-
-if TYPE_CHECKING:
-    from kernova_client._app.core import AppCore
-
-
-@runtime_checkable
-class Definition(Protocol):
-    def _add_to(self, app: "AppCore") -> None: ...
+from kernova_client.protocol.models import ThinkingLevel
+from kernova_client.providers import Model
 
 
 class ToolOptions(TypedDict, total=False):
@@ -50,10 +42,6 @@ class ToolDefinition:
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self._function(*args, **kwargs)
-
-    def _add_to(self, app: "AppCore") -> None:
-        app._define(tools.DEFINE, self._params, Named("tool", self.name), self._handler)
-        app._tool_names[self._function] = self.name
 
 
 @overload
@@ -99,6 +87,8 @@ class AgentOptions(TypedDict, total=False):
     model: Model | None
     temperature: float | None
     max_tokens: int | None
+    thinking_level: ThinkingLevel | None
+    middleware: Sequence[Middleware]
     reflection: bool | agents.Reflection | Mapping[str, Any] | None
     team: Sequence["str | AgentDefinition"]
     output: Output
@@ -111,47 +101,7 @@ class AgentDefinition:
     name: str
     _options: AgentOptions
 
-    def _add_to(self, app: "AppCore") -> None:
-        fields: dict[str, Any] = dict(self._options)
-        for name in ("tools", "team"):
-            if isinstance(fields.get(name), str | AgentDefinition) or callable(fields.get(name)):
-                raise InvalidParams(f"The agent `{self.name}`: `{name}` must be a list.", field=name)
-        handler = _handler_for(fields.pop("execute", None), fields.pop("kernel", None))
-        fields["output"] = schema_of(fields.get("output"))
-        fields["reflection"] = _reflection(fields.get("reflection"))
-        fields["team"] = [_member_name(app, each) for each in fields.get("team") or ()]
-        if fields.get("tools") is not None:
-            fields["tools"] = [_tool_name(app, each) for each in fields["tools"]]
-        fields["model"] = model_reference(app, fields.get("model"))
-        params = build(agents.DefineAgent, name=self.name, custom=handler is not None, **fields)
-        app._define(agents.DEFINE, params, Named("agent", self.name), handler)
-        app._outputs[self.name] = self._options.get("output")
-
 
 def agent(name: str, **options: Unpack[AgentOptions]) -> AgentDefinition:
     """Define an agent. With no `tools`, it gets the enabled built-ins and its app's tools."""
     return AgentDefinition(name, options)
-
-
-def _reflection(given: object) -> object:
-    if isinstance(given, bool):
-        return agents.Reflection(enabled=given)
-    return _camel_keys(given) if isinstance(given, Mapping) else given
-
-
-def _member_name(app: "AppCore", member: str | AgentDefinition) -> str:
-    if not isinstance(member, AgentDefinition):
-        return member
-    member._add_to(app)
-    return member.name
-
-
-def _tool_name(app: "AppCore", given: str | Function) -> str:
-    """The name of a tool that is given by name, by definition or by function. The last two are defined here."""
-    if isinstance(given, str):
-        return given
-    if not isinstance(given, ToolDefinition) and given in app._tool_names:
-        return app._tool_names[given]
-    definition = given if isinstance(given, ToolDefinition) else tool(given)
-    definition._add_to(app)
-    return definition.name

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Protocol, Self
 from kernova_client.errors import Conflict
 
 
-class _Holder(Protocol):
+class _Activation(Protocol):
     async def save(self) -> None: ...
 
     def exit(self, result: Any) -> None: ...
@@ -24,7 +24,7 @@ class Process:
     id: str
     """Set once it has started."""
 
-    _holder: _Holder | None = None
+    _activation: _Activation | None = None
     _classes: ClassVar[dict[str, type["Process"]]] = {}
 
     def __init_subclass__(cls) -> None:
@@ -60,13 +60,13 @@ class Process:
 
     async def save(self) -> None:
         """Store a snapshot, and return when it is on disk."""
-        await self._held().save()
+        await self._require_started().save()
 
     def exit(self, result: Any = None) -> None:
         """End the process with a result. `call` is cancelled, unless it returns first."""
-        self._held().exit(result)
+        self._require_started().exit(result)
 
-    def _held(self) -> _Holder:
-        if self._holder is None:
+    def _require_started(self) -> _Activation:
+        if self._activation is None:
             raise Conflict(f"This {type(self).__name__} has not started. Return it from a tool first.")
-        return self._holder
+        return self._activation

@@ -1,79 +1,76 @@
 """One conversation."""
 
 from collections import deque
-from collections.abc import Generator, Mapping
-from typing import Any, Literal, Self, TypedDict, Unpack
+from collections.abc import Generator
+from typing import Any, Literal, Self, Unpack
 
-from kernova_client._app.asking import Asking, TurnOptions
-from kernova_client._functions import to_json
-from kernova_client._wire import build
+from kernova_client._attachments import Files, read_attachments
+from kernova_client._runtime.client import Client
+from kernova_client._runtime.requests import Requests
+from kernova_client.errors import InvalidParams
+from kernova_client.options import AskOptions, TurnOptions
 from kernova_client.protocol import threads
-from kernova_client.protocol.base import Priority
 from kernova_client.protocol.intents import AskResult
 from kernova_client.protocol.messages import Message
-from kernova_client.protocol.models import ThinkingLevel
 from kernova_client.protocol.threads import Accepted, ThreadContext, ThreadMessage
-from kernova_client.providers import Model, model_reference
-
-
-class SendOptions(TypedDict, total=False):
-    priority: Priority
-    agent: str | None
-    app: str | None
-    model: Model | None
-    temperature: float | None
-    max_tokens: int | None
-    thinking_level: ThinkingLevel | None
-    metadata: Mapping[str, Any] | None
-    run_id: str | None
-    key: str | None
 
 
 class ThreadHandle:
     """A thread is keyed by its owner and its id, and exists once something has been said on it."""
 
-    def __init__(self, app: Asking, thread_id: str, owner: str | None) -> None:
+    def __init__(self, thread_id: str, owner: str | None, client: Client, requests: Requests) -> None:
         self.thread_id = thread_id
         self.owner = owner
-        self._app = app
+        self._client = client
+        self._requests = requests
         self._position = 0
 
     async def ask(self, goal: str, **options: Unpack[TurnOptions]) -> AskResult:
         """Ask with the earlier turns in view. The question and its answer join the thread."""
-        return await self._app.ask(goal, thread_id=self.thread_id, owner=self.owner, **options)
+        return await self._requests.ask(goal, self._on_this_thread(options))
 
-    async def add_message(self, role: Literal["user", "assistant", "system"], content: str) -> None:
-        params = threads.AddMessage(thread_id=self.thread_id, owner=self.owner, role=role, content=content)
-        await self._app._call(threads.ADD_MESSAGE, params)
+    async def send(self, content: str, **options: Unpack[TurnOptions]) -> Accepted:
+        """Hand the agent a message, and return as soon as it is stored. Replies come through `messages`."""
+        return await self._requests.send(content, self._on_this_thread(options))
+
+    async def add_message(
+        self, role: Literal["user", "assistant", "system"], content: str, *, attachments: Files | None = None
+    ) -> None:
+        """Append a message to the history. No agent answers it."""
+        params = threads.AddMessage(
+            thread_id=self.thread_id,
+            owner=self.owner,
+            role=role,
+            content=content,
+            attachments=read_attachments(attachments),
+        )
+        await self._client.call(threads.ADD_MESSAGE, params)
 
     async def get_context(self) -> ThreadContext:
         """What the next ask will see: a summary of the older turns, and the latest messages."""
-        return await self._app._call(
+        return await self._client.call(
             threads.GET_CONTEXT, threads.GetContext(self.thread_id, owner=self.owner)
         )
 
-    async def send(self, content: str, **options: Unpack[SendOptions]) -> Accepted:
-        """Hand the agent a message, and return as soon as it is stored. Replies come through `messages`."""
-        fields = {
-            **options,
-            "model": model_reference(self._app, options.get("model")),
-            "metadata": to_json(options.get("metadata") or {}),
-        }
-        params = build(threads.Send, thread_id=self.thread_id, owner=self.owner, content=content, **fields)
-        return await self._app._call(threads.SEND, params)
-
     def messages(self, *, after: int | None = None) -> "Messages":
-        """Loop over this to follow what `send` and processes bring about; or await it for the whole history.
+        """The thread's history. Await it for all that there is now, or loop over it to follow it as it grows.
 
         A handle's first loop starts at the beginning, and each later one where the last left off.
         """
         return Messages(self, after)
 
+    def _on_this_thread(self, options: TurnOptions) -> AskOptions:
+        if fixed := options.keys() & {"thread_id", "owner"}:
+            raise InvalidParams(
+                f"Give `{min(fixed)}` to `app.thread`, and not to its methods.", field=min(fixed)
+            )
+        return {**options, "thread_id": self.thread_id, "owner": self.owner}
+
     async def _history(self) -> list[Message]:
         params = threads.ListMessages(self.thread_id, owner=self.owner)
         history: list[Message] = []
         while True:
-            page = await self._app._call(threads.MESSAGES, params)
+            page = await self._client.call(threads.MESSAGES, params)
             history += page.items
             if page.next_cursor is None:
                 return history
@@ -93,7 +90,7 @@ class Messages:
         thread = self._thread
         while not self._fetched:
             params = threads.FollowThread(thread_id=thread.thread_id, owner=thread.owner, after=self._after)
-            self._fetched += (await thread._app._call(threads.FOLLOW, params)).items
+            self._fetched += (await thread._client.call(threads.FOLLOW, params)).items
         message = self._fetched.popleft()
         self._after = thread._position = message.seq
         return message

@@ -3,16 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+from typing import Any, TypedDict, Unpack
 
-from kernova_client._functions import to_json
+from kernova_client._json import to_json
 from kernova_client._wire import checked
 from kernova_client.errors import InvalidParams
 from kernova_client.protocol import workflows as rpc
-from kernova_client.protocol.apps import Named
-
-if TYPE_CHECKING:
-    from kernova_client._app.core import AppCore
 
 
 class WorkflowOptions(TypedDict, total=False):
@@ -34,9 +30,6 @@ class WorkflowDefinition:
     created_at: datetime = field(default_factory=lambda: datetime.now(UTC), compare=False)
     updated_at: datetime = field(default_factory=lambda: datetime.now(UTC), compare=False)
 
-    def _add_to(self, app: "AppCore") -> None:
-        define(app, vars(self))
-
 
 def workflow(
     name: str, steps: Sequence[Mapping[str, Any]], **options: Unpack[WorkflowOptions]
@@ -53,8 +46,3 @@ def definition_params(fields: Mapping[str, Any]) -> rpc.DefineWorkflow:
     if params.id is None:
         raise InvalidParams("Give the workflow an `id` or a `name`.", field="id")
     return params
-
-
-def define(app: "AppCore", fields: Mapping[str, Any]) -> None:
-    params = definition_params(fields)
-    app._define(rpc.DEFINE, params, Named("workflow", str(params.id)))

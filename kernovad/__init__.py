@@ -1,3 +1,3 @@
 """The Kernova daemon. Its modules are private: programs use `kernova_client`, or JSON-RPC."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

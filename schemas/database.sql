@@ -1,4 +1,4 @@
--- Generated from the migrations. Format version 9.
+-- Generated from the migrations. Format version 10.
 
 CREATE TABLE owners (id TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
 
@@ -489,8 +489,6 @@ CREATE TABLE channel_secrets (
     secrets    TEXT NOT NULL
 ) STRICT;
 
-CREATE TABLE notification_cursor (seq INTEGER NOT NULL) STRICT;
-
 CREATE TRIGGER scratch_thread_abandoned AFTER DELETE ON runs
 WHEN old.kind = 'ask' AND old.status != 'completed' AND old.parent_id IS NULL BEGIN
     DELETE FROM threads WHERE owner = old.owner AND name = old.input ->> 'threadId' AND name GLOB 'chat-completion/*';
@@ -511,8 +509,6 @@ CREATE INDEX listeners_by_interest ON listeners (pattern, path, value);
 
 CREATE INDEX listeners_by_run ON listeners (run_id);
 
-CREATE TABLE listeners_cursor (seq INTEGER NOT NULL) STRICT;
-
 CREATE TABLE held_runs (
     run_id  TEXT PRIMARY KEY REFERENCES runs (id) ON DELETE CASCADE,
     lane    TEXT NOT NULL,
@@ -521,21 +517,7 @@ CREATE TABLE held_runs (
 
 CREATE TABLE unsettled_restore (restored_at INTEGER NOT NULL) STRICT;
 
-CREATE TABLE span_cursor (seq INTEGER NOT NULL) STRICT;
-
 CREATE INDEX memories_by_creation ON memories (created_at);
-
-CREATE TABLE thread_log (
-    seq        INTEGER PRIMARY KEY AUTOINCREMENT,
-    thread     INTEGER NOT NULL REFERENCES threads ON DELETE CASCADE,
-    run_id     TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
-    created_at INTEGER NOT NULL,
-    body       TEXT NOT NULL
-) STRICT;
-
-CREATE INDEX thread_log_by_thread ON thread_log (thread);
-
-CREATE INDEX thread_log_by_run ON thread_log (run_id);
 
 CREATE TABLE processes (
     seq       INTEGER PRIMARY KEY,
@@ -552,3 +534,57 @@ CREATE TABLE processes (
 CREATE INDEX processes_by_ask ON processes (ask_id);
 
 CREATE INDEX processes_by_thread ON processes (thread);
+
+CREATE TABLE attachments (
+    id    INTEGER PRIMARY KEY,
+    owner TEXT NOT NULL REFERENCES owners ON DELETE CASCADE,
+    hash  TEXT NOT NULL,
+    data  BLOB NOT NULL,
+    UNIQUE (owner, hash)
+) STRICT;
+
+CREATE TABLE attachment_uses (
+    attachment INTEGER NOT NULL REFERENCES attachments ON DELETE CASCADE,
+    run_id     TEXT REFERENCES runs (id) ON DELETE CASCADE,
+    thread     INTEGER REFERENCES threads ON DELETE CASCADE
+) STRICT;
+
+CREATE INDEX attachment_uses_by_attachment ON attachment_uses (attachment);
+
+CREATE UNIQUE INDEX attachment_uses_by_run ON attachment_uses (run_id, attachment);
+
+CREATE UNIQUE INDEX attachment_uses_by_thread ON attachment_uses (thread, attachment);
+
+CREATE TRIGGER attachment_unused AFTER DELETE ON attachment_uses
+WHEN NOT EXISTS (SELECT 1 FROM attachment_uses WHERE attachment = old.attachment) BEGIN
+    DELETE FROM attachments WHERE id = old.attachment;
+END;
+
+CREATE TABLE feed_texts (
+    run_id      TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+    id          INTEGER NOT NULL,  -- rises within a run
+    step        TEXT NOT NULL,
+    after_event INTEGER NOT NULL,  -- it follows this event of the log
+    time        INTEGER NOT NULL,
+    chars       INTEGER,           -- NULL while it is written, and for good if the call broke off
+    PRIMARY KEY (run_id, id)
+) STRICT, WITHOUT ROWID;
+
+CREATE INDEX events_by_run ON events (run_id) WHERE run_id IS NOT NULL;
+
+CREATE INDEX runs_unfinished_by_thread ON runs (owner, input ->> 'threadId')
+WHERE kind = 'ask' AND ended_at IS NULL;
+
+CREATE TABLE "thread_log" (
+    seq        INTEGER PRIMARY KEY AUTOINCREMENT,
+    thread     INTEGER NOT NULL REFERENCES threads ON DELETE CASCADE,
+    run_id     TEXT REFERENCES runs (id) ON DELETE SET NULL,
+    created_at INTEGER NOT NULL,
+    body       TEXT NOT NULL
+) STRICT;
+
+CREATE INDEX thread_log_by_thread ON thread_log (thread);
+
+CREATE INDEX thread_log_by_run ON thread_log (run_id);
+
+CREATE TABLE event_cursors (name TEXT PRIMARY KEY, seq INTEGER NOT NULL) STRICT, WITHOUT ROWID;

@@ -4,26 +4,31 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
-from kernova_client.protocol.agent_events import AgentEvent
 from kernova_client.protocol.agents import MaxTokens, Temperature
 from kernova_client.protocol.approvals import Approval, ApprovalStatus
 from kernova_client.protocol.base import (
-    Callback,
+    Count,
     Failure,
     Input,
     Method,
     Name,
     Starting,
     Text,
-    Timeout,
     Value,
 )
 from kernova_client.protocol.intents import AskResult
-from kernova_client.protocol.models import ModelRef, ProviderCall, ThinkingLevel
+from kernova_client.protocol.messages import Attachments
+from kernova_client.protocol.models import ModelRef, ProviderCall
+from kernova_client.protocol.requests import Request
 from kernova_client.protocol.runs import Usage
 
 MIDDLEWARE = "middleware"
 """The kind of the handler that serves a run's middleware. Its name is the run's id."""
+
+
+def agent_middleware_name(agent: str) -> str:
+    """The name of the `middleware` handler that serves every run of an agent. No run's id holds a `#`."""
+    return f"agent#{agent}"
 
 
 class PastResult(Input):
@@ -37,23 +42,14 @@ class RunMessage(Input):
     content: str = ""
     tool_calls: list[ProviderCall] = []
     tool_results: list[PastResult] = []
+    attachments: Attachments = []
 
 
-class RunAgent(Starting, kw_only=True):
+class RunAgent(Request, kw_only=True):
     messages: Annotated[list[RunMessage], Meta(min_length=1)]
-    agent: Name | None = None
-    thread_id: Name | None = None
-    model: ModelRef | None = None
-    temperature: Temperature | None = None
-    thinking_level: ThinkingLevel | None = None
-    max_output_tokens: MaxTokens | None = None
-    output: dict[str, Any] | None = None
-    """A JSON Schema for the answer."""
-    metadata: dict[str, Any] = {}
-    timeout_ms: Timeout | None = None
-    dry_run: bool = False
-    middleware: bool = False
-    """Put each model and tool call through this connection's `middleware` handler, named by the run's id."""
+    follow_id: Name | None = None
+    after: Count = 0
+    """These two are as for `run.follow`."""
 
 
 class RunOutcome(Value, kw_only=True):
@@ -66,12 +62,6 @@ class RunOutcome(Value, kw_only=True):
     """The structured output, or else the answer."""
     approvals: list[Approval] = []
     """What an interrupted run waits for. Decide one, and repeat the call."""
-
-
-class RunEvent(Value):
-    run_id: str
-    """That of the call, which may be an ancestor of the event's own."""
-    event: AgentEvent
 
 
 class Complete(Starting, kw_only=True):
@@ -88,7 +78,7 @@ class PutQuestion(Starting, kw_only=True):
     data: dict[str, Any] = {}
 
 
-class Ruling(Value, kw_only=True):
+class ApprovalDecision(Value, kw_only=True):
     status: ApprovalStatus
     data: dict[str, Any] = {}
     """The question's, unless the approver changed it."""
@@ -132,6 +122,6 @@ RUN = Method(
     "Run an agent on a conversation, with `run.event` notifications, until it ends or needs an approval.",
 )
 COMPLETE = Method("model.complete", Complete, AskResult, "worker", "Call a model, with no tools, as a run.")
-INTERRUPT = Method("agent.interrupt", PutQuestion, Ruling, "worker", "Ask for an approval, and wait for it.")
-
-EVENT = Callback("run.event", RunEvent, "A step of a run, for `agent.run`. A repeated call sends all again.")
+INTERRUPT = Method(
+    "agent.interrupt", PutQuestion, ApprovalDecision, "worker", "Ask for an approval, and wait for it."
+)

@@ -16,7 +16,7 @@ from kernova_client.protocol.base import (
     Remove,
     Value,
 )
-from kernova_client.protocol.models import ModelRef
+from kernova_client.protocol.models import ModelRef, ThinkingLevel
 
 Temperature = Annotated[float, Meta(ge=0, le=2)]
 MaxTokens = Annotated[int, Meta(ge=1, le=10**9)]
@@ -47,6 +47,7 @@ class DefineAgent(Keyed, kw_only=True):
     model: ModelRef | None = None
     temperature: Temperature | None = None
     max_tokens: MaxTokens | None = None
+    thinking_level: ThinkingLevel | None = None
     reflection: Reflection | None = None
     team: list[Name] = []
     """Agents of the same app, to which it may delegate."""
@@ -54,6 +55,8 @@ class DefineAgent(Keyed, kw_only=True):
     """A JSON Schema for its answers."""
     custom: bool = False
     """Its runs go to an `agent` handler, which this connection serves, in place of the agent loop."""
+    middleware: bool = False
+    """Its model and tool calls go through the `middleware` handler `agent#<name>`, which this connection serves."""
 
 
 class Agent(Value, kw_only=True):
@@ -68,10 +71,12 @@ class Agent(Value, kw_only=True):
     model: ModelRef | None = None
     temperature: float | None = None
     max_tokens: int | None = None
+    thinking_level: ThinkingLevel | None = None
     reflection: Reflection | None = None
     team: list[str] = []
     output: dict[str, Any] | None = None
     custom: bool = False
+    middleware: bool = False
 
 
 DEFINE = Method("agent.define", DefineAgent, Defined, "admin", "Store an agent.")

@@ -99,6 +99,11 @@ class Failure(Value, omit_defaults=True):
     data: dict[str, Any] = {}
 
 
+def fields_of(source: Struct, base: type[Struct]) -> dict[str, Any]:
+    """The values in `source` of the fields that `base` declares, for passing a group of options on whole."""
+    return {name: getattr(source, name) for name in base.__struct_fields__}
+
+
 P = ParamSpec("P")
 A = TypeVar("A", bound=Params)
 R = TypeVar("R")

@@ -22,6 +22,8 @@ from kernova_client.protocol.base import (
     Text,
     Value,
 )
+from kernova_client.protocol.messages import Attachment, Attachments
+from kernova_client.protocol.requests import ChannelRequestOptions
 
 ChannelType = Literal["webhook", "websocket", "slack", "teams", "sms", "email", "custom"]
 ChannelName = Annotated[str, Meta(pattern=r"^\w[\w.-]*$", max_length=100)]
@@ -53,6 +55,8 @@ class DefineChannel(Keyed, kw_only=True):
     allow_from: list[str] | None = None
     config: dict[str, Any] = {}
     """The options of its type."""
+    request: ChannelRequestOptions | None = None
+    """Options for each run that its messages start."""
 
 
 class Channel(Value, kw_only=True):
@@ -70,6 +74,7 @@ class Channel(Value, kw_only=True):
     """Its options, less the secret ones."""
     secrets: list[str]
     """The names of the secrets that it has."""
+    request: ChannelRequestOptions | None = None
 
 
 class ChannelStatus(Channel, kw_only=True):
@@ -100,6 +105,7 @@ class ChannelMessage(Value, kw_only=True):
     """The conversation, on a two-way channel."""
     metadata: dict[str, Any]
     received_at: datetime
+    attachments: list[Attachment] = []
 
 
 class ReceiveMessage(Params, kw_only=True):
@@ -109,6 +115,7 @@ class ReceiveMessage(Params, kw_only=True):
     content: str
     conversation: SenderId | None = None
     reply_to: SenderId | None = None
+    attachments: Attachments = []
     metadata: dict[str, Any] = {}
 
 
@@ -120,6 +127,7 @@ class Acceptance(Value):
 class _Sending(Starting, kw_only=True):
     content: Text
     subject: str | None = None
+    attachments: Attachments = []
     wait_ms: Milliseconds = 30_000
 
 
@@ -149,6 +157,7 @@ class OutboundMessage(Value, kw_only=True):
     id: str = ""
     """The same for each attempt at one message, so it can serve as an idempotency key."""
     conversation: str | None = None
+    attachments: list[Attachment] = []
 
 
 DEFINE = Method("channel.define", DefineChannel, Defined, "admin", "Connect a channel, and store it.")

@@ -33,6 +33,17 @@ class Farewell(Value):
     """Work that stops with an auto-started daemon, if this client was its last."""
 
 
+class Problem(Value):
+    """Something that drops, holds or strands work. It leaves the list by itself once its cause is gone."""
+
+    code: str
+    message: str
+    remedy: str
+
+    def __str__(self) -> str:
+        return f"{self.message} {self.remedy}"
+
+
 class Status(Value):
     version: str
     pid: int
@@ -42,12 +53,14 @@ class Status(Value):
     auto_started: bool
     healthy: bool
     problems: list[str]
+    """Each of `problemDetails` as one line of text."""
     clients: int
     model: str | None
     runs: dict[str, int]
     """Unfinished runs, by status."""
     pending_approvals: int
     components: dict[str, Any] = {}
+    problem_details: list[Problem] = []
 
 
 class Shutdown(Params, kw_only=True):

@@ -1,17 +1,22 @@
 """Asking an agent."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any
 
 from kernova_client.errors import KernovaError
-from kernova_client.protocol.agents import MaxTokens, Temperature
-from kernova_client.protocol.base import Callback, Failure, Method, Name, Starting, Text, Timeout, Value
-from kernova_client.protocol.messages import Message
-from kernova_client.protocol.models import ModelRef, ThinkingLevel
+from kernova_client.protocol.base import (
+    Callback,
+    Count,
+    Failure,
+    Method,
+    Name,
+    Text,
+    Value,
+)
+from kernova_client.protocol.messages import Attachment, Message
 from kernova_client.protocol.plans import Evidence
-from kernova_client.protocol.runs import RunStatus, Started, Usage
-
-IntentType = Literal["query", "action", "observation"]
+from kernova_client.protocol.requests import IntentType, Request
+from kernova_client.protocol.runs import GetRun, RunStatus, Started, Usage
 
 
 class InvalidOutput(KernovaError):
@@ -26,23 +31,17 @@ class AgentFailed(KernovaError):
     code = "agent_failed"
 
 
-class Ask(Starting, kw_only=True):
+class Ask(Request, kw_only=True):
     goal: Text
-    type: IntentType = "query"
-    thread_id: Name | None = None
-    agent: Name | None = None
-    model: ModelRef | None = None
-    temperature: Temperature | None = None
-    max_tokens: MaxTokens | None = None
-    thinking_level: ThinkingLevel | None = None
-    output: dict[str, Any] | None = None
-    """A JSON Schema for the answer, in place of the agent's own."""
-    metadata: dict[str, Any] = {}
-    timeout_ms: Timeout | None = None
-    dry_run: bool = False
 
 
-class _Wish(Value, kw_only=True):
+class Stream(Ask, kw_only=True):
+    follow_id: Name | None = None
+    """With one, the notifications are the run's whole feed, as for `run.follow`. Without, they are `run.token`."""
+    after: Count = 0
+
+
+class _IntentFields(Value, kw_only=True):
     id: str
     goal: str
     type: IntentType
@@ -53,18 +52,22 @@ class _Wish(Value, kw_only=True):
     metadata: dict[str, Any]
 
 
-class Intent(_Wish, kw_only=True):
+class Intent(_IntentFields, kw_only=True):
     status: RunStatus
     created_at: datetime
     evidence: Evidence | None = None
     """What an agent's own code gave with its answer."""
 
 
-class Assignment(_Wish, kw_only=True):
+class Assignment(_IntentFields, kw_only=True):
     """The input of an `agent` handler."""
 
     messages: list[Message]
     """The thread's latest messages, and then the run's own."""
+    attachments: list[Attachment] = []
+    """The request's, with their data."""
+    instructions: str | None = None
+    """The request's own, if it gave any."""
 
 
 class AgentReply(Value, kw_only=True):
@@ -85,6 +88,7 @@ class AskResult(Value, kw_only=True):
     run_id: str
     usage: Usage
     output: Any = None
+    """The structured output, or else the answer."""
     error: Failure | None = None
 
 
@@ -98,6 +102,9 @@ class Token(Value):
 
 ASK = Method("intent.ask", Ask, AskResult, "user", "Start an agent run and wait for its answer.")
 SUBMIT = Method("intent.submit", Ask, Started, "user", "Start an agent run and return its id.")
-STREAM = Method("intent.stream", Ask, AskResult, "user", "As `intent.ask`, with `run.token` notifications.")
+STREAM = Method(
+    "intent.stream", Stream, AskResult, "user", "As `intent.ask`, with the text as it is written."
+)
+RESULT = Method("intent.result", GetRun, AskResult, "user", "Wait for the answer of an agent run.")
 
 TOKEN = Callback("run.token", Token, "A piece of a model's reply, for `intent.stream`.")

@@ -78,17 +78,22 @@ class OfferedTool(Value):
     parameters: dict[str, Any]
 
 
-class ProviderRequest(Value, kw_only=True):
+class GenerationOptions(Value, kw_only=True):
+    """How a model writes its reply. Each is taken by name from the request, or else from the agent."""
+
+    temperature: float | None = None
+    max_tokens: int | None = None
+    thinking_level: ThinkingLevel | None = None
+
+
+class ProviderRequest(GenerationOptions, kw_only=True):
     """The input of a `provider` handler."""
 
     model: str
     """Without the provider's name."""
     messages: list[Message]
     tools: list[OfferedTool] = []
-    temperature: float | None = None
-    max_tokens: int | None = None
     response_schema: dict[str, Any] | None = None
-    thinking_level: ThinkingLevel | None = None
     stream: bool = False
 
 

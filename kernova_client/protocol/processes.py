@@ -87,7 +87,7 @@ class Saved(Value):
     """False tells the client to stop: the process is suspended, has ended, or is held by another."""
 
 
-class Parting(Value):
+class ProcessExit(Value):
     """The result of a `process` call. One that is not `done` is later restored from its snapshot."""
 
     done: bool

@@ -5,7 +5,6 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
-from kernova_client.protocol.agents import MaxTokens, Temperature
 from kernova_client.protocol.base import (
     Count,
     Done,
@@ -17,20 +16,20 @@ from kernova_client.protocol.base import (
     Name,
     Owned,
     Page,
-    Starting,
     Text,
     Value,
 )
-from kernova_client.protocol.messages import Message, ToolCall
-from kernova_client.protocol.models import ModelRef, ThinkingLevel
+from kernova_client.protocol.messages import Attachment, Attachments, Message, ToolCall
+from kernova_client.protocol.requests import Request
 
-ThreadMessageType = Literal["input", "reply", "tool_calls", "tool_results", "error"]
+ThreadMessageType = Literal["input", "reply", "tool_calls", "tool_results", "approval", "error"]
 
 
 class AddMessage(Keyed, kw_only=True):
     thread_id: Name
     role: Literal["user", "assistant", "system"]
     content: str
+    attachments: Attachments = []
 
 
 class GetContext(Owned):
@@ -63,15 +62,9 @@ class RemoveThread(Keyed):
     thread_id: Name
 
 
-class Send(Starting, kw_only=True):
+class Send(Request, kw_only=True):
     thread_id: Name
     content: Text
-    agent: Name | None = None
-    model: ModelRef | None = None
-    temperature: Temperature | None = None
-    max_tokens: MaxTokens | None = None
-    thinking_level: ThinkingLevel | None = None
-    metadata: dict[str, Any] = {}
 
 
 class Accepted(Value):
@@ -85,6 +78,7 @@ class CallResult(Value, kw_only=True, omit_defaults=True):
     name: str
     output: Any = None
     error: Failure | None = None
+    attachments: list[Attachment] = []
     process_id: str | None = None
     """Set, in place of `callId`, on the result of a process that the tool started earlier."""
 
@@ -92,9 +86,11 @@ class CallResult(Value, kw_only=True, omit_defaults=True):
 class ThreadMessage(Value, kw_only=True, omit_defaults=True):
     seq: int
     type: ThreadMessageType
-    run_id: str
+    run_id: str | None = None
+    """None if `thread.addMessage` wrote it, or its run is no longer retained."""
     timestamp: datetime
     text: str = ""
+    attachments: list[Attachment] = []
     output: Any = None
     """A reply's structured output."""
     calls: list[ToolCall] = []
@@ -122,7 +118,11 @@ GET_CONTEXT = Method(
     "thread.getContext", GetContext, ThreadContext, "user", "Show what the next ask will see."
 )
 MESSAGES = Method(
-    "thread.messages", ListMessages, Page[Message], "user", "List a whole history, oldest first."
+    "thread.messages",
+    ListMessages,
+    Page[Message],
+    "user",
+    "List a history, oldest first, with its unfinished turns.",
 )
 LIST = Method("thread.list", ListThreads, Page[ThreadInfo], "user", "List threads, newest first.")
 REMOVE = Method("thread.remove", RemoveThread, Done, "user", "Delete a thread with its messages.")

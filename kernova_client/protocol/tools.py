@@ -17,6 +17,7 @@ from kernova_client.protocol.base import (
     Timeout,
     Value,
 )
+from kernova_client.protocol.messages import Attachment
 
 
 class ToolFailed(KernovaError):
@@ -61,6 +62,7 @@ class InvokeResult(Value, kw_only=True):
     output: Any = None
     error: Failure | None = None
     run_id: str
+    attachments: list[Attachment] = []
 
 
 DEFINE = Method("tool.define", DefineTool, Defined, "admin", "Store a tool, and serve it on this connection.")

@@ -22,7 +22,7 @@ def built_in_assistant(app: str) -> Agent:
     )
 
 
-def asks_above(db: Reader, run: Run) -> Iterator[tuple[AskInput, Agent]]:
+def ancestor_asks(db: Reader, run: Run) -> Iterator[tuple[AskInput, Agent]]:
     """The asks among a run and its ancestors, nearest first, each with its agent as it started."""
     for ancestor in runs.lineage(db, run):
         if ancestor.kind == ASK.kind:
@@ -32,6 +32,6 @@ def asks_above(db: Reader, run: Run) -> Iterator[tuple[AskInput, Agent]]:
 
 def agent_policies(db: Reader, run: Run) -> Iterator[ToolPolicy]:
     """The policies of a run's agent and of the agents above it, both as they started and as they are now."""
-    for _, then in asks_above(db, run):
+    for _, then in ancestor_asks(db, run):
         now = AGENTS.get(db, then.app, then.name)
         yield from filter(None, (then.tool_policy, now and now.value.tool_policy))

@@ -4,45 +4,46 @@ import msgspec
 from msgspec import structs
 
 from kernova_client.errors import HandlerFailed
-from kernova_client.protocol.agent_runs import Complete, Ruling
+from kernova_client.protocol.agent_runs import ApprovalDecision, Complete
 from kernova_client.protocol.agents import Agent, Reflection
 from kernova_client.protocol.intents import AgentFailed, AgentReply, Assignment, InvalidOutput
-from kernovad import approvals
-from kernovad.agents import transcript
-from kernovad.agents.catalog import AGENTS, asks_above
+from kernovad import approvals, attachments
+from kernovad.agents.catalog import AGENTS, ancestor_asks
+from kernovad.agents.loop_state import EXECUTE, LoopState
+from kernovad.agents.model_request import generation_options
 from kernovad.agents.review.schemas import check_text, check_value, require_schema
-from kernovad.agents.tracing import trace
-from kernovad.agents.turn import EXECUTE, Turn
 from kernovad.definitions import pin
 from kernovad.engine import Context, Effect, Engine, RunOptions, Step, StepCall, start
+from kernovad.feed.events import trace
 from kernovad.handlers import Handler, Invocation, Invoker
 from kernovad.kinds.ask import ASK, COMPLETION, QUESTION, Answer, AskInput, Question
-from kernovad.memory import turns
-from kernovad.memory.window import Windows
 from kernovad.store import Reader, Tx
+from kernovad.threads import turns
+from kernovad.threads.history import History, request_approval
 
-_PUT = Step("agent.interrupt", Question, str)
+_REQUEST_APPROVAL = Step("agent.interrupt", Question, str)
 
 
 class CustomSteps:
-    def __init__(self, db: Reader, invoker: Invoker, windows: Windows, approval_timeout_ms: int) -> None:
+    def __init__(self, db: Reader, invoker: Invoker, history: History, approval_timeout_ms: int) -> None:
         self._db = db
         self._invoker = invoker
-        self._windows = windows
+        self._history = history
         self._approval_timeout_ms = approval_timeout_ms
 
     def bind(self, engine: Engine) -> None:
         engine.bind(EXECUTE, self._execute)
-        engine.bind(_PUT, self._put)
-        engine.bind_program(QUESTION, _await_ruling)
+        engine.bind(_REQUEST_APPROVAL, self._request_approval)
+        engine.bind_program(QUESTION, _await_decision)
 
-    async def _execute(self, call: StepCall, turn: Turn) -> Effect[Answer]:
-        ask, briefing = turn.ask, turn.briefing
-        messages = transcript.opening(ask)
-        if briefing.thread is not None:
-            messages = (
-                self._windows.context(self._db, briefing.thread, briefing.history_through).messages + messages
+    async def _execute(self, call: StepCall, state: LoopState) -> Effect[Answer]:
+        ask, snapshot = state.ask, state.snapshot
+        messages = own = turns.opening(ask)
+        if snapshot.thread is not None:
+            earlier = self._history.context(
+                self._db, snapshot.thread, snapshot.unfinished_turns, snapshot.history_through
             )
+            messages = earlier.messages + own
         invocation = Invocation(
             handler=Handler(call.run.app, AGENTS.kind, ask.agent),
             input=Assignment(
@@ -55,6 +56,8 @@ class CustomSteps:
                 thread_id=ask.thread_id,
                 metadata=ask.metadata,
                 messages=messages,
+                attachments=attachments.with_data(self._db, call.run.owner, attachments.in_messages(own)),
+                instructions=ask.instructions,
             ),
             idempotent=True,
             thread_id=ask.thread_id,
@@ -69,9 +72,8 @@ class CustomSteps:
 
         return record
 
-    async def _put(self, call: StepCall, question: Question) -> Effect[str]:
+    async def _request_approval(self, call: StepCall, question: Question) -> Effect[str]:
         def put(tx: Tx) -> str:
-            turns.stand_aside(tx, call.run)
             asked = approvals.Question(
                 step_key=call.key,
                 tool=call.run.name,
@@ -80,7 +82,7 @@ class CustomSteps:
                 message=question.message,
                 timeout_ms=self._approval_timeout_ms,
             )
-            return approvals.request(tx, call.run, asked)
+            return request_approval(tx, call.run, asked)
 
         return put
 
@@ -89,40 +91,36 @@ def start_completion(tx: Tx, params: Complete, options: RunOptions) -> str:
     """The agent loop with no tools, and the model and its settings of the nearest agent above."""
     require_schema(params.output)
     parent = options.parent
-    above, agent = next(asks_above(tx, parent), (None, None)) if parent else (None, None)
+    above, agent = next(ancestor_asks(tx, parent), (None, None)) if parent else (None, None)
     agent = agent or Agent(name="", app=options.app)
     # An agent's instructions are for its own code, and not for that of a tool which it calls.
     is_own_code = agent.custom and parent is not None and parent.kind == ASK.kind
-    voice = Agent(
+    own_instructions = [agent.instructions, above.instructions if above else None] if is_own_code else []
+    persona = Agent(
         name=agent.name,
         app=agent.app,
-        instructions=agent.instructions * is_own_code if params.system is None else params.system,
+        instructions="\n\n".join(filter(None, own_instructions)) if params.system is None else params.system,
         tools=[],
         model=agent.model,
-        temperature=agent.temperature,
-        max_tokens=agent.max_tokens,
         reflection=Reflection(enabled=False),
     )
-    inherited = above or AskInput(goal="", agent="", definition="")
     input = AskInput(
         goal=params.prompt,
         agent=agent.name,
-        definition=pin(tx, voice),
-        model=params.model or inherited.model,
-        temperature=inherited.temperature if params.temperature is None else params.temperature,
-        max_tokens=params.max_tokens or inherited.max_tokens,
-        thinking_level=inherited.thinking_level,
+        definition=pin(tx, persona),
+        model=params.model or (above.model if above else None),
         output=params.output,
-        traced_after=inherited.traced_after,
+        trace=bool(above and above.trace),
+        **generation_options(params, above, agent),
     )
     app = options.app if params.model else agent.app
     return start(tx, COMPLETION, input, structs.replace(options, name=agent.name, app=app))
 
 
-async def _await_ruling(ctx: Context, question: Question) -> Ruling:
-    decision = await approvals.await_decision(ctx, await ctx.step("put", _PUT, question))
+async def _await_decision(ctx: Context, question: Question) -> ApprovalDecision:
+    decision = await approvals.await_decision(ctx, await ctx.step("put", _REQUEST_APPROVAL, question))
     data = question.data if decision.arguments is None else decision.arguments
-    return Ruling(status=decision.status, data=data, reason=decision.reason)
+    return ApprovalDecision(status=decision.status, data=data, reason=decision.reason)
 
 
 def _answer(ask: AskInput, returned: object) -> Answer:

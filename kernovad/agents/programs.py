@@ -3,63 +3,64 @@
 from typing import Any, cast
 
 from kernova_client.errors import ModelCallLimit
-from kernovad.agents.middleware.programs import act, think
+from kernovad.agents.loop_state import EXECUTE, PREPARE, Exchange, LoopState, RunSnapshot
+from kernovad.agents.middleware.programs import call_model, call_tool
 from kernovad.agents.review.programs import Reviewer
-from kernovad.agents.turn import BRIEF, EXECUTE, HEAR, QUEUE, TELL, Briefing, Exchange, Turn
 from kernovad.engine import Context
 from kernovad.kinds.ask import Answer, AskInput
-from kernovad.memory import turns
 from kernovad.models import ModelReply
+from kernovad.threads import lock
+from kernovad.threads.steering import PUBLISH, TAKE_STEERING
+from kernovad.threads.turns import PREPARE_KEY
 from kernovad.tools.programs import ToolUse
 
 
 async def agent_loop(ctx: Context, ask: AskInput) -> Answer:
-    if ask.sent:
-        # In place of its turn, it may be given the answer of a run that took its message up.
-        shared = await ctx.wait(turns.KEY, cast(Any, bool | Answer))
-        if isinstance(shared, Answer):
-            return shared
-    elif ask.thread_id and not await ctx.step("queue", QUEUE, ask):
-        await ctx.wait(turns.KEY, bool)
-    briefing = await ctx.step("brief", BRIEF, ask)
+    if ask.sent or (ask.thread_id and not await ctx.step(lock.ACQUIRE_KEY, lock.ACQUIRE, ask)):
+        # In place of the lock, a sent ask may be given the answer of a run that took its message up.
+        granted = await ctx.wait(lock.SIGNAL, cast(Any, bool | Answer))
+        if isinstance(granted, Answer):
+            return granted
 
-    exchanges: list[Exchange] = []
-    turn, reviewer = Turn(ask, briefing, exchanges), Reviewer(ctx)
-    if briefing.custom:
-        return await ctx.step("execute", EXECUTE, turn)
+    snapshot = await ctx.step(PREPARE_KEY, PREPARE, ask)
+    state, reviewer = LoopState(ask, snapshot, []), Reviewer(ctx)
+    if snapshot.custom:
+        return await ctx.step("execute", EXECUTE, state)
 
-    for count in range(briefing.max_model_calls):
-        if ask.sent and (heard := await ctx.step(f"hear:{count}", HEAR, ask)):
-            turn.heard[count] = heard
+    for count in range(snapshot.max_model_calls):
+        if ask.sent and (steering := await ctx.step(f"hear:{count}", TAKE_STEERING, ask)):
+            state.steering[count] = steering
             reviewer.forget()
+
         key = f"model:{count}"
-        reply = await think(ctx, key, turn)
-        if uses := _tool_uses(ask, briefing, reply):
+        reply = await call_model(ctx, key, state, state.middleware)
+        if uses := _tool_uses(ask, snapshot, reply):
+            calls = [
+                call_tool(ctx, f"tool:{count}:{n}", state, use, state.middleware)
+                for n, use in enumerate(uses)
+            ]
+            state.exchanges.append(Exchange(key, await ctx.gather(calls)))
             if ask.sent:
-                await ctx.step(f"calls:{count}", TELL, Exchange(key, []))
-            calls = [act(ctx, f"tool:{count}:{n}", turn, use) for n, use in enumerate(uses)]
-            exchanges.append(Exchange(key, await ctx.gather(calls)))
-            if ask.sent:
-                await ctx.step(f"results:{count}", TELL, exchanges[-1])
-        elif objection := await reviewer.object_to(count, turn, reply):
-            exchanges.append(Exchange(key, [], objection))
+                await ctx.step(f"results:{count}", PUBLISH, ask)
+        elif retry_prompt := await reviewer.review(count, state, reply):
+            state.exchanges.append(Exchange(key, [], retry_prompt))
         else:
             break
 
     if reviewer.best is None:
         raise ModelCallLimit(
-            f"The agent made {briefing.max_model_calls} model calls without reaching an answer. "
+            f"The agent made {snapshot.max_model_calls} model calls without reaching an answer. "
             "Simplify the goal, or raise limits.model_calls."
         )
     return reviewer.best
 
 
-def _tool_uses(ask: AskInput, briefing: Briefing, reply: ModelReply) -> list[ToolUse]:
+def _tool_uses(ask: AskInput, snapshot: RunSnapshot, reply: ModelReply) -> list[ToolUse]:
     return [
         ToolUse(
             name=call.name,
             arguments=call.arguments,
-            toolset=briefing.toolset,
+            toolset=snapshot.toolset,
             cut_off=reply.finish_reason == "length",
             thread_id=ask.thread_id,
             metadata=ask.metadata,

@@ -4,15 +4,16 @@ from collections.abc import Callable, Sequence
 
 from msgspec import structs
 
-from kernova_client.protocol.agents import Agent
 from kernova_client.protocol.messages import Message
 from kernova_client.protocol.models import ContextTooLong
-from kernovad.agents.turn import Briefing
+from kernovad.agents.loop_state import RunSnapshot
 from kernovad.memory import Memory, tokens
 from kernovad.memory.constitution import ConstitutionFile
-from kernovad.memory.window import Windows, whole_exchanges
 from kernovad.models import ModelRequest, Models
+from kernovad.models.media import inline_text
 from kernovad.store import Reader, dump
+from kernovad.threads.history import History
+from kernovad.threads.window import Windows, whole_exchanges
 
 Section = Callable[[Sequence[str]], str]
 
@@ -22,7 +23,7 @@ _REPLY_TOKENS = 4096
 # The estimate may be this much too high, so only a request that is still further over is refused unsent.
 _OVERESTIMATE = 1.5
 # Results that were cut shorter would leave the model to answer blind, and nobody would know.
-_LEAST_RESULT_TOKENS = 16
+_MIN_RESULT_TOKENS = 16
 
 
 class Prompts:
@@ -32,6 +33,7 @@ class Prompts:
         models: Models,
         memory: Memory,
         windows: Windows,
+        history: History,
         constitution: ConstitutionFile,
         sections: Sequence[Section],
     ) -> None:
@@ -39,23 +41,24 @@ class Prompts:
         self._models = models
         self._memory = memory
         self._windows = windows
+        self._threads = history
         self._constitution = constitution
         self._sections = sections
 
     async def recall(self, owner: str, goal: str, thread: int | None) -> list[str]:
-        """Get ready for a run: let its thread's summary arrive, and name the memories that bear on its goal."""
+        """Wait for the thread's summary if one is being written, and find the memories relevant to the goal."""
         if thread is not None:
-            await self._windows.settle(thread)
+            await self._windows.wait_for_summary(thread)
         return await self._memory.relevant(owner, goal)
 
     def complete(
-        self, request: ModelRequest, agent: Agent, briefing: Briefing, situation: str
+        self, request: ModelRequest, owner: str, snapshot: RunSnapshot, live_context: str
     ) -> ModelRequest:
         """Put before a run's own messages the system prompt, the thread and the memories, as room allows."""
         names = [tool.name for tool in request.tools]
         parts = [
             self._constitution.text(),
-            agent.instructions,
+            request.instructions,
             *(section(names) for section in self._sections),
         ]
         stable = _system("\n\n".join(filter(None, parts)))
@@ -65,15 +68,13 @@ class Prompts:
             request.max_tokens or min(_REPLY_TOKENS, context // 4), context // 2
         )
         room -= _size(stable) + tokens.count(dump([request.tools, request.response_schema]))
-        own = _squeezed(request.messages, room, ("tool",), _LEAST_RESULT_TOKENS)
+        own = _squeezed(inline_text(self._db, owner, request.messages), room, ("tool",), _MIN_RESULT_TOKENS)
         room -= _size(own)
 
-        recalled = _system(self._memory.for_prompt(briefing.memories, room // 4)) if briefing.memories else []
-        recalled += _system(situation and tokens.clip(situation, max(room // 4, 0)))
+        recalled = _system(self._memory.for_prompt(snapshot.memories, room // 4)) if snapshot.memories else []
+        recalled += _system(live_context and tokens.clip(live_context, max(room // 4, 0)))
         room -= _size(recalled)
-        history = (
-            [] if briefing.thread is None else self._history(briefing.thread, briefing.history_through, room)
-        )
+        history = self._history(owner, snapshot, room)
         return structs.replace(request, messages=[*stable, *history, *recalled, *own])
 
     def require_fit(self, request: ModelRequest) -> None:
@@ -88,8 +89,13 @@ class Prompts:
             f"{size - system:,}. Shorten them, ingest long text as a document, or choose a larger `model`."
         )
 
-    def _history(self, thread: int, through: int, room: int) -> list[Message]:
-        context = self._windows.context(self._db, thread, through)
+    def _history(self, owner: str, snapshot: RunSnapshot, room: int) -> list[Message]:
+        if snapshot.thread is None:
+            return []
+        context = self._threads.context(
+            self._db, snapshot.thread, snapshot.unfinished_turns, snapshot.history_through
+        )
+        context.messages = inline_text(self._db, owner, context.messages)
         summary = _system(context.summary and f"Summary of the conversation so far:\n{context.summary}")
         summary = _latest(_squeezed(summary, room // 2, ("system",)), room)
         room -= _size(summary)

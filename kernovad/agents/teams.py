@@ -12,9 +12,9 @@ from kernova_client.protocol.agents import Agent
 from kernova_client.protocol.base import Failure
 from kernova_client.protocol.intents import Ask
 from kernova_client.protocol.tools import Tool
-from kernovad.agents.asking import start_ask
-from kernovad.agents.catalog import AGENTS, asks_above
-from kernovad.engine import RunOptions, StepFailed, announce, steps
+from kernovad.agents.catalog import AGENTS, ancestor_asks
+from kernovad.agents.requests import start_ask
+from kernovad.engine import RunOptions, StepFailed, emit_event, steps
 from kernovad.kinds import preview
 from kernovad.kinds.ask import ASK, Answer
 from kernovad.store import Reader, Tx, dump, load
@@ -94,7 +94,7 @@ class Members:
 def _start(tx: Tx, call: Call, key: str, task: str) -> None:
     run = call.run
     member = AGENTS.require(tx, run.app, call.tool.name.removeprefix(_PREFIX), only_there=True).value
-    lead = next((ask for ask, _ in asks_above(tx, run)), None)
+    lead = next((ask for ask, _ in ancestor_asks(tx, run)), None)
     ask = Ask(
         goal=task,
         agent=member.name,
@@ -108,7 +108,7 @@ def _start(tx: Tx, call: Call, key: str, task: str) -> None:
     child = start_ask(tx, ask, options, middleware=lead.middleware if lead else None)
     steps.save(tx, run.id, steps.Record(key, f"child {ASK.kind}", "started", 1, tx.now, note=dump(child)))
     data = {"agent": run.name, "member": member.name, "task": preview(task), "childRunId": child}
-    announce(tx, run, "agent.delegated", data)
+    emit_event(tx, run, "agent.delegated", data)
 
 
 def _too_far(call: Call, error: ChainLimit) -> Failure:

@@ -1,43 +1,31 @@
-"""A run's own messages, rebuilt from its step records so that they are stored only once."""
+"""A run's own messages, as its model is shown them."""
 
-import itertools
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 
 from kernova_client.errors import InvalidParams
 from kernova_client.protocol.agent_runs import RunMessage
 from kernova_client.protocol.base import new_id
 from kernova_client.protocol.messages import Message, ToolCall
-from kernovad.agents.turn import Heard, Turn
+from kernovad.agents.loop_state import LoopState
 from kernovad.engine import StepCall
-from kernovad.engine.steps import Record
-from kernovad.kinds.ask import AskInput
 from kernovad.models import ModelReply
-from kernovad.store import dump, load
-from kernovad.tools.programs import Attempt, ToolResult
-
-_NO_RESULT = "Error: the run ended before this call gave a result. It may or may not have taken effect."
-
-
-def opening(ask: AskInput) -> list[Message]:
-    return list(ask.messages) or [Message("user", ask.goal)]
+from kernovad.store import dump
+from kernovad.threads import turns
+from kernovad.tools.programs import ToolResult
 
 
-def of_turn(call: StepCall, turn: Turn) -> list[Message]:
+def so_far(call: StepCall, state: LoopState) -> list[Message]:
     """The run's messages so far, as its model is shown them."""
-    messages = opening(turn.ask) + _said(turn.heard.get(0))
-    for count, each in enumerate(turn.exchanges, 1):
+    messages = turns.opening(state.ask) + turns.steering_messages(state.steering.get(0, ()))
+    for count, each in enumerate(state.exchanges, 1):
         results = (call.result(key, ToolResult) for key in each.results)
-        messages += exchange(call.result(each.reply, ModelReply), results)
-        if each.objection:
+        messages += turns.exchange(call.result(each.reply, ModelReply), results)
+        if each.retry_prompt:
             # Providers refuse an empty message in a history.
             messages[-1].content = messages[-1].content or "(no answer)"
-            messages.append(Message("user", each.objection))
-        messages += _said(turn.heard.get(count))
+            messages.append(Message("user", each.retry_prompt))
+        messages += turns.steering_messages(state.steering.get(count, ()))
     return messages
-
-
-def _said(heard: list[Heard] | None) -> list[Message]:
-    return [Message("user", each.text) for each in heard or ()]
 
 
 def without_tools(messages: Sequence[Message]) -> list[Message]:
@@ -45,7 +33,7 @@ def without_tools(messages: Sequence[Message]) -> list[Message]:
 
     def plain(message: Message) -> Message:
         if message.role == "tool":
-            return Message("user", f"[The tool returned]\n{message.content}")
+            return Message("user", f"[The tool returned]\n{message.content}", attachments=message.attachments)
         calls = [f"[Called {call.name} with {call.arguments}]" for call in message.tool_calls]
         return Message("assistant", "\n".join([message.content, *calls]).strip()) if calls else message
 
@@ -69,7 +57,11 @@ def given(conversation: Sequence[RunMessage]) -> list[Message]:
                 f"messages[{at}]: only an assistant calls tools, and each call needs one of its `toolResults`.",
                 field=f"messages[{at}]",
             )
-        messages.append(Message(message.role, message.content, calls))
+        if message.attachments and message.role != "user":
+            raise InvalidParams(
+                f"messages[{at}]: only a user's message has attachments.", field=f"messages[{at}]"
+            )
+        messages.append(Message(message.role, message.content, calls, attachments=message.attachments))
         for id, result in zip(answered, message.tool_results, strict=True):
             messages.append(Message("tool", _text(result.output), tool_call_id=id))
     return messages
@@ -77,40 +69,3 @@ def given(conversation: Sequence[RunMessage]) -> list[Message]:
 
 def _text(value: object) -> str:
     return value if isinstance(value, str) else dump(value)
-
-
-def exchange(reply: ModelReply, results: Iterable[ToolResult | None]) -> list[Message]:
-    """A reply, followed by exactly one result for each of its calls."""
-    answers = zip(reply.message.tool_calls, results, strict=True)
-    return [
-        reply.message,
-        *(
-            Message("tool", result.text if result else _NO_RESULT, tool_call_id=call.id)
-            for call, result in answers
-        ),
-    ]
-
-
-def recorded(records: Mapping[str, Record]) -> list[Message]:
-    """All that a run said and was told, however far it got, less the answers that went to review."""
-    results: dict[str, ToolResult] = {}
-    for record in records.values():
-        if record.key.startswith("tool:") and record.result and record.name.startswith("tool."):
-            attempt: Attempt = load(record.result, Attempt)
-            if isinstance(attempt, ToolResult):
-                results[":".join(record.key.split(":")[:3])] = attempt
-
-    messages: list[Message] = []
-    for turn in itertools.count():
-        if hearing := records.get(f"hear:{turn}"):
-            messages += _said(load(hearing.result, list[Heard]))
-        model_call = records.get(f"model:{turn}")
-        if model_call is None or model_call.result is None:
-            break
-        if records.keys() & {f"check:{turn}", f"reflect:{turn}"}:
-            continue
-        reply = load(model_call.result, ModelReply)
-        messages += exchange(
-            reply, (results.get(f"tool:{turn}:{n}") for n in range(len(reply.message.tool_calls)))
-        )
-    return messages

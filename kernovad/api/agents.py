@@ -1,6 +1,7 @@
 import msgspec
 
 from kernova_client.protocol import agents as rpc
+from kernova_client.protocol.agent_runs import MIDDLEWARE, agent_middleware_name
 from kernova_client.protocol.base import Defined, Done, Listing, Page, Remove
 from kernovad.agents import AGENTS
 from kernovad.agents.review.schemas import require_schema
@@ -21,6 +22,8 @@ class AgentApi:
         defined = await caller.write(lambda tx: AGENTS.define(tx, caller.app, params.name, agent))
         if agent.custom:
             self._peers.offer(caller.peer, Handler(caller.app, AGENTS.kind, agent.name))
+        if agent.middleware:
+            self._peers.offer(caller.peer, Handler(caller.app, MIDDLEWARE, agent_middleware_name(agent.name)))
         return defined
 
     @serves(rpc.LIST)

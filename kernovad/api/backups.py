@@ -6,13 +6,12 @@ from kernova_client.protocol import operations as rpc
 from kernova_client.protocol.base import Listing, Page
 from kernova_client.protocol.runs import Run
 from kernovad.api.caller import Caller, serves
-from kernovad.backups import holds
 from kernovad.backups.archive import write_backup
-from kernovad.engine import Engine, runs
+from kernovad.engine import Engine, holds, runs
 from kernovad.engine.views import run_view
 from kernovad.store import Reader, Store, Tx, page
 
-_STRIDE = 256
+_BATCH_SIZE = 256
 
 
 class BackupApi:
@@ -52,6 +51,6 @@ class BackupApi:
         if params.run_id:
             return await caller.write(release_tree)
         total = 0
-        while count := await self._store.write(lambda tx: holds.release(tx, None, caller.scope, _STRIDE)):
+        while count := await self._store.write(lambda tx: holds.release(tx, None, caller.scope, _BATCH_SIZE)):
             total += count
         return await caller.write(lambda _tx: rpc.Released(total))

@@ -116,7 +116,7 @@ class Caller:
                     f"`{self.key or params.run_id}` was used for another call. Choose a new key or id."
                 )
             if self._failed_in_earlier_attempt(tx, first):
-                self._engine.endings.retry(tx, first)
+                self._engine.finalizer.retry(tx, first)
             return first.id
 
         return self._store.write(once)
@@ -140,14 +140,15 @@ class Caller:
         for name in ("key", "owner", "parent"):
             fields.pop(name, None)
         if isinstance(self._params, Starting):
-            fields.pop("runId", None)
+            for name in ("runId", "followId", "after", "trace"):
+                fields.pop(name, None)
             fields["priority"] = priority_number(self._params.priority)
         return hashlib.sha256(msgspec.json.encode([what, fields], order="sorted")).digest()[:16]
 
 
 def _is_apps_own_job(db: Reader, engine: Engine, run: Run) -> bool:
     """Whether a run is the app's own code, working for no owner in particular and at no model's bidding."""
-    programs = engine.endings.programs
+    programs = engine.finalizer.programs
     return run.owner == DEFAULT and all(programs[each.kind].works_in_client for each in runs.lineage(db, run))
 
 

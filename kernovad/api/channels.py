@@ -6,9 +6,12 @@ from msgspec import structs
 from kernova_client.errors import Conflict, Forbidden, InvalidParams, NotFound
 from kernova_client.protocol import channels as rpc
 from kernova_client.protocol.base import Defined, Done, Listing, Page, Remove
+from kernova_client.protocol.messages import Attachment
+from kernovad import attachments
+from kernovad.agents.review.schemas import require_schema
 from kernovad.api.caller import Caller, serves
 from kernovad.channels import Hub, catalog
-from kernovad.channels.adapter import Arrival
+from kernovad.channels.adapter import IncomingMessage
 from kernovad.channels.catalog import CHANNELS, SUBSCRIBERS
 from kernovad.channels.inbound import without_failures
 from kernovad.channels.outbound import receipt
@@ -28,13 +31,17 @@ class ChannelApi:
 
     @serves(rpc.DEFINE)
     async def define(self, caller: Caller, params: rpc.DefineChannel) -> Defined:
+        require_schema(params.request.output if params.request else None)
+
         async def connect_and_store() -> Defined:
             async with self._hub.changing:
-                line = await self._hub.prepare(params, caller.app, caller.owner)
-                defined = await caller.write(lambda tx: catalog.define(tx, line.channel, line.secrets))
+                connection = await self._hub.prepare(params, caller.app, caller.owner)
+                defined = await caller.write(
+                    lambda tx: catalog.define(tx, connection.channel, connection.secrets)
+                )
                 # A repeated key stores nothing, and the channel may have been changed since its first use.
-                if catalog.is_stored(self._store.reader, line.channel, line.secrets):
-                    await self._hub.install(line)
+                if catalog.is_stored(self._store.reader, connection.channel, connection.secrets):
+                    await self._hub.install(connection)
                 return defined
 
         # A caller that leaves between the commit and the change of adapters must not part the two.
@@ -75,12 +82,12 @@ class ChannelApi:
     async def receive(self, caller: Caller, params: rpc.ReceiveMessage) -> rpc.Acceptance:
         identity = caller.peer.identity
         identity.require_handler(CHANNELS.kind, params.channel)
-        line = self._hub.line(params.channel)
-        if identity.app not in (None, line.channel.app):
+        connection = self._hub.connection(params.channel)
+        if identity.app not in (None, connection.channel.app):
             raise Forbidden(f"This token is for the app `{identity.app}`, and this channel is another's.")
-        if line.channel.type != "custom":
+        if connection.channel.type != "custom":
             raise Conflict(f"The channel `{params.channel}` gets its messages from its own service.")
-        arrival = Arrival(
+        incoming = IncomingMessage(
             id=params.id,
             sender=params.sender,
             content=params.content,
@@ -88,8 +95,9 @@ class ChannelApi:
             reply_to=params.reply_to,
             route={"conversation": params.conversation} if params.conversation else {},
             metadata=params.metadata,
+            attachments=params.attachments,
         )
-        return await line.adapter.accept(arrival)
+        return await connection.adapter.accept(incoming)
 
     @serves(rpc.SEND)
     async def send(self, caller: Caller, params: rpc.SendMessage) -> rpc.DeliveryReceipt:
@@ -99,7 +107,9 @@ class ChannelApi:
             )
 
         def begin(tx: Tx, options: RunOptions) -> str:
-            return _start(tx, Outgoing(params.address, params.content, params.subject), options)
+            return _start(
+                tx, Outgoing(params.address, params.content, params.subject), params.attachments, options
+            )
 
         return await self._receipt(await caller.start(SEND.kind, begin), params.wait_ms)
 
@@ -116,7 +126,12 @@ class ChannelApi:
                     f"There is no message `{params.message_id}`. Pass the `id` of one that came in."
                 )
             content = without_failures(tx, handling, params.content)
-            return _start(tx, load(handling.input, Received).answer(content, params.subject), options)
+            return _start(
+                tx,
+                load(handling.input, Received).answer(content, params.subject),
+                params.attachments,
+                options,
+            )
 
         return await self._receipt(await caller.start(SEND.kind, begin), params.wait_ms)
 
@@ -127,6 +142,9 @@ class ChannelApi:
         return receipt(runs.require(self._store.reader, run_id))
 
 
-def _start(tx: Tx, outgoing: Outgoing, options: RunOptions) -> str:
+def _start(tx: Tx, outgoing: Outgoing, files: list[Attachment], options: RunOptions) -> str:
     channel = catalog.require(tx, outgoing.address.partition(":")[0])
-    return start(tx, SEND, outgoing, structs.replace(options, name=channel.name))
+    outgoing = structs.replace(outgoing, attachments=attachments.store(tx, options.owner, files))
+    run_id = start(tx, SEND, outgoing, structs.replace(options, name=channel.name))
+    attachments.keep(tx, options.owner, outgoing.attachments, run_id=run_id)
+    return run_id

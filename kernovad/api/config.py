@@ -1,10 +1,11 @@
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from pathlib import Path
 
 import msgspec
 
 from kernova_client.protocol import operations as rpc
+from kernova_client.protocol.base import Params
 from kernovad.api.caller import Caller, serves
 from kernovad.config import Settings, load_settings
 from kernovad.config.section import Secret
@@ -23,7 +24,7 @@ class ConfigApi:
             return await asyncio.to_thread(self._edit, params)
 
     def _edit(self, params: rpc.SetConfig) -> rpc.ConfigChange:
-        from kernovad.config.editing import edit_settings, key_path, value_at
+        from kernovad.config.editor import edit_settings, key_path, value_at
 
         overridden = edit_settings(self._file, params.values, self._environ)
         running, stored = (
@@ -34,3 +35,12 @@ class ConfigApi:
             value_at(running, path) != value_at(stored, path) for path in map(key_path, params.values)
         )
         return rpc.ConfigChange(str(self._file), differs, overridden)
+
+
+class CheckApi:
+    def __init__(self, run_checks: Callable[[], Awaitable[list[rpc.Check]]]) -> None:
+        self._run_checks = run_checks
+
+    @serves(rpc.CHECK)
+    async def check(self, caller: Caller, params: Params) -> list[rpc.Check]:
+        return await self._run_checks()

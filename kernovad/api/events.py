@@ -8,11 +8,14 @@ from kernova_client.protocol.base import Done, Page, new_id
 from kernovad import clock, events
 from kernovad.api.caller import Caller, serves
 from kernovad.auth import ensure_owner
+from kernovad.automation.heartbeat import Heartbeat
+from kernovad.feed.drafts import LiveThinking
 from kernovad.store import Store, Tx
 
 
 class EventApi:
-    def __init__(self, store: Store, feed: events.Feed) -> None:
+    def __init__(self, store: Store, feed: events.EventFeed, thinking: LiveThinking) -> None:
+        self._thinking = thinking
         self._store = store
         self._feed = feed
 
@@ -63,10 +66,20 @@ class EventApi:
                 peer.notify(rpc.EVENT, rpc.Delivery(*structs.astuple(event), id))  # type: ignore[call-arg]
 
         try:
-            with self._feed.thinking.listening(params.pattern, caller.scope, send):
+            with self._thinking.subscribed(params.pattern, caller.scope, send):
                 async for event in self._feed.follow(subscribed.after, params.pattern, caller.scope):
                     await peer.writable.wait()
                     send(event)
         except CursorExpired as error:
             del peer.subscriptions[id]
             peer.notify(rpc.LOST, rpc.Lost(id, error.message))
+
+
+class HeartbeatApi:
+    def __init__(self, heartbeat: Heartbeat) -> None:
+        self._heartbeat = heartbeat
+
+    @serves(rpc.HEARTBEAT)
+    async def set_interval(self, caller: Caller, params: rpc.SetHeartbeat) -> Done:
+        self._heartbeat.wish(caller.peer, params.interval_ms)
+        return Done()

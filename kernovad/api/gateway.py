@@ -53,7 +53,7 @@ class GatewayApi:
     async def revoke_token(self, caller: Caller, params: rpc.RevokeToken) -> Done:
         def revoke(tx: Tx) -> Done:
             tokens.revoke(tx, params.id)
-            tx.after_commit(self._gateway.expel_revoked)
+            tx.after_commit(self._gateway.close_revoked)
             return Done()
 
         return await caller.write(revoke)

@@ -102,15 +102,21 @@ class MemoryApi:
 
     @serves(rpc.DECAY)
     async def decay(self, caller: Caller, params: rpc.Maintain) -> rpc.Maintained:
-        return await run_to_end(caller, self._engine, programs.DECAY, programs.Sweep(reach(caller)))
+        return await run_to_end(
+            caller, self._engine, programs.DECAY, programs.MaintenanceScope(reach(caller))
+        )
 
     @serves(rpc.CLEANUP)
     async def cleanup(self, caller: Caller, params: rpc.Maintain) -> rpc.Maintained:
-        return await run_to_end(caller, self._engine, programs.CLEANUP, programs.Sweep(reach(caller)))
+        return await run_to_end(
+            caller, self._engine, programs.CLEANUP, programs.MaintenanceScope(reach(caller))
+        )
 
     @serves(rpc.CONSOLIDATE)
     async def consolidate(self, caller: Caller, params: rpc.Maintain) -> rpc.Maintained:
-        full = await run_to_end(caller, self._engine, programs.CONSOLIDATE, programs.Sweep(reach(caller)))
+        full = await run_to_end(
+            caller, self._engine, programs.CONSOLIDATE, programs.MaintenanceScope(reach(caller))
+        )
         passes = [await output_of(self._engine, run_id, rpc.Maintained) for run_id in full.runs]
         return rpc.Maintained(sum(each.count for each in passes))
 

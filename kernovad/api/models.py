@@ -5,8 +5,8 @@ from kernova_client.protocol.base import Defined, Done, Listing, Page, Remove
 from kernovad.api.caller import Caller, serves
 from kernovad.budgets import ledger
 from kernovad.handlers import Peers
-from kernovad.models import defined
-from kernovad.models.defined import PROVIDERS, ClientProviders
+from kernovad.models import client_providers
+from kernovad.models.client_providers import PROVIDERS, ClientProviders
 from kernovad.store import Store
 
 
@@ -30,9 +30,9 @@ class ModelApi:
             mock=params.mock,
         )
         key = (params.api_key or "").strip()
-        result = await caller.write(lambda tx: defined.define(tx, provider, key))
+        result = await caller.write(lambda tx: client_providers.define(tx, provider, key))
         if not provider.extends:
-            self._peers.offer(caller.peer, defined.handler_of(provider))
+            self._peers.offer(caller.peer, client_providers.handler_of(provider))
         return result
 
     @serves(rpc.LIST)

@@ -5,18 +5,18 @@ from kernovad.api.caller import Caller, serves
 from kernovad.api.trust import was_asked
 from kernovad.engine import Engine
 from kernovad.processes import table
-from kernovad.processes.holding import Holding, save_snapshot, start_process
-from kernovad.processes.offering import check_tools
+from kernovad.processes.process_host import ProcessHost, save_snapshot, start_process
 from kernovad.processes.table import Process
+from kernovad.processes.tools import check_tools
 from kernovad.store import Store, Tx, page
 from kernovad.tools import TOOLS
 
 
 class ProcessApi:
-    def __init__(self, store: Store, engine: Engine, holding: Holding) -> None:
+    def __init__(self, store: Store, engine: Engine, process_host: ProcessHost) -> None:
         self._store = store
         self._engine = engine
-        self._holding = holding
+        self._process_host = process_host
 
     @serves(rpc.START)
     async def start(self, caller: Caller, params: rpc.StartProcess) -> rpc.ProcessStarted:
@@ -46,8 +46,8 @@ class ProcessApi:
         def save(tx: Tx) -> rpc.Saved:
             process = table.require(tx, call_id.partition("#")[0], caller.scope)
             # A client that was given up for lost must not overwrite the state of the one that took over.
-            spell = was_asked(tx, caller.peer, call_id)
-            if process.run.ended_at is not None or spell is None or spell.status != "started":
+            activation = was_asked(tx, caller.peer, call_id)
+            if process.run.ended_at is not None or activation is None or activation.status != "started":
                 return rpc.Saved(proceed=False)
             save_snapshot(tx, process, params.snapshot, caller.peer, call_id)
             return rpc.Saved(proceed=not process.suspended)
@@ -66,7 +66,7 @@ class ProcessApi:
     @serves(rpc.SUSPEND)
     async def suspend(self, caller: Caller, params: rpc.ChangeProcess) -> rpc.ProcessInfo:
         await self._set_suspended(caller, params.id, True)
-        await self._holding.stopped(params.id)
+        await self._process_host.stopped(params.id)
         return self._info(table.require(self._store.reader, params.id))
 
     @serves(rpc.RESUME)
@@ -76,17 +76,17 @@ class ProcessApi:
     @serves(rpc.KILL)
     async def kill(self, caller: Caller, params: rpc.ChangeProcess) -> rpc.ProcessInfo:
         def kill(tx: Tx) -> rpc.ProcessInfo:
-            self._engine.endings.cancel(tx, table.require(tx, params.id, caller.scope).run)
+            self._engine.finalizer.cancel(tx, table.require(tx, params.id, caller.scope).run)
             return self._info(table.require(tx, params.id))
 
         return await caller.write(kill)
 
     async def _set_suspended(self, caller: Caller, id: str, suspended: bool) -> rpc.ProcessInfo:
         def change(tx: Tx) -> rpc.ProcessInfo:
-            self._holding.set_suspended(tx, table.require(tx, id, caller.scope), suspended)
+            self._process_host.set_suspended(tx, table.require(tx, id, caller.scope), suspended)
             return self._info(table.require(tx, id))
 
         return await caller.write(change)
 
     def _info(self, process: Process) -> rpc.ProcessInfo:
-        return process.info(is_held=self._holding.is_held(process))
+        return process.info(is_held=self._process_host.is_held(process))

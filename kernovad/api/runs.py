@@ -39,11 +39,11 @@ class RunApi:
 
     @serves(rpc.CANCEL)
     async def cancel(self, caller: Caller, params: rpc.ChangeRun) -> rpc.Run:
-        return await _change(caller, params.run_id, self._engine.endings.cancel)
+        return await _change(caller, params.run_id, self._engine.finalizer.cancel)
 
     @serves(rpc.RETRY)
     async def retry(self, caller: Caller, params: rpc.ChangeRun) -> rpc.Run:
-        return await _change(caller, params.run_id, self._engine.endings.retry)
+        return await _change(caller, params.run_id, self._engine.finalizer.retry)
 
 
 def _change(caller: Caller, run_id: str, change: Callable[[Tx, Run], None]) -> Awaitable[rpc.Run]:

@@ -9,8 +9,8 @@ from kernova_client.protocol.rules import Firing, ListFirings
 from kernovad import clock
 from kernovad.api.caller import Caller, serves
 from kernovad.automation import history
+from kernovad.automation.cron import Cron, due_times
 from kernovad.automation.programs import SCHEDULED
-from kernovad.automation.rhythms import Cron, due_times
 from kernovad.automation.rules import SCHEDULES, Stored
 from kernovad.automation.schedules import Schedules, view
 from kernovad.handlers import Handler, Peers

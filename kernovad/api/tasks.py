@@ -2,7 +2,7 @@ from kernova_client.protocol import tasks as rpc
 from kernova_client.protocol.base import Defined, Done, Owned, Page, Remove
 from kernova_client.protocol.runs import ListRuns, Run, Started
 from kernovad.api.caller import Caller, serves
-from kernovad.automation.queue import DEFAULT_CONCURRENCY, TASKS, Queue, Terms, enqueue
+from kernovad.automation.queue import DEFAULT_CONCURRENCY, TASKS, Queue, TaskOptions, enqueue
 from kernovad.engine import Engine
 from kernovad.engine.views import run_page
 from kernovad.handlers import Handler, Peers
@@ -23,7 +23,7 @@ class TaskApi:
 
     @serves(rpc.DEFINE)
     async def define(self, caller: Caller, params: rpc.DefineTask) -> Defined:
-        terms = Terms(
+        terms = TaskOptions(
             name=params.name,
             concurrency=params.concurrency or DEFAULT_CONCURRENCY,
             timeout_ms=params.timeout_ms,

@@ -1,25 +1,37 @@
-from kernova_client.errors import Conflict, NotFound
+from kernova_client.errors import Conflict, InvalidParams, NotFound
 from kernova_client.protocol import threads as rpc
 from kernova_client.protocol.base import Done, Page
-from kernova_client.protocol.messages import Message
+from kernova_client.protocol.messages import GET_ATTACHMENT, AttachmentData, GetAttachment, Message
+from kernovad import attachments
 from kernovad.api.caller import Caller, serves
 from kernovad.api.memory import reach
-from kernovad.memory import threads, turns
-from kernovad.memory.window import Windows
 from kernovad.store import Store, Tx
+from kernovad.threads import lock, log, threads
+from kernovad.threads.history import History
+from kernovad.threads.window import Windows
 
 
 class ThreadApi:
-    def __init__(self, store: Store, windows: Windows) -> None:
+    def __init__(self, store: Store, history: History, windows: Windows) -> None:
         self._store = store
+        self._history = history
         self._windows = windows
+        self._followers = log.Followers(store)
 
     @serves(rpc.ADD_MESSAGE)
     async def add_message(self, caller: Caller, params: rpc.AddMessage) -> Done:
+        if params.attachments and params.role != "user":
+            raise InvalidParams("Only a user's message has attachments.", field="attachments")
+
         def add(tx: Tx) -> Done:
-            thread = threads.ensure(tx, caller.owner, params.thread_id)
-            threads.append(tx, thread, [Message(params.role, params.content)])
-            self._windows.slide(tx, thread, caller.app)
+            message = Message(
+                params.role,
+                params.content,
+                attachments=attachments.store(tx, caller.owner, params.attachments),
+            )
+            self._windows.slide(
+                tx, self._history.add(tx, caller.owner, params.thread_id, [message]), caller.app
+            )
             return Done()
 
         return await caller.write(add)
@@ -29,13 +41,25 @@ class ThreadApi:
         thread = threads.find(self._store.reader, caller.owner, params.thread_id)
         if thread is None:
             return rpc.ThreadContext(None, [])
-        await self._windows.settle(thread)
-        return await self._store.read(lambda db: self._windows.context(db, thread))
+        await self._windows.wait_for_summary(thread)
+        history = self._history
+        return await self._store.read(
+            lambda db: history.context(db, thread, history.started_turns(db, caller.owner, params.thread_id))
+        )
 
     @serves(rpc.MESSAGES)
     async def messages(self, caller: Caller, params: rpc.ListMessages) -> Page[Message]:
-        thread = threads.find(self._store.reader, caller.owner, params.thread_id)
-        return await self._store.read(lambda db: threads.messages(db, thread, params))
+        return await self._store.read(lambda db: self._history.page(db, caller.owner, params))
+
+    @serves(rpc.FOLLOW)
+    async def follow(self, caller: Caller, params: rpc.FollowThread) -> rpc.ThreadMessages:
+        return rpc.ThreadMessages(await self._followers.next_messages(caller.owner, params))
+
+    @serves(GET_ATTACHMENT)
+    async def get_attachment(self, caller: Caller, params: GetAttachment) -> AttachmentData:
+        return AttachmentData(
+            await self._store.read(lambda db: attachments.read(db, caller.owner, params.id))
+        )
 
     @serves(rpc.LIST)
     async def list_threads(self, caller: Caller, params: rpc.ListThreads) -> Page[rpc.ThreadInfo]:
@@ -47,7 +71,7 @@ class ThreadApi:
             thread = threads.find(tx, caller.owner, params.thread_id)
             if thread is None:
                 raise NotFound(f"There is no thread `{params.thread_id}`. See thread.list.")
-            if turns.is_busy(tx, thread):
+            if lock.is_held(tx, thread):
                 raise Conflict(f"An ask on `{params.thread_id}` has not ended. Wait for it, or cancel it.")
             threads.remove(tx, caller.owner, params.thread_id)
             return Done()

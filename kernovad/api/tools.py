@@ -3,7 +3,8 @@ from msgspec import structs
 from kernova_client.errors import Conflict
 from kernova_client.protocol import tools as rpc
 from kernova_client.protocol.base import Defined, Done, Failure, Listing, Page, Remove
-from kernovad.agents.catalog import asks_above
+from kernovad import attachments
+from kernovad.agents.catalog import ancestor_asks
 from kernovad.api.caller import Caller, serves
 from kernovad.engine import Engine, RunOptions, start
 from kernovad.handlers import Handler, Peers
@@ -66,7 +67,7 @@ class ToolApi:
     async def invoke(self, caller: Caller, params: rpc.InvokeTool) -> rpc.InvokeResult:
         def begin(tx: Tx, options: RunOptions) -> str:
             tool = self._toolbox.require(tx, Scope(caller.app, caller.owner), params.name)
-            above = asks_above(tx, caller.parent) if caller.parent else ()
+            above = ancestor_asks(tx, caller.parent) if caller.parent else ()
             dry_run = params.dry_run or any(ask.dry_run for ask, _ in above)
             options = structs.replace(options, name=tool.name, app=tool.app or caller.app)
             return start(tx, TOOL, ToolInput(tool.name, params.arguments, dry_run), options)
@@ -75,5 +76,9 @@ class ToolApi:
         run = await self._engine.wait(await caller.start(TOOL.kind, begin))
         result = load(run.output, ToolOutput) or ToolOutput(error=load(run.error, Failure))
         return rpc.InvokeResult(
-            success=result.error is None, output=result.output, error=result.error, run_id=run.id
+            success=result.error is None,
+            output=result.output,
+            error=result.error,
+            run_id=run.id,
+            attachments=attachments.with_data(self._store.reader, run.owner, result.attachments),
         )

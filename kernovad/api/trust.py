@@ -13,6 +13,8 @@ from kernovad.store import Reader, load
 
 T = TypeVar("T")
 
+_OPERATORS_OPTIONS = ("model", "instructions", "middleware")
+
 # What a worker may call from outside any handler. Those that concern a handler check its token themselves.
 _HOUSEKEEPING = {
     method.name
@@ -56,8 +58,9 @@ def confine(db: Reader, peer: Peer, method: AnyMethod, params: Params) -> Run | 
             raise Forbidden(
                 "A user serves no handlers, so it makes no calls from inside one. Leave `parent` out."
             )
-        if getattr(params, "model", None) is not None:
-            raise Forbidden("A user's asks go to each agent's own model. Leave `model` out.")
+        for option in _OPERATORS_OPTIONS:
+            if getattr(params, option, None) not in (None, False):
+                raise Forbidden(f"A user's asks go to each agent as it was defined. Leave `{option}` out.")
         return None
     if method.name in _HOUSEKEEPING:
         params.parent = None

@@ -13,9 +13,9 @@ from kernovad.engine import Engine, RunOptions, runs
 from kernovad.kinds.workflow import PLAN, WORKFLOW
 from kernovad.store import Reader, Store, Tx
 from kernovad.workflows import WORKFLOWS, look_up, start_workflow
-from kernovad.workflows.checking import check
 from kernovad.workflows.plans.planner import Planner
 from kernovad.workflows.plans.views import plan_result
+from kernovad.workflows.validation import check
 from kernovad.workflows.views import instance
 
 

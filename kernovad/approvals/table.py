@@ -1,5 +1,6 @@
 """The `approvals` table."""
 
+from collections.abc import Callable
 from typing import Any
 
 from msgspec import Struct
@@ -9,7 +10,7 @@ from kernova_client.protocol.approvals import Approval, ApprovalStatus, Decide, 
 from kernova_client.protocol.base import Page, new_id
 from kernovad import clock
 from kernovad.approvals.programs import EXPIRE, Decision, wait_key
-from kernovad.engine import Effect, Engine, Run, StepCall, announce, expect, runs, signal
+from kernovad.engine import Effect, Engine, Run, StepCall, emit_event, expect, runs, signal
 from kernovad.store import Reader, Row, Topic, Tx, dump, load, page
 
 REQUESTED: Topic[tuple[Run, Approval]] = Topic("approval requested")
@@ -28,10 +29,12 @@ class Question(Struct, frozen=True, kw_only=True):
     subject: bytes | None = None
 
 
+Requester = Callable[[Tx, Run, Question], str]
+"""`request`, or a function that does more in the same transaction."""
+
+
 def bind(engine: Engine) -> None:
     engine.bind(EXPIRE, _expire)
-    engine.endings.on_end.append(_withdraw)
-    engine.endings.on_retry.append(_ask_again)
 
 
 def request(tx: Tx, run: Run, question: Question) -> str:
@@ -68,7 +71,7 @@ def resolve(tx: Tx, run_id: str, step_key: str) -> None:
             _close(tx, approval, decision)
 
 
-def in_doubt(db: Reader, subject: bytes) -> bool:
+def has_unknown_outcome(db: Reader, subject: bytes) -> bool:
     """Whether the last word on such a call is that nobody knows what it did."""
     sql = "SELECT reason, status FROM approvals WHERE subject = ? ORDER BY seq DESC LIMIT 1"
     last = db.one(sql, (subject,))
@@ -93,13 +96,20 @@ def search(db: Reader, query: ListApprovals, owner: str | None) -> Page[Approval
     return page(rows, query.limit, _approval)
 
 
+def pending_under(db: Reader, run_id: str) -> list[Approval]:
+    """The pending approvals of a run, and of the runs that work for it."""
+    sql = f"""{runs.TREE} SELECT approvals.id FROM tree CROSS JOIN approvals ON run_id = tree.id
+        WHERE +status = 'pending' ORDER BY seq"""
+    return [get(db, id) for (id,) in db.all(sql, {"run": run_id})]
+
+
 def pending_count(db: Reader) -> int:
     return int(db.value("SELECT count(*) FROM approvals WHERE status = 'pending'"))
 
 
 def _put(tx: Tx, run: Run, approval: Approval, expires_at: int) -> None:
     expect(tx, run.id, wait_key(approval.id), expires_at)
-    announce(tx, run, "approval.requested", approval)
+    emit_event(tx, run, "approval.requested", approval)
     tx.notify(REQUESTED, (run, approval))
 
 
@@ -110,7 +120,7 @@ def _close(tx: Tx, approval: Approval, decision: Decision) -> Approval:
         (decision.status, decision.reason, dump(arguments), tx.now, approval.id),
     )
     closed = get(tx, approval.id)
-    announce(tx, runs.require(tx, approval.run_id), "approval.decided", closed)
+    emit_event(tx, runs.require(tx, approval.run_id), "approval.decided", closed)
     return closed
 
 
@@ -123,13 +133,13 @@ async def _expire(_call: StepCall, approval_id: str) -> Effect[Decision]:
     return expire
 
 
-def _withdraw(tx: Tx, run: Run) -> None:
+def cancel_pending(tx: Tx, run: Run) -> None:
     if run.status != "completed":
         for approval in _select(tx, "run_id = ? AND +status = 'pending'", (run.id,)):
             _close(tx, approval, Decision("cancelled"))
 
 
-def _ask_again(tx: Tx, run: Run) -> None:
+def reopen_cancelled(tx: Tx, run: Run) -> None:
     reopened = tx.all(
         """UPDATE approvals SET status = 'pending', decided_at = NULL, created_at = ?1,
         expires_at = ?1 + expires_at - created_at WHERE run_id = ?2 AND +status = 'cancelled'

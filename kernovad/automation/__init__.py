@@ -4,6 +4,6 @@ Each is only a way to start a run. The last three are rules, which share one tab
 and one history of firings. Other features add to them through the `Registry`.
 """
 
-from kernovad.automation.registry import Occasion, Registry
+from kernovad.automation.registry import FiringContext, Registry
 
-__all__ = ["Occasion", "Registry"]
+__all__ = ["FiringContext", "Registry"]

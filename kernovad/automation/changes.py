@@ -9,7 +9,7 @@ from kernova_client.protocol.rules import Target
 from kernova_client.protocol.watchers import Watcher
 from kernovad import events
 from kernovad.automation import history, snapshots
-from kernovad.automation.firing import Firer
+from kernovad.automation.dispatcher import RuleDispatcher
 from kernovad.automation.history import Cause
 from kernovad.automation.rules import Stored
 from kernovad.engine import Run, runs
@@ -20,8 +20,8 @@ from kernovad.store import Tx
 
 _PLACEHOLDER = re.compile(r"\{(path|event|basename)\}")
 _DOUBLED = re.compile(r"(?=(.{2,64}?)\1)")
-_MOST_AGENT_RUNS = 10
-_MOST_NAMED = 100
+_MAX_AGENT_RUNS = 10
+_MAX_NAMED = 100
 
 
 class Change(NamedTuple):
@@ -36,7 +36,7 @@ def is_per_file(spec: Watcher) -> bool:
     return spec.target.kind not in (ASK.kind, "workflow")
 
 
-def report_each(tx: Tx, firer: Firer, rule: Stored[Watcher], changes: list[Change]) -> bool:
+def report_each(tx: Tx, dispatcher: RuleDispatcher, rule: Stored[Watcher], changes: list[Change]) -> bool:
     """Start a run for each file that has none in progress. Say whether any file had to wait."""
     held = False
     for change in changes:
@@ -44,21 +44,21 @@ def report_each(tx: Tx, firer: Firer, rule: Stored[Watcher], changes: list[Chang
         if last and last.ended_at is None:
             held = True
         elif rule.spec.target.kind == TASK.kind:
-            _report(tx, firer, rule, [change], _cause_of([change], last) or _maker_of(tx, rule, change))
+            _report(tx, dispatcher, rule, [change], _cause_of([change], last) or _maker_of(tx, rule, change))
         else:
             # Only a task's handler may have written the file: the other actions read.
-            _report(tx, firer, rule, [change], None)
+            _report(tx, dispatcher, rule, [change], None)
     return held
 
 
-def report_together(tx: Tx, firer: Firer, rule: Stored[Watcher], changes: list[Change]) -> bool:
+def report_together(tx: Tx, dispatcher: RuleDispatcher, rule: Stored[Watcher], changes: list[Change]) -> bool:
     """Start an agent on the files, unless one is at work, and may be what changed them. Say if they wait."""
     if history.is_busy(tx, rule.id):
         return True
     follows = _cause_of(changes, runs.get(tx, rule.last_run or ""))
-    together = follows or len(changes) > _MOST_AGENT_RUNS
+    together = follows or len(changes) > _MAX_AGENT_RUNS
     for group in [changes] if together else [[change] for change in changes]:
-        _report(tx, firer, rule, group, follows)
+        _report(tx, dispatcher, rule, group, follows)
     return False
 
 
@@ -79,17 +79,19 @@ def _maker_of(tx: Tx, rule: Stored[Watcher], change: Change) -> Run | None:
     return None
 
 
-def _report(tx: Tx, firer: Firer, rule: Stored[Watcher], changes: list[Change], follows: Run | None) -> None:
+def _report(
+    tx: Tx, dispatcher: RuleDispatcher, rule: Stored[Watcher], changes: list[Change], follows: Run | None
+) -> None:
     spec, source = rule.spec, follows.id if follows else None
-    for change in changes[:_MOST_NAMED]:
+    for change in changes[:_MAX_NAMED]:
         seq = events.append(tx, "file.changed", _fields(spec, [change]), owner=spec.owner, run_id=source)
-    run_id = firer.fire(tx, rule, Cause(event_seq=seq), target=_target(spec, changes), follows=follows)
+    run_id = dispatcher.fire(tx, rule, Cause(event_seq=seq), target=_target(spec, changes), follows=follows)
     for change in changes:
         snapshots.save(tx, rule.id, change.path, change.stamp, run_id)
 
 
 def _fields(spec: Watcher, changes: list[Change]) -> dict[str, str]:
-    named = changes[:_MOST_NAMED]
+    named = changes[:_MAX_NAMED]
     more = f" and {len(changes) - len(named)} more" if len(changes) > len(named) else ""
     return {
         "watcher": spec.name,

@@ -14,7 +14,7 @@ _HASH = re.compile(r'"([0-9a-f]{32})')
 _DEFINED = "SELECT hash FROM definitions UNION SELECT hash FROM rules"
 
 
-class Verdict(NamedTuple):
+class ContentUse(NamedTuple):
     hash: str
     is_named: bool
 
@@ -26,7 +26,7 @@ def mark_unused(tx: Tx, limit: int) -> bool:
     return tx.execute(sql, (tx.now, limit)) == limit
 
 
-def judge(db: Reader, before: int) -> list[Verdict]:
+def judge(db: Reader, before: int) -> list[ContentUse]:
     """Whether a run still names each of the contents that were marked before a time."""
     marked = {hash for (hash,) in db.all("SELECT hash FROM unused_contents WHERE since < ?", (before,))}
     if not marked:
@@ -36,10 +36,10 @@ def judge(db: Reader, before: int) -> list[Verdict]:
     named: set[str] = set()
     for (text,) in db.connection.execute(sql, (before,)):
         named |= marked.intersection(_HASH.findall(text))
-    return [Verdict(hash, hash in named) for hash in marked]
+    return [ContentUse(hash, hash in named) for hash in marked]
 
 
-def prune(verdicts: list[Verdict], tx: Tx) -> None:
+def prune(verdicts: list[ContentUse], tx: Tx) -> None:
     """One that is named starts its wait again. One that has been pinned since the verdict stays."""
     for hash, is_named in verdicts:
         if tx.execute("DELETE FROM unused_contents WHERE hash = ?", (hash,)) and not is_named:

@@ -2,23 +2,14 @@
 
 from typing import Any
 
-from kernova_client._wire import exception_of
 from kernova_client.errors import KernovaError, OutcomeUnknown
 from kernovad import approvals
-from kernovad.automation.programs import (
-    CALL,
-    QUESTION,
-    SCHEDULED,
-    SETTLE,
-    Doubt,
-    Job,
-    run_scheduled,
-    run_task,
-)
+from kernovad.approvals.at_most_once import Unapproved, UnknownOutcome
+from kernovad.automation.programs import CALL, HANDLER_CALL, SCHEDULED, Job, run_scheduled, run_task
 from kernovad.automation.queue import Queue
 from kernovad.config import Settings
-from kernovad.engine import Effect, Engine, Retry, StepCall, announce, backoff_ms
-from kernovad.handlers import Handler, Invocation, Invoker, Outcome, late_outcome
+from kernovad.engine import Effect, Engine, Retry, Run, StepCall, backoff_ms, emit_event
+from kernovad.handlers import Handler, Invocation, Invoker, Outcome
 from kernovad.kinds import preview
 from kernovad.kinds.task import TASK
 from kernovad.store import Tx
@@ -26,23 +17,22 @@ from kernovad.store import Tx
 
 class JobSteps:
     def __init__(self, engine: Engine, invoker: Invoker, queue: Queue, settings: Settings) -> None:
-        self._endings = engine.endings
+        self._finalizer = engine.finalizer
         self._invoker = invoker
         self._queue = queue
         self._settings = settings
         engine.bind_program(TASK, run_task)
         engine.bind_program(SCHEDULED, run_scheduled)
         engine.bind(CALL, self._call)
-        engine.bind(QUESTION, self._question)
-        engine.bind(SETTLE, self._settle)
+        HANDLER_CALL.bind(engine, request_approval=self._ask_about_unknown, settle=_settle)
 
     async def _call(self, call: StepCall, job: Job) -> Effect[Any]:
-        terms = job.schedule or await self._queue.terms(call, job.name)
+        options = job.schedule or await self._queue.options(call, job.name)
         invocation = Invocation(
             handler=Handler.of(call.run.app, job.kind, job.name),
             input=job.payload,
-            idempotent=terms.idempotent,
-            timeout_ms=terms.timeout_ms,
+            idempotent=options.idempotent,
+            timeout_ms=options.timeout_ms,
             last_attempt=job.max_retries + 1,
         )
         try:
@@ -56,7 +46,7 @@ class JobSteps:
 
         # The call is the program's last step, so the run ends in the same commit, and saves an fsync.
         def finish(tx: Tx) -> Any:
-            self._endings.complete(tx, call.run, output)
+            self._finalizer.complete(tx, call.run, output)
             return output
 
         return finish
@@ -66,37 +56,27 @@ class JobSteps:
         after_ms = backoff_ms(call.attempt, engine.task_backoff_ms, engine.task_max_backoff_ms)
         failure = {"code": error.code, "message": preview(error.message)}
         data = {"name": job.name, "attempt": call.attempt, "afterMs": after_ms, "error": failure}
-        call.on_record(lambda tx: announce(tx, call.run, "task.retrying", data))
+        call.on_record(lambda tx: emit_event(tx, call.run, "task.retrying", data))
         return Retry(error, after_ms)
 
-    async def _question(self, call: StepCall, doubt: Doubt) -> Effect[str | None]:
-        job = doubt.job
+    def _ask_about_unknown(self, tx: Tx, run: Run, unknown: UnknownOutcome[Job]) -> str:
+        job = unknown.args
         question = approvals.Question(
-            step_key=doubt.key,
+            step_key=unknown.key,
             tool=job.name,
             arguments={"payload": job.payload},
             reason=OutcomeUnknown.code,
-            message=f"The {job.kind} `{job.name}` may or may not have taken effect. {doubt.cause} "
+            message=f"The {job.kind} `{job.name}` may or may not have taken effect. {unknown.cause} "
             "Approve to run it again.",
             timeout_ms=self._settings.approvals.timeout_ms,
         )
-        return lambda tx: None if _late(tx, call, doubt) else approvals.request(tx, call.run, question)
-
-    async def _settle(self, call: StepCall, doubt: Doubt) -> Effect[Any]:
-        def settle(tx: Tx) -> Any:
-            late = _late(tx, call, doubt)
-            if late is None:
-                raise OutcomeUnknown(
-                    f"Nobody knows whether the {doubt.job.kind} took effect, and running it again was not "
-                    "approved. If it should run, start it afresh."
-                )
-            if late.error:
-                raise exception_of(late.error)
-            return late.output
-
-        return settle
+        return approvals.request(tx, run, question)
 
 
-def _late(tx: Tx, call: StepCall, doubt: Doubt) -> Outcome | None:
-    late = late_outcome(tx, call.run.id, doubt.key)
-    return late if late and not late.interrupted else None
+def _settle(_tx: Tx, _run: Run, unapproved: Unapproved[Job], late: Outcome | None) -> Any:
+    if late is None:
+        raise OutcomeUnknown(
+            f"Nobody knows whether the {unapproved.args.kind} took effect, and running it again was not "
+            "approved. If it should run, start it afresh."
+        )
+    return late.unwrap()

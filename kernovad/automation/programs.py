@@ -1,14 +1,13 @@
-"""Calling a task's or a schedule's handler, and asking a person when nobody knows what came of it."""
+"""The programs that call a task's or a schedule's handler."""
 
-import itertools
 from typing import Any, cast
 
 from msgspec import Struct, structs
 
-from kernova_client.errors import OutcomeUnknown
 from kernova_client.protocol.base import Value
-from kernovad.approvals.programs import await_decision
-from kernovad.engine import Context, Step, StepFailed
+from kernovad.approvals import Decision
+from kernovad.approvals.at_most_once import SideEffect, at_most_once, attempt_keys
+from kernovad.engine import Context, Step
 from kernovad.kinds import Program
 from kernovad.kinds.task import TaskInput
 
@@ -32,12 +31,6 @@ class Job(Struct, frozen=True):
     schedule: ScheduledCall | None = None
 
 
-class Doubt(Struct, frozen=True):
-    job: Job
-    key: str
-    cause: str
-
-
 SCHEDULED: Program[ScheduledCall, Any] = Program(
     "schedule",
     ScheduledCall,
@@ -49,35 +42,26 @@ SCHEDULED: Program[ScheduledCall, Any] = Program(
 )
 
 CALL: Step[Job, Any] = Step("handler.call", Job, cast(Any, Any))
-QUESTION: Step[Doubt, str | None] = Step("handler.question", Doubt, cast(Any, str | None))
-SETTLE: Step[Doubt, Any] = Step("handler.settle", Doubt, cast(Any, Any))
+
+
+def _approved(job: Job, decision: Decision) -> Job:
+    return structs.replace(job, payload=(decision.arguments or {}).get("payload", job.payload))
+
+
+HANDLER_CALL: SideEffect[Job, Any] = SideEffect.declare(CALL, Any, _approved)
 
 # A schedule's handler that raises is not retried, since it is due again anyway. This is for lost clients.
 _SCHEDULE_RETRIES = 3
 
 
 async def run_task(ctx: Context, task: TaskInput) -> Any:
-    return await _see_through(ctx, Job("task", task.handler, task.payload, task.max_retries))
+    return await _call(ctx, Job("task", task.handler, task.payload, task.max_retries))
 
 
 async def run_scheduled(ctx: Context, call: ScheduledCall) -> Any:
-    return await _see_through(ctx, Job("schedule", call.name, None, _SCHEDULE_RETRIES, call))
+    return await _call(ctx, Job("schedule", call.name, None, _SCHEDULE_RETRIES, call))
 
 
-async def _see_through(ctx: Context, job: Job) -> Any:
-    for round in itertools.count():
-        key = f"call:{round}" if round else "call"
-        try:
-            return await ctx.step(key, CALL, job)
-        except StepFailed as failed:
-            if failed.failure.code != OutcomeUnknown.code:
-                raise
-            doubt = Doubt(job, key, failed.failure.message)
-
-        approval_id = await ctx.step(f"{key}:unknown", QUESTION, doubt)
-        decision = await await_decision(ctx, approval_id) if approval_id else None
-        if decision is None or decision.status != "approved":
-            break
-        if decision.arguments and "payload" in decision.arguments:
-            job = structs.replace(job, payload=decision.arguments["payload"])
-    return await ctx.step(f"{key}:settle", SETTLE, doubt)
+async def _call(ctx: Context, job: Job) -> Any:
+    _, output = await at_most_once(ctx, HANDLER_CALL, job, attempt_keys("call"))
+    return output

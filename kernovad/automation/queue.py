@@ -22,7 +22,7 @@ DEFAULT_CONCURRENCY = 16
 _LAST_LEVEL = MAX_LEVEL // 2
 
 
-class Terms(Value, kw_only=True):
+class TaskOptions(Value, kw_only=True):
     """How a handler's tasks are run."""
 
     name: str
@@ -31,7 +31,7 @@ class Terms(Value, kw_only=True):
     idempotent: bool
 
 
-TASKS = Catalog("task", Terms)
+TASKS = Catalog("task", TaskOptions)
 
 
 def enqueue(tx: Tx, task: Enqueue, options: RunOptions) -> str:
@@ -51,16 +51,16 @@ class Queue:
         self._store = store
         self._engine = engine
         self._peers = peers
-        self._terms: dict[str, Terms] = {}
+        self._options: dict[str, TaskOptions] = {}
         for definition in TASKS.all(store.reader):
             self._review(definition.name)
         peers.on_offers_changed.append(self._changed)
         store.listen(definitions.CHANGED, self._changed)
 
-    async def terms(self, call: StepCall, name: str) -> Terms:
-        while name not in self._terms:
+    async def options(self, call: StepCall, name: str) -> TaskOptions:
+        while name not in self._options:
             await call.until(_handler(name).topic)
-        return self._terms[name]
+        return self._options[name]
 
     async def stats(self, owner: str | None) -> QueueStats:
         counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
@@ -70,10 +70,10 @@ class Queue:
             HandlerStats(
                 handler=name,
                 clients=len(self._peers.offering(_handler(name))),
-                concurrency=self._terms[name].concurrency if name in self._terms else None,
+                concurrency=self._options[name].concurrency if name in self._options else None,
                 **counts[name],
             )
-            for name in sorted({*counts, *(self._terms if owner is None else ())})
+            for name in sorted({*counts, *(self._options if owner is None else ())})
         ]
         return QueueStats(handlers=handlers, **sum(counts.values(), Counter[str]()))
 
@@ -85,16 +85,18 @@ class Queue:
         """Several apps may define one name. The strictest terms hold, among those that are serving it."""
         serving = {peer.app for peer in self._peers.offering(_handler(name))}
         defined = TASKS.named(self._store.reader, name)
-        terms = [each.value for each in defined if each.app in serving] or [each.value for each in defined]
-        self._terms.pop(name, None)
-        if terms:
-            self._terms[name] = Terms(
+        options = [each.value for each in defined if each.app in serving] or [each.value for each in defined]
+        self._options.pop(name, None)
+        if options:
+            self._options[name] = TaskOptions(
                 name=name,
-                concurrency=min(each.concurrency for each in terms),
-                timeout_ms=min((each.timeout_ms for each in terms if each.timeout_ms), default=None),
-                idempotent=all(each.idempotent for each in terms),
+                concurrency=min(each.concurrency for each in options),
+                timeout_ms=min((each.timeout_ms for each in options if each.timeout_ms), default=None),
+                idempotent=all(each.idempotent for each in options),
             )
-        self._engine.set_capacity(task_lane(name), self._terms[name].concurrency if terms and serving else 0)
+        self._engine.set_capacity(
+            task_lane(name), self._options[name].concurrency if options and serving else 0
+        )
 
 
 def _counts(db: Reader, owner: str | None) -> list[Row]:

@@ -1,4 +1,4 @@
-"""What other features add to automation, from their wiring."""
+"""What rules can start: each kind of target, the daemon's own schedules, and the actions of watchers."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
@@ -7,7 +7,7 @@ import msgspec
 
 from kernova_client.protocol.events import Event
 from kernova_client.protocol.rules import Target
-from kernovad.engine import Run, RunOptions, start
+from kernovad.engine import RunOptions, start
 from kernovad.kinds import Program
 from kernovad.kinds.files import FileChange
 from kernovad.store import Tx
@@ -15,7 +15,7 @@ from kernovad.store import Tx
 A = TypeVar("A")
 
 
-class Occasion(NamedTuple):
+class FiringContext(NamedTuple):
     """Why a target is being started."""
 
     rule: str
@@ -25,7 +25,7 @@ class Occasion(NamedTuple):
     """The event that a trigger matched."""
 
 
-Starter = Callable[[Tx, Target, Occasion, RunOptions], str]
+Starter = Callable[[Tx, Target, FiringContext, RunOptions], str]
 
 
 class WatcherAction(NamedTuple):
@@ -38,10 +38,6 @@ class Registry:
         self.starters: dict[str, Starter] = {}
         self.schedules: dict[str, tuple[str, Target]] = {}
         self.watcher_actions: dict[str, WatcherAction] = {}
-        self.deliver: Callable[[Tx, Run, str, str], object] | None = None
-        """Sends a completed run's answer to an address: the run, the address and the text."""
-        self.fire_triggers: Callable[[Tx, int], object] = lambda tx, seq: None
-        """Fires the triggers of an event in the transaction that appended it, ahead of the log's reader."""
 
     def target(self, kind: str, starter: Starter) -> None:
         self.starters[kind] = starter
@@ -49,7 +45,7 @@ class Registry:
     def program(self, program: Program[Any, Any]) -> None:
         """Make a target of a program that takes the target's input as it is."""
 
-        def starter(tx: Tx, target: Target, _occasion: Occasion, options: RunOptions) -> str:
+        def starter(tx: Tx, target: Target, _firing: FiringContext, options: RunOptions) -> str:
             return start(tx, program, msgspec.convert(target.input, program.input), options)
 
         self.target(program.kind, starter)

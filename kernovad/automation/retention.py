@@ -12,8 +12,8 @@ from kernovad.engine import runs
 from kernovad.events import log
 from kernovad.store import Store, Tx
 
-_STRIDE = 200
-_LONGEST_INTERVAL_MS = 3_600_000
+_BATCH_SIZE = 200
+_MAX_INTERVAL_MS = 3_600_000
 
 
 class Retention:
@@ -24,7 +24,7 @@ class Retention:
 
     async def serve(self) -> None:
         settings, due = self._settings, asyncio.Event()
-        periods = filter(None, (settings.runs_ms, settings.events_ms, settings.keys_ms, _LONGEST_INTERVAL_MS))
+        periods = filter(None, (settings.runs_ms, settings.events_ms, settings.keys_ms, _MAX_INTERVAL_MS))
         interval_ms = max(min(periods), 1000)
         alarm = clock.Alarm(due.set)
         try:
@@ -40,12 +40,12 @@ class Retention:
         settings = self._settings
         if settings.runs_ms:
             await self._prune_runs(now - settings.runs_ms)
-            await self._repeat(lambda tx: history.prune(tx, now - settings.runs_ms, _STRIDE))
-            await self._store.insist(snapshots.prune)
+            await self._repeat(lambda tx: history.prune(tx, now - settings.runs_ms, _BATCH_SIZE))
+            await self._store.write_with_retry(snapshots.prune)
             await self._prune_contents(now - settings.runs_ms)
         if settings.events_ms:
             await self._repeat(
-                lambda tx: log.prune(tx, now - settings.events_ms, self._triggers.position, _STRIDE)
+                lambda tx: log.prune(tx, now - settings.events_ms, self._triggers.position, _BATCH_SIZE)
             )
         if settings.keys_ms:
             await self._repeat(lambda tx: _prune_keys(tx, now - settings.keys_ms))
@@ -53,18 +53,20 @@ class Retention:
     async def _prune_runs(self, before: int) -> None:
         after: int | None = 0
         while after is not None:
-            after = await self._store.insist(
-                functools.partial(runs.prune, after=after, before=before, limit=_STRIDE)
+            after = await self._store.write_with_retry(
+                functools.partial(runs.prune, after=after, before=before, limit=_BATCH_SIZE)
             )
 
     async def _prune_contents(self, before: int) -> None:
-        await self._repeat(lambda tx: contents.mark_unused(tx, _STRIDE))
+        await self._repeat(lambda tx: contents.mark_unused(tx, _BATCH_SIZE))
         verdicts = await self._store.read(lambda db: contents.judge(db, before))
-        for first in range(0, len(verdicts), _STRIDE):
-            await self._store.insist(functools.partial(contents.prune, verdicts[first : first + _STRIDE]))
+        for first in range(0, len(verdicts), _BATCH_SIZE):
+            await self._store.write_with_retry(
+                functools.partial(contents.prune, verdicts[first : first + _BATCH_SIZE])
+            )
 
     async def _repeat(self, prune_some: Callable[[Tx], bool]) -> None:
-        while await self._store.insist(prune_some):
+        while await self._store.write_with_retry(prune_some):
             pass
 
 
@@ -72,4 +74,4 @@ def _prune_keys(tx: Tx, before: int) -> bool:
     sql = (
         "DELETE FROM calls WHERE rowid IN (SELECT rowid FROM calls ORDER BY rowid LIMIT ?) AND created_at < ?"
     )
-    return tx.execute(sql, (_STRIDE, before)) > 0
+    return tx.execute(sql, (_BATCH_SIZE, before)) > 0

@@ -15,11 +15,11 @@ from kernova_client.protocol.schedules import DefineSchedule, Schedule
 from kernovad import clock, definitions, events
 from kernovad.auth import OWNER_REMOVED
 from kernovad.automation import history, rules, targets
-from kernovad.automation.firing import Firer, pace
+from kernovad.automation.cron import Cron, Every, Once, Recurrence, due_times, tick_period
+from kernovad.automation.dispatcher import RuleDispatcher, pace
 from kernovad.automation.history import Cause
 from kernovad.automation.programs import SCHEDULED, ScheduledCall
 from kernovad.automation.registry import Registry
-from kernovad.automation.rhythms import Cron, Every, Once, Rhythm, due_times, tick_period
 from kernovad.automation.rules import SCHEDULES, TRIGGERS, Stored
 from kernovad.engine import Engine, Run, runs
 from kernovad.kinds import BUILT_IN_APP
@@ -32,8 +32,8 @@ log = logging.getLogger(__name__)
 
 _TICK = Target("event", None)
 _LATE_MS = 60_000
-_MOST_COUNTED = 1001
-_MOST_QUEUED = 100
+_MAX_COUNTED = 1001
+_MAX_QUEUED = 100
 
 
 def view(db: Reader, rule: Stored[Schedule]) -> Schedule:
@@ -48,17 +48,21 @@ def view(db: Reader, rule: Stored[Schedule]) -> Schedule:
 
 class Schedules:
     def __init__(
-        self, store: Store, engine: Engine, feed: events.Feed, registry: Registry, firer: Firer
+        self,
+        store: Store,
+        engine: Engine,
+        feed: events.EventFeed,
+        registry: Registry,
+        dispatcher: RuleDispatcher,
     ) -> None:
         self._store = store
         self._engine = engine
         self._feed = feed
         self._registry = registry
-        self._firer = firer
+        self._dispatcher = dispatcher
         self._timers: Timers | None = None
         self._stale = True
         self._wake = asyncio.Event()
-        firer.on_end[SCHEDULES.kind] = self._run_ended
         feed.on_followed.append(self._pattern_followed)
         store.listen(definitions.CHANGED, self._definition_changed)
         store.listen(OWNER_REMOVED, lambda _owner: self._review())
@@ -123,9 +127,9 @@ class Schedules:
                 self._wake.clear()
                 stale, self._stale = self._stale, False
                 if stale:
-                    await self._store.insist(self._reconcile)
+                    await self._store.write_with_retry(self._reconcile)
                 if SCHEDULES.due(self._store.reader, clock.now()):
-                    await self._store.insist(self._fire_due)
+                    await self._store.write_with_retry(self._fire_due)
                 if stale:
                     await self._set_timers()
         finally:
@@ -169,7 +173,7 @@ class Schedules:
         for run in runs.waiting_of_kind(tx, SCHEDULED.kind):
             defined = SCHEDULES.catalog.get(tx, run.app, run.name)
             if defined is None or defined.value.target.kind != SCHEDULED.kind:
-                self._engine.endings.cancel(tx, run)
+                self._engine.finalizer.cancel(tx, run)
 
     def _arm(self, tx: Tx, rule: Stored[Schedule]) -> None:
         delay_ms = rule.spec.delay_ms
@@ -180,22 +184,22 @@ class Schedules:
 
     def _fire_due(self, tx: Tx) -> None:
         for rule in SCHEDULES.due(tx, tx.now):
-            rhythm = rhythm_of(rule.spec)
-            rules.update(tx, rule, next_at=rhythm.after(tx.now))
-            self._catch_up(tx, rule, due_times(rhythm, rule.next_at, tx.now, _MOST_COUNTED))
+            recurrence = rhythm_of(rule.spec)
+            rules.update(tx, rule, next_at=recurrence.after(tx.now))
+            self._catch_up(tx, rule, due_times(recurrence, rule.next_at, tx.now, _MAX_COUNTED))
 
     def _catch_up(self, tx: Tx, rule: Stored[Schedule], times: list[int]) -> None:
         spec = rule.spec
-        latest = Cause(times[-1] if len(times) < _MOST_COUNTED else tx.now, missed=len(times) - 1)
+        latest = Cause(times[-1] if len(times) < _MAX_COUNTED else tx.now, missed=len(times) - 1)
         # A clock that was set back can bring a due time round again.
         if history.has_answered(tx, rule.id, latest):
             return
         if rule.held_until and tx.now < rule.held_until:
-            self._firer.skip(tx, rule, latest, "backoff")
+            self._dispatcher.skip(tx, rule, latest, "backoff")
         elif spec.misfire == "skip" and tx.now - times[-1] > _LATE_MS:
-            self._firer.skip(tx, rule, latest._replace(missed=len(times)), "missed")
+            self._dispatcher.skip(tx, rule, latest._replace(missed=len(times)), "missed")
         elif spec.misfire == "all" and len(times) > 1:
-            missed = max(len(times) - _MOST_QUEUED, 0)
+            missed = max(len(times) - _MAX_QUEUED, 0)
             for due in times[missed:]:
                 cause = Cause(due, missed=missed if due == times[missed] else 0)
                 if not history.has_answered(tx, rule.id, cause):
@@ -209,13 +213,13 @@ class Schedules:
             events.append(tx, rule.spec.name, data)
             history.record(tx, rule.id, cause, "fired")
         elif overlap == "allow" or not history.is_busy(tx, rule.id):
-            self._firer.fire(tx, rule, cause)
-        elif overlap == "queue" and history.queued_count(tx, rule.id) < _MOST_QUEUED:
+            self._dispatcher.fire(tx, rule, cause)
+        elif overlap == "queue" and history.queued_count(tx, rule.id) < _MAX_QUEUED:
             history.record(tx, rule.id, cause, "queued")
         else:
-            self._firer.skip(tx, rule, cause, "overlap")
+            self._dispatcher.skip(tx, rule, cause, "overlap")
 
-    def _run_ended(self, tx: Tx, rule: Stored[Schedule], run: Run) -> None:
+    def run_ended(self, tx: Tx, rule: Stored[Schedule], run: Run) -> None:
         # A handler is its author's to pace, and a failing health check must keep running.
         if (
             run.kind != SCHEDULED.kind
@@ -228,7 +232,7 @@ class Schedules:
 
     def _start_queued(self, tx: Tx, rule: Stored[Schedule]) -> None:
         while not history.is_busy(tx, rule.id) and (cause := history.take_queued(tx, rule.id)):
-            self._firer.fire(tx, rule, cause)
+            self._dispatcher.fire(tx, rule, cause)
 
 
 def _timing_differs(before: Stored[Schedule] | None, spec: Schedule) -> bool:
@@ -236,7 +240,7 @@ def _timing_differs(before: Stored[Schedule] | None, spec: Schedule) -> bool:
     return old is None or (old.cron, old.timezone, old.delay_ms) != (spec.cron, spec.timezone, spec.delay_ms)
 
 
-def rhythm_of(spec: Schedule) -> Rhythm:
+def rhythm_of(spec: Schedule) -> Recurrence:
     if spec.target == _TICK:
         return Every(cast(int, tick_period(spec.name)))
     try:

@@ -12,15 +12,15 @@ from apscheduler.schedulers.asyncio import AsyncIOScheduler
 from apscheduler.triggers.base import BaseTrigger
 
 from kernovad import clock
-from kernovad.automation.rhythms import Every, Rhythm
+from kernovad.automation.cron import Every, Recurrence
 
 # The loop's clock stands still while a laptop sleeps, and a ring makes APScheduler read the wall's again.
 _RECHECK = Every(30_000)
 
 
-class _RhythmTrigger(BaseTrigger):  # type: ignore[misc]
-    def __init__(self, rhythm: Rhythm) -> None:
-        self._rhythm = rhythm
+class _RecurrenceTrigger(BaseTrigger):  # type: ignore[misc]
+    def __init__(self, recurrence: Recurrence) -> None:
+        self._rhythm = recurrence
 
     def get_next_fire_time(self, previous: datetime | None, now: datetime) -> datetime | None:
         due = self._rhythm.after(clock.from_system(round(now.timestamp() * 1000) - 1))
@@ -40,14 +40,14 @@ class Timers:
         )
         self._scheduler.start()
 
-    def replace(self, timers: list[tuple[Rhythm, int]]) -> None:
+    def replace(self, timers: list[tuple[Recurrence, int]]) -> None:
         """Ring at each of these times, and from there on by its rhythm."""
         self._scheduler.remove_all_jobs()
         if timers:
-            for place, (rhythm, due) in enumerate([*timers, (_RECHECK, _RECHECK.after(clock.now()))]):
+            for place, (recurrence, due) in enumerate([*timers, (_RECHECK, _RECHECK.after(clock.now()))]):
                 # Ids are reused, because the executor never forgets one that has rung.
                 self._scheduler.add_job(
-                    self._ring, _RhythmTrigger(rhythm), id=str(place), next_run_time=_system_time(due)
+                    self._ring, _RecurrenceTrigger(recurrence), id=str(place), next_run_time=_system_time(due)
                 )
 
     def close(self) -> None:

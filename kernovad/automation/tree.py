@@ -12,7 +12,7 @@ from kernova_client.errors import InvalidParams
 _MAGIC = re.compile(r"[*?\[{]")
 _BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 _UNDECODABLE = re.compile("[\ud800-\udfff]")
-_MOST_ALTERNATIVES = 256
+_MAX_ALTERNATIVES = 256
 _SKIPPED_FOLDERS = frozenset({"node_modules", "__pycache__", "venv", "site-packages"})
 
 Segments = tuple[str, ...]
@@ -154,8 +154,8 @@ def _alternatives(pattern: str) -> list[str]:
             ]
         else:
             done.append(each)
-        if len(done) > _MOST_ALTERNATIVES:
+        if len(done) > _MAX_ALTERNATIVES:
             raise InvalidParams(
-                f"The pattern has more than {_MOST_ALTERNATIVES} alternatives.", field="pattern"
+                f"The pattern has more than {_MAX_ALTERNATIVES} alternatives.", field="pattern"
             )
     return done

@@ -13,16 +13,16 @@ from kernova_client.protocol.triggers import DefineTrigger, Trigger
 from kernovad import definitions, events
 from kernovad.auth import OWNER_REMOVED
 from kernovad.automation import history, rules, targets
-from kernovad.automation.firing import Firer, pace
+from kernovad.automation.cron import tick_period
+from kernovad.automation.dispatcher import RuleDispatcher, pace
 from kernovad.automation.history import Cause
 from kernovad.automation.registry import Registry
-from kernovad.automation.rhythms import tick_period
 from kernovad.automation.rules import TRIGGERS, Stored
 from kernovad.engine import Run, runs
 from kernovad.events import filters, log
 from kernovad.store import Reader, Store, Tx, dump
 
-_STRIDE = 256
+_BATCH_SIZE = 256
 # Reading past events that match nothing is not worth a commit, until a restart would have this many to reread.
 _UNSAVED_EVENTS = 10_000
 
@@ -32,18 +32,22 @@ def view(db: Reader, rule: Stored[Trigger]) -> Trigger:
 
 
 class Triggers:
-    def __init__(self, store: Store, feed: events.Feed, registry: Registry, firer: Firer) -> None:
+    def __init__(
+        self, store: Store, feed: events.EventFeed, registry: Registry, dispatcher: RuleDispatcher
+    ) -> None:
         self._store = store
         self._feed = feed
         self._registry = registry
-        self._firer = firer
+        self._dispatcher = dispatcher
         self._rules = TRIGGERS.all(store.reader)
         self.position = min((rule.cursor for rule in self._rules), default=feed.head)
         """Every trigger has read the log this far."""
-        firer.on_end[TRIGGERS.kind] = self._run_ended
-        registry.fire_triggers = lambda tx, seq: self._fire_between(tx, seq - 1, seq)
         store.listen(definitions.CHANGED, self._definition_changed)
         store.listen(OWNER_REMOVED, lambda _owner: self._reload())
+
+    def fire_now(self, tx: Tx, seq: int) -> None:
+        """Fire the triggers of an event in the transaction that appended it, ahead of the log's reader."""
+        self._fire_between(tx, seq - 1, seq)
 
     def specify(self, params: DefineTrigger, app: str) -> Trigger:
         target = targets.named_target(self._registry, params)
@@ -78,10 +82,10 @@ class Triggers:
         saved = self.position
         while True:
             head = await self._feed.beyond(self.position)
-            through = min(head, self.position + _STRIDE) if self._rules else head
+            through = min(head, self.position + _BATCH_SIZE) if self._rules else head
             is_overdue = self._rules and through - saved > _UNSAVED_EVENTS
             if is_overdue or _matches(self._store.reader, self._rules, self.position, through):
-                await self._store.insist(functools.partial(self._read_through, through=through))
+                await self._store.write_with_retry(functools.partial(self._read_through, through=through))
                 saved = through
             self.position = through
 
@@ -105,17 +109,17 @@ class Triggers:
         spec, cause = rule.spec, Cause(event_seq=event.seq)
         time, key = _time_of(event), _cooldown_key(spec, event)
         if event.run_id and history.descends_from(tx, event.run_id, rule.id):
-            self._firer.skip(tx, rule, cause, "own_event", event)
+            self._dispatcher.skip(tx, rule, cause, "own_event", event)
         elif rule.held_until and tx.now < rule.held_until:
-            self._firer.skip(tx, rule, cause, "backoff", event)
+            self._dispatcher.skip(tx, rule, cause, "backoff", event)
         elif spec.cooldown_ms and history.is_cooling(tx, rule.id, key, time):
-            self._firer.skip(tx, rule, cause, "cooldown", event)
+            self._dispatcher.skip(tx, rule, cause, "cooldown", event)
         else:
             follows = runs.get(tx, event.run_id) if event.run_id else None
-            if self._firer.fire(tx, rule, cause, event=event, follows=follows) and spec.cooldown_ms:
+            if self._dispatcher.fire(tx, rule, cause, event=event, follows=follows) and spec.cooldown_ms:
                 history.cool(tx, rule.id, key, time + spec.cooldown_ms)
 
-    def _run_ended(self, tx: Tx, rule: Stored[Trigger], run: Run) -> None:
+    def run_ended(self, tx: Tx, rule: Stored[Trigger], run: Run) -> None:
         if period_ms := tick_period(rule.spec.event):
             pace(tx, rule, run, period_ms)
 

@@ -6,6 +6,7 @@ So a change that comes while the daemon is down, or that the kernel drops, is fo
 import asyncio
 import contextlib
 import functools
+from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
@@ -13,14 +14,15 @@ import msgspec
 from kernova_client.errors import InvalidParams
 from kernova_client.protocol.apps import Named
 from kernova_client.protocol.base import Defined
+from kernova_client.protocol.daemon import Problem
 from kernova_client.protocol.rules import Target
 from kernova_client.protocol.watchers import DefineWatcher, Watcher
 from kernovad import clock, definitions
 from kernovad.auth import OWNER_REMOVED
 from kernovad.automation import history, snapshots, targets
 from kernovad.automation.changes import Change, is_per_file, report_each, report_together
-from kernovad.automation.firing import Firer
-from kernovad.automation.lookout import Lookout
+from kernovad.automation.dispatcher import RuleDispatcher
+from kernovad.automation.fs_watcher import FsWatcher
 from kernovad.automation.registry import Registry
 from kernovad.automation.rules import WATCHERS, Stored
 from kernovad.automation.tree import Scan, Tree, resolve
@@ -28,7 +30,7 @@ from kernovad.engine import Run
 from kernovad.kinds.task import TASK
 from kernovad.store import Reader, Store, Tx
 
-_STRIDE = 64
+_BATCH_SIZE = 64
 # A deletion leaves no time on the disk. It is taken to have happened this long before it was noticed.
 _NOTICE_MS = 500
 
@@ -38,14 +40,13 @@ def view(db: Reader, rule: Stored[Watcher]) -> Watcher:
 
 
 class Watchers:
-    def __init__(self, store: Store, data_dir: Path, registry: Registry, firer: Firer) -> None:
+    def __init__(self, store: Store, data_dir: Path, registry: Registry, dispatcher: RuleDispatcher) -> None:
         self._store = store
         self._data_dir = data_dir
         self._registry = registry
-        self._firer = firer
+        self._dispatcher = dispatcher
         self._watches: dict[int, _Watch] = {}
         self._changed = asyncio.Event()
-        firer.on_end[WATCHERS.kind] = self._run_ended
         store.listen(definitions.CHANGED, self._definition_changed)
         store.listen(OWNER_REMOVED, lambda _owner: self._changed.set())
 
@@ -69,10 +70,14 @@ class Watchers:
             snapshots.reset(tx, rule.id, known)
         return Defined(spec.name, spec.app, old != spec)
 
-    def problem(self) -> str | None:
-        return next(
-            (watch.lookout.problem for watch in self._watches.values() if watch.lookout.problem), None
-        )
+    def problems(self) -> Iterator[Problem]:
+        for watch in self._watches.values():
+            if cause := watch.fs_watcher.problem:
+                yield Problem(
+                    "folder_polled",
+                    cause,
+                    "Check its permissions, and the sysctl fs.inotify.max_user_watches.",
+                )
 
     async def serve(self) -> None:
         tasks: dict[int, asyncio.Task[None]] = {}
@@ -85,7 +90,7 @@ class Watchers:
                         tasks.pop(id).cancel()
                         del self._watches[id]
                 for id in current.keys() - self._watches.keys():
-                    self._watches[id] = _Watch(self._store, self._firer, current[id], self._data_dir)
+                    self._watches[id] = _Watch(self._store, self._dispatcher, current[id], self._data_dir)
                     tasks[id] = group.create_task(self._watches[id].serve())
                 await self._changed.wait()
 
@@ -115,33 +120,35 @@ class Watchers:
             raise InvalidParams(f"The action `{params.action}` needs {needed}.", field="goal")
         return named
 
-    def _run_ended(self, tx: Tx, rule: Stored[Watcher], _run: Run) -> None:
-        if (watch := self._watches.get(rule.id)) and watch.holding:
+    def run_ended(self, tx: Tx, rule: Stored[Watcher], _run: Run) -> None:
+        if (watch := self._watches.get(rule.id)) and watch.process_host:
             tx.after_commit(watch.stirred.set)
 
 
 class _Watch:
-    def __init__(self, store: Store, firer: Firer, rule: Stored[Watcher], data_dir: Path) -> None:
+    def __init__(
+        self, store: Store, dispatcher: RuleDispatcher, rule: Stored[Watcher], data_dir: Path
+    ) -> None:
         self.spec = rule.spec
         self.stirred = asyncio.Event()
-        self.holding = False
+        self.process_host = False
         """Some change waits for a run to end."""
         self._store = store
-        self._firer = firer
+        self._dispatcher = dispatcher
         self._id = rule.id
         self._loop = asyncio.get_running_loop()
         self._tree = Tree(self.spec.folder, self.spec.pattern, data_dir)
         self._missing_since: dict[str, int] = {}
-        self.lookout = Lookout(self._tree, self._ring)
+        self.fs_watcher = FsWatcher(self._tree, self._ring)
 
     async def serve(self) -> None:
-        self.lookout.start()
+        self.fs_watcher.start()
         try:
             while await self.stirred.wait():
                 await self._settle()
         finally:
-            self.lookout.stop()
-            await asyncio.to_thread(self.lookout.join)
+            self.fs_watcher.stop()
+            await asyncio.to_thread(self.fs_watcher.join)
 
     def _ring(self) -> None:
         with contextlib.suppress(RuntimeError):
@@ -155,10 +162,12 @@ class _Watch:
             current = await self._look()
             settled = sorted(current & unsettled)
             unsettled = current - unsettled
-            stride = _STRIDE if is_per_file(self.spec) else max(len(settled), 1)
-            self.holding = False
+            stride = _BATCH_SIZE if is_per_file(self.spec) else max(len(settled), 1)
+            self.process_host = False
             for first in range(0, len(settled), stride):
-                await self._store.insist(functools.partial(self._report, settled[first : first + stride]))
+                await self._store.write_with_retry(
+                    functools.partial(self._report, settled[first : first + stride])
+                )
 
     async def _look(self) -> set[Change]:
         self.stirred.clear()
@@ -184,4 +193,4 @@ class _Watch:
         rule = WATCHERS.get(tx, self._id)
         if rule and rule.spec == self.spec:
             report = report_each if is_per_file(self.spec) else report_together
-            self.holding |= report(tx, self._firer, rule, changes)
+            self.process_host |= report(tx, self._dispatcher, rule, changes)

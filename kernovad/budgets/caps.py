@@ -9,7 +9,7 @@ from kernovad import clock
 from kernovad.budgets import ledger
 from kernovad.budgets.ledger import DAY_MS, Spent
 from kernovad.config.budgets import Budget, BudgetSettings
-from kernovad.engine import Run, StepCall, announce, charge
+from kernovad.engine import Run, StepCall, charge, emit_event
 from kernovad.store import Reader, Tx
 
 # A tree or a chain that has spent nothing for this long starts again from nothing.
@@ -42,7 +42,7 @@ class Budgets:
         """Refuse a call if any of its run's budgets is used up. Money is no bar to a `free` model."""
         refusal = next(filter(None, self._refusals(call.run, free)), None)
         if refusal:
-            call.on_record(lambda tx: announce(tx, call.run, "budget.exceeded", refusal.data))
+            call.on_record(lambda tx: emit_event(tx, call.run, "budget.exceeded", refusal.data))
             raise refusal
 
     def charge(self, tx: Tx, run: Run, model: str, usage: Usage) -> None:

@@ -9,6 +9,7 @@ from msgspec import Struct
 from kernova_client.protocol.approvals import Approval, Decide
 from kernova_client.protocol.base import Input, Role
 from kernova_client.protocol.channels import Acceptance, Channel, OutboundMessage
+from kernova_client.protocol.messages import Attachment
 from kernovad.config import Settings
 
 if TYPE_CHECKING:
@@ -17,13 +18,14 @@ if TYPE_CHECKING:
 C = TypeVar("C", bound=Input)
 
 
-class Arrival(Struct, frozen=True, kw_only=True):
+class IncomingMessage(Struct, frozen=True, kw_only=True):
     """A message as an adapter has read it."""
 
     id: str | None
     """The service's own id, by which a repeat is known."""
     sender: str
     content: str
+    attachments: list[Attachment] = []
     conversation: str | None = None
     """By default, the sender's."""
     reply_to: str | None = None
@@ -37,7 +39,7 @@ class Arrival(Struct, frozen=True, kw_only=True):
     """Set where a token says who the sender is."""
 
 
-class Parcel(OutboundMessage, kw_only=True):
+class OutgoingPart(OutboundMessage, kw_only=True):
     """One part of an outgoing message, no longer than the adapter's `max_chars`."""
 
     in_reply_to: str | None = None
@@ -52,7 +54,7 @@ class Host:
     settings: Settings
     is_private: bool
     """Only this machine can reach the gateway."""
-    accept: Callable[[Channel, Arrival, bool], Awaitable[Acceptance]]
+    accept: Callable[[Channel, IncomingMessage, bool], Awaitable[Acceptance]]
     decide: Callable[[Decide], Awaitable[Approval]]
     wake: Callable[[str], object]
 
@@ -65,9 +67,10 @@ class Adapter(Generic[C]):
     roles: ClassVar[tuple[Role, ...] | None] = None
     max_chars: ClassVar[int | None] = None
 
+    sends_files: ClassVar[bool] = False
     two_way = True
     idempotent = False
-    """The receiver knows a repeat by the parcel's id, so one whose fate is unknown can be sent again."""
+    """The receiver knows a repeat by the part's id, so one whose fate is unknown can be sent again."""
     takes_decisions = False
     """It can put an approval to named approvers."""
 
@@ -99,7 +102,7 @@ class Adapter(Generic[C]):
         """The topic that a message must wait on, while its recipient cannot be reached."""
         return None
 
-    async def send(self, parcel: Parcel) -> str:
+    async def send(self, outgoing_part: OutgoingPart) -> str:
         """Make one attempt, and return the service's id for the message.
 
         Raises `ChannelUnavailable` if it was surely not taken and may be later, `ChannelError` if it never
@@ -110,6 +113,6 @@ class Adapter(Generic[C]):
     def close(self) -> None:
         """The channel has been replaced or removed."""
 
-    async def accept(self, arrival: Arrival) -> Acceptance:
+    async def accept(self, incoming: IncomingMessage) -> Acceptance:
         """Store a message. The service must not be acknowledged before this returns."""
-        return await self.host.accept(self.channel, arrival, self.two_way)
+        return await self.host.accept(self.channel, incoming, self.two_way)

@@ -3,6 +3,7 @@
 import asyncio
 import importlib
 import logging
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,6 +14,7 @@ from kernova_client._wire import checked
 from kernova_client.errors import Conflict, InvalidParams, KernovaError, NotFound
 from kernova_client.protocol.apps import Named
 from kernova_client.protocol.channels import Channel, ChannelStatus, ChannelType, DefineChannel
+from kernova_client.protocol.daemon import Problem
 from kernovad.channels import catalog
 from kernovad.channels.adapter import Adapter, Host
 from kernovad.engine import backoff_ms
@@ -25,7 +27,7 @@ _RESERVED_PATHS = ("/rpc/", "/healthz/", "/v1/", "/metrics/")
 
 
 @dataclass
-class Line:
+class Connection:
     """One channel's connection."""
 
     adapter: Adapter[Any]
@@ -60,37 +62,41 @@ class Hub:
         self._db = db
         self._gateway = gateway
         self._host = host
-        self._lines: dict[str, Line] = {}
+        self._connections: dict[str, Connection] = {}
         self._unusable: dict[str, str] = {}
         """Why a stored channel has no adapter: the settings that it was defined under have changed."""
-        self._chores: set[asyncio.Task[None]] = set()
+        self._background_tasks: set[asyncio.Task[None]] = set()
 
     def has(self, name: str) -> bool:
-        return name in self._lines
+        return name in self._connections
 
-    def line(self, name: str) -> Line:
+    def connection(self, name: str) -> Connection:
         if name in self._unusable:
             raise Conflict(f"The channel `{name}` is out of use: {self._unusable[name]}")
-        if name not in self._lines:
+        if name not in self._connections:
             raise NotFound(f"There is no channel named `{name}`. Define it, or see channel.list.")
-        return self._lines[name]
+        return self._connections[name]
 
     def takes_decisions(self, name: str | None = None) -> bool:
         """Whether a channel, or any, has named approvers."""
-        return any(line.adapter.takes_decisions for each, line in self._lines.items() if name in (None, each))
+        return any(
+            connection.adapter.takes_decisions
+            for each, connection in self._connections.items()
+            if name in (None, each)
+        )
 
     async def open(self) -> None:
         """Bring back the stored channels. One whose service is down holds up neither the others nor the start."""
         for definition in catalog.CHANNELS.all(self._db):
             try:
-                line = await self._build(definition.value, catalog.secrets_of(self._db, definition))
+                connection = await self._build(definition.value, catalog.secrets_of(self._db, definition))
             except KernovaError as error:
                 log.warning("The channel `%s` is out of use: %s", definition.name, error.message)
                 self._unusable[definition.name] = error.message
             else:
-                await self.install(line)
+                await self.install(connection)
 
-    async def prepare(self, params: DefineChannel, app: str, owner: str) -> Line:
+    async def prepare(self, params: DefineChannel, app: str, owner: str) -> Connection:
         """Check a definition and connect it, leaving the one that it replaces in service."""
         if params.name == "received":
             raise InvalidParams(
@@ -111,123 +117,138 @@ class Hub:
             allow_from=params.allow_from,
             config=config,
             secrets=list(secrets),
+            request=params.request,
         )
         catalog.check_name(self._db, channel)
-        current = self._lines.get(channel.name)
+        current = self._connections.get(channel.name)
         if current and current.connected and (current.channel, current.secrets) == (channel, secrets):
             return current
 
-        line = await self._build(channel, secrets)
-        self._check_path(line)
+        connection = await self._build(channel, secrets)
+        self._check_path(connection)
         try:
-            await line.adapter.connect()
+            await connection.adapter.connect()
         except KernovaError as error:
-            raise line.without_secrets(error) from None
-        if line.path:
+            raise connection.without_secrets(error) from None
+        if connection.path:
             await self._gateway.open(channel.port)
-        line.connected = True
-        return line
+        connection.connected = True
+        return connection
 
-    async def install(self, line: Line) -> None:
-        name = line.channel.name
-        if self._lines.get(name) is line:
+    async def install(self, connection: Connection) -> None:
+        name = connection.channel.name
+        if self._connections.get(name) is connection:
             return
         self._retire(name)
-        self._lines[name] = line
+        self._connections[name] = connection
         try:
-            await self._mount(line)
+            await self._mount(connection)
         except KernovaError as error:
-            line.problem = error.message
-        line.task = asyncio.create_task(self._keep_connected(line))
+            connection.problem = error.message
+        connection.task = asyncio.create_task(self._keep_connected(connection))
         await self._gateway.close_unused()
 
     def definition_changed(self, named: Named) -> None:
         if named.kind == catalog.CHANNELS.kind and catalog.find(self._db, named.name) is None:
             self._retire(named.name)
-            chore = asyncio.create_task(self._close_unused())
-            self._chores.add(chore)
-            chore.add_done_callback(self._chores.discard)
+            task = asyncio.create_task(self._close_unused())
+            self._background_tasks.add(task)
+            task.add_done_callback(self._background_tasks.discard)
 
     def status(self, channel: Channel) -> ChannelStatus:
-        line = self._lines.get(channel.name)
+        connection = self._connections.get(channel.name)
         return ChannelStatus(
             **structs.asdict(channel),
-            url=line.url if line else None,
-            connected=bool(line and line.connected),
-            problem=line.problem if line else self._unusable.get(channel.name),
+            url=connection.url if connection else None,
+            connected=bool(connection and connection.connected),
+            problem=connection.problem if connection else self._unusable.get(channel.name),
         )
 
-    def problem(self) -> str | None:
-        problems = {name: line.problem for name, line in self._lines.items() if line.problem} | self._unusable
-        return "; ".join(f"The channel `{name}`: {text}" for name, text in problems.items()) or None
+    def problems(self) -> Iterator[Problem]:
+        for name, connection in self._connections.items():
+            if connection.problem:
+                remedy = "It is tried again by itself. If this lasts, check its service and its credentials."
+                yield Problem("channel_down", f"The channel `{name}`: {connection.problem}", remedy)
+        for name, cause in self._unusable.items():
+            remedy = f"Define it again, or run `kernovad channels remove {name}`."
+            yield Problem("channel_unusable", f"The channel `{name}`: {cause}", remedy)
 
     def dormant(self) -> str | None:
-        count = len(self._lines)
+        count = len(self._connections)
         return f"{count} channel{'s' * (count > 1)}" if count else None
 
     async def close(self) -> None:
-        tasks = [*self._chores, *(line.task for line in self._lines.values() if line.task)]
-        for name in list(self._lines):
+        tasks = [
+            *self._background_tasks,
+            *(connection.task for connection in self._connections.values() if connection.task),
+        ]
+        for name in list(self._connections):
             self._retire(name)
         await asyncio.gather(*tasks, return_exceptions=True)
 
-    async def _build(self, channel: Channel, secrets: dict[str, str]) -> Line:
+    async def _build(self, channel: Channel, secrets: dict[str, str]) -> Connection:
         kind = await _adapter_class(channel.type)
-        return Line(kind(channel, checked(channel.config | secrets, kind.config_type), self._host), secrets)
+        return Connection(
+            kind(channel, checked(channel.config | secrets, kind.config_type), self._host), secrets
+        )
 
-    def _check_path(self, line: Line) -> None:
-        channel = line.channel
-        if line.path is None:
+    def _check_path(self, connection: Connection) -> None:
+        channel = connection.channel
+        if connection.path is None:
             if channel.path or channel.port is not None:
                 raise InvalidParams(
                     "Nothing calls the gateway for this channel. Leave `path` and `port` out."
                 )
             return
-        if f"{line.path}/".startswith(_RESERVED_PATHS):
-            raise Conflict(f"The path {line.path} is the gateway's own. Choose another.")
-        for name, other in self._lines.items():
+        if f"{connection.path}/".startswith(_RESERVED_PATHS):
+            raise Conflict(f"The path {connection.path} is the gateway's own. Choose another.")
+        for name, other in self._connections.items():
             same_port = self._gateway.port_key(other.channel.port) == self._gateway.port_key(channel.port)
-            if name != channel.name and other.path == line.path and same_port:
-                raise Conflict(f"The channel `{name}` has the path {line.path}. Choose another.")
+            if name != channel.name and other.path == connection.path and same_port:
+                raise Conflict(f"The channel `{name}` has the path {connection.path}. Choose another.")
 
-    async def _mount(self, line: Line) -> None:
-        if line.path and line.routes is None:
-            listener = await self._gateway.open(line.channel.port)
-            listener.routes[line.path] = Route(line.adapter.handle, line.adapter.methods, line.adapter.roles)
-            line.routes, line.url = listener.routes, listener.url + line.path
+    async def _mount(self, connection: Connection) -> None:
+        if connection.path and connection.routes is None:
+            listener = await self._gateway.open(connection.channel.port)
+            listener.routes[connection.path] = Route(
+                connection.adapter.handle, connection.adapter.methods, connection.adapter.roles
+            )
+            connection.routes, connection.url = listener.routes, listener.url + connection.path
 
     def _retire(self, name: str) -> None:
         self._unusable.pop(name, None)
-        if line := self._lines.pop(name, None):
-            if line.routes is not None and line.path:
-                line.routes.pop(line.path, None)
-            if line.task:
-                line.task.cancel()
-            line.adapter.close()
+        if connection := self._connections.pop(name, None):
+            if connection.routes is not None and connection.path:
+                connection.routes.pop(connection.path, None)
+            if connection.task:
+                connection.task.cancel()
+            connection.adapter.close()
 
     async def _close_unused(self) -> None:
         async with self.changing:
             await self._gateway.close_unused()
 
-    async def _keep_connected(self, line: Line) -> None:
+    async def _keep_connected(self, connection: Connection) -> None:
         loop, failures = asyncio.get_running_loop(), 0
         while True:
             began = loop.time()
             try:
-                await self._mount(line)
-                if not line.connected:
-                    await line.adapter.connect()
-                line.connected, line.problem = True, None
-                await line.adapter.listen()
+                await self._mount(connection)
+                if not connection.connected:
+                    await connection.adapter.connect()
+                connection.connected, connection.problem = True, None
+                await connection.adapter.listen()
                 return
             except KernovaError as error:
-                line.problem = line.without_secrets(error).message
+                connection.problem = connection.without_secrets(error).message
             except Exception:
-                log.exception("The channel `%s` failed", line.channel.name)
-                line.problem = "It met an unexpected error. The daemon's log has the details."
-            line.connected = False
+                log.exception("The channel `%s` failed", connection.channel.name)
+                connection.problem = "It met an unexpected error. The daemon's log has the details."
+            connection.connected = False
             failures = 1 if loop.time() - began > 60 else failures + 1
-            log.warning("The channel `%s` will connect again: %s", line.channel.name, line.problem)
+            log.warning(
+                "The channel `%s` will connect again: %s", connection.channel.name, connection.problem
+            )
             await asyncio.sleep(backoff_ms(failures, 500, 60_000) / 1000)
 
 

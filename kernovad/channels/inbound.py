@@ -3,19 +3,23 @@
 import fnmatch
 import logging
 from collections.abc import Callable
+from typing import Any
+
+from msgspec import structs
 
 from kernova_client._wire import checked
 from kernova_client.errors import HandlerFailed, InvalidParams
-from kernova_client.protocol.base import Failure, new_id, priority_number, run_id_for
+from kernova_client.protocol.base import Failure, fields_of, new_id, priority_number, run_id_for
 from kernova_client.protocol.channels import Acceptance, Channel, ChannelMessage
 from kernova_client.protocol.intents import Ask
-from kernovad import clock, events
-from kernovad.agents.asking import start_ask
-from kernovad.agents.routing import route
+from kernova_client.protocol.requests import RequestOptions
+from kernovad import attachments, clock, events
+from kernovad.agents.requests import start_ask
+from kernovad.agents.router import route
 from kernovad.auth import ensure_owner
 from kernovad.channels import catalog, programs
-from kernovad.channels.adapter import Arrival
-from kernovad.channels.programs import MESSAGE, Assignment, Received, Routing, Start, Verdict
+from kernovad.channels.adapter import IncomingMessage
+from kernovad.channels.programs import MESSAGE, AgentOutcome, Assignment, Received, Routing, Start
 from kernovad.engine import (
     Effect,
     Engine,
@@ -52,43 +56,49 @@ class Inbound:
         engine.bind(programs.HANDLE, self._handle)
         engine.bind(programs.START, _start_agent)
         engine.set_capacity(programs.LANE, _HANDLERS_AT_ONCE)
-        engine.endings.on_end.append(_pass_answer_on)
-        engine.endings.on_end.append(_pass_news_on)
 
-    async def accept(self, channel: Channel, arrival: Arrival, two_way: bool) -> Acceptance:
-        if not _is_allowed(channel, arrival.sender):
+    async def accept(self, channel: Channel, incoming: IncomingMessage, two_way: bool) -> Acceptance:
+        if not _is_allowed(channel, incoming.sender):
             log.info(
-                "The channel `%s` ignored %r, who is not in its allow_from", channel.name, arrival.sender
+                "The channel `%s` ignored %r, who is not in its allow_from", channel.name, incoming.sender
             )
             return Acceptance(None, "ignored")
-        return await self._store.write(lambda tx: self._store_message(tx, channel, arrival, two_way))
+        return await self._store.write(lambda tx: self._store_message(tx, channel, incoming, two_way))
 
-    def _store_message(self, tx: Tx, channel: Channel, arrival: Arrival, two_way: bool) -> Acceptance:
+    def _store_message(
+        self, tx: Tx, channel: Channel, incoming: IncomingMessage, two_way: bool
+    ) -> Acceptance:
         # The run's id comes from the service's, so the unique index on runs is what stops a repeat.
-        id = "msg" + run_id_for(channel.name, arrival.id).removeprefix("run") if arrival.id else new_id("msg")
+        id = (
+            "msg" + run_id_for(channel.name, incoming.id).removeprefix("run")
+            if incoming.id
+            else new_id("msg")
+        )
         if runs.get(tx, id):
             return Acceptance(id, "duplicate")
-        owner = arrival.owner or (f"{channel.name}:{arrival.sender}" if two_way else channel.owner)
+        owner = incoming.owner or (f"{channel.name}:{incoming.sender}" if two_way else channel.owner)
         message = ChannelMessage(
             id=id,
             channel=channel.name,
             connector_id=channel.name,
             adapter=channel.type,
-            external_id=arrival.id,
-            sender=arrival.sender,
-            content=arrival.content,
-            reply_to=arrival.reply_to or arrival.sender,
+            external_id=incoming.id,
+            sender=incoming.sender,
+            content=incoming.content,
+            reply_to=incoming.reply_to or incoming.sender,
             owner=owner,
-            thread_id=f"{channel.name}:{arrival.conversation or arrival.sender}" if two_way else None,
-            metadata=arrival.metadata,
+            thread_id=f"{channel.name}:{incoming.conversation or incoming.sender}" if two_way else None,
+            metadata=incoming.metadata,
             received_at=clock.moment(tx.now),
+            attachments=attachments.store(tx, owner, incoming.attachments),
         )
         received = Received(
             message=message,
-            route=arrival.route,
+            route=incoming.route,
             two_way=two_way,
             agent=channel.agent,
-            addressed=arrival.addressed,
+            addressed=incoming.addressed,
+            request=channel.request,
         )
         ensure_owner(tx, owner)
         seq = events.append(tx, f"channel.message.{channel.name}", message, owner=owner, run_id=id)
@@ -96,6 +106,7 @@ class Inbound:
             run_id=id, name=channel.name, owner=owner, app=channel.app, background=True, caused_by=seq
         )
         start(tx, MESSAGE, received, options)
+        attachments.keep(tx, owner, message.attachments, run_id=id)
         self._fire_triggers(tx, seq)
         return Acceptance(id, "accepted")
 
@@ -103,11 +114,16 @@ class Inbound:
         message = received.message
         handler = catalog.handler_of(self._store.reader, call.run.app, message.channel)
         if handler is None:
-            wanted = received.agent and received.addressed and message.content.strip()
+            wanted = (
+                received.agent and received.addressed and (message.content.strip() or message.attachments)
+            )
             return lambda _tx: Assignment(Routing(), call.run.app) if wanted else None
         invocation = Invocation(
             handler=handler,
-            input=message,
+            input=structs.replace(
+                message,
+                attachments=attachments.with_data(self._store.reader, message.owner, message.attachments),
+            ),
             idempotent=True,
             thread_id=message.thread_id,
             last_attempt=_ATTEMPTS,
@@ -132,13 +148,9 @@ def message_behind(db: Reader, run: Run) -> tuple[Run, Received] | None:
 
 def without_failures(db: Reader, handling: Run, content: str) -> str:
     """A failed ask's `answer` is its error's text, which a handler may pass on without looking."""
-    errors = db.all(
-        "SELECT error FROM runs WHERE owner = ? AND caused_by = ? AND kind = ? AND error IS NOT NULL",
-        (handling.owner, handling.caused_by, ASK.kind),
-    )
-    for (error,) in errors:
+    for error in runs.errors_caused_by(db, handling.owner, handling.caused_by, ASK.kind):
         if cause := load(error, Failure).message:
-            content = content.replace(cause, programs.APOLOGY)
+            content = content.replace(cause, programs.FAILURE_REPLY)
     return content
 
 
@@ -157,27 +169,41 @@ def _routing_in(returned: object) -> Routing | None:
         raise HandlerFailed(f"A message handler returns {{agent, input}} or nothing. {error}") from None
 
 
+def _given(options: RequestOptions | None) -> dict[str, Any]:
+    """The options that were set, and not left at their defaults."""
+    defaults = fields_of(RequestOptions(), RequestOptions)
+    values = fields_of(options, RequestOptions) if options else {}
+    return {name: value for name, value in values.items() if value != defaults[name]}
+
+
 async def _start_agent(call: StepCall, wanted: Start) -> Effect[str]:
-    message, routing = wanted.received.message, wanted.assignment.routing
-    ask = Ask(
+    received, routing = wanted.received, wanted.assignment.routing
+    message = received.message
+    defaults = Ask(goal="", agent=received.agent, thread_id=message.thread_id)
+    ask = structs.replace(
+        defaults,
+        **_given(received.request) | _given(routing),
         goal=routing.input or message.content,
-        agent=routing.agent or wanted.received.agent,
-        thread_id=message.thread_id,
-        metadata={"channel": message.channel, "sender": message.sender, "messageId": message.id},
+        attachments=message.attachments,
     )
+    ask.metadata = ask.metadata | {
+        "channel": message.channel,
+        "sender": message.sender,
+        "messageId": message.id,
+    }
     # No child of this run: it takes a slot among the unattended runs, and counts against its sender's rate.
     options = RunOptions(
         owner=call.run.owner,
-        app=wanted.assignment.app,
+        app=ask.app or wanted.assignment.app,
         background=True,
-        priority=priority_number(routing.priority),
+        priority=priority_number(ask.priority),
         caused_by=call.run.caused_by,
     )
 
     def begin(tx: Tx) -> str:
         run = _fired_already(tx, ask, options) or runs.require(tx, start_ask(tx, ask, options))
         if run.ended_at is not None:
-            signal(tx, call.run.id, programs.ANSWER_KEY, _verdict(run))
+            signal(tx, call.run.id, programs.ANSWER_KEY, _outcome_of(run))
         return run.id
 
     return begin
@@ -197,28 +223,28 @@ def _fired_already(tx: Tx, ask: Ask, options: RunOptions) -> Run | None:
     return runs.fired_by(tx, options.caused_by or 0, ASK.kind, agent.app, agent.name)
 
 
-def _pass_answer_on(tx: Tx, run: Run) -> None:
+def forward_answer(tx: Tx, run: Run) -> None:
     found = message_behind(tx, run) if run.kind == ASK.kind and not run.parent_id else None
     if found and found[1].two_way:
         started = steps.get(tx, found[0].id, programs.START_KEY)
         if started and load(started.result) == run.id:
-            signal(tx, found[0].id, programs.ANSWER_KEY, _verdict(run))
+            signal(tx, found[0].id, programs.ANSWER_KEY, _outcome_of(run))
 
 
-def _pass_news_on(tx: Tx, run: Run) -> None:
+def forward_process_reply(tx: Tx, run: Run) -> None:
     """What an agent says when a process wakes it goes to the conversation in which that process was started."""
     ask = load(run.input, AskInput) if run.kind == ASK.kind and run.caused_by else None
     found = message_behind(tx, run) if ask and ask.is_waking and run.status != "cancelled" else None
     if not (ask and found and found[1].message.thread_id == ask.thread_id and steps.get(tx, run.id, "brief")):
         return
-    (handling, received), verdict = found, _verdict(run)
-    content = programs.APOLOGY if verdict.error else verdict.answer
+    (handling, received), outcome = found, _outcome_of(run)
+    content = programs.FAILURE_REPLY if outcome.error else outcome.answer
     if content.strip():
         options = RunOptions(name=received.message.channel, app=handling.app, parent=handling)
         start(tx, SEND, received.answer(content), options)
 
 
-def _verdict(run: Run) -> Verdict:
+def _outcome_of(run: Run) -> AgentOutcome:
     if run.output is None:
-        return Verdict(error=load(run.error, Failure))
-    return Verdict(load(run.output, Answer).answer)
+        return AgentOutcome(error=load(run.error, Failure))
+    return AgentOutcome(load(run.output, Answer).answer)

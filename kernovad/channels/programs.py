@@ -5,11 +5,10 @@ from typing import Any, cast
 
 from msgspec import Struct, structs
 
-from kernova_client._wire import exception_of
-from kernova_client.errors import OutcomeUnknown
-from kernova_client.protocol.base import Failure, Input, Name, Priority, Text, Value
+from kernova_client.protocol.base import Failure, Text, Value
 from kernova_client.protocol.channels import ChannelMessage
-from kernovad.approvals.programs import await_decision
+from kernova_client.protocol.requests import ChannelRequestOptions
+from kernovad.approvals.at_most_once import SideEffect, at_most_once
 from kernovad.engine import Context, Step, StepFailed
 from kernovad.kinds import Program
 from kernovad.kinds.send import SEND, Outgoing, Sent
@@ -17,7 +16,7 @@ from kernovad.kinds.send import SEND, Outgoing, Sent
 LANE = "messages"
 START_KEY, ANSWER_KEY = "start", "answer"
 
-APOLOGY = "Sorry, I could not answer that. Please try again later."
+FAILURE_REPLY = "Sorry, I could not answer that. Please try again later."
 """All that a sender learns of a failure. The cause stays with the run."""
 
 
@@ -27,18 +26,17 @@ class Received(Value, kw_only=True):
     two_way: bool
     agent: str | None
     addressed: bool
+    request: ChannelRequestOptions | None = None
 
     def answer(self, content: str, subject: str | None = None) -> Outgoing:
         message = self.message
         return Outgoing(f"{message.channel}:{message.reply_to}", content, subject, message.id, self.route)
 
 
-class Routing(Input, kw_only=True):
-    """What a handler returns in order to start an agent."""
+class Routing(ChannelRequestOptions, kw_only=True):
+    """What a handler returns in order to start an agent. Its options take the place of the channel's."""
 
-    agent: Name | None = None
     input: Text | None = None
-    priority: Priority = "medium"
 
 
 class Assignment(Value):
@@ -51,7 +49,7 @@ class Start(Struct, frozen=True):
     assignment: Assignment
 
 
-class Verdict(Value):
+class AgentOutcome(Value):
     answer: str = ""
     error: Failure | None = None
 
@@ -78,22 +76,16 @@ async def handle_message(ctx: Context, received: Received) -> Handled:
         ask_id = await ctx.step(START_KEY, START, Start(received, assignment))
     except StepFailed:
         if received.two_way:
-            await ctx.spawn("apology", SEND, received.answer(APOLOGY), received.message.channel)
+            await ctx.spawn("apology", SEND, received.answer(FAILURE_REPLY), received.message.channel)
         raise
     if not received.two_way:
         return Handled(ask_id)
 
-    verdict = await ctx.wait(ANSWER_KEY, Verdict) or Verdict()
-    content = APOLOGY if verdict.error else verdict.answer
+    outcome = await ctx.wait(ANSWER_KEY, AgentOutcome) or AgentOutcome()
+    content = FAILURE_REPLY if outcome.error else outcome.answer
     if not content.strip():
         return Handled(ask_id)
     return Handled(ask_id, await ctx.spawn("reply", SEND, received.answer(content), received.message.channel))
-
-
-class Doubt(Struct, frozen=True):
-    outgoing: Outgoing
-    key: str
-    cause: str
 
 
 class Part(Struct, frozen=True):
@@ -101,47 +93,23 @@ class Part(Struct, frozen=True):
     number: int
 
 
-class LateResult(Value):
-    message_id: str = ""
-    error: Failure | None = None
-
-
 MEASURE: Step[Outgoing, int | None] = Step("send.measure", Outgoing, cast(Any, int | None), in_order=True)
 DELIVER = Step("send.deliver", Part, str, in_order=True)
-QUESTION: Step[Doubt, str | None] = Step("send.question", Doubt, cast(Any, str | None))
-RECALL = Step("send.recall", str, LateResult)
+DELIVERY: SideEffect[Part, str] = SideEffect.declare(DELIVER, str)
 
 
 async def send_message(ctx: Context, outgoing: Outgoing) -> Sent:
     parts = split(outgoing.content, await ctx.step("measure", MEASURE, outgoing))
     message_ids = []
     for number, content in enumerate(parts):
-        # Buttons go below the whole of what they decide.
-        approval_id = outgoing.approval_id if number == len(parts) - 1 else None
-        part = Part(structs.replace(outgoing, content=content, approval_id=approval_id), number)
-        message_ids.append(await _send_part(ctx, part))
+        # Buttons and files go below the whole of the text.
+        piece = structs.replace(outgoing, content=content)
+        if number < len(parts) - 1:
+            piece = structs.replace(piece, approval_id=None, attachments=[])
+        keys = (f"send:{number}:{attempt}" for attempt in itertools.count())
+        _, message_id = await at_most_once(ctx, DELIVERY, Part(piece, number), keys)
+        message_ids.append(message_id)
     return Sent(message_ids)
-
-
-async def _send_part(ctx: Context, part: Part) -> str:
-    for round in itertools.count():
-        key = f"send:{part.number}:{round}"
-        try:
-            return await ctx.step(key, DELIVER, part)
-        except StepFailed as failed:
-            if failed.failure.code != OutcomeUnknown.code:
-                raise
-            doubt = Doubt(part.outgoing, key, failed.failure.message)
-        approval_id = await ctx.step(f"{key}:unknown", QUESTION, doubt)
-        status = (await await_decision(ctx, approval_id)).status if approval_id else "resolved"
-        if status == "resolved":
-            late = await ctx.step(f"{key}:late", RECALL, key)
-            if late.error:
-                raise exception_of(late.error)
-            return late.message_id
-        if status != "approved":
-            break
-    raise OutcomeUnknown("Nobody knows whether the message was delivered, and it was not sent again.")
 
 
 def split(text: str, limit: int | None) -> list[str]:

@@ -12,11 +12,11 @@ from typing import Any
 
 import click
 
-from kernova_client._link.launch import Launch, launch, turn_to_launch
+from kernova_client._runtime.launch import Launch, launch, turn_to_launch
 from kernova_client.errors import TimedOut
 from kernovad.cli.options import F, Options
 from kernovad.cli.output import plain, print_json
-from kernovad.config.loading import from_assignments
+from kernovad.config.loader import from_assignments
 from kernovad.daemon import lock
 
 _STOP_WAIT_S = 120

@@ -10,14 +10,13 @@ from dataclasses import dataclass
 import click
 
 from kernova_client import Kernova, KernovaConfig
-from kernova_client._app.asking import AskOptions
-from kernova_client._app.opening import open_app
 from kernova_client.errors import DaemonUnavailable, KernovaError, StreamRestarted
+from kernova_client.options import AskOptions
 from kernova_client.protocol.base import DEFAULT, new_id
 from kernova_client.protocol.events import Event
+from kernovad.cli.approval_prompts import with_approval_prompts
 from kernovad.cli.options import Options
 from kernovad.cli.output import plain, print_json_line
-from kernovad.cli.prompting import with_approval_prompts
 
 _HELP = """\
 /new           start a new conversation
@@ -69,7 +68,7 @@ def converse(options: Options, conversation: Conversation) -> bool:
     # The loop runs only during a turn, which leaves the terminal and Ctrl-C to readline in between.
     with asyncio.Runner() as loop:
         config = KernovaConfig(name=DEFAULT, url=options.url, data_dir=options.data_dir)
-        app = loop.run(open_app(Kernova, config))
+        app = loop.run(Kernova._open(config))
         if is_person:
             with contextlib.suppress(ImportError):
                 importlib.import_module("readline")
@@ -106,7 +105,7 @@ def _take_turn(loop: asyncio.Runner, app: Kernova, goal: str, turn: AskOptions, 
         try:
             return await work(app)
         finally:
-            app._unsubscribe_all()
+            app._subscriptions.unsubscribe_all()
 
     try:
         return loop.run(answered())

@@ -66,7 +66,7 @@ def import_memory(options: Options, file: BinaryIO, owner: str | None) -> None:
 async def _write(app: Kernova, owner: str | None, stream: BinaryIO) -> int:
     query, count = Listing(owner=owner, limit=1000), 0
     while True:
-        page = await app._call(EXPORT, query)
+        page = await app._client.call(EXPORT, query)
         stream.writelines(f"{json_line(entry)}\n".encode() for entry in page.items)
         count += len(page.items)
         if page.next_cursor is None:
@@ -97,7 +97,7 @@ async def _store(app: Kernova, entries: list[PortableMemory], owner: str | None)
             identity = (owner or entry.owner, entry.shared, entry.created_at, entry.content)
             incoming.append(IncomingMemory(entry, copies[identity], originals.pop(entry.id or "", [])))
             copies[identity] += 1
-        imported = await app._call(IMPORT, ImportMemories(incoming, owner=owner))
+        imported = await app._client.call(IMPORT, ImportMemories(incoming, owner=owner))
         for entry, id in zip(batch, imported.ids, strict=True):
             if entry.summary and id:
                 originals[entry.summary].append(id)

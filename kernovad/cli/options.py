@@ -10,8 +10,7 @@ from typing import Any, TypeVar
 import click
 
 from kernova_client import Kernova, KernovaConfig
-from kernova_client._app.opening import open_app
-from kernova_client._link.locate import GatewayAddress, locate
+from kernova_client._runtime.locate import GatewayAddress, locate
 from kernova_client.errors import ConfigError
 from kernova_client.protocol.base import DEFAULT
 
@@ -39,7 +38,7 @@ class Options:
 
         async def connected() -> R:
             config = KernovaConfig(name=DEFAULT, url=self.url, data_dir=self.data_dir)
-            async with await open_app(Kernova, config, may_start=may_start) as app:
+            async with await Kernova._open(config, may_start=may_start) as app:
                 return await work(app)
 
         return asyncio.run(connected())

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from kernova_client._link.locate import Address, _installed_services, locate
+from kernova_client._runtime.locate import Address, _installed_services, locate
 from kernova_client.errors import ConfigError
 from kernovad.cli.options import Options
 from kernovad.daemon import lock

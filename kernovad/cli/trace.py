@@ -12,7 +12,6 @@ import click
 import msgspec
 
 from kernova_client import Kernova, KernovaConfig
-from kernova_client._app.opening import open_app
 from kernova_client._wire import SOCKET_NAME
 from kernova_client.kernel import Kernel
 from kernova_client.protocol.daemon import Status
@@ -22,10 +21,10 @@ from kernovad.cli.output import plain, print_json_line
 from kernovad.cli.work import as_json
 from kernovad.events.catalog import is_listed, is_reserved
 from kernovad.kinds import BUILT_IN_APP
-from kernovad.project.messages import Problem
+from kernovad.project.messages import LoadError
 
-_MOST_CHARS = 300
-_MOST_REPLAYED = 1000
+_MAX_CHARS = 300
+_MAX_REPLAYED = 1000
 _COLOURS = {
     "Agent": "cyan",
     "Approval": "yellow",
@@ -60,14 +59,14 @@ class Trace:
 
     async def follow(self) -> None:
         config = KernovaConfig(name="kernova dev", url=self._url)
-        async with await open_app(Kernova, config, may_start=False) as app:
-            app._notices.muted.add("approval")
+        async with await Kernova._open(config, may_start=False) as app:
+            app._client.notices.muted.add("approval")
             kernel, arrivals = app.get_kernel(), asyncio.Queue[Event](1)
             status = await kernel.daemon.status()
             if not self._as_json:
                 await self._introduce(kernel, status)
             # The project has loaded, and runs have resumed, before anyone could subscribe.
-            recent = (await kernel.events.list(newest_first=True, limit=_MOST_REPLAYED)).items
+            recent = (await kernel.events.list(newest_first=True, limit=_MAX_REPLAYED)).items
             since = [event.seq - 1 for event in recent if event.timestamp >= status.started_at]
             await kernel.events.subscribe("*", arrivals.put, after=min(since, default=None))
             while True:
@@ -154,7 +153,7 @@ def _hosting(subject: str, change: str, data: dict[str, Any]) -> Iterator[Line]:
         yield Line(subject, "\n".join(["Loaded" if names else "Loaded, and it defines nothing", *listed]))
         yield from (Line(subject, warning, is_failure=True) for warning in data["warnings"])
     elif change == "failed":
-        problem = Problem(data["message"], data["file"], data["line"])
+        problem = LoadError(data["message"], data["file"], data["line"])
         meanwhile = (
             "The last good version is still serving." if data["serving"] else "It is not being served."
         )
@@ -165,7 +164,7 @@ def _hosting(subject: str, change: str, data: dict[str, Any]) -> Iterator[Line]:
 
 def _short(text: str) -> str:
     line = " ".join(text.split())
-    return line if len(line) <= _MOST_CHARS else line[: _MOST_CHARS - 1] + "…"
+    return line if len(line) <= _MAX_CHARS else line[: _MAX_CHARS - 1] + "…"
 
 
 def log_handler(debug: bool) -> logging.Handler:

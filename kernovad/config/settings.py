@@ -7,7 +7,7 @@ from kernovad.config.budgets import BudgetSettings, RateLimitSettings
 from kernovad.config.gateway import GatewaySettings
 from kernovad.config.memory import MemorySettings, RagSettings
 from kernovad.config.models import ModelSettings, ProviderSettings
-from kernovad.config.planning import PlanningSettings
+from kernovad.config.plans import PlanningSettings
 from kernovad.config.section import Natural, Positive, Secret, Section, about
 from kernovad.config.telemetry import TelemetrySettings
 from kernovad.config.tools import ApprovalSettings, BuiltInToolSettings, McpSettings, ToolPolicySettings

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import msgspec
 
-from kernova_client._link.launch import LOG_NAME, Launch
+from kernova_client._runtime.launch import LOG_NAME, Launch
 from kernova_client._wire import failure_of
 from kernova_client.errors import KernovaError, StorageError
 from kernova_client.protocol.base import Failure

@@ -28,7 +28,7 @@ from kernovad.tools.sandbox import Sandbox, Workspace
 # A run like any other, so that the call is held to the budgets and is charged.
 _TRIAL = Program("model.check", str, str)
 _GREET = Step("model.greet", str, ModelReply)
-_PATIENCE_MS = 60_000
+_TIMEOUT_MS = 60_000
 _LOW_DISK_BYTES = 200 * 2**20
 _RESTORE = "Stop the daemon, and run `kernovad restore --replace` with your latest backup."
 _SANDBOXED = ("shell-exec", "code-eval")
@@ -75,8 +75,8 @@ class Checks:
         return list(await asyncio.gather(self._database(), self._model(), self._embedder(), self._sandbox()))
 
     async def _database(self) -> Check:
-        if self._store.problem:
-            return Check("database", "failed", "The last write failed.", self._store.problem)
+        for problem in self._store.problems():
+            return Check("database", "failed", problem.message, problem.remedy)
         return await asyncio.to_thread(check_database, self._store.path)
 
     async def _model(self) -> Check:
@@ -87,7 +87,7 @@ class Checks:
                     "Ask once to download it, or choose another: `kernovad config --set models.default=…`."
                 )
                 return Check("model", "warning", f"{model} has not been downloaded.", remedy)
-            options = RunOptions(name=model, app=BUILT_IN_APP, timeout_ms=_PATIENCE_MS)
+            options = RunOptions(name=model, app=BUILT_IN_APP, timeout_ms=_TIMEOUT_MS)
             run = await self._engine.wait(
                 await self._store.write(lambda tx: start(tx, _TRIAL, model, options))
             )
@@ -97,7 +97,7 @@ class Checks:
         if failure is None:
             return Check("model", "ok", f"{model} answered in {(run.ended_at or 0) - run.created_at} ms.")
         cause = (
-            f"It gave no answer in {_PATIENCE_MS // 1000} s." if run.failed_step is None else failure.message
+            f"It gave no answer in {_TIMEOUT_MS // 1000} s." if run.failed_step is None else failure.message
         )
         remedy = "Check the provider's key and address, or choose another: `kernovad config --set models.default=…`."
         return Check("model", "failed", f"{model}: {cause}", remedy)
@@ -115,7 +115,7 @@ class Checks:
             remedy = embedder.withheld() or "It is downloaded when the first memory is stored."
             return Check("embedder", "warning", f"{embedder.name} has not been downloaded.", remedy)
         try:
-            async with asyncio.timeout(_PATIENCE_MS / 1000):
+            async with asyncio.timeout(_TIMEOUT_MS / 1000):
                 (vector,) = await embedder.embed(["A test."], query=True)
         except (EmbedderDown, TimeoutError) as error:
             remedy = "Mend that, or choose another with `kernovad config --set memory.embedder=local`."

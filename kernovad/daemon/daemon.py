@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import functools
 import logging
 import os
 import socket
@@ -18,11 +17,12 @@ from kernovad.api.daemon import Controls, DaemonApi
 from kernovad.approvals.table import pending_count
 from kernovad.config import Settings
 from kernovad.daemon import lock
-from kernovad.daemon.core import Core
-from kernovad.daemon.wiring import FEATURES
+from kernovad.daemon.wiring.assembly import assemble
+from kernovad.daemon.wiring.core import Core, Features
+from kernovad.daemon.wiring.routes import session_factory
 from kernovad.engine import runs
 from kernovad.project.supervisors import Supervisors
-from kernovad.server import Dispatcher, Session, UnixServer
+from kernovad.server import UnixServer
 from kernovad.store import Store
 
 DATABASE_NAME = "kernova.db"
@@ -36,6 +36,8 @@ _FIRST_CLIENT_S = 10.0
 
 class Daemon:
     core: Core
+    features: Features
+    supervisors: Supervisors
 
     def __init__(
         self,
@@ -53,7 +55,7 @@ class Daemon:
         `proven` are the settings that it last served with.
         """
         self._is_engine_proven = proven is not None and proven.engine == settings.engine
-        self._supervisors = supervisors
+        self._given_supervisors = supervisors
         self._data_dir = data_dir
         self._settings = settings
         self._environ = environ
@@ -83,28 +85,28 @@ class Daemon:
         async with contextlib.AsyncExitStack() as stack:
             store = Store(self._data_dir / DATABASE_NAME, durable=self._durable)
             stack.push_async_callback(store.close)
-            core = self.core = Core(self._data_dir, self._settings, self._environ, store)
-            supervisors = core.parts.add(
-                self._supervisors
-                or await stack.enter_async_context(
-                    contextlib.aclosing(Supervisors(self._data_dir, self._environ))
-                )
+            supervisors = self.supervisors = self._given_supervisors or await stack.enter_async_context(
+                contextlib.aclosing(Supervisors(self._data_dir, self._environ))
             )
-            server = self._assemble(core)
-            for closer in core.closers:
+            self.core, self.features = assemble(
+                self._data_dir, self._settings, self._environ, store, supervisors
+            )
+            core, features = self.core, self.features
+            server = self._unix_server()
+            for closer in features.closers:
                 stack.push_async_callback(closer)
             stack.callback(server.close)
             stack.push_async_callback(core.engine.close)
 
             # An outage must not turn a reload into an exit.
-            for probe in () if self._is_engine_proven else core.probes:
+            for probe in () if self._is_engine_proven else features.probes:
                 await probe()
             await core.engine.recover()
-            for opener in core.openers:
+            for opener in features.openers:
                 await opener()
             await server.listen(passed)
             stack.push_async_callback(_cancel, [self._start(core.engine.serve())])
-            services = [self._start(service()) for service in core.services]
+            services = [self._start(service()) for service in features.services]
             await self._unless_stopping(supervisors.settled())
             self._is_ready = True
             self._count_clients(_FIRST_CLIENT_S)
@@ -125,17 +127,17 @@ class Daemon:
         if self._fault:
             raise self._fault
 
-    def _assemble(self, core: Core) -> UnixServer:
-        for wire in FEATURES:
-            wire(core)
-        controls = Controls(self._auto_started, self._status, lambda: _said(core.dormant), self.stop)
-        core.apis.append(DaemonApi(self._settings, core.peers, core.invoker, controls))
+    def _unix_server(self) -> UnixServer:
+        core, features = self.core, self.features
+        controls = Controls(self._auto_started, self._status, self._dormant, self.stop)
+        features.apis.append(DaemonApi(self._settings, core.peers, core.invoker, controls))
         core.peers.on_count_changed.append(lambda: self._count_clients(_LINGER_S))
-        limits = self._settings.limits
-        open_session = functools.partial(
-            Session, Dispatcher(core.store, core.engine, core.apis), core.peers, limits
+        return UnixServer(
+            self._data_dir / SOCKET_NAME, session_factory(core, features), self._settings.limits.message_bytes
         )
-        return UnixServer(self._data_dir / SOCKET_NAME, open_session, limits.message_bytes)
+
+    def _dormant(self) -> list[str]:
+        return [text for describe in self.features.dormant if (text := describe())]
 
     def _start(self, service: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         """A daemon that lost a background task would look healthy and do nothing, so it stops instead."""
@@ -156,21 +158,18 @@ class Daemon:
         finally:
             await _cancel(tasks)
 
-    def _count_clients(self, patience_s: float) -> None:
+    def _count_clients(self, timeout_s: float) -> None:
         if self._idle:
             self._idle.cancel()
         if self._auto_started and self._is_ready and not self.core.peers.visitors:
-            self._idle = asyncio.get_running_loop().call_later(patience_s, self._stopping.set)
+            self._idle = asyncio.get_running_loop().call_later(timeout_s, self._stopping.set)
 
     async def _status(self) -> Status:
         core = self.core
         counts, approvals = await core.store.read(lambda db: (runs.unfinished_counts(db), pending_count(db)))
-        problems = _said(core.problems)
-        try:
+        problems, model = self.features.problems(), None
+        with contextlib.suppress(KernovaError):
             model = core.models.choose()
-        except KernovaError as error:
-            model = None
-            problems.append(error.message)
         return Status(
             version=__version__,
             pid=os.getpid(),
@@ -179,17 +178,14 @@ class Daemon:
             uptime_ms=clock.now() - self._started_at,
             auto_started=self._auto_started,
             healthy=not problems,
-            problems=problems,
+            problems=[str(problem) for problem in problems],
+            problem_details=problems,
             clients=len(core.peers.connected),
             model=model,
             runs=counts,
             pending_approvals=approvals,
-            components={name: report() for name, report in core.components.items()},
+            components={name: report() for name, report in self.features.components.items()},
         )
-
-
-def _said(speakers: list[Callable[[], str | None]]) -> list[str]:
-    return [text for speaker in speakers if (text := speaker())]
 
 
 async def _cancel(tasks: Sequence[asyncio.Task[Any]]) -> None:

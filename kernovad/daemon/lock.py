@@ -12,7 +12,7 @@ from kernova_client.errors import AlreadyRunning
 PID_NAME = "kernova.pid"
 
 # `holder` takes the lock for an instant, and a daemon that has just been killed holds it for one more.
-_PATIENCE_S = 0.3
+_TIMEOUT_S = 0.3
 
 
 @contextlib.contextmanager
@@ -20,7 +20,7 @@ def hold(data_dir: Path) -> Iterator[None]:
     """Lock the pid file. It is never unlinked, or two daemons could each lock a file of that name."""
     descriptor = os.open(data_dir / PID_NAME, os.O_RDWR | os.O_CREAT, 0o644)
     try:
-        deadline = time.monotonic() + _PATIENCE_S
+        deadline = time.monotonic() + _TIMEOUT_S
         while not _try_lock(descriptor, fcntl.LOCK_EX):
             if time.monotonic() > deadline:
                 pid = _read_pid(descriptor)

@@ -6,7 +6,7 @@ them after the commit.
 
 from kernovad.engine.context import Context, Effect, Retry, Step, StepCall, StepFailed, backoff_ms
 from kernovad.engine.engine import Engine
-from kernovad.engine.lifecycle import RunOptions, announce, charge, expect, post, signal, start
+from kernovad.engine.lifecycle import RunOptions, charge, emit_event, expect, post, signal, start
 from kernovad.engine.runs import Run
 
 __all__ = [
@@ -19,9 +19,9 @@ __all__ = [
     "Step",
     "StepCall",
     "StepFailed",
-    "announce",
     "backoff_ms",
     "charge",
+    "emit_event",
     "expect",
     "post",
     "signal",

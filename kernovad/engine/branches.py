@@ -15,7 +15,7 @@ class Branches:
         self._all_blocked = all_blocked
         self._active = 1
         self._blocked: dict[asyncio.Future[None], tuple[str, int | None]] = {}
-        self._alarm = clock.Alarm(self.rouse)
+        self._alarm = clock.Alarm(self.wake_all)
 
     async def block(self, topic: str, due: int | None) -> None:
         future = asyncio.get_running_loop().create_future()
@@ -24,7 +24,7 @@ class Branches:
         self._deactivate()
         await future
 
-    def rouse(self) -> None:
+    def wake_all(self) -> None:
         """Let every blocked branch look again at what it waits for."""
         blocked, self._blocked = self._blocked, {}
         self._alarm.clear()

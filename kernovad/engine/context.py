@@ -49,9 +49,9 @@ class Retry(Exception):
         self.after_ms = after_ms
 
 
-def backoff_ms(attempt: int, first_ms: int, most_ms: int) -> int:
+def backoff_ms(attempt: int, first_ms: int, max_ms: int) -> int:
     """The wait after a failed attempt: doubling, with jitter, so that those who failed together part."""
-    return round(min(first_ms * 2 ** min(attempt - 1, 32), most_ms) * random.uniform(0.5, 1))
+    return round(min(first_ms * 2 ** min(attempt - 1, 32), max_ms) * random.uniform(0.5, 1))
 
 
 class Context(Protocol):

@@ -15,8 +15,8 @@ from kernovad.config.settings import EngineSettings
 from kernovad.engine import backend, runs
 from kernovad.engine.branches import Branches
 from kernovad.engine.context import Body, Context, Step, StepFailed
-from kernovad.engine.endings import Endings
 from kernovad.engine.execution import Execution, failure_from
+from kernovad.engine.finalizer import Finalizer
 from kernovad.engine.lifecycle import BACKGROUND, FOREGROUND, NESTED
 from kernovad.engine.runs import Run
 from kernovad.kinds import Program
@@ -26,14 +26,14 @@ A = TypeVar("A")
 R = TypeVar("R")
 
 # Rows touched by one transaction, so that a flood never holds the loop for long.
-_STRIDE = 128
+_BATCH_SIZE = 128
 
 # A run interrupted this often with no progress is resumed alone, until it progresses or has lasted a while.
 _SUSPECT_AFTER = 2
 _TRIAL_S = 3.0
 # An operator's kill -9 looks the same as a crash. So a run has two more trials before it is failed, each once the
 # daemon has lived this long without it, which it does not during a burst of kills.
-_RESPITES_MS = (3000, 30_000)
+_CRASH_BACKOFF_MS = (3000, 30_000)
 
 
 @dataclass(slots=True)
@@ -48,7 +48,7 @@ class _Slot:
 
 class Engine:
     def __init__(self, store: Store, settings: EngineSettings) -> None:
-        self.endings = Endings()
+        self.finalizer = Finalizer()
         self.on_idle: list[Callable[[], object]] = []
         """Called when the last run in memory has left it."""
         self._store = store
@@ -76,7 +76,7 @@ class Engine:
 
     def bind_program(self, program: Program[A, R], function: Callable[[Context, A], Awaitable[R]]) -> None:
         self._programs[program.kind, program.version] = (program, function)
-        self.endings.programs[program.kind] = program
+        self.finalizer.programs[program.kind] = program
 
     def bind(self, step: Step[A, R], body: Body[A, R]) -> None:
         self._bodies[step.name] = body
@@ -95,8 +95,8 @@ class Engine:
         """Resume the runs that wait on a topic with `StepCall.until`."""
         for slot in self._slots.values():
             if slot.branches.waits_on(topic):
-                slot.branches.rouse()
-        return asyncio.create_task(self._store.insist(lambda tx: runs.wake_topic(tx, topic)))
+                slot.branches.wake_all()
+        return asyncio.create_task(self._store.write_with_retry(lambda tx: runs.wake_topic(tx, topic)))
 
     async def wait(self, run_id: str) -> Run:
         """The run, once it has ended."""
@@ -118,9 +118,9 @@ class Engine:
 
         def requeue(tx: Tx) -> None:
             backend.adopt(tx, self._backend)
-            for run in runs.requeue_interrupted(tx, _RESPITES_MS):
+            for run in runs.requeue_interrupted(tx, _CRASH_BACKOFF_MS):
                 error = CrashLoop("The daemon died each time that it resumed this run. See its log.")
-                self.endings.fail(tx, run, failure_of(error))
+                self.finalizer.fail(tx, run, failure_of(error))
 
         await self._store.write(requeue)
         self._ready.update(runs.ready_lanes(self._store.reader))
@@ -131,7 +131,7 @@ class Engine:
                 self._work.clear()
                 if self._timers_due:
                     self._timers_due = False
-                    self._alarm.set(await self._store.insist(self._fire_timers))
+                    self._alarm.set(await self._store.write_with_retry(self._fire_timers))
                 await self._claim()
                 await self._work.wait()
         finally:
@@ -140,7 +140,7 @@ class Engine:
     async def drain(self, timeout_ms: int) -> None:
         """Start no new work but children, and give what is running some time to end or to park."""
         self._draining = True
-        endless = {kind for kind, program in self.endings.programs.items() if program.endless}
+        endless = {kind for kind, program in self.finalizer.programs.items() if program.endless}
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(timeout_ms / 1000):
                 while tasks := [slot.task for slot in self._slots.values() if slot.run.kind not in endless]:
@@ -168,10 +168,10 @@ class Engine:
         self._work.set()
 
     def _fire_timers(self, tx: Tx) -> int | None:
-        for run in runs.overdue(tx, tx.now, _STRIDE):
+        for run in runs.overdue(tx, tx.now, _BATCH_SIZE):
             error = TimedOut("The run did not end within its time limit. Raise `timeout_ms`, or retry it.")
-            self.endings.fail(tx, run, failure_of(error))
-        runs.wake_due(tx, _STRIDE)
+            self.finalizer.fail(tx, run, failure_of(error))
+        runs.wake_due(tx, _BATCH_SIZE)
         return runs.next_due(tx)
 
     def _lane_ready(self, lane: str) -> None:
@@ -180,7 +180,7 @@ class Engine:
 
     async def _claim(self) -> None:
         lanes = self._ready & {NESTED} if self._draining else self._ready
-        free = {lane: min(self._capacity.get(lane, 0) - self._used[lane], _STRIDE) for lane in lanes}
+        free = {lane: min(self._capacity.get(lane, 0) - self._used[lane], _BATCH_SIZE) for lane in lanes}
         wanted = {lane: count for lane, count in free.items() if count > 0}
         if not wanted:
             return
@@ -195,7 +195,7 @@ class Engine:
                 for run in claimed:
                     tx.after_commit(lambda run=run: self._launch(run))  # type: ignore[misc]
 
-        await self._store.insist(claim)
+        await self._store.write_with_retry(claim)
 
     def _launch(self, run: Run) -> None:
         slot = self._slots[run.id] = _Slot(run, run.wakeups)
@@ -233,10 +233,10 @@ class Engine:
             try:
                 await slot.parking
             except StorageError:
-                await self._store.insist(lambda tx: runs.release(tx, slot.run))
+                await self._store.write_with_retry(lambda tx: runs.release(tx, slot.run))
         else:
             if not slot.ended:
-                await self._store.insist(ending)
+                await self._store.write_with_retry(ending)
 
     async def _execute(self, slot: _Slot) -> Callable[[Tx], None]:
         """Run the program, and return the transaction that ends the run."""
@@ -254,8 +254,8 @@ class Engine:
         except Exception as error:
             failure = failure_from(error, run)
             step = error.key if isinstance(error, StepFailed) else None
-            return lambda tx: self.endings.fail(tx, run, failure, step)
-        return lambda tx: self.endings.complete(tx, run, output)
+            return lambda tx: self.finalizer.fail(tx, run, failure, step)
+        return lambda tx: self.finalizer.complete(tx, run, output)
 
     def _execution(self, run: Run, branches: Branches) -> Execution:
         return Execution(self._store, self._bodies, run, branches)
@@ -265,7 +265,7 @@ class Engine:
         trial = asyncio.create_task(self._watch_trial(execution))
         trial.add_done_callback(lambda _: self._trial.release())
         slot.task.add_done_callback(lambda _: trial.cancel())
-        await self._store.insist(lambda tx: runs.count_trial(tx, slot.run))
+        await self._store.write_with_retry(lambda tx: runs.count_trial(tx, slot.run))
 
     async def _watch_trial(self, execution: Execution) -> None:
         await execution.underway()
@@ -273,13 +273,13 @@ class Engine:
             async with asyncio.timeout(_TRIAL_S):
                 await execution.progressed.wait()
         except TimeoutError:
-            await self._store.insist(lambda tx: runs.note_progress(tx, execution.run))
+            await self._store.write_with_retry(lambda tx: runs.note_progress(tx, execution.run))
 
     def _woken(self, news: tuple[str, int]) -> None:
         run_id, wakeups = news
         if slot := self._slots.get(run_id):
             slot.wakeups_seen = wakeups
-            slot.branches.rouse()
+            slot.branches.wake_all()
 
     def _ended(self, run: Run) -> None:
         slot = self._slots.get(run.id)

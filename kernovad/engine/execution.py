@@ -42,7 +42,7 @@ class Execution:
     def __init__(self, store: Store, bodies: Mapping[str, Body[Any, Any]], run: Run, branches: Branches):
         self.run = run
         self.progressed = asyncio.Event()
-        self.records = steps.of_run(store.reader, run.id) if run.started_at is not None else {}
+        self.records = steps.of_run(store.reader, run.id)
         self._store = store
         self._bodies = bodies
         self._branches = branches
@@ -120,7 +120,7 @@ class Execution:
             return transaction(tx)
 
         try:
-            result = await self._store.insist(guarded)
+            result = await self._store.write_with_retry(guarded)
         except Revoked:
             raise asyncio.CancelledError from None
         self.progressed.set()

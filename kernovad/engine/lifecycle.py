@@ -151,7 +151,7 @@ def post(tx: Tx, run_id: str, inbox: str, value: object) -> None:
     steps.post(tx, run_id, inbox, dump(value))
 
 
-def announce(tx: Tx, run: Run, type: str, data: object) -> int:
+def emit_event(tx: Tx, run: Run, type: str, data: object) -> int:
     """Append an event that belongs to a run."""
     return events.append(tx, type, data, owner=run.owner, run_id=run.id, caused_by=run.caused_by)
 

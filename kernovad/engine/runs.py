@@ -58,6 +58,13 @@ _COLUMNS = ", ".join(Run.__struct_fields__)
 _UNFINISHED = "status IN ('pending', 'running', 'waiting')"
 
 
+TREE = """WITH RECURSIVE tree (id, depth, agent) AS (
+    SELECT id, depth, name FROM runs WHERE id = :run
+    UNION ALL SELECT runs.id, runs.depth, iif(kind = 'ask', name, tree.agent)
+    FROM runs JOIN tree ON parent_id = tree.id WHERE parent_key IS NOT NULL OR runs.depth = tree.depth)"""
+"""Opens a query on `tree`: the run `:run` and those that work for it, but not what an agent leaves for later."""
+
+
 def _runs(rows: list[Row]) -> list[Run]:
     return [Run(*row) for row in rows]
 
@@ -157,6 +164,34 @@ def users_unfinished(db: Reader) -> int:
 
 def waiting_of_kind(db: Reader, kind: str) -> list[Run]:
     return _runs(db.all(f"SELECT {_COLUMNS} FROM runs WHERE status = 'waiting' AND kind = ?", (kind,)))
+
+
+def unfinished_of_owner(db: Reader, owner: str) -> list[str]:
+    return [id for (id,) in db.all("SELECT id FROM runs WHERE owner = ? AND ended_at IS NULL", (owner,))]
+
+
+def unfinished_on_thread(db: Reader, owner: str, thread_id: str) -> list[Run]:
+    sql = f"""SELECT {_COLUMNS} FROM runs INDEXED BY runs_unfinished_by_thread
+        WHERE owner = ? AND input ->> 'threadId' = ? AND kind = 'ask' AND ended_at IS NULL ORDER BY seq"""
+    return _runs(db.all(sql, (owner, thread_id)))
+
+
+def errors_caused_by(db: Reader, owner: str, seq: int | None, kind: str) -> list[str]:
+    """The errors of the runs of one kind that an event led to."""
+    sql = "SELECT error FROM runs WHERE owner = ? AND caused_by = ? AND kind = ? AND error IS NOT NULL"
+    return [error for (error,) in db.all(sql, (owner, seq, kind))]
+
+
+def roots_with_events(db: Reader, after: int, through: int) -> list[str]:
+    sql = """SELECT DISTINCT root_id FROM events CROSS JOIN runs ON runs.id = run_id
+        WHERE events.seq > ? AND events.seq <= ?"""
+    return [id for (id,) in db.all(sql, (after, through))]
+
+
+def awaited_topics(db: Reader, kind: str) -> list[str]:
+    """What the parked runs of one kind wait on."""
+    sql = "SELECT DISTINCT topic FROM waits JOIN runs ON runs.id = run_id WHERE kind = ?"
+    return [topic for (topic,) in db.all(sql, (kind,))]
 
 
 def prune(tx: Tx, after: int, before: int, limit: int) -> int | None:
@@ -271,12 +306,12 @@ def reopen(tx: Tx, run: Run) -> None:
         tx.notify(DUE, deadline)
 
 
-def requeue_interrupted(tx: Tx, respites_ms: Sequence[int]) -> list[Run]:
+def requeue_interrupted(tx: Tx, backoff_ms: Sequence[int]) -> list[Run]:
     """Requeue what a crash left running, and return those runs that have had all their trials."""
     sql = f"SELECT {_COLUMNS} FROM runs WHERE status = 'running' AND trials > ?"
-    culprits = _runs(tx.all(sql, (len(respites_ms),)))
+    culprits = _runs(tx.all(sql, (len(backoff_ms),)))
     # A respite that the crash cut short starts again.
-    for trials, ms in enumerate(respites_ms, 1):
+    for trials, ms in enumerate(backoff_ms, 1):
         for unfinished in ("wake_at IS NOT NULL", "status = 'running'"):
             tx.execute(
                 f"UPDATE runs SET wake_at = ? WHERE {unfinished} AND trials = ?", (tx.now + ms, trials)

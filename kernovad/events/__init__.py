@@ -1,7 +1,6 @@
-"""The event log, its subscribers, and the live text that is never stored."""
+"""The event log and its subscribers."""
 
-from kernovad.events.feed import Feed
-from kernovad.events.live import LiveText
+from kernovad.events.feed import EventFeed
 from kernovad.events.log import APPENDED, append, check_publishable, search
 
-__all__ = ["APPENDED", "Feed", "LiveText", "append", "check_publishable", "search"]
+__all__ = ["APPENDED", "EventFeed", "append", "check_publishable", "search"]

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 class Kind(NamedTuple):
     prefix: str
-    endings: str
+    finalizer: str
     """What follows the prefix, separated by `|`. `*` stands for any name."""
     meaning: str
 
     def patterns(self) -> list[str]:
-        return [".".join(filter(None, (self.prefix, ending))) for ending in self.endings.split("|")]
+        return [".".join(filter(None, (self.prefix, ending))) for ending in self.finalizer.split("|")]
 
 
 _ENDS = "completed|failed|cancelled|retried"
@@ -58,10 +58,11 @@ OTHERS = [
     Kind(
         "agent.trace",
         "config|transcript_init|thought|llm_call|structured_output",
-        "A detail, logged only for a run that `agent.run` follows.",
+        "A detail, logged only for a run that has `trace` on.",
     ),
     Kind("approval", "requested|decided", "The approval, as `approval.list` gives it."),
     Kind("run", "late_result", "A handler's result came after its outcome was taken as unknown."),
+    Kind("run", "progress", "A handler reported its progress: `text`, `callId`."),
     Kind("run", "released", "A run that a restore had held was let go."),
     Kind("process", "suspended|resumed", "Someone asked for that."),
     Kind("process", "restored", "A client took a process up from its last snapshot."),

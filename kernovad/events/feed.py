@@ -6,17 +6,15 @@ from collections.abc import AsyncGenerator, Callable
 
 from kernova_client.protocol.events import Event
 from kernovad.events import log
-from kernovad.events.thinking import Thinking
 from kernovad.store import Store
 
-_STRIDE = 128
+_BATCH_SIZE = 128
 
 
-class Feed:
+class EventFeed:
     def __init__(self, store: Store) -> None:
         self._store = store
         self.head = log.head(store.reader)
-        self.thinking = Thinking()
         self.followed: Counter[str] = Counter()
         """How many followers each pattern has."""
         self.on_followed: list[Callable[[str], object]] = []
@@ -45,7 +43,7 @@ class Feed:
         self._count(pattern, 1)
         try:
             while True:
-                through = min(await self.beyond(after), after + _STRIDE)
+                through = min(await self.beyond(after), after + _BATCH_SIZE)
                 log.check_cursor(self._store.reader, after)
                 found, after = log.some_between(self._store.reader, after, through, pattern, owner)
                 for event in found:

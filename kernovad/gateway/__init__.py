@@ -3,6 +3,7 @@
 Importing this package does not import aiohttp. `http` and `listener` do, once a port is opened.
 """
 
-from kernovad.gateway.gateway import Gateway, Route
+from kernovad.gateway.gateway import Gateway
+from kernovad.gateway.route import Route
 
 __all__ = ["Gateway", "Route"]

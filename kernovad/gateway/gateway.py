@@ -5,20 +5,17 @@ import importlib
 import ipaddress
 import logging
 import ssl
-from collections.abc import Awaitable, Callable, Collection
-from dataclasses import dataclass
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kernova_client.errors import ConfigError
-from kernova_client.protocol.base import Role
 from kernova_client.protocol.gateway import GatewayStatus
 from kernovad.config.gateway import GatewaySettings
+from kernovad.gateway.route import Route
 from kernovad.store import Reader
 
 if TYPE_CHECKING:
-    from aiohttp import web
-
     from kernovad.gateway.listener import Listener
 
 DEFAULT_PORT = 4555
@@ -26,21 +23,19 @@ DEFAULT_PORT = 4555
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Route:
-    handler: Callable[["web.Request"], Awaitable["web.StreamResponse"]]
-    methods: Collection[str]
-    roles: tuple[Role, ...] | None = ("admin",)
-    """The tokens that it lets in. None asks for no token, and leaves any checking to the handler."""
-
-
 class Gateway:
-    def __init__(self, settings: GatewaySettings, data_dir: Path, db: Reader) -> None:
+    def __init__(
+        self,
+        settings: GatewaySettings,
+        data_dir: Path,
+        db: Reader,
+        make_routes: Callable[[], dict[str, Route]],
+    ) -> None:
+        """`make_routes` is called before the shared port opens, since the routes' modules import aiohttp."""
+        self._make_routes = make_routes
         self.settings = settings
         self.routes: dict[str, Route] = {}
         """By path, on the shared port. A path that ends in `/*` takes whatever is below it."""
-        self.on_open: list[Callable[[], object]] = []
-        """Called before the shared port opens, to enter routes whose modules import aiohttp."""
         self._data_dir = data_dir
         self._db = db
         self._shared_port = DEFAULT_PORT if settings.port is None else settings.port
@@ -68,8 +63,8 @@ class Gateway:
                 await asyncio.to_thread(importlib.import_module, "kernovad.gateway.listener")
                 from kernovad.gateway.listener import Listener
 
-                while port is None and self.on_open:
-                    self.on_open.pop(0)()
+                if port is None:
+                    self.routes |= self._make_routes()
                 listener = Listener(self.routes if port is None else {}, self.settings, self._db)
                 await listener.open(
                     self._shared_port if port is None else port, await asyncio.to_thread(self._tls)
@@ -84,10 +79,10 @@ class Gateway:
             if not listener.routes and port is not None:
                 await self._listeners.pop(port).close()
 
-    def expel_revoked(self) -> None:
+    def close_revoked(self) -> None:
         """End the connections and requests whose token no longer exists."""
         for listener in self._listeners.values():
-            listener.expel_revoked()
+            listener.close_revoked()
 
     def status(self) -> GatewayStatus:
         shared = self._listeners.get(None)

@@ -12,8 +12,8 @@ from kernova_client.protocol.gateway import Unauthorized
 from kernovad.auth import Identity
 from kernovad.config.gateway import GatewaySettings
 from kernovad.gateway import tokens
-from kernovad.gateway.gateway import Route
 from kernovad.gateway.http import IDENTITY, KEEP_ALIVE_S, bearer_token, error_response
+from kernovad.gateway.route import Route
 from kernovad.store import Reader
 
 log = logging.getLogger(__name__)
@@ -57,7 +57,7 @@ class Listener:
         name = f"[{host}]" if ":" in host else host
         self.url = f"{'https' if tls else 'http'}://{name}:{self._runner.addresses[0][1]}"
 
-    def expel_revoked(self) -> None:
+    def close_revoked(self) -> None:
         for task, request in self._admitted.items():
             if not tokens.exists(self._db, str(request[IDENTITY].token_id)):
                 task.cancel()

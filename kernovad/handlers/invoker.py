@@ -16,7 +16,7 @@ from kernova_client.protocol.apps import Named
 from kernova_client.protocol.base import Value
 from kernova_client.protocol.handlers import ACK, CANCEL, INVOKE, CallRef, Invoke
 from kernovad import clock, definitions
-from kernovad.engine import Engine, Run, StepCall, announce, runs, steps
+from kernovad.engine import Engine, StepCall, emit_event, runs, steps
 from kernovad.handlers.peers import Handler, Outcome, Peer, Peers
 from kernovad.store import Reader, Store, Tx, dump, load
 
@@ -41,7 +41,7 @@ class Invocation(Struct, frozen=True, kw_only=True):
     """The attempt after which an interrupted idempotent call fails instead of being made again."""
 
 
-class _Asked(Value):
+class _CallNote(Value):
     keeper: str | None
     """The instance that was asked, if it keeps its results."""
     idempotent: bool = True
@@ -57,9 +57,16 @@ def _topic_of(instance_id: str) -> str:
 
 
 class Invoker:
-    def __init__(self, store: Store, engine: Engine, peers: Peers, grace_ms: int) -> None:
-        self.on_late: list[Callable[[Tx, Run, str, Outcome], object]] = []
-        """Called in the transaction that records a late outcome, with the run and the step's key."""
+    def __init__(
+        self,
+        store: Store,
+        engine: Engine,
+        peers: Peers,
+        grace_ms: int,
+        on_late: Callable[[Tx, str, str], object],
+    ) -> None:
+        """`on_late` is called in the transaction that records a late result, with the run's id and the step's key."""
+        self._on_late = on_late
         self._store = store
         self._engine = engine
         self._peers = peers
@@ -68,7 +75,7 @@ class Invoker:
         self._left_at: dict[str, int] = {}
         """When each instance that is within its grace went away, the earliest first."""
         self._departed: dict[str, None] = {}
-        self._chores: set[asyncio.Future[None]] = set()
+        self._background_tasks: set[asyncio.Future[None]] = set()
         peers.on_offers_changed.append(self._offers_changed)
         peers.on_instance_changed.append(self._instance_changed)
         store.listen(definitions.REMOVED, self._definition_removed)
@@ -77,11 +84,11 @@ class Invoker:
         """Return the handler's result, or raise its error, `TimedOut` or `OutcomeUnknown`."""
         outcome = None
         while outcome is None:
-            asked = call.begun(_Asked)
-            if asked is None:
+            note = call.begun(_CallNote)
+            if note is None:
                 outcome = await self._ask_afresh(call, invocation, again=False)
             else:
-                outcome = await self._recover(call, invocation, asked)
+                outcome = await self._recover(call, invocation, note)
         if outcome.error is None:
             return outcome.output
         if outcome.interrupted and not invocation.idempotent:
@@ -93,14 +100,13 @@ class Invoker:
         run_id, _, key = call_id.partition("#")
         run, record = runs.get(tx, run_id), steps.get(tx, run_id, key)
         if run and record and record.status != "completed" and record.note:
-            asked = load(record.note, dict[str, Any])
-            if asked.get("keeper") not in (None, peer.instance_id):
+            note = load(record.note, dict[str, Any])
+            if note.get("keeper") not in (None, peer.instance_id):
                 return
             is_news = steps.set_late(tx, run_id, key, dump(outcome))
             if is_news and record.status == "failed" and not outcome.interrupted:
-                announce(tx, run, "run.late_result", {"callId": call_id, "success": outcome.error is None})
-                for listener in self.on_late:
-                    listener(tx, run, key, outcome)
+                emit_event(tx, run, "run.late_result", {"callId": call_id, "success": outcome.error is None})
+                self._on_late(tx, run.id, key)
             # A run that is about to ask again must still find the result with the client.
             if record.status == "started" and run.ended_at is None:
                 return
@@ -123,26 +129,27 @@ class Invoker:
         peer.promised += 1
         try:
             await call.begin(
-                _Asked(peer.instance_id if peer.keeps_results else None, invocation.idempotent), again=again
+                _CallNote(peer.instance_id if peer.keeps_results else None, invocation.idempotent),
+                again=again,
             )
         finally:
             peer.promised -= 1
         return await self._ask(call, invocation, peer)
 
-    async def _recover(self, call: StepCall, invocation: Invocation, asked: _Asked) -> Outcome | None:
-        invocation = structs.replace(invocation, idempotent=invocation.idempotent and asked.idempotent)
+    async def _recover(self, call: StepCall, invocation: Invocation, note: _CallNote) -> Outcome | None:
+        invocation = structs.replace(invocation, idempotent=invocation.idempotent and note.idempotent)
         late = late_outcome(self._store.reader, call.run.id, call.key)
         if late and not late.interrupted:
-            if keeper := self._peers.instance(asked.keeper):
+            if keeper := self._peers.instance(note.keeper):
                 self._acknowledge_on_record(call, keeper)
             return late
         outcome = late
-        if asked.keeper and asked.keeper not in self._departed and not late:
-            if keeper := self._peers.instance(asked.keeper):
+        if note.keeper and note.keeper not in self._departed and not late:
+            if keeper := self._peers.instance(note.keeper):
                 outcome = await self._ask(call, invocation, keeper)
                 if not (outcome and outcome.interrupted and invocation.idempotent):
                     return outcome
-            elif await self._wait_for_keeper(call, asked.keeper, invocation.idempotent):
+            elif await self._wait_for_keeper(call, note.keeper, invocation.idempotent):
                 return None
         if not invocation.idempotent:
             raise OutcomeUnknown("Its client went away before it gave a result.")
@@ -158,7 +165,7 @@ class Invoker:
             due = min(due, self._booted + _RECONNECT_MS)
         if due <= clock.now():
             return False
-        if self._engine.endings.programs[call.run.kind].works_in_client:
+        if self._engine.finalizer.programs[call.run.kind].works_in_client:
             # Its slot is what limits how many such handlers are at work, and this one may still be.
             await self._peers.await_instance(instance_id, (due - clock.now()) / 1000)
         else:
@@ -208,7 +215,7 @@ class Invoker:
         async def collect() -> None:
             outcome = await reply
             if outcome and keep_late:
-                await self._store.insist(lambda tx: self.report(tx, peer, call.call_id, outcome))
+                await self._store.write_with_retry(lambda tx: self.report(tx, peer, call.call_id, outcome))
             elif outcome:
                 self._acknowledge(peer, call.call_id)
 
@@ -246,11 +253,11 @@ class Invoker:
         if named.kind in _END_WITH_DEFINITION:
             self._keep(self._engine.wake(Handler(app, named.kind, named.name).topic))
 
-    def _keep(self, chore: asyncio.Future[None]) -> None:
-        self._chores.add(chore)
-        chore.add_done_callback(self._chores.discard)
+    def _keep(self, task: asyncio.Future[None]) -> None:
+        self._background_tasks.add(task)
+        task.add_done_callback(self._background_tasks.discard)
 
     async def close(self) -> None:
-        for chore in self._chores:
-            chore.cancel()
-        await asyncio.gather(*self._chores, return_exceptions=True)
+        for task in self._background_tasks:
+            task.cancel()
+        await asyncio.gather(*self._background_tasks, return_exceptions=True)

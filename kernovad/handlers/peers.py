@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
-from kernova_client._wire import encode, error_from, failure_of
+from kernova_client._wire import encode, error_from, exception_of, failure_of
 from kernova_client.errors import RunCancelled
 from kernova_client.protocol.base import DEFAULT, Callback, Failure, Value
 from kernova_client.protocol.daemon import NOTICE, Notice
@@ -41,6 +41,12 @@ class Outcome(Value, omit_defaults=True):
     def interrupted(self) -> bool:
         """The handler was stopped part of the way through, which says nothing about its effect."""
         return self.error is not None and self.error.code == RunCancelled.code
+
+    def unwrap(self) -> Any:
+        """Return the handler's output, or raise its error."""
+        if self.error:
+            raise exception_of(self.error)
+        return self.output
 
 
 class Peer:
@@ -167,7 +173,7 @@ class Peers:
                     await self._greeting.wait()
         return self._instances.get(instance_id)
 
-    def tell_everyone(self, notice: Notice) -> None:
+    def broadcast(self, notice: Notice) -> None:
         for peer in self.connected:
             if peer.greeted and peer.writable.is_set():
                 peer.notify(NOTICE, notice)

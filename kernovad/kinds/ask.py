@@ -2,12 +2,11 @@
 
 from typing import Any
 
-from kernova_client.protocol.agent_runs import Ruling
-from kernova_client.protocol.base import Value
-from kernova_client.protocol.intents import IntentType
-from kernova_client.protocol.messages import Message
-from kernova_client.protocol.models import ModelRef, ThinkingLevel
+from kernova_client.protocol.agent_runs import ApprovalDecision
+from kernova_client.protocol.base import Starting, Value, fields_of
+from kernova_client.protocol.messages import Attachment, Message
 from kernova_client.protocol.plans import Evidence
+from kernova_client.protocol.requests import RequestOptions
 from kernovad.kinds import Program, preview
 
 
@@ -18,28 +17,24 @@ class MiddlewareRef(Value):
     name: str
 
 
-class AskInput(Value, kw_only=True, omit_defaults=True):
+class AskInput(RequestOptions, kw_only=True, forbid_unknown_fields=False):
+    """A request as it was accepted. Its owner, app, key and priority are in the run's own row."""
+
     goal: str
+    attachments: list[Attachment] = []
+    messages: list[Message] = []
+    """A conversation that stands in for the goal and its attachments."""
     agent: str
     definition: str
     """The content hash of the agent."""
-    type: IntentType = "query"
     thread_id: str | None = None
-    model: ModelRef | None = None
-    temperature: float | None = None
-    max_tokens: int | None = None
-    metadata: dict[str, Any] = {}
-    stream: bool = False
-    dry_run: bool = False
-    thinking_level: ThinkingLevel | None = None
-    output: dict[str, Any] | None = None
-    messages: list[Message] = []
-    """A conversation that stands in for the goal."""
-    traced_after: int | None = None
-    """If `agent.run` follows it, the last event before it began."""
     middleware: MiddlewareRef | None = None
+    stream: bool = False
+    """`intent.stream` started it, so it is cancelled when its last reader leaves."""
+    submitted: bool = False
+    """Its caller holds a handle, and may begin to follow it at any moment."""
     sent: bool = False
-    """It came by `thread.send` or from a process. See `agents/sending.py`."""
+    """It came by `thread.send` or from a process. See `threads/steering.py`."""
 
     @property
     def is_waking(self) -> bool:
@@ -47,10 +42,20 @@ class AskInput(Value, kw_only=True, omit_defaults=True):
         return self.sent and self.type == "observation"
 
 
+def stored_options(request: RequestOptions) -> dict[str, Any]:
+    """A request's options, whole, as keywords for `AskInput`."""
+    fields = fields_of(request, RequestOptions)
+    return {name: value for name, value in fields.items() if name not in Starting.__struct_fields__}
+
+
 class Answer(Value, omit_defaults=True):
     answer: str
     output: Any = None
     evidence: Evidence | None = None
+
+    def output_for(self, ask: AskInput) -> Any:
+        """The structured output, or else the text."""
+        return self.answer if self.output is None and ask.output is None else self.output
 
 
 class Question(Value):
@@ -68,4 +73,4 @@ ASK = Program(
 )
 
 COMPLETION = Program("completion", AskInput, Answer)
-QUESTION = Program("question", Question, Ruling)
+QUESTION = Program("question", Question, ApprovalDecision)

@@ -1,6 +1,7 @@
 """An outgoing message."""
 
 from kernova_client.protocol.base import Value
+from kernova_client.protocol.messages import Attachment
 from kernovad.kinds import Program, preview
 
 LANE = "sends"
@@ -17,6 +18,7 @@ class Outgoing(Value, omit_defaults=True):
     """What the adapter noted of that message, to place the answer beside it."""
     approval_id: str | None = None
     """The approval that this asks a person to decide."""
+    attachments: list[Attachment] = []
 
 
 class Sent(Value):

@@ -3,6 +3,7 @@
 from typing import Any
 
 from kernova_client.protocol.base import Failure, Value
+from kernova_client.protocol.messages import Attachment
 from kernovad.kinds import Program
 
 
@@ -15,6 +16,7 @@ class ToolInput(Value, omit_defaults=True):
 class ToolOutput(Value, omit_defaults=True):
     output: Any = None
     error: Failure | None = None
+    attachments: list[Attachment] = []
 
 
 TOOL = Program("tool", ToolInput, ToolOutput)

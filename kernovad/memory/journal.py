@@ -17,7 +17,7 @@ from kernovad import clock, events
 from kernovad.auth import ensure_owner
 from kernovad.engine import Effect, Engine, Run, StepCall
 from kernovad.kinds import preview
-from kernovad.memory import programs, summarising
+from kernovad.memory import programs, summarizer
 from kernovad.memory.programs import Reflection
 from kernovad.memory.search import entries, words
 from kernovad.memory.search.index import Index
@@ -25,7 +25,7 @@ from kernovad.models import Models
 from kernovad.store import Reader, Row, Store, Tx, dump, load, page
 
 if TYPE_CHECKING:
-    from kernovad.memory.search.matching import Matcher
+    from kernovad.memory.search.matcher import Matcher
 
 _SHOWN_EVENTS: dict[str, JournalType] = {
     "tool.called": "action",
@@ -68,8 +68,8 @@ class Journal:
         self._models = models
 
     def bind(self, engine: Engine) -> None:
-        engine.bind_program(programs.REFLECT, programs.once(programs.THINK_BACK))
-        engine.bind(programs.THINK_BACK, self._reflect)
+        engine.bind_program(programs.REFLECT, programs.once(programs.WRITE_REFLECTION))
+        engine.bind(programs.WRITE_REFLECTION, self._reflect)
 
     def add(self, tx: Tx, owner: str, params: AddJournalEntry, run: Run | None = None) -> JournalEntry:
         session = _session(tx, owner, params.session_id)[0] if params.session_id else _open_session(tx, owner)
@@ -137,14 +137,14 @@ class Journal:
         lines = [
             f"[{entry.created_at:%Y-%m-%d %H:%M}] {entry.type}: {entry.content}" for entry in recent.items
         ]
-        lines = summarising.fitting(lines, summarising.reading_room(self._models, job.model))
-        reflection = await summarising.summarise(
+        lines = summarizer.fitting(lines, summarizer.reading_room(self._models, job.model))
+        reflection = await summarizer.summarise(
             self._models, call, job.model, _TASK, "\n".join(reversed(lines))
         )
 
         def record(tx: Tx) -> JournalEntry:
             entry = AddJournalEntry(
-                summarising.require_text(reflection(tx)), "reflection", session_id=job.session_id
+                summarizer.require_text(reflection(tx)), "reflection", session_id=job.session_id
             )
             return self.add(tx, call.run.owner, entry, call.run)
 

@@ -30,7 +30,7 @@ _HAS_TAGS = """(:tags = '[]' OR tags != '[]' AND NOT EXISTS
     (SELECT 1 FROM json_each(:tags) WHERE value NOT IN (SELECT value FROM json_each(memories.tags))))"""
 
 
-class Traits(NamedTuple):
+class RankingFeatures(NamedTuple):
     """What ranking needs of an entry."""
 
     thread: str | None
@@ -139,13 +139,13 @@ def expired_in(db: Reader, spaces: Sequence[int], now: int) -> set[int]:
     return {entry for (entry,) in db.all(sql, {"spaces": dump(spaces), "now": now})}
 
 
-def traits(db: Reader, ids: Collection[int], now: int) -> dict[int, Traits]:
+def traits(db: Reader, ids: Collection[int], now: int) -> dict[int, RankingFeatures]:
     rows = db.all(
         f"""SELECT memories.id, thread, {IMPORTANCE_NOW}, tokens, substr(content, 1, 40), instr(content, '?') > 0
         FROM memories CROSS JOIN entries ON entries.id = memories.id WHERE {_AMONG}""",
         {"ids": dump(list(ids)), "now": now},
     )
-    return {row[0]: Traits(*row[1:]) for row in rows}
+    return {row[0]: RankingFeatures(*row[1:]) for row in rows}
 
 
 def neighbours(db: Reader, entry: int, thread: str, reach: int) -> tuple[list[int], list[int]]:

@@ -5,16 +5,16 @@ from kernovad.engine import Engine, runs
 from kernovad.memory.search import entries
 from kernovad.store import Store, Tx
 
-_STRIDE = 500
+_BATCH_SIZE = 500
 
 
 async def remove_owner(store: Store, engine: Engine, owner: str) -> None:
     def cancel_runs(tx: Tx) -> None:
-        for (run_id,) in tx.all("SELECT id FROM runs WHERE owner = ? AND ended_at IS NULL", (owner,)):
-            engine.endings.cancel(tx, runs.require(tx, run_id))
+        for run_id in runs.unfinished_of_owner(tx, owner):
+            engine.finalizer.cancel(tx, runs.require(tx, run_id))
 
     def delete_some(tx: Tx) -> bool:
-        ids = entries.of_owner(tx, owner, _STRIDE)
+        ids = entries.of_owner(tx, owner, _BATCH_SIZE)
         entries.delete(tx, ids)
         return bool(ids)
 

@@ -16,7 +16,7 @@ A = TypeVar("A")
 R = TypeVar("R")
 
 
-class Sweep(Value, omit_defaults=True):
+class MaintenanceScope(Value, omit_defaults=True):
     owner: str | None = None
     """None for every owner."""
 
@@ -25,11 +25,6 @@ class LayerPass(Value):
     space: int
     layer: MemoryLayer
     most_calls: int
-
-
-class ThreadSummary(Value):
-    thread: int
-    model: str
 
 
 class Reflection(Value):
@@ -42,21 +37,19 @@ class FullLayers(Struct):
     runs: list[str]
 
 
-DECAY = Program("memory.decay", Sweep, Maintained, event="memory.decay")
-CLEANUP = Program("memory.cleanup", Sweep, Maintained, event="memory.cleanup")
-CONSOLIDATE = Program("memory.consolidate", Sweep, FullLayers, event="memory.consolidation")
+DECAY = Program("memory.decay", MaintenanceScope, Maintained, event="memory.decay")
+CLEANUP = Program("memory.cleanup", MaintenanceScope, Maintained, event="memory.cleanup")
+CONSOLIDATE = Program("memory.consolidate", MaintenanceScope, FullLayers, event="memory.consolidation")
 PASS = Program("memory.pass", LayerPass, Maintained, event="memory.pass")
-SUMMARISE = Program("thread.summarise", ThreadSummary, Maintained, event="thread.summary")
 REFLECT = Program("journal.reflect", Reflection, JournalEntry, event="journal.reflection")
 REMEMBER_FILE = Program("memory.file", FileChange, Maintained, event="memory.file")
 INGEST_FILE = Program("rag.file", FileChange, Maintained, event="memory.document")
 
-ARCHIVE_FADED = Step("memory.archiveFaded", Sweep, int)
-DELETE_EXPIRED = Step("memory.deleteExpired", Sweep, int)
-START_PASSES = Step("memory.startPasses", Sweep, FullLayers)
+ARCHIVE_FADED = Step("memory.archiveFaded", MaintenanceScope, int)
+DELETE_EXPIRED = Step("memory.deleteExpired", MaintenanceScope, int)
+START_PASSES = Step("memory.startPasses", MaintenanceScope, FullLayers)
 CONDENSE = Step("memory.condense", LayerPass, int)
-FOLD = Step("thread.fold", ThreadSummary, int)
-THINK_BACK = Step("journal.thinkBack", Reflection, JournalEntry)
+WRITE_REFLECTION = Step("journal.thinkBack", Reflection, JournalEntry)
 NOTE_FILE = Step("memory.noteFile", FileChange, Maintained)
 SYNC_FILE = Step("rag.syncFile", FileChange, Maintained)
 

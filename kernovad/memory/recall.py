@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 from kernova_client.protocol.memory import MemoryEntry, MemoryLayer, Recall
 from kernovad import clock
 from kernovad.memory import memories
-from kernovad.memory.memories import Traits
+from kernovad.memory.memories import RankingFeatures
 from kernovad.memory.search import entries, words
 from kernovad.memory.search.match import Match
 
 if TYPE_CHECKING:
-    from kernovad.memory.search.matching import Matcher
+    from kernovad.memory.search.matcher import Matcher
 
 _CANDIDATES = 50
 _LENDERS = 40
@@ -59,7 +59,7 @@ def rank(matcher: "Matcher", params: Recall, layer: MemoryLayer | None) -> list[
     return found
 
 
-def _loans(matcher: "Matcher", matches: dict[int, Match], traits: dict[int, Traits]) -> Loans:
+def _loans(matcher: "Matcher", matches: dict[int, Match], traits: dict[int, RankingFeatures]) -> Loans:
     loans: Loans = defaultdict(list)
     for lender in sorted(matches, key=lambda entry: -matches[entry].score)[:_LENDERS]:
         if thread := traits[lender].thread:
@@ -71,7 +71,7 @@ def _loans(matcher: "Matcher", matches: dict[int, Match], traits: dict[int, Trai
 
 
 def _scores(
-    query: str, matches: dict[int, Match], traits: dict[int, Traits], loans: Loans
+    query: str, matches: dict[int, Match], traits: dict[int, RankingFeatures], loans: Loans
 ) -> dict[int, float]:
     def thread_of(entry: int) -> tuple[int, str | int]:
         return entries.space_of(entry), traits[entry].thread or entry
@@ -88,7 +88,7 @@ def _scores(
     return scores
 
 
-def _standing(traits: Traits, terms: set[str]) -> float:
+def _standing(traits: RankingFeatures, terms: set[str]) -> float:
     standing = 1 - _IMPORTANCE_WEIGHT * (1 - traits.importance)
     # A name is in too many entries to weigh as a word, yet what someone said is the first place to look.
     if (speaker := _SPEAKER.match(traits.opening)) and not terms.isdisjoint(words.terms(speaker[1])):

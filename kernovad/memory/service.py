@@ -14,9 +14,9 @@ from kernovad import clock, events
 from kernovad.config.memory import MemorySettings
 from kernovad.engine import Run
 from kernovad.memory import layers, memories, recall, tokens
+from kernovad.memory.maintenance import Maintenance
 from kernovad.memory.search import entries
 from kernovad.memory.search.index import Index
-from kernovad.memory.upkeep import Upkeep
 from kernovad.store import Reader, Store, Tx
 
 _CONTEXT_CANDIDATES = 200
@@ -27,10 +27,12 @@ _RELEVANT_FROM = 0.07
 
 
 class Memory:
-    def __init__(self, store: Store, index: Index, upkeep: Upkeep, settings: MemorySettings) -> None:
+    def __init__(
+        self, store: Store, index: Index, maintenance: Maintenance, settings: MemorySettings
+    ) -> None:
         self._store = store
         self._index = index
-        self._upkeep = upkeep
+        self._maintenance = maintenance
         self._settings = settings
 
     def remember(self, tx: Tx, owner: str, params: Remember, run: Run | None = None) -> MemoryEntry:
@@ -39,7 +41,7 @@ class Memory:
         data = {"id": entry.id, "layer": entry.layer, "tags": entry.tags, "source": entry.source}
         run_id, cause = (run.id, run.caused_by) if run else (None, None)
         events.append(tx, "memory.stored", data, owner=owner, run_id=run_id, caused_by=cause)
-        self._upkeep.consolidate_full(tx, owner)
+        self._maintenance.consolidate_full(tx, owner)
         return entry
 
     async def recall(self, owner: str, params: Recall) -> list[MemoryEntry]:

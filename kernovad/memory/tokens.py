@@ -21,7 +21,7 @@ def count(text: str) -> int:
 
 def of_message(message: Message) -> int:
     calls = sum(_PER_MESSAGE + count(call.id + call.name + call.arguments) for call in message.tool_calls)
-    return _PER_MESSAGE + count(message.content) + calls + _PER_IMAGE * len(message.images)
+    return _PER_MESSAGE + count(message.content) + calls + _PER_IMAGE * len(message.attachments)
 
 
 def clip(text: str, most: int) -> str:

@@ -8,25 +8,25 @@ import aiohttp
 import msgspec
 
 from kernova_client.errors import ModelUnavailable
-from kernovad.models import refusals
+from kernovad.models import errors
 from kernovad.models.chat_format import Json, ReplyBuilder, request_body
 from kernovad.models.endpoint import Endpoint
 from kernovad.models.request import Completion, ModelRequest, OnText
-from kernovad.models.turnstile import Turnstile
+from kernovad.models.tick_limiter import TickLimiter
 
 _CONNECT_S = 10
 _READS_PER_TURN = 64
 _decode = msgspec.json.Decoder(Json).decode
 
 
-class Direct:
+class DirectTransport:
     def __init__(self, timeout_ms: int) -> None:
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0),
             timeout=aiohttp.ClientTimeout(sock_connect=_CONNECT_S, sock_read=timeout_ms / 1000),
             cookie_jar=aiohttp.DummyCookieJar(),
         )
-        self._turnstile = Turnstile(_READS_PER_TURN)
+        self._tick_limiter = TickLimiter(_READS_PER_TURN)
 
     async def close(self) -> None:
         await self._session.close()
@@ -38,7 +38,7 @@ class Direct:
         builder = ReplyBuilder(request.model, on_text, request.on_reasoning)
         async with self._posting(endpoint, "chat/completions", request.model, body) as response:
             if response.content_type == "text/event-stream":
-                await _read_stream(endpoint, _lines(response, self._turnstile), builder)
+                await _read_stream(endpoint, _lines(response, self._tick_limiter), builder)
             else:
                 builder.add(_checked(endpoint, await response.read()))
             return builder.completion()
@@ -59,10 +59,10 @@ class Direct:
             async with self._session.post(url, data=msgspec.json.encode(body), headers=headers) as response:
                 if response.status != 200:
                     said, wait = await response.text(errors="replace"), response.headers.get("Retry-After")
-                    raise refusals.refusal(endpoint, model, response.status, said, wait)
+                    raise errors.refusal(endpoint, model, response.status, said, wait)
                 yield response
         except (aiohttp.ClientError, TimeoutError) as error:
-            raise refusals.unreachable(endpoint, str(error) or type(error).__name__) from None
+            raise errors.unreachable(endpoint, str(error) or type(error).__name__) from None
         except (
             AttributeError,
             LookupError,
@@ -95,14 +95,14 @@ async def _read_stream(endpoint: Endpoint, stream: AsyncIterator[list[bytes]], b
                 except msgspec.DecodeError:
                     unfinished.append(data)
     if not done and builder.finish_reason is None:
-        raise refusals.broken_off(endpoint)
+        raise errors.broken_off(endpoint)
 
 
-async def _lines(response: aiohttp.ClientResponse, turnstile: Turnstile) -> AsyncIterator[list[bytes]]:
+async def _lines(response: aiohttp.ClientResponse, tick_limiter: TickLimiter) -> AsyncIterator[list[bytes]]:
     """Lines end with LF, CRLF or CR. The last one given is always blank."""
     partial, after_cr = bytearray(), False
     async for data in response.content.iter_any():
-        await turnstile.enter()
+        await tick_limiter.enter()
         partial += data.removeprefix(b"\n") if after_cr else data
         after_cr = data.endswith(b"\r")
         if b"\n" in data or b"\r" in data:
@@ -116,5 +116,5 @@ async def _lines(response: aiohttp.ClientResponse, turnstile: Turnstile) -> Asyn
 def _checked(endpoint: Endpoint, data: bytes) -> Json:
     chunk = _decode(data.removeprefix(BOM_UTF8))
     if chunk.get("error"):
-        raise ModelUnavailable(f"{endpoint} sent an error: {refusals.explanation(endpoint, data.decode())}.")
+        raise ModelUnavailable(f"{endpoint} sent an error: {errors.explanation(endpoint, data.decode())}.")
     return chunk

@@ -13,7 +13,7 @@ from kernovad.config import Settings
 from kernovad.config.models import ProviderSettings
 from kernovad.definitions import CHANGED, Definition
 from kernovad.models import ollama
-from kernovad.models.defined import PROVIDERS, key_of
+from kernovad.models.client_providers import PROVIDERS, key_of
 from kernovad.models.endpoint import Endpoint
 from kernovad.models.endpoints import ALIASES, HOSTED_DEFAULTS, WHERE, Endpoints
 from kernovad.models.local.hub import DEFAULT_CHAT_MODEL

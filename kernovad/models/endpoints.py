@@ -7,7 +7,7 @@ from kernova_client.errors import ModelAuthError, ModelNotConfigured
 from kernovad.config import Settings
 from kernovad.config.models import ProviderSettings
 from kernovad.config.section import Secret
-from kernovad.models import facts, ollama
+from kernovad.models import model_info, ollama
 from kernovad.models.endpoint import Endpoint
 
 HOSTED_DEFAULTS = {"anthropic": "claude-sonnet-5-5", "openai": "gpt-6-sol", "gemini": "gemini-3.8-flash"}
@@ -35,7 +35,7 @@ class Endpoints:
         advice = (
             f"Set {_key_variables(provider)[0]} in the daemon's environment, or providers.{provider}.api_key."
         )
-        if not self._is_known(provider) or not (base_url or provider in facts.providers()):
+        if not self._is_known(provider) or not (base_url or provider in model_info.providers()):
             raise ModelNotConfigured(
                 f"There is no provider `{provider}`. Check {WHERE}. For a Chat Completions server of your own, "
                 f"set providers.{provider}.base_url."
@@ -46,7 +46,7 @@ class Endpoints:
         transport = self._providers.get(provider, ProviderSettings()).transport
         if transport is None and provider == "openai":
             transport = "litellm" if base_url in (None, _OPENAI_URL) else "direct"
-        direct = transport == "direct" if transport else provider not in facts.providers()
+        direct = transport == "direct" if transport else provider not in model_info.providers()
         if direct and provider == "openai":
             base_url = base_url or _OPENAI_URL
         elif direct and not base_url:
@@ -58,7 +58,7 @@ class Endpoints:
     def _is_known(self, provider: str) -> bool:
         if provider in (*HOSTED_DEFAULTS, *ALIASES, "ollama", "local") or provider in self._providers:
             return True
-        return bool(self._variable(f"{_prefix(provider)}_BASE_URL")) or provider in facts.providers()
+        return bool(self._variable(f"{_prefix(provider)}_BASE_URL")) or provider in model_info.providers()
 
     def _base_url(self, provider: str) -> str | None:
         setting = self._providers.get(provider, ProviderSettings()).base_url

@@ -6,12 +6,12 @@ from typing import Any
 
 import msgspec
 
-from kernovad.models import refusals
+from kernovad.models import errors
 from kernovad.models.request import ModelRequest, rough_tokens
 
 _PORT = 11434
 _PROBE_S = 1.0
-_LEAST_CONTEXT = 4096
+_MIN_CONTEXT = 4096
 _REPLY_TOKENS = 2048
 # Code, digits and other scripts take more tokens than the estimate allows.
 _HEADROOM = 1.5
@@ -64,8 +64,8 @@ class Contexts:
         prompt = rough_tokens(request.messages, request.tools)
         if limit and prompt > limit:
             said = f"It has about {prompt:,} tokens, and the limit is {limit:,} (see models.context_sizes)."
-            raise refusals.too_long(request.model, said)
-        size = self._sizes.get(request.model, _LEAST_CONTEXT)
+            raise errors.too_long(request.model, said)
+        size = self._sizes.get(request.model, _MIN_CONTEXT)
         while size < prompt * _HEADROOM + (request.max_tokens or _REPLY_TOKENS):
             size *= 2
         size = self._sizes[request.model] = min(size, limit or size)

@@ -4,7 +4,7 @@ import logging
 
 from kernova_client.protocol.runs import Usage
 from kernovad.config.models import PriceSettings
-from kernovad.models import facts
+from kernovad.models import model_info
 from kernovad.models.request import Completion, ModelRequest, Tokens, rough_tokens
 
 log = logging.getLogger(__name__)
@@ -42,7 +42,7 @@ class Pricing:
         if price := self._prices.get(model):
             return (tokens.input * price.input + tokens.output * price.output) / 1e6
         # The table gives Ollama's cloud models a price of nothing.
-        return None if model.startswith("ollama/") else facts.cost_usd(model, tokens)
+        return None if model.startswith("ollama/") else model_info.cost_usd(model, tokens)
 
     def _warn(self, model: str, reason: str) -> None:
         if model not in self._warned_of:

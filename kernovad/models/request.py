@@ -6,9 +6,9 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from kernova_client.protocol.base import Value
+from kernova_client.protocol.base import Value, fields_of
 from kernova_client.protocol.messages import Message
-from kernova_client.protocol.models import ThinkingLevel
+from kernova_client.protocol.models import GenerationOptions, OfferedTool, ProviderRequest
 from kernova_client.protocol.runs import Usage
 
 OnText = Callable[[str], None]
@@ -17,21 +17,12 @@ _BYTES_PER_TOKEN = 4
 _TOKENS_PER_IMAGE = 1000
 
 
-class ToolSpec(Struct, frozen=True):
-    name: str
-    description: str
-    parameters: dict[str, Any]
-
-
-class ModelRequest(Struct, frozen=True, kw_only=True):
+class ModelRequest(GenerationOptions, kw_only=True):
     model: str
     """`provider/model`."""
     messages: list[Message]
-    tools: list[ToolSpec] = []
-    temperature: float | None = None
-    max_tokens: int | None = None
+    tools: list[OfferedTool] = []
     response_schema: dict[str, Any] | None = None
-    thinking_level: ThinkingLevel | None = None
     on_reasoning: OnText | None = None
     """Hears the model's thoughts, where its server shows them."""
     instructions: str = ""
@@ -39,6 +30,8 @@ class ModelRequest(Struct, frozen=True, kw_only=True):
     fallbacks: list[str] | None = None
     max_retries: int | None = None
     """For these two, None means the daemon's setting."""
+    needs_attachments: bool = False
+    """Send them whatever is known of the model, and fail if it refuses them."""
 
 
 class Tokens(Struct, frozen=True):
@@ -67,8 +60,20 @@ class ModelReply(Value, kw_only=True):
     usage: Usage
 
 
-def rough_tokens(messages: list[Message], tools: list[ToolSpec]) -> int:
+def rough_tokens(messages: list[Message], tools: list[OfferedTool]) -> int:
     """An estimate, for where no tokenizer is at hand."""
     said = [(message.content, message.tool_calls) for message in messages]
-    images = sum(len(message.images) for message in messages)
+    images = sum(len(message.attachments) for message in messages)
     return len(msgspec.json.encode([said, tools])) // _BYTES_PER_TOKEN + images * _TOKENS_PER_IMAGE
+
+
+def provider_request(request: ModelRequest, *, model: str, stream: bool = False) -> ProviderRequest:
+    """A request as code in a client is shown it."""
+    return ProviderRequest(
+        model=model,
+        messages=request.messages,
+        tools=request.tools,
+        response_schema=request.response_schema,
+        stream=stream,
+        **fields_of(request, GenerationOptions),
+    )

@@ -1,19 +1,22 @@
 """Choosing a model, and calling it as a step: within budget, with retries and fallbacks, and at a price."""
 
-from collections.abc import Awaitable, Callable, Mapping
+import functools
+import logging
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 
 from msgspec import structs
 
-from kernova_client.errors import KernovaError, ModelUnavailable
-from kernova_client.protocol.daemon import Notice
+from kernova_client.errors import KernovaError, ModelError, ModelUnavailable
+from kernova_client.protocol.daemon import Notice, Problem
+from kernova_client.protocol.messages import Attachment
 from kernova_client.protocol.models import ModelChoice, ModelRef
-from kernovad import clock
+from kernovad import attachments, clock
 from kernovad.budgets import Budgets, RateLimits
 from kernovad.config import Settings
 from kernovad.engine import Effect, Retry, StepCall, backoff_ms
 from kernovad.handlers import Invoker
-from kernovad.models import facts
-from kernovad.models.defined import ClientProviders
+from kernovad.models import media, model_info
+from kernovad.models.client_providers import ClientProviders
 from kernovad.models.directory import Directory, by_model
 from kernovad.models.local.server import LocalServer
 from kernovad.models.pricing import Pricing
@@ -22,9 +25,13 @@ from kernovad.models.transports import Transports
 from kernovad.store import Store, Tx
 
 Send = Callable[[StepCall, ModelRequest, OnText | None], Awaitable[Completion]]
+Offload = Callable[[Send, StepCall, ModelRequest, OnText | None], Awaitable[Completion]]
+"""Has a worker call a provider that the settings name, or calls it here with the `Send` that it is given."""
+
+log = logging.getLogger(__name__)
 
 _USUAL_CONTEXT = 32_768
-_LONGEST_RETRY_MS = 600_000
+_MAX_RETRY_MS = 600_000
 
 
 class Models:
@@ -35,13 +42,14 @@ class Models:
         store: Store,
         invoker: Invoker,
         tell: Callable[[Notice], None],
+        offload: Offload | None = None,
     ) -> None:
+        self._db = store.reader
         self.local = LocalServer(settings.models.local, environ, tell)
         self.directory = Directory(settings, environ, store, self.local)
         self.clients = ClientProviders(invoker, settings.models.timeout_ms)
         self.rates = RateLimits(store.reader, settings.rate_limits)
-        self.send: Send = self._send
-        """Calls a provider that the settings name. An engine with workers puts them in its place."""
+        self._send: Send = functools.partial(offload, self._send_here) if offload else self._send_here
         self._settings = settings.models
         self._budgets = Budgets(store.reader, settings.budgets)
         self._pricing = Pricing(by_model(settings.models.prices))
@@ -53,14 +61,16 @@ class Models:
         """The first model that is wished for, or else the default, as `provider/model`. It never waits."""
         return self.directory.choose(next(filter(_names_a_model, wishes), None), app)
 
-    def fallback_problem(self) -> str | None:
-        """A fallback that cannot work should be known of before the outage."""
-        try:
-            for fallback in self._settings.fallbacks:
-                self.choose(fallback)
-        except KernovaError as error:
-            return f"models.fallbacks: {error.message}"
-        return None
+    def problems(self) -> Iterator[Problem]:
+        """A fallback that cannot work should be known of before the outage, so each is tried here too."""
+        for setting, name in [
+            ("models.default", None),
+            *(("models.fallbacks", each) for each in self._settings.fallbacks),
+        ]:
+            try:
+                self.choose(name)
+            except KernovaError as error:
+                yield Problem("model_unusable", error.message, f"Mend that, or change {setting}.")
 
     def context_size(self, model: str) -> int:
         """How many tokens a request to this model may hold, with its reply."""
@@ -74,7 +84,7 @@ class Models:
         if provider == "ollama":
             # Ollama reserves memory for the whole context, so a model's own limit is often too much to fill.
             return min(self._transports.ollama.limits.get(model) or _USUAL_CONTEXT, _USUAL_CONTEXT)
-        return int(facts.about(model).get("max_input_tokens") or _USUAL_CONTEXT)
+        return int(model_info.about(model).get("max_input_tokens") or _USUAL_CONTEXT)
 
     def declared_context_size(self, model: str) -> int | None:
         """The size that the user has given for this model, if any."""
@@ -123,15 +133,20 @@ class Models:
         request = structs.replace(request, model=f"{extended.provider}/{name}" if extended else model)
         self._budgets.check(call, free=self._pricing.is_free(request.model))
 
-        completion: Completion
-        if defined and not extended:
-            completion = await self.clients.complete(call, defined.value, request, on_text)
-        elif provider == "local":
-            completion = await self._transports.embedded(request, on_text)
-        elif extended:
-            completion = await self._transports.remote(extended, request, on_text)
+        async def send(request: ModelRequest) -> Completion:
+            if defined and not extended:
+                return await self.clients.complete(call, defined.value, request, on_text)
+            if provider == "local":
+                return await self._transports.embedded(request, on_text)
+            if extended:
+                return await self._transports.remote(extended, request, on_text)
+            return await self._send(call, request, on_text)
+
+        if any(message.attachments for message in request.messages):
+            takes_all = request.needs_attachments or bool(defined and not extended)
+            completion = await self._send_with_media(send, call.run.owner, request, takes_all=takes_all)
         else:
-            completion = await self.send(call, request, on_text)
+            completion = await send(request)
         return ModelReply(
             message=completion.message,
             finish_reason=completion.finish_reason,
@@ -139,7 +154,40 @@ class Models:
             usage=self._pricing.usage(request, completion),
         )
 
-    def _send(self, _call: StepCall, request: ModelRequest, on_text: OnText | None) -> Awaitable[Completion]:
+    async def _send_with_media(
+        self,
+        send: Callable[[ModelRequest], Awaitable[Completion]],
+        owner: str,
+        request: ModelRequest,
+        *,
+        takes_all: bool,
+    ) -> Completion:
+        """If the server refuses the files, the model is told so, and one bad file cannot spoil a thread for good."""
+
+        def resolved(is_taken: Callable[[Attachment], bool], reason: str) -> ModelRequest:
+            return structs.replace(
+                request, messages=media.for_model(self._db, owner, request.messages, is_taken, reason)
+            )
+
+        first = resolved(lambda file: takes_all or media.takes(request.model, file), media.UNSUPPORTED)
+        try:
+            return await send(first)
+        except ModelError as error:
+            # The subclasses name other causes, such as a wrong key.
+            if takes_all or type(error) is not ModelError or not attachments.in_messages(first.messages):
+                raise
+            log.warning(
+                "%s refused a request with attachments, so it is sent without: %s",
+                request.model,
+                error.message,
+            )
+        return await send(
+            resolved(lambda _file: False, "this model's server refused the request that held it")
+        )
+
+    def _send_here(
+        self, _call: StepCall, request: ModelRequest, on_text: OnText | None
+    ) -> Awaitable[Completion]:
         endpoint = self.directory.endpoint(request.model.partition("/")[0])
         return self._transports.remote(endpoint, request, on_text)
 
@@ -154,7 +202,7 @@ class Models:
         now = clock.now()
         self._resting_until = {model: due for model, due in self._resting_until.items() if due > now}
         if isinstance(asked_for := error.data.get("retryAfterMs"), int) and asked_for > 0:
-            self._resting_until[models[following - 1]] = now + min(asked_for, _LONGEST_RETRY_MS)
+            self._resting_until[models[following - 1]] = now + min(asked_for, _MAX_RETRY_MS)
         rest_ms = self._resting_until.get(models[following], now) - now
         return Retry(error, rest_ms or (0 if following else backoff_ms(rounds, 500, 30_000)))
 

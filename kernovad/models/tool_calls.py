@@ -30,7 +30,7 @@ class _WrittenCall(msgspec.Struct, forbid_unknown_fields=True):
 async def complete_with_tools(send: Send, request: ModelRequest, on_text: OnText | None) -> Completion:
     names = {wire_name(tool.name): tool.name for tool in request.tools}
     may_write_call = bool(names) and request.response_schema is None
-    gate = _Gate(on_text) if on_text and may_write_call else None
+    gate = _CallTextBuffer(on_text) if on_text and may_write_call else None
     completion = await send(_with_wire_names(request), gate.write if gate else on_text)
 
     message = completion.message
@@ -78,7 +78,7 @@ def _written_call(text: str, names: dict[str, str]) -> ToolCall | None:
     )
 
 
-class _Gate:
+class _CallTextBuffer:
     """Holds streamed text back for as long as it may turn out to be a call."""
 
     def __init__(self, on_text: OnText) -> None:

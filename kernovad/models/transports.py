@@ -9,14 +9,14 @@ from kernovad.config.models import ModelSettings
 from kernovad.models import ollama
 from kernovad.models.endpoint import Endpoint
 from kernovad.models.local.llama import Llama
-from kernovad.models.local.prompting import complete_locally
 from kernovad.models.local.server import LocalServer
+from kernovad.models.local.tool_emulation import complete_locally
 from kernovad.models.request import Completion, ModelRequest, OnText
 from kernovad.models.tool_calls import complete_with_tools
 
 if TYPE_CHECKING:
-    from kernovad.models.direct import Direct
-    from kernovad.models.hosted import Hosted
+    from kernovad.models.direct import DirectTransport
+    from kernovad.models.litellm_transport import LitellmTransport
 
 
 class Transports:
@@ -24,8 +24,8 @@ class Transports:
         self.ollama = ollama.Contexts()
         self._settings = settings
         self._local = local
-        self._direct: Direct | None = None
-        self._hosted: Hosted | None = None
+        self._direct: DirectTransport | None = None
+        self._hosted: LitellmTransport | None = None
         # Calls that arrive during an import wait here, and not in threads that others need.
         self._importing_direct = asyncio.Lock()
         self._importing_hosted = asyncio.Lock()
@@ -45,11 +45,11 @@ class Transports:
         async with self._local.serving(request.model.removeprefix("local/")) as endpoint:
             return await complete_locally(Llama(direct, endpoint, request.model), request, on_text)
 
-    async def direct(self) -> "Direct":
+    async def direct(self) -> "DirectTransport":
         async with self._importing_direct:
             if self._direct is None:
                 module = await asyncio.to_thread(importlib.import_module, "kernovad.models.direct")
-                self._direct = module.Direct(self._settings.timeout_ms)
+                self._direct = module.DirectTransport(self._settings.timeout_ms)
             return self._direct
 
     async def close(self) -> None:
@@ -57,11 +57,11 @@ class Transports:
             if transport:
                 await transport.close()
 
-    async def _litellm(self) -> "Hosted":
+    async def _litellm(self) -> "LitellmTransport":
         async with self._importing_hosted:
             if self._hosted is None:
-                module = await asyncio.to_thread(importlib.import_module, "kernovad.models.hosted")
-                self._hosted = module.Hosted(self._settings.timeout_ms)
+                module = await asyncio.to_thread(importlib.import_module, "kernovad.models.litellm_transport")
+                self._hosted = module.LitellmTransport(self._settings.timeout_ms)
             return self._hosted
 
     async def _ollama_context(self, endpoint: Endpoint, request: ModelRequest) -> int:

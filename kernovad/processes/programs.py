@@ -3,16 +3,16 @@
 import itertools
 from typing import Any
 
-from kernova_client.protocol.processes import Parting
+from kernova_client.protocol.processes import ProcessExit
 from kernovad.engine import Context, Step
 from kernovad.kinds.process import ProcessInput
 
-HOLD = Step("process.hold", ProcessInput, Parting)
+HOLD = Step("process.hold", ProcessInput, ProcessExit)
 
 
 async def run_process(ctx: Context, process: ProcessInput) -> Any:
-    for spell in itertools.count():
-        parting = await ctx.step(f"hold:{spell}", HOLD, process)
-        if parting.done:
+    for activation in itertools.count():
+        process_exit = await ctx.step(f"hold:{activation}", HOLD, process)
+        if process_exit.done:
             break
-    return parting.output
+    return process_exit.output

@@ -31,7 +31,7 @@ class Launch(Struct):
     code: Code
 
 
-class Problem(Struct, frozen=True):
+class LoadError(Struct, frozen=True):
     message: str
     file: str | None = None
     line: int | None = None
@@ -47,7 +47,7 @@ class Loaded(Struct, tag=True):
 
 
 class Refused(Struct, tag=True):
-    problem: Problem
+    problem: LoadError
     has_defined: bool = False
     """Whether some of its definitions may have replaced those of the version before."""
 

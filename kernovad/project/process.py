@@ -9,10 +9,10 @@ from typing import Self
 import msgspec
 
 from kernovad.children import Child, python_module, spawn
-from kernovad.project.messages import Folder, Launch, Loaded, Problem, Refused
+from kernovad.project.messages import Folder, Launch, Loaded, LoadError, Refused
 
 _STDERR = 2
-_LONGEST_LINE = 2**24
+_MAX_LINE = 2**24
 _LOAD_S = 60
 _WITHDRAW_S = 5
 
@@ -29,7 +29,7 @@ class HostProcess:
     async def start(cls, launch: Launch, environ: Mapping[str, str]) -> Self:
         ours, theirs = socket.socketpair()
         with theirs:
-            reader, writer = await asyncio.open_unix_connection(sock=ours, limit=_LONGEST_LINE)
+            reader, writer = await asyncio.open_unix_connection(sock=ours, limit=_MAX_LINE)
             try:
                 child = await spawn(
                     [*python_module("kernovad.project.host"), str(theirs.fileno())],
@@ -56,7 +56,7 @@ class HostProcess:
                 outcome: Loaded | Refused = msgspec.json.decode(line, type=Loaded | Refused)
                 return outcome
             cause = f"Its process ended with the status {await asyncio.shield(self.ended)} as it loaded."
-        return Refused(Problem(cause), has_defined=True)
+        return Refused(LoadError(cause), has_defined=True)
 
     async def retire(self) -> None:
         """Return once it takes no more calls. It ends by itself, when those that it has are over."""

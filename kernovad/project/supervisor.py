@@ -10,7 +10,7 @@ from kernova_client.errors import ConfigError
 from kernova_client.protocol.apps import Named
 from kernovad import definitions, events
 from kernovad.engine import backoff_ms
-from kernovad.project.messages import Code, Launch, Loaded, Problem, Refused
+from kernovad.project.messages import Code, Launch, Loaded, LoadError, Refused
 from kernovad.project.origins import Origin
 from kernovad.project.process import HostProcess
 from kernovad.store import Store
@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 _AFTER_CRASH_MS = 250
 # While nothing serves, an error is tried again: its cause may be a service that was down.
 _AFTER_ERROR_MS = 8000
-_LONGEST_PAUSE_MS = 60_000
+_MAX_PAUSE_MS = 60_000
 _STEADY_S = 60
 
 
@@ -28,7 +28,7 @@ class Supervisor:
     def __init__(self, origin: Origin, url: str, environ: Mapping[str, str]) -> None:
         self.origin = origin
         self.definitions: list[Named] = []
-        self.problem: Problem | None = None
+        self.problem: LoadError | None = None
         """Why the code on disk is not what is being served."""
         self.settled = asyncio.Event()
         """Set once `serve` has tried the code, whatever came of it."""
@@ -74,7 +74,7 @@ class Supervisor:
             if not self._reload.is_set():
                 setbacks = 1 if time.monotonic() - since > _STEADY_S else setbacks + 1
                 pause_ms = backoff_ms(
-                    setbacks, _AFTER_CRASH_MS if has_crashed else _AFTER_ERROR_MS, _LONGEST_PAUSE_MS
+                    setbacks, _AFTER_CRASH_MS if has_crashed else _AFTER_ERROR_MS, _MAX_PAUSE_MS
                 )
                 await self._until_reload(timeout_s=pause_ms / 1000)
 
@@ -88,7 +88,7 @@ class Supervisor:
             code = await self.origin.read()
             outcome = await self._replace(store, code)
         except ConfigError as error:
-            outcome = Refused(Problem(error.message))
+            outcome = Refused(LoadError(error.message))
         if isinstance(outcome, Loaded):
             assert code
             self._good, self.problem = code, None
@@ -110,7 +110,7 @@ class Supervisor:
         try:
             host = await HostProcess.start(Launch(app, self._url, code), self._environ)
         except OSError as error:
-            return Refused(Problem(f"Cannot start its process: {error}."))
+            return Refused(LoadError(f"Cannot start its process: {error}."))
         self._hosts.add(host)
         host.ended.add_done_callback(lambda _: self._hosts.discard(host))
         try:
@@ -121,7 +121,7 @@ class Supervisor:
         if isinstance(outcome, Refused):
             await host.retire()
             if outcome.has_defined:
-                await store.insist(lambda tx: definitions.keep_only(tx, app, before))
+                await store.write_with_retry(lambda tx: definitions.keep_only(tx, app, before))
             return outcome
         old, self._current, self.definitions = self._current, host, outcome.definitions
         if old:
@@ -155,9 +155,9 @@ class Supervisor:
         news = {"app": self.origin.app, "definitions": loaded.definitions, "warnings": loaded.warnings}
         await self._announce(store, "loaded", news)
 
-    async def _announce_failed(self, store: Store, problem: Problem) -> None:
+    async def _announce_failed(self, store: Store, problem: LoadError) -> None:
         self.problem = problem
-        log.error("%s", plain(self.complaint() or ""))
+        log.error("%s", plain(self.describe_problem() or ""))
         news = {
             "app": self.origin.app,
             "file": problem.file,
@@ -168,9 +168,11 @@ class Supervisor:
         await self._announce(store, "failed", news)
 
     async def _announce(self, store: Store, change: str, news: object) -> None:
-        await store.insist(lambda tx: events.append(tx, f"daemon.{self.origin.kind}.{change}", news))
+        await store.write_with_retry(
+            lambda tx: events.append(tx, f"daemon.{self.origin.kind}.{change}", news)
+        )
 
-    def complaint(self) -> str | None:
+    def describe_problem(self) -> str | None:
         if self.problem:
             meanwhile = "its last good version is serving" if self.is_serving else "is not being served"
             return f"{self.origin.title} has an error, and {meanwhile}. {self.problem}"

@@ -5,10 +5,11 @@ with the results of the calls that it was making.
 """
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from kernova_client._wire import SOCKET_NAME
+from kernova_client.protocol.daemon import Problem
 from kernova_client.protocol.plugins import PLUGIN_APP_PREFIX
 from kernovad import definitions
 from kernovad.project.origins import Origin, Project, installed_plugins
@@ -54,8 +55,10 @@ class Supervisors:
         for supervisor in self.by_app.values():
             supervisor.reload()
 
-    def problem(self) -> str | None:
-        return " ".join(filter(None, (each.complaint() for each in self.by_app.values()))) or None
+    def problems(self) -> Iterator[Problem]:
+        for supervisor in self.by_app.values():
+            if message := supervisor.describe_problem():
+                yield Problem(f"{supervisor.origin.kind}_failed", message, "`kernovad logs` has the details.")
 
     def project_status(self) -> dict[str, object] | None:
         supervisor = self.by_app.get(Project.app)

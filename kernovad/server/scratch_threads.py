@@ -5,8 +5,8 @@ import hashlib
 from kernova_client.protocol.messages import Message
 from kernovad.engine import Run
 from kernovad.kinds.ask import ASK, AskInput
-from kernovad.memory import threads
 from kernovad.store import Tx, dump, load
+from kernovad.threads import threads
 
 _PREFIX = "chat-completion/"
 

@@ -15,7 +15,7 @@ from kernovad.auth import Identity
 from kernovad.config.settings import LimitSettings
 from kernovad.handlers import Peer, Peers
 from kernovad.server.dispatch import Dispatcher, Json, error_reply, invalid_request
-from kernovad.server.turns import Turns
+from kernovad.server.fair_queue import FairQueue
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +34,7 @@ class Session:
         self._dispatcher = dispatcher
         self._peers = peers
         self._limits = limits
-        self._turns = Turns(self._start, dispatcher.catch_up)
+        self._fair_queue = FairQueue(self._start, dispatcher.catch_up)
         peers.join(self.peer)
 
     def receive(self, text: bytes) -> None:
@@ -61,20 +61,20 @@ class Session:
         else:
             # A client that has had all its answers is in no burst, and must not wait for another's.
             if not self.calls:
-                self._turns.renew()
-            self._turns.add(message)
+                self._fair_queue.renew()
+            self._fair_queue.add(message)
 
     def refuse_size(self) -> None:
         self._refuse(f"The message is larger than {self._limits.message_bytes} bytes", "message_bytes")
 
     def end_of_input(self) -> None:
         """The client will send no more, but may still be reading."""
-        self._turns.start_all()
+        self._fair_queue.start_all()
         self._peers.leave(self.peer)
 
     def close(self) -> None:
         """Stop answering. Whatever the calls have started carries on: a disconnect never cancels a run."""
-        self._turns.drop_all()
+        self._fair_queue.drop_all()
         self._peers.leave(self.peer)
         for task in (*self.calls, *self.peer.subscriptions.values()):
             task.cancel()

@@ -9,7 +9,7 @@ import asyncio
 import logging
 import threading
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -18,6 +18,7 @@ from typing import Any, TypeVar
 import apsw
 
 from kernova_client.errors import StorageError
+from kernova_client.protocol.daemon import Problem
 from kernovad import clock
 from kernovad.store.connection import Reader, Topic, Tx
 from kernovad.store.extensions import load_extensions
@@ -35,6 +36,7 @@ _SLICE = 8
 _SMALL_BATCH = 64
 _LOCK_RETRY_S = 0.02
 _STORAGE_RETRY_S = 0.5
+_STORAGE_REMEDY = "Free some disk space, then try again."
 STORAGE_FAULTS = (apsw.FullError, apsw.IOError, apsw.CorruptError, apsw.ReadOnlyError, apsw.CantOpenError)
 
 
@@ -86,7 +88,7 @@ class Store:
             self._flusher = asyncio.create_task(self._flush())
         return write.future
 
-    async def insist(self, transaction: Callable[[Tx], T]) -> T:
+    async def write_with_retry(self, transaction: Callable[[Tx], T]) -> T:
         """Write something that must not be lost, again and again while the disk refuses it."""
         while True:
             try:
@@ -102,6 +104,10 @@ class Store:
     async def read(self, query: Callable[[Reader], T]) -> T:
         """Run a query that may be slow, off the loop, on one snapshot."""
         return await asyncio.get_running_loop().run_in_executor(self._read_threads, self._read, query)
+
+    def problems(self) -> Iterator[Problem]:
+        if self.problem:
+            yield Problem("storage_error", self.problem, _STORAGE_REMEDY)
 
     def listen(self, topic: Topic[T], listener: Callable[[T], object]) -> None:
         self._listeners[topic].append(listener)
@@ -189,10 +195,10 @@ class Store:
             self._writer.execute("ROLLBACK")
         if self.problem is None:
             log.error("Cannot write to %s: %s", self.path, error)
-        self.problem = f"Cannot write to the database: {error}. Free some disk space, then try again."
+        self.problem = f"Cannot write to the database: {error}."
         for write in batch:
             if not write.future.done():
-                write.future.set_exception(StorageError(self.problem))
+                write.future.set_exception(StorageError(f"{self.problem} {_STORAGE_REMEDY}"))
 
 
 def _announce(write: _Write) -> None:

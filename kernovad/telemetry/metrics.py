@@ -18,10 +18,10 @@ from kernovad.telemetry.operations import ModelCalled, Operation, OperationReade
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 
-_STRIDE = 2000
+_BATCH_SIZE = 2000
 _SECONDS = (0.01, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, 1800)
 # Names come from users and from models, and each new one would be a series for ever.
-_MOST_NAMES = 200
+_MAX_NAMES = 200
 
 
 class Metrics:
@@ -48,6 +48,7 @@ class Metrics:
 
         gauge("build_info", "The daemon's version.", "version").labels(__version__).set(1)
         self._healthy = gauge("healthy", "1 unless daemon.status names a problem.")
+        self._problems = gauge("problems", "The problems that daemon.status names, by code.", "code")
         self._clients = gauge("clients", "Open connections.")
         self._unfinished = gauge("runs_unfinished", "Runs that have not ended.", "status")
         self._approvals = gauge("approvals_pending", "Approvals that wait for a decision.")
@@ -62,11 +63,14 @@ class Metrics:
         self._tool_time = seconds("tool_call_duration", "The time of a tool call.", "tool")
         self._model_time = seconds("model_call_duration", "The time of a model call that succeeded.", "model")
 
-    def scrape(self, db: Reader, *, healthy: bool, clients: int) -> bytes:
+    def scrape(self, db: Reader, *, problems: list[str], clients: int) -> bytes:
         """Call this off the loop."""
         with self._lock:
             self._catch_up(db)
-            self._healthy.set(healthy)
+            self._healthy.set(not problems)
+            self._problems.clear()
+            for code in problems:
+                self._problems.labels(code).inc()
             self._clients.set(clients)
             self._approvals.set(pending_count(db))
             self._database.set(db.value("PRAGMA page_count") * db.value("PRAGMA page_size"))
@@ -80,7 +84,7 @@ class Metrics:
     def _catch_up(self, db: Reader) -> None:
         newest = head(db)
         while self._position < newest:
-            after, self._position = self._position, min(newest, self._position + _STRIDE)
+            after, self._position = self._position, min(newest, self._position + _BATCH_SIZE)
             self._events.inc(self._position - after)
             for operation in self._operations.between(db, after, self._position):
                 self._count(operation)
@@ -105,7 +109,7 @@ class Metrics:
 
     def _bounded(self, group: str, name: str) -> str:
         known = self._names[group]
-        if len(known) < _MOST_NAMES:
+        if len(known) < _MAX_NAMES:
             known.add(name)
         return name if name in known else "other"
 

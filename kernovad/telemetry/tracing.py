@@ -4,22 +4,24 @@ import asyncio
 import contextlib
 import importlib.util
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from kernova_client.errors import ConfigError, StorageError
+from kernova_client.protocol.daemon import Problem
 from kernovad import events
 from kernovad.config.telemetry import TelemetrySettings
 from kernovad.engine import backoff_ms
+from kernovad.events.cursor import Cursor
 from kernovad.events.log import head
-from kernovad.store import Reader, Store, Tx
+from kernovad.store import Reader, Store
 
 if TYPE_CHECKING:
     from opentelemetry.sdk.trace import ReadableSpan
 
 log = logging.getLogger(__name__)
 
-_STRIDE = 256
+_BATCH_SIZE = 256
 _GATHER_S = 0.5
 _EXPORT_S = 5
 _LAST_EXPORT_S = 2
@@ -52,14 +54,11 @@ def _is_installed() -> bool:
         return False
 
 
-async def forget_cursor(store: Store) -> None:
-    """What happens while spans have nowhere to go is not sent later."""
-    if store.reader.value("SELECT count(*) FROM span_cursor"):
-        await store.write(lambda tx: tx.execute("DELETE FROM span_cursor"))
+CURSOR = Cursor("spans")
 
 
 class Tracing:
-    def __init__(self, store: Store, feed: events.Feed, url: str, settings: TelemetrySettings) -> None:
+    def __init__(self, store: Store, feed: events.EventFeed, url: str, settings: TelemetrySettings) -> None:
         self._store = store
         self._feed = feed
         self._url = url
@@ -69,19 +68,14 @@ class Tracing:
         self._sending: asyncio.Task[None] | None = None
         self._unsent: tuple[list[ReadableSpan], int] | None = None
 
-    def problem(self) -> str | None:
-        if not self._failures:
-            return None
-        return "The collector does not take spans, so they wait in the log. Check telemetry.otlp_endpoint."
+    def problems(self) -> Iterator[Problem]:
+        if self._failures:
+            message = "The collector does not take spans, so they wait in the log."
+            yield Problem("spans_unsent", message, "Check telemetry.otlp_endpoint.")
 
     async def open(self) -> None:
-        def place(tx: Tx) -> int:
-            if not tx.value("SELECT count(*) FROM span_cursor"):
-                tx.execute("INSERT INTO span_cursor VALUES (?)", (head(tx),))
-            return int(tx.value("SELECT seq FROM span_cursor"))
-
         await asyncio.to_thread(self._load)
-        self._position = await self._store.write(place)
+        self._position = await CURSOR.open(self._store)
         # Not a service, because those stop before the drain, whose runs have spans too.
         self._sending = asyncio.create_task(self._send_for_ever())
 
@@ -107,7 +101,7 @@ class Tracing:
 
     async def _send_for_ever(self) -> None:
         while True:
-            if await self._feed.beyond(self._position) - self._position < _STRIDE:
+            if await self._feed.beyond(self._position) - self._position < _BATCH_SIZE:
                 await asyncio.sleep(_GATHER_S)
             with contextlib.suppress(StorageError):
                 await self._send_some()
@@ -121,12 +115,12 @@ class Tracing:
             return
         self._position, self._unsent, self._failures = through, None, 0
         if spans:
-            await self._store.write(lambda tx: tx.execute("UPDATE span_cursor SET seq = ?", (through,)))
+            await self._store.write(lambda tx: CURSOR.save(tx, through))
 
     def _next_spans(self, db: Reader) -> tuple[list["ReadableSpan"], int]:
         # Events below the horizon have been pruned, or date from before a restore and may have been sent.
         after = max(self._position, db.value("SELECT seq FROM event_horizon"))
-        through = min(head(db), after + _STRIDE)
+        through = min(head(db), after + _BATCH_SIZE)
         try:
             return list(self._maker.between(db, after, through)), through
         except Exception:

@@ -7,7 +7,7 @@ from kernova_client.protocol.base import Failure
 from kernovad.models.request import Completion, ModelRequest
 
 PATH = "/worker"
-"""A WebSocket that gives `Welcome`, and stays open. Below it, each model call's ticket has one that gives `Order`."""
+"""A WebSocket that sends `Welcome` and stays open. Each model call has its own below this path."""
 
 
 class Welcome(Struct):
@@ -15,7 +15,7 @@ class Welcome(Struct):
     queue: str
 
 
-class Order(Struct):
+class ModelCallRequest(Struct):
     request: ModelRequest
     wants_text: bool
     wants_reasoning: bool

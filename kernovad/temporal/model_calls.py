@@ -21,17 +21,18 @@ _REPORT_BYTES = 2**28
 
 
 class ModelCalls:
-    def __init__(self, engine: TemporalEngine, namespace: str, send_here: Send) -> None:
+    def __init__(self, engine: TemporalEngine, namespace: str) -> None:
         self._engine = engine
         self._namespace = namespace
-        self._send_here = send_here
 
-    async def send(self, call: StepCall, request: ModelRequest, on_text: OnText | None) -> Completion:
+    async def send(
+        self, send_here: Send, call: StepCall, request: ModelRequest, on_text: OnText | None
+    ) -> Completion:
         with self._engine.tickets.issue(self._engine.ref(call.run), MODEL_CALL, call.key) as taken:
             taker = await taken
             if isinstance(taker, web.WebSocketResponse):
                 return await _order(taker, request, on_text)
-            return await self._send_here(call, request, on_text)
+            return await send_here(call, request, on_text)
 
     async def serve(self, request: web.Request) -> web.StreamResponse:
         """The route on which workers greet, and hand back tickets."""
@@ -56,7 +57,9 @@ class ModelCalls:
 
 async def _order(worker: web.WebSocketResponse, request: ModelRequest, on_text: OnText | None) -> Completion:
     on_reasoning = request.on_reasoning
-    order = frames.Order(structs.replace(request, on_reasoning=None), bool(on_text), bool(on_reasoning))
+    order = frames.ModelCallRequest(
+        structs.replace(request, on_reasoning=None), bool(on_text), bool(on_reasoning)
+    )
     with contextlib.suppress(ConnectionError):
         await worker.send_bytes(encode(order))
         while (frame := await worker.receive()).type is WSMsgType.BINARY:

@@ -12,8 +12,8 @@ from pathlib import Path
 from websockets.asyncio.client import ClientConnection
 from websockets.exceptions import ConnectionClosed
 
-from kernova_client._link.locate import GatewayAddress
-from kernova_client._link.websocket import open_connection
+from kernova_client._runtime.locate import GatewayAddress
+from kernova_client._runtime.websocket import open_connection
 from kernova_client._wire import socket_address
 from kernova_client.errors import AlreadyRunning, KernovaError, StorageError
 

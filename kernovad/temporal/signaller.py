@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from temporalio.client import Client
@@ -10,6 +10,7 @@ from temporalio.common import Priority, WorkflowIDConflictPolicy
 from temporalio.service import RPCError
 
 from kernova_client.errors import KernovaError
+from kernova_client.protocol.daemon import Problem
 from kernovad.config.settings import EngineSettings
 from kernovad.temporal import connection
 from kernovad.temporal.tickets import Tickets
@@ -72,6 +73,10 @@ class Signaller:
                     log.warning("Temporal did not take %s, so it is sent again: %s", run.workflow_id, error)
                 self._outbox.put_nowait(word)
                 await asyncio.sleep(_CHECK_S)
+
+    def problems(self) -> Iterator[Problem]:
+        if self.problem:
+            yield Problem("engine_stalled", self.problem, "Work goes on by itself once that is mended.")
 
     async def _watch(self, client: Client, tickets: Tickets) -> None:
         while True:

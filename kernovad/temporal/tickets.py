@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from kernova_client.protocol.base import new_id
-from kernovad.temporal.workflow import MODEL_CALL, MOST_OPEN, Agenda, RunRef, TicketRef
+from kernovad.temporal.workflow import MAX_OPEN, MODEL_CALL, Agenda, RunRef, TicketRef
 
 _KEY_CHARS = 100
 
@@ -24,13 +24,13 @@ class _Ticket:
 
 
 @dataclass(eq=False)
-class _Dealings:
+class _WorkflowState:
     """What is open between the home daemon and one workflow."""
 
     run: RunRef
     tickets: list[_Ticket] = field(default_factory=list)
     children: dict[RunRef, None] = field(default_factory=dict)
-    parent: "_Dealings | None" = None
+    parent: "_WorkflowState | None" = None
     execution: str | None = None
     """The workflow execution that last asked for its agenda."""
     is_coming: bool = False
@@ -44,7 +44,7 @@ class Tickets:
         """The steps that no later ticket may overtake."""
         self._signal = signal
         self._tickets: dict[str, _Ticket] = {}
-        self._dealings: dict[RunRef, _Dealings] = {}
+        self._dealings: dict[RunRef, _WorkflowState] = {}
 
     def __bool__(self) -> bool:
         """Whether anything waits on Temporal."""
@@ -95,7 +95,7 @@ class Tickets:
     def summon_child(self, child: RunRef, parent: RunRef) -> None:
         """Have a run's workflow started by its parent's."""
         of_parent = self._with(parent)
-        if len(of_parent.children) >= MOST_OPEN:
+        if len(of_parent.children) >= MAX_OPEN:
             self.summon(child)
             return
         of_child = self._with(child)
@@ -120,7 +120,7 @@ class Tickets:
         untaken = [ticket.ref for ticket in dealings.tickets if not ticket.taker.done()]
         untaken.sort(key=lambda ticket: ticket.name != MODEL_CALL)
         # A workflow must outlast its tickets, or one that closed late would count on it to come.
-        return Agenda(None if dealings.tickets else ending, untaken[:MOST_OPEN], list(dealings.children))
+        return Agenda(None if dealings.tickets else ending, untaken[:MAX_OPEN], list(dealings.children))
 
     def silent(self, seconds: float) -> list[tuple[RunRef, bool]]:
         """The workflows with something open that have long been quiet, and whether each was expected."""
@@ -137,11 +137,11 @@ class Tickets:
             if ticket.ref.name == later.ref.name and not ticket.taker.done():
                 ticket.taker.set_result(None)
 
-    def _with(self, run: RunRef) -> _Dealings:
+    def _with(self, run: RunRef) -> _WorkflowState:
         if run not in self._dealings:
-            self._dealings[run] = _Dealings(run)
+            self._dealings[run] = _WorkflowState(run)
         return self._dealings[run]
 
-    def _forget_if_idle(self, dealings: _Dealings) -> None:
+    def _forget_if_idle(self, dealings: _WorkflowState) -> None:
         if not (dealings.tickets or dealings.children or dealings.is_coming):
             del self._dealings[dealings.run]

@@ -14,8 +14,8 @@ from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 from websockets.asyncio.client import ClientConnection
 from websockets.exceptions import ConnectionClosed
 
-from kernova_client._link.locate import GatewayAddress
-from kernova_client._link.websocket import open_connection
+from kernova_client._runtime.locate import GatewayAddress
+from kernova_client._runtime.websocket import open_connection
 from kernova_client._wire import encode, failure_of
 from kernova_client.errors import (
     ConfigError,
@@ -124,7 +124,7 @@ class Worker:
         # The home daemon hangs up on a ticket that is void, and on a call whose run is cancelled.
         with contextlib.suppress(ConnectionClosed):
             async with home:
-                order = msgspec.json.decode(await home.recv(), type=frames.Order)
+                order = msgspec.json.decode(await home.recv(), type=frames.ModelCallRequest)
                 reports = asyncio.Queue[bytes]()
                 tasks = [
                     asyncio.create_task(self._carry_out(order, reports)),
@@ -136,7 +136,7 @@ class Worker:
                     for task in tasks:
                         task.cancel()
 
-    async def _carry_out(self, order: frames.Order, reports: asyncio.Queue[bytes]) -> None:
+    async def _carry_out(self, order: frames.ModelCallRequest, reports: asyncio.Queue[bytes]) -> None:
         """Reports are encoded here, so that one which cannot be fails the call."""
 
         def write(text: str) -> None:

@@ -19,7 +19,7 @@ WAKE = "wake"
 AGENDA = "agenda"
 MODEL_CALL = "model.request"
 
-MOST_OPEN = 900
+MAX_OPEN = 900
 """Temporal allows a workflow 2,000 open activities and as many children. A step may add a model call."""
 
 HEARTBEAT_S = 2
@@ -96,11 +96,11 @@ class RunWorkflow:
         """A new history cuts off the model calls that are open, so it waits for a gap, as long as it can."""
         info = workflow.info()
         is_long = info.get_current_history_length() > _LONG_HISTORY and not self._activities
-        return is_long or info.is_continue_as_new_suggested() or len(self._children) > MOST_OPEN
+        return is_long or info.is_continue_as_new_suggested() or len(self._children) > MAX_OPEN
 
     def _schedule(self, ticket: TicketRef) -> None:
         is_model_call = ticket.name == MODEL_CALL
-        if ticket.id in self._activities or (len(self._activities) >= MOST_OPEN and not is_model_call):
+        if ticket.id in self._activities or (len(self._activities) >= MAX_OPEN and not is_model_call):
             return
 
         def ended(activity: asyncio.Future[Any]) -> None:

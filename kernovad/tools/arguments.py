@@ -10,7 +10,7 @@ import msgspec
 from kernova_client.errors import InvalidParams, ToolInputValidationError
 from kernovad.store import dump, load
 
-_MOST_ERRORS = 10
+_MAX_ERRORS = 10
 _MESSAGE_CHARS = 300
 
 
@@ -37,7 +37,7 @@ def parse_arguments(text: str, schema: dict[str, Any]) -> dict[str, Any]:
     """The arguments, or an error that tells a model how to mend them. No text at all means none."""
     try:
         arguments = msgspec.json.decode(text.strip() or "{}", type=dict[str, Any])
-        found = list(itertools.islice(_validator(dump(schema)).iter_errors(arguments), _MOST_ERRORS))
+        found = list(itertools.islice(_validator(dump(schema)).iter_errors(arguments), _MAX_ERRORS))
     except (ValueError, msgspec.DecodeError, RecursionError) as error:
         message = f"The arguments are not a valid JSON object ({error}). The tool did not run."
         raise ToolInputValidationError(message, schema=schema, errors=[]) from None

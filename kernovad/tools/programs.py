@@ -1,14 +1,14 @@
 """One use of a tool, from any program: the call, and the approvals before and after it."""
 
-import itertools
-from typing import Any, Literal, cast
+from typing import Any, cast
 
 from msgspec import Struct, json, structs
 
-from kernova_client.errors import OutcomeUnknown
 from kernova_client.protocol.base import Failure, Value
-from kernovad.approvals.programs import Decision, await_decision
-from kernovad.engine import Context, Step, StepFailed
+from kernova_client.protocol.messages import Attachment
+from kernovad.approvals.at_most_once import PendingApproval, SideEffect, at_most_once, attempt_keys
+from kernovad.approvals.programs import Decision
+from kernovad.engine import Context, Step
 from kernovad.kinds.tool import ToolInput, ToolOutput
 
 
@@ -33,6 +33,7 @@ class ToolResult(Value, tag="result", omit_defaults=True):
 
     output: Any = None
     error: Failure | None = None
+    attachments: list[Attachment] = []
 
     @property
     def text(self) -> str:
@@ -41,29 +42,15 @@ class ToolResult(Value, tag="result", omit_defaults=True):
         return self.output if isinstance(self.output, str) else json.encode(self.output).decode()
 
 
-class Held(Value, tag="held"):
-    approval_id: str
-    about: Literal["permission", "doubt"]
+def _approved(use: ToolUse, decision: Decision) -> ToolUse:
+    arguments = use.arguments if decision.arguments is None else json.encode(decision.arguments).decode()
+    return structs.replace(use, approved=True, arguments=arguments)
 
 
-class Doubt(Struct, frozen=True):
-    use: ToolUse
-    key: str
-    cause: str
-
-
-class Verdict(Struct, frozen=True):
-    use: ToolUse
-    key: str
-    held: Held
-    decision: Decision
-
-
-Attempt = ToolResult | Held
+Attempt = ToolResult | PendingApproval
 
 CALL: Step[ToolUse, Attempt] = Step("tool.call", ToolUse, cast(Any, Attempt))
-QUESTION: Step[Doubt, Attempt] = Step("tool.question", Doubt, cast(Any, Attempt))
-SETTLE = Step("tool.settle", Verdict, ToolResult)
+TOOL_CALL: SideEffect[ToolUse, ToolResult] = SideEffect.declare(CALL, ToolResult, _approved)
 OFFER = Step("tool.offer", str, str)
 
 
@@ -76,35 +63,11 @@ async def invoke_tool(ctx: Context, input: ToolInput) -> ToolOutput:
         dry_run=input.dry_run,
         whole=True,
     )
-    _, result = await _see_through(ctx, "tool", use)
-    return ToolOutput(result.output, result.error)
+    _, result = await at_most_once(ctx, TOOL_CALL, use, attempt_keys("tool"))
+    return ToolOutput(result.output, result.error, result.attachments)
 
 
 async def use_tool(ctx: Context, key: str, use: ToolUse) -> str:
     """Take a call to its end, and return the key under which its `ToolResult` is recorded."""
-    result_key, _ = await _see_through(ctx, key, use)
+    result_key, _ = await at_most_once(ctx, TOOL_CALL, use, attempt_keys(key))
     return result_key
-
-
-async def _see_through(ctx: Context, key: str, use: ToolUse) -> tuple[str, ToolResult]:
-    for round in itertools.count():
-        call_key = result_key = f"{key}:{round}" if round else key
-        try:
-            attempt = await ctx.step(call_key, CALL, use)
-        except StepFailed as failed:
-            if failed.failure.code != OutcomeUnknown.code:
-                raise
-            result_key = f"{call_key}:unknown"
-            attempt = await ctx.step(result_key, QUESTION, Doubt(use, call_key, failed.failure.message))
-        if isinstance(attempt, ToolResult):
-            result = attempt
-            break
-
-        decision = await await_decision(ctx, attempt.approval_id)
-        if decision.status != "approved":
-            result_key = f"{call_key}:settle"
-            result = await ctx.step(result_key, SETTLE, Verdict(use, call_key, attempt, decision))
-            break
-        arguments = use.arguments if decision.arguments is None else json.encode(decision.arguments).decode()
-        use = structs.replace(use, approved=True, arguments=arguments)
-    return result_key, result

@@ -22,8 +22,8 @@ READ_SKILL = "read_skill"
 _MAIN_FILE = "SKILL.md"
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 _DESCRIPTION_CHARS = 1024
-_MOST_IN_PROMPT = 50
-_MOST_FILES = 200
+_MAX_IN_PROMPT = 50
+_MAX_FILES = 200
 
 
 class _Loaded(NamedTuple):
@@ -62,9 +62,9 @@ class Skills:
         usable = [skill for skill, _ in self._loaded.values() if not skill.problem]
         if READ_SKILL not in tools or not usable:
             return ""
-        lines = [f"- {skill.name}: {skill.description}" for skill in usable[:_MOST_IN_PROMPT]]
-        if len(usable) > _MOST_IN_PROMPT:
-            lines.append(f"There are {len(usable) - _MOST_IN_PROMPT} more, which discover_skills finds.")
+        lines = [f"- {skill.name}: {skill.description}" for skill in usable[:_MAX_IN_PROMPT]]
+        if len(usable) > _MAX_IN_PROMPT:
+            lines.append(f"There are {len(usable) - _MAX_IN_PROMPT} more, which discover_skills finds.")
         return "\n".join([f"Skills. Before a task that one covers, load it with {READ_SKILL}:", *lines])
 
     def _scan(self) -> dict[str, _Loaded]:
@@ -140,7 +140,7 @@ def _open(skill: Skill, content: str, file: str | None) -> SkillText:
         _printable(str(path)) for path in inside if "/." not in f"/{path}" and str(path) != _MAIN_FILE
     )
     text = read_text(Folder(root), file) if file else content
-    return SkillText(skill.name, skill.description, text, files[:_MOST_FILES])
+    return SkillText(skill.name, skill.description, text, files[:_MAX_FILES])
 
 
 def _printable(text: str) -> str:

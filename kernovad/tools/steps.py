@@ -4,51 +4,49 @@ import hashlib
 from typing import Any
 
 import msgspec
+from msgspec import structs
 
 from kernova_client._wire import failure_of
-from kernova_client.errors import KernovaError, NotFound, OutcomeUnknown, ToolDenied, ToolInputValidationError
-from kernovad import approvals
-from kernovad.approvals.table import in_doubt
+from kernova_client.errors import (
+    HandlerFailed,
+    KernovaError,
+    NotFound,
+    OutcomeUnknown,
+    ToolDenied,
+    ToolInputValidationError,
+)
+from kernova_client.protocol.messages import TOOL_ATTACHMENTS, Attachments
+from kernovad import approvals, attachments
+from kernovad.approvals.at_most_once import PendingApproval, Unapproved, UnknownOutcome
+from kernovad.approvals.table import has_unknown_outcome
 from kernovad.config import Settings
 from kernovad.definitions import pin
-from kernovad.engine import Effect, Engine, Run, StepCall, announce
-from kernovad.handlers import Invoker, Outcome, late_outcome
+from kernovad.engine import Effect, Engine, Run, StepCall, emit_event
+from kernovad.handlers import Outcome
 from kernovad.kinds import preview
 from kernovad.kinds.tool import TOOL
-from kernovad.memory import turns
 from kernovad.store import Store, Tx, load
 from kernovad.tools.arguments import parse_arguments
 from kernovad.tools.policy import matches, names_of, permits
-from kernovad.tools.programs import (
-    CALL,
-    OFFER,
-    QUESTION,
-    SETTLE,
-    Attempt,
-    Doubt,
-    Held,
-    ToolResult,
-    ToolUse,
-    Verdict,
-    invoke_tool,
-)
+from kernovad.tools.programs import CALL, OFFER, TOOL_CALL, Attempt, ToolResult, ToolUse, invoke_tool
 from kernovad.tools.source import Call, Commit, Scope
 from kernovad.tools.toolbox import Toolbox
 
 
 class ToolSteps:
-    def __init__(self, store: Store, toolbox: Toolbox, settings: Settings) -> None:
+    def __init__(
+        self, store: Store, toolbox: Toolbox, settings: Settings, request_approval: approvals.Requester
+    ) -> None:
         self._db = store.reader
         self._toolbox = toolbox
         self._settings = settings
+        self._request_approval = request_approval
 
-    def bind(self, engine: Engine, invoker: Invoker) -> None:
-        engine.bind(CALL, self._call)
-        engine.bind(QUESTION, self._question)
-        engine.bind(SETTLE, self._settle)
-        engine.bind(OFFER, self._offer)
+    def bind(self, engine: Engine) -> None:
         engine.bind_program(TOOL, invoke_tool)
-        invoker.on_late.append(_late_result)
+        engine.bind(OFFER, self._offer)
+        engine.bind(CALL, self._call)
+        TOOL_CALL.bind(engine, request_approval=self._ask_about_unknown, settle=self._settle)
 
     async def _offer(self, step: StepCall, name: str) -> Effect[str]:
         await self._toolbox.ready([name])
@@ -67,25 +65,27 @@ class ToolSteps:
             arguments = parse_arguments(use.arguments, call.tool.parameters)
             # A call that has gone out is past refusing: what is left is to learn what came of it.
             if step.begun(object) is None and (reason := await self._admit(call, arguments)):
-                return lambda tx: self._hold(tx, step.run, step.key, use, reason, _PROMPTS[reason])
+                return lambda tx: PendingApproval(
+                    self._ask(tx, step.run, step.key, use, reason, _PROMPTS[reason]), "permission"
+                )
         except KernovaError as error:
             refusal = ToolResult(error=failure_of(error))
-            return lambda tx: self._record(tx, step, step.key, use, refusal)
+            return lambda tx: self._record(tx, step.run, step.key, use, refusal)
 
-        def announce_call(tx: Tx) -> None:
+        def emit_call(tx: Tx) -> None:
             called = {"tool": use.name, "callId": step.call_id, "arguments": arguments}
-            announce(tx, step.run, "tool.called", called | {"dryRun": True} if use.dry_run else called)
+            emit_event(tx, step.run, "tool.called", called | {"dryRun": True} if use.dry_run else called)
 
         if step.begun(object) is None:
-            step.on_begin(announce_call)
+            step.on_begin(emit_call)
         outcome = await self._make(call, arguments)
 
         def record(tx: Tx) -> Attempt:
             # A call with no side effect to guard costs one commit, which holds both its events.
             if step.begun(object) is None:
-                announce_call(tx)
+                emit_call(tx)
             result = _commit(tx, outcome) if isinstance(outcome, Commit) else outcome
-            return self._record(tx, step, step.key, use, result)
+            return self._record(tx, step.run, step.key, use, result)
 
         return record
 
@@ -98,23 +98,21 @@ class ToolSteps:
             raise
         except KernovaError as error:
             return ToolResult(error=failure_of(error))
-        return output if isinstance(output, Commit) else ToolResult(output)
+        return output if isinstance(output, Commit) else _result_of(output)
 
-    async def _question(self, call: StepCall, doubt: Doubt) -> Effect[Attempt]:
-        def question(tx: Tx) -> Attempt:
-            if late := _known_result(late_outcome(tx, call.run.id, doubt.key)):
-                return self._record(tx, call, doubt.key, doubt.use, late)
-            prompt = f"may or may not have taken effect. {doubt.cause} Approve to run it again."
-            return self._hold(tx, call.run, doubt.key, doubt.use, OutcomeUnknown.code, prompt)
+    def _ask_about_unknown(self, tx: Tx, run: Run, unknown: UnknownOutcome[ToolUse]) -> str:
+        prompt = f"may or may not have taken effect. {unknown.cause} Approve to run it again."
+        return self._ask(tx, run, unknown.key, unknown.args, OutcomeUnknown.code, prompt)
 
-        return question
-
-    async def _settle(self, call: StepCall, verdict: Verdict) -> Effect[ToolResult]:
-        def settle(tx: Tx) -> ToolResult:
-            late = _known_result(late_outcome(tx, call.run.id, verdict.key))
-            return self._record(tx, call, verdict.key, verdict.use, late or _refusal(verdict))
-
-        return settle
+    def _settle(self, tx: Tx, run: Run, unapproved: Unapproved[ToolUse], late: Outcome | None) -> ToolResult:
+        result = (
+            _refusal(unapproved)
+            if late is None
+            else ToolResult(error=late.error)
+            if late.error
+            else _result_of(late.output)
+        )
+        return self._record(tx, run, unapproved.key, unapproved.args, result)
 
     def _choose(self, step: StepCall, use: ToolUse) -> Call:
         tools = self._toolbox.offered(self._db, step.run, use.toolset, use.thread_id)
@@ -140,12 +138,12 @@ class ToolSteps:
             raise ToolDenied(f"The tool policy does not allow `{tool.name}`.")
         if use.approved or use.dry_run:
             return None
-        if not tool.idempotent and in_doubt(self._db, _subject(run, use, arguments)):
+        if not tool.idempotent and has_unknown_outcome(self._db, _subject(run, use, arguments)):
             return "repeats_unknown"
         listed = any(matches(self._settings.approvals.required, name) for name in names_of(current))
         return "requires_approval" if listed or tool.requires_approval or current.requires_approval else None
 
-    def _hold(self, tx: Tx, run: Run, key: str, use: ToolUse, reason: str, prompt: str) -> Held:
+    def _ask(self, tx: Tx, run: Run, key: str, use: ToolUse, reason: str, prompt: str) -> str:
         arguments = load(use.arguments.strip() or "{}", dict[str, Any])
         question = approvals.Question(
             step_key=key,
@@ -156,27 +154,27 @@ class ToolSteps:
             timeout_ms=self._settings.approvals.timeout_ms,
             subject=_subject(run, use, arguments),
         )
-        # A person may take a day to answer, and the thread's later asks should not wait for that.
-        turns.leave(tx, run.id)
-        return Held(
-            approvals.request(tx, run, question), "doubt" if reason == OutcomeUnknown.code else "permission"
-        )
+        return self._request_approval(tx, run, question)
 
-    def _record(self, tx: Tx, call: StepCall, key: str, use: ToolUse, result: ToolResult) -> ToolResult:
+    def _record(self, tx: Tx, run: Run, key: str, use: ToolUse, result: ToolResult) -> ToolResult:
+        if result.attachments:
+            result = structs.replace(result, attachments=attachments.store(tx, run.owner, result.attachments))
+            attachments.keep(tx, run.owner, result.attachments, run_id=run.id)
+
         text, limit = result.text, self._settings.limits.tool_result_chars
         if len(text) > limit and not use.whole:
             cut = f"{text[:limit]}\n[Cut: this is the first {limit} of {len(text)} characters.]"
-            result = (
-                ToolResult(error=msgspec.structs.replace(result.error, message=cut))
-                if result.error
-                else ToolResult(cut)
-            )
-        data = {"tool": use.name, "callId": f"{call.run.id}#{key}"}
+            if result.error:
+                result = ToolResult(error=structs.replace(result.error, message=cut))
+            else:
+                result = structs.replace(result, output=cut)
+
+        data = {"tool": use.name, "callId": f"{run.id}#{key}"}
         if result.error:
             error = {"code": result.error.code, "message": preview(result.error.message)}
-            announce(tx, call.run, "tool.failed", data | {"error": error})
+            emit_event(tx, run, "tool.failed", data | {"error": error})
         else:
-            announce(tx, call.run, "tool.completed", data | {"output": preview(text)})
+            emit_event(tx, run, "tool.completed", data | {"output": preview(text)})
         return result
 
 
@@ -204,22 +202,27 @@ def _subject(run: Run, use: ToolUse, arguments: dict[str, Any]) -> bytes:
     return hashlib.sha256(call).digest()[:16]
 
 
-def _known_result(late: Outcome | None) -> ToolResult | None:
-    return ToolResult(late.output, late.error) if late and not late.interrupted else None
+def _result_of(output: Any) -> ToolResult:
+    """What a tool returned, with its files taken out of their envelope."""
+    if not (isinstance(output, dict) and TOOL_ATTACHMENTS in output):
+        return ToolResult(output)
+    try:
+        files = msgspec.convert(output[TOOL_ATTACHMENTS], Attachments)
+    except msgspec.ValidationError as error:
+        return ToolResult(
+            error=failure_of(HandlerFailed(f"It ran, but its attachments cannot be used: {error}."))
+        )
+    return ToolResult(output.get("output"), attachments=files)
 
 
-def _refusal(verdict: Verdict) -> ToolResult:
-    decision = verdict.decision
-    said = f" The approver said: {decision.reason}" if decision.reason else ""
+def _refusal(unapproved: Unapproved[ToolUse]) -> ToolResult:
+    decision = unapproved.decision
+    said = f" The approver said: {decision.reason}" if decision and decision.reason else ""
     error: KernovaError
-    if verdict.held.about == "doubt":
+    if unapproved.was_attempted:
         error = OutcomeUnknown(f"The outcome is unknown: nobody knows whether this call took effect.{said}")
-    elif decision.status == "expired":
+    elif decision and decision.status == "expired":
         error = ToolDenied("The approval expired before anyone answered, so the tool did not run.")
     else:
         error = ToolDenied(f"The call was denied, so the tool did not run.{said}")
     return ToolResult(error=failure_of(error))
-
-
-def _late_result(tx: Tx, run: Run, key: str, _outcome: Outcome) -> None:
-    approvals.resolve(tx, run.id, key)

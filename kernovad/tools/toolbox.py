@@ -1,6 +1,6 @@
 """The tools on offer to a run."""
 
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 
 from kernova_client.built_ins import AGENT_TOOLS, DEFAULT_BUILT_IN_TOOLS, UNSAFE_BUILT_IN_TOOLS
 from kernova_client.errors import NotFound
@@ -13,25 +13,36 @@ from kernovad.tools.clients import TOOLS
 from kernovad.tools.policy import PolicySource, matches, permits
 from kernovad.tools.source import Scope, ToolSource
 
+Preparation = Callable[[Sequence[str] | None], Awaitable[object]]
+"""Is given an agent's `tools`, and returns when what a source knows of them is up to date."""
+
+TransientTools = Callable[[Reader, Run, str | None, list[Tool]], list[Tool]]
+"""Gives the tools that come and go in one conversation, for a run, its thread and its other tools."""
+
 
 class Toolbox:
-    def __init__(self, policy: ToolPolicy) -> None:
-        self.sources: dict[str, ToolSource] = {}
-        self.policy_sources: list[PolicySource] = [lambda _db, _run: [policy]]
-        self.preparations: list[Callable[[Sequence[str] | None], Awaitable[object]]] = []
-        """Each is given an agent's `tools`, and returns when what it knows of them is up to date."""
-        self.makers: dict[str, ToolSource] = {}
-        """By the name of a tool that makes tools, the source that holds them."""
-        self.passing: dict[str, Callable[[Reader, Run, str | None, list[Tool]], list[Tool]]] = {}
-        """By source, the tools that come and go in one conversation, given its thread and its other tools."""
+    def __init__(
+        self,
+        *,
+        sources: Sequence[ToolSource],
+        policy_sources: Sequence[PolicySource],
+        preparations: Sequence[Preparation],
+        makers: Mapping[str, ToolSource],
+        transient: Mapping[str, TransientTools],
+    ) -> None:
+        """Where two sources have a tool of one name, the first wins.
 
-    def add(self, source: ToolSource) -> None:
-        """Where two sources have one name, the one added first wins."""
-        self.sources[source.name] = source
+        `makers` gives, for each tool that makes tools, the source that holds them. `transient` goes by source.
+        """
+        self.sources = {source.name: source for source in sources}
+        self._policy_sources = policy_sources
+        self._preparations = preparations
+        self._makers = makers
+        self._transient = transient
 
     async def ready(self, names: Sequence[str] | None) -> None:
         """Await this before `offer`, so that an MCP server which is still starting is not left out."""
-        for prepare in self.preparations:
+        for prepare in self._preparations:
             await prepare(names)
 
     def offer(self, db: Reader, run: Run, names: Sequence[str] | None) -> list[Tool]:
@@ -47,14 +58,14 @@ class Toolbox:
         """What a run was offered at its start; and those that were made, or that processes have, by now."""
         tools = pinned(db, toolset, list[Tool])
         names = {tool.name for tool in tools}
-        for maker in self.makers.keys() & names:
-            source = self.makers[maker]
+        for maker in self._makers.keys() & names:
+            source = self._makers[maker]
             made = [tool for tool in source.tools(db, Scope.of(run)) if tool.acts_as in names]
             others = [tool for tool in tools if tool.source != source.name]
             tools = _first_of_each_name([*others, *self._permitted(db, run, made), *tools])
-        for source_tools in self.passing.values():
-            if passing := source_tools(db, run, thread_id, tools):
-                tools = _first_of_each_name([*tools, *self._permitted(db, run, passing)])
+        for source_tools in self._transient.values():
+            if transient := source_tools(db, run, thread_id, tools):
+                tools = _first_of_each_name([*tools, *self._permitted(db, run, transient)])
         return tools
 
     def visible(self, db: Reader, scope: Scope) -> list[Tool]:
@@ -72,8 +83,8 @@ class Toolbox:
         return elsewhere.value if elsewhere else None
 
     def current(self, db: Reader, run: Run, tool: Tool) -> Tool | None:
-        """A tool that was offered, as it is now. One that passes was looked up a moment ago."""
-        if tool.source in self.passing:
+        """A tool that was offered, as it is now. A transient one was looked up a moment ago."""
+        if tool.source in self._transient:
             return tool
         return self.sources[tool.source].find(db, Scope(tool.app or run.app, run.owner), tool.name)
 
@@ -83,7 +94,7 @@ class Toolbox:
         raise NotFound(f"There is no tool named `{name}`. {_hint(name)}")
 
     def policies(self, db: Reader, run: Run) -> list[ToolPolicy]:
-        return [policy for source in self.policy_sources for policy in source(db, run)]
+        return [policy for source in self._policy_sources for policy in source(db, run)]
 
     def _named(self, db: Reader, scope: Scope, name: str) -> list[Tool]:
         if "*" in name:

@@ -13,7 +13,7 @@ from kernova_client._terminal import plain
 from kernovad.tui.text import Line, counted
 
 # Breaking at spaces is slow, and a line as long as this is not prose.
-_LONGEST_PROSE = 4000
+_MAX_PROSE = 4000
 
 SCROLL_KEYS = [
     Binding("j", "scroll_down", show=False),
@@ -101,7 +101,7 @@ class Pane(Lines):
             yield from body.wrap(self.app.console, width, overflow="fold")
             return
         for part in plain(body).expandtabs(4).split("\n"):
-            if len(part) > _LONGEST_PROSE:
+            if len(part) > _MAX_PROSE:
                 yield from chop_cells(part, width)
             elif cell_len(part) > width:
                 yield from (each.plain for each in Text(part).wrap(self.app.console, width, overflow="fold"))

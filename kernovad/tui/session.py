@@ -7,14 +7,14 @@ from collections.abc import Awaitable, Callable
 from typing import NoReturn
 
 from kernova_client import Kernova
-from kernova_client._app.subscribing import Subscription
+from kernova_client._runtime.subscriptions import Subscription
 from kernova_client.errors import DaemonUnavailable, KernovaError
 from kernova_client.protocol import daemon, intents
 from kernova_client.protocol.events import Event
-from kernovad.tui.pulse import Pulse
+from kernovad.tui.activity import Activity
 
 _EVENTS_FOR_SPARKLINE = 5000
-_SHORTEST_PAUSE_S = 0.1
+_MIN_PAUSE_S = 0.1
 
 
 class Refresher:
@@ -33,7 +33,7 @@ class Refresher:
             self._asked.clear()
             began = time.monotonic()
             await self._work()
-            await asyncio.sleep(min(max(_SHORTEST_PAUSE_S, 2 * (time.monotonic() - began)), 1))
+            await asyncio.sleep(min(max(_MIN_PAUSE_S, 2 * (time.monotonic() - began)), 1))
 
 
 class Session:
@@ -44,29 +44,29 @@ class Session:
         """Why the daemon refused to give its status."""
         self.notice: daemon.Notice | None = None
         """The progress of a download, while it lasts."""
-        self.pulse = Pulse()
+        self.activity = Activity()
         self.asked: set[str] = set()
         """The runs that this dashboard has started."""
         self.on_event: list[Callable[[Event], object]] = []
         self.on_status: list[Callable[[], object]] = []
         self.on_connect: list[Callable[[], object]] = []
         self.refresher = Refresher(self._read_status)
-        self._client = client
-        self._link = client._link
+        self._client = client._client
+        self._connection = client._client.connection
         self._subscription: Subscription | None = None
         self._streams: dict[str, Callable[[intents.Token], object]] = {}
-        self._link.listen(daemon.NOTICE, self._noticed)
-        self._link.listen(intents.TOKEN, self._token_received)
+        self._connection.listen(daemon.NOTICE, self._noticed)
+        self._connection.listen(intents.TOKEN, self._token_received)
         # Ahead of the client's own resumption: after a restore, the old cursor means nothing.
-        self._link.on_reconnect.insert(0, self._reconnected)
+        self._connection.on_reconnect.insert(0, self._reconnected)
 
     @property
     def online(self) -> bool:
-        return self._link.wire is not None
+        return self._connection.wire is not None
 
     async def stream(
         self,
-        ask: intents.Ask,
+        ask: intents.Stream,
         on_token: Callable[[intents.Token], object],
         on_thinking: Callable[[Event], object],
     ) -> intents.AskResult:
@@ -83,7 +83,7 @@ class Session:
         try:
             while True:
                 with contextlib.suppress(DaemonUnavailable):
-                    return await self._client._call(intents.STREAM, ask)
+                    return await self._client.call(intents.STREAM, ask)
                 await asyncio.sleep(1)
         finally:
             del self._streams[run_id]
@@ -94,7 +94,7 @@ class Session:
             if self._subscription is None:
                 await self._follow()
             self.status, self.trouble = await self.kernel.daemon.status(), None
-            self.pulse.sample(sum(self.status.runs.values()))
+            self.activity.sample(sum(self.status.runs.values()))
         except KernovaError as error:
             self.trouble = None if isinstance(error, DaemonUnavailable) else error.message
         for listener in self.on_status:
@@ -102,14 +102,14 @@ class Session:
 
     async def _follow(self) -> None:
         recent = await self.kernel.events.list(newest_first=True, limit=_EVENTS_FOR_SPARKLINE)
-        self.pulse.recount(recent.items, whole=recent.next_cursor is None)
+        self.activity.recount(recent.items, whole=recent.next_cursor is None)
         after = recent.items[0].seq if recent.items else None
         self._subscription = await self.kernel.events.subscribe("*", self._heard, after=after)
         for listener in self.on_connect:
             listener()
 
     async def _heard(self, event: Event) -> None:
-        self.pulse.hear(event)
+        self.activity.hear(event)
         self.refresher.ask()
         for listener in self.on_event:
             listener(event)

@@ -25,7 +25,7 @@ from kernovad.tui.text import MUTED
 # `List<T>` stays text, and no entity turns into a character that `plain` would have escaped.
 _PARSER = MarkdownIt("js-default").disable("entity")
 # An answer is parsed whole for each frame, so past this it is shown as it was written.
-_LONGEST_MARKDOWN = 50_000
+_MAX_MARKDOWN = 50_000
 _PIECES_KEPT = 20_000
 _MARGINS = {
     "user": Segment("▌ ", Style(color="blue")),
@@ -85,7 +85,7 @@ class Transcript(Lines):
         if isinstance(part.body, Text):
             return self._lines(part.kind, part.body)
         strips: list[Strip] = []
-        if part.kind == "answer" and len(part.body) <= _LONGEST_MARKDOWN:
+        if part.kind == "answer" and len(part.body) <= _MAX_MARKDOWN:
             for source, tokens in _blocks(part.body):
                 strips += [*self._once(source, partial(self._draw_block, tokens)), Strip([])]
             return strips[:-1]

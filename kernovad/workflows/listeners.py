@@ -12,15 +12,17 @@ from msgspec import Struct
 
 from kernova_client.protocol.events import Event
 from kernovad.engine import Effect, Run, signal
-from kernovad.events import Feed, filters, log
+from kernovad.events import EventFeed, filters, log
+from kernovad.events.cursor import Cursor
 from kernovad.store import Reader, Store, Tx, dump, load
 
-_STRIDE = 256
+_BATCH_SIZE = 256
 # Reading past events that nobody wants is not worth a commit, until a restart would have this many to reread.
+_CURSOR = Cursor("listeners")
 _UNSAVED_EVENTS = 10_000
 
 
-class Interest(Struct, frozen=True):
+class EventFilter(Struct, frozen=True):
     pattern: str
     filter: dict[str, Any]
     after: int | None
@@ -38,13 +40,13 @@ def remove(tx: Tx, listener: int) -> None:
 
 
 class Listeners:
-    def __init__(self, store: Store, feed: Feed) -> None:
+    def __init__(self, store: Store, feed: EventFeed) -> None:
         self._store = store
         self._feed = feed
         self._shapes = _shapes(store.reader)
         self._position = self._saved = _unread_after(store.reader, feed.head)
 
-    async def listen(self, run: Run, interest: Interest) -> Effect[int]:
+    async def listen(self, run: Run, interest: EventFilter) -> Effect[int]:
         """A step's body. Its result names the wait, through `wait_key`, that the event will answer."""
         searched = self._feed.head
         after = searched if interest.after is None else interest.after
@@ -75,17 +77,17 @@ class Listeners:
             await self._read_on()
 
     async def _read_on(self) -> None:
-        through = min(self._feed.head, self._position + _STRIDE) if self._shapes else self._feed.head
+        through = min(self._feed.head, self._position + _BATCH_SIZE) if self._shapes else self._feed.head
         is_overdue = self._shapes and through - self._saved > _UNSAVED_EVENTS
         if is_overdue or any(self._matches(self._store.reader, through)):
-            await self._store.insist(functools.partial(self._deliver, through=through))
+            await self._store.write_with_retry(functools.partial(self._deliver, through=through))
             self._saved = through
         self._position = through
 
     def _deliver(self, tx: Tx, through: int) -> None:
         for listener, run_id, event in sorted(self._matches(tx, through), key=lambda match: match[2].seq):
             _answer(tx, listener, run_id, event)
-        tx.execute("UPDATE listeners_cursor SET seq = ?", (through,))
+        _CURSOR.save(tx, through)
         sql = "SELECT 1 FROM listeners WHERE pattern = ? AND path = ? LIMIT 1"
         gone = {shape for shape in self._shapes if not tx.one(sql, shape)}
         tx.after_commit(lambda: self._shapes.difference_update(gone))
@@ -109,9 +111,9 @@ def _answer(tx: Tx, listener: int, run_id: str, event: Event) -> None:
     remove(tx, listener)
 
 
-def _first(db: Reader, owner: str, interest: Interest, after: int, through: int) -> Event | None:
-    for start in range(after, through, _STRIDE):
-        for event in log.between(db, start, min(start + _STRIDE, through), interest.pattern, None):
+def _first(db: Reader, owner: str, interest: EventFilter, after: int, through: int) -> Event | None:
+    for start in range(after, through, _BATCH_SIZE):
+        for event in log.between(db, start, min(start + _BATCH_SIZE, through), interest.pattern, None):
             is_open = event.owner in (None, owner) and event.seq not in interest.taken
             if is_open and filters.passes(event.data, interest.filter):
                 return event
@@ -135,5 +137,5 @@ def _shapes(db: Reader) -> set[tuple[str, str]]:
 
 
 def _unread_after(db: Reader, head: int) -> int:
-    sql = "SELECT max(seq, coalesce((SELECT min(after) FROM listeners), ?)) FROM listeners_cursor"
-    return int(db.value(sql, (head,)))
+    earliest = db.value("SELECT coalesce(min(after), ?) FROM listeners", (head,))
+    return max(_CURSOR.position(db) or 0, int(earliest))

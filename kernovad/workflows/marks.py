@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Literal
 
 from kernova_client.protocol.base import Failure, Value
-from kernovad.engine import Effect, Engine, Run, Step, StepCall, announce, runs, steps
+from kernovad.engine import Effect, Engine, Run, Step, StepCall, emit_event, runs, steps
 from kernovad.engine.steps import Record
 from kernovad.kinds import preview
 from kernovad.kinds.workflow import PLAN, WORKFLOW
@@ -29,7 +29,6 @@ MARK = Step("workflow.mark", Mark, Mark)
 
 def bind(engine: Engine) -> None:
     engine.bind(MARK, _mark)
-    engine.endings.on_retry.append(_undo_failure)
 
 
 def among(records: Mapping[str, Record]) -> list[tuple[Record, Mark]]:
@@ -49,13 +48,13 @@ async def _mark(call: StepCall, mark: Mark) -> Effect[Mark]:
         data["output"] = preview(as_text(mark.output))
 
     def record(tx: Tx) -> Mark:
-        announce(tx, call.run, f"{_FAMILIES[call.run.kind]}.step.{mark.status}", data)
+        emit_event(tx, call.run, f"{_FAMILIES[call.run.kind]}.step.{mark.status}", data)
         return mark
 
     return record
 
 
-def _undo_failure(tx: Tx, run: Run) -> None:
+def undo_failure(tx: Tx, run: Run) -> None:
     """The engine forgets one step, but a node's failure is several records, in any number of branches."""
     records = steps.of_run(tx, run.id) if run.kind in _FAMILIES else {}
     marks = among(records)

@@ -19,11 +19,11 @@ from kernovad.engine import Context, StepFailed
 from kernovad.kinds.workflow import WorkflowInput
 from kernovad.workflows import references
 from kernovad.workflows.marks import MARK, Mark
-from kernovad.workflows.parsing import parse
+from kernovad.workflows.parser import parse
 from kernovad.workflows.visit import Node, Scope, Stopped, Visit
 
-_MOST_VISITS = 1000
-_LONGEST_RETRY_MS = 3_600_000
+_MAX_VISITS = 1000
+_MAX_RETRY_MS = 3_600_000
 
 # Another attempt would overrule a person, repeat what may have taken effect, or fail in just the same way.
 _NEVER_RETRIED = {
@@ -81,9 +81,7 @@ class _Interpreter:
                 raise Stopped(_blamed(node, failure), undo)
             if not retrying:
                 return None
-            await self._ctx.sleep(
-                f"{visit.key}:rest", min(node.retry_delay_ms * 2**retries, _LONGEST_RETRY_MS)
-            )
+            await self._ctx.sleep(f"{visit.key}:rest", min(node.retry_delay_ms * 2**retries, _MAX_RETRY_MS))
 
         await self._mark(Mark(node.id, "completed", visit.key, output))
         scope.steps[node.id] = _result("completed", output, None)
@@ -92,8 +90,8 @@ class _Interpreter:
         return visit.jump
 
     async def _arrive(self, node: Node, scope: Scope) -> Visit:
-        if self._visits[node.id] == _MOST_VISITS:
-            error = ChainLimit(f"It has been started {_MOST_VISITS} times. Look for a loop that never ends.")
+        if self._visits[node.id] == _MAX_VISITS:
+            error = ChainLimit(f"It has been started {_MAX_VISITS} times. Look for a loop that never ends.")
             raise Stopped(_blamed(node, failure_of(error)), [])
         self._visits[node.id] += 1
         key = f"{node.id}:{self._visits[node.id]}"

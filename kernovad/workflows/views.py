@@ -11,7 +11,7 @@ from kernovad.engine.steps import Record
 from kernovad.kinds.workflow import WorkflowInput
 from kernovad.store import Reader, load
 from kernovad.workflows import marks
-from kernovad.workflows.parsing import parse, walk
+from kernovad.workflows.parser import parse, walk
 from kernovad.workflows.visit import Node
 
 

@@ -53,11 +53,11 @@ async def test_void_text_raises_and_the_run_carries_on(app, model, kernel, secon
 
 async def test_a_stream_survives_a_lost_connection(app, model):
     reconnected = asyncio.Event()
-    app._link.on_reconnect.append(reconnected.set)
+    app._client.connection.on_reconnect.append(reconnected.set)
     model.script(Chunks("one ", reconnected.wait, "two ", "three"))
     text = ""
     async for token in app.stream("go"):
         if not text:
-            app._link.wire.close()
+            app._client.connection.wire.close()
         text += token
     assert (text, len(model.requests)) == ("one two three", 1)

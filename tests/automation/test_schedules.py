@@ -7,9 +7,8 @@ from aiohttp import web
 
 from kernova_client import InvalidParams, Kernova
 from kernovad import clock
-from kernovad.automation import Registry
 from kernovad.automation.programs import ScheduledCall
-from kernovad.daemon import daemon as daemon_module
+from kernovad.daemon.wiring import automation as wiring
 from kernovad.kinds import Program
 from tests.support.automation import DAY, HOUR, MINUTE, events, firings, goals, moment, outcomes, set_clock
 from tests.support.waiting import eventually, run_in_status
@@ -192,29 +191,30 @@ async def test_a_call_waits_for_its_handler_until_the_schedule_is_removed(daemon
     assert (await kernel.runs.wait(run_id)).status == "cancelled"
 
 
-async def test_an_answer_is_handed_over_for_delivery(daemon, app, kernel):
-    delivered = []
-    daemon.core.parts[Registry].deliver = lambda tx, run, address, text: delivered.append((address, text))
+async def test_an_answer_is_handed_over_for_delivery(app, kernel):
     app.schedule("report", 0, goal="Report", deliver_to="slack:#ops")
     await firings(kernel.schedules, "report", 1)
-    assert delivered == [("slack:#ops", "ok")]
+    (send,) = (await kernel.runs.list(kind="send")).items
+    assert send.input == {"address": "slack:#ops", "content": "ok"}
 
 
 async def test_the_daemons_own_schedules_run_and_stay_out_of_sight(daemon, kernel, monkeypatch):
-    chore = Program("chore", ScheduledCall, str)
+    task = Program("chore", ScheduledCall, str)
 
     async def do_chore(ctx, input):
         return input.name
 
-    def wire(core):
-        core.engine.bind_program(chore, do_chore)
-        core.parts[Registry].schedule("tidy", "@hourly", chore, ScheduledCall(name="up"))
+    def wire(core, features, targets):
+        core.engine.bind_program(task, do_chore)
+        targets.schedule("tidy", "@hourly", task, ScheduledCall(name="up"))
+        return real_wire(core, features, targets)
 
-    monkeypatch.setattr(daemon_module, "FEATURES", (*daemon_module.FEATURES, wire))
+    real_wire = wiring.wire
+    monkeypatch.setattr(wiring, "wire", wire)
     await daemon.restart()
     clock.jump(HOUR)
     (firing,) = await firings(kernel.schedules, "tidy", 1)
     assert (await kernel.runs.get(firing.run_id)).output == "up"
     assert (await kernel.schedules.list()).items == (await kernel.runs.list()).items == []
     assert "tidy" in [each.name for each in (await kernel.schedules.list(app="kernova")).items]
-    assert not any(speaker() for speaker in daemon.core.dormant)
+    assert not any(speaker() for speaker in daemon.features.dormant)

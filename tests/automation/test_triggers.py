@@ -6,8 +6,8 @@ from kernova_client.automation import define_trigger
 from kernova_client.protocol.intents import Ask
 from kernovad import clock
 from kernovad import events as log
-from kernovad.agents.asking import start_ask
-from kernovad.automation import Registry
+from kernovad.agents.requests import start_ask
+from kernovad.automation.triggers import Triggers
 from kernovad.engine import RunOptions, runs, start
 from kernovad.kinds import Program
 from tests.support.automation import HOUR, MINUTE, events, firings, goals, moment, outcomes, set_clock
@@ -141,10 +141,15 @@ async def test_a_bad_trigger_is_refused(app, pattern, options, cause):
 async def test_an_alert_that_a_trigger_and_a_handler_both_route_to_one_agent_is_one_run(daemon, app, kernel):
     await app.agent("devops").trigger("alert", "channel.message.received", goal="Look").ready()
     handling = Program("handling", str, str, lane=lambda _: "held", joins_triggers=True)
+    (triggers,) = [
+        each.__self__
+        for each in daemon.features.services
+        if isinstance(getattr(each, "__self__", None), Triggers)
+    ]
 
     def receive(tx):
         seq = log.append(tx, "channel.message.alerts", {})
-        daemon.core.parts[Registry].fire_triggers(tx, seq)
+        triggers.fire_now(tx, seq)
         handler = runs.require(tx, start(tx, handling, "", RunOptions(app="test", caused_by=seq)))
         return start_ask(tx, Ask(goal="Disk full"), RunOptions(app="test", parent=handler))
 

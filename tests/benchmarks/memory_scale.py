@@ -22,7 +22,7 @@ import apsw
 import numpy as np
 
 from kernova_client import Kernova
-from kernovad.memory.search import matching
+from kernovad.memory.search import matcher
 from tests.benchmarks.locomo import turns_of
 from tests.support.daemons import InProcessDaemon
 
@@ -90,7 +90,7 @@ async def agreement(samples, folder):
             return {(number, entry.id) for number, entries in enumerate(found) for entry in entries}
 
         quick = await answers()
-        matching._EXACT_UP_TO = ENTRIES
+        matcher._EXACT_UP_TO = ENTRIES
         exact = await answers()
     print(
         f"Recall finds {len(quick & exact) / len(exact):.1%} of what it finds when it compares every vector"

@@ -18,7 +18,7 @@ from tests.support.daemons import ROOT
 from tests.support.waiting import eventually
 
 PEERS = ROOT / ".peers"
-_LONGEST_ORDER_S = 600
+_MAX_ORDER_S = 600
 
 
 def install_peers():
@@ -95,7 +95,7 @@ class Script:
         """Return the seconds that the turns took."""
         began = time.perf_counter()
         self._process.stdin.write(f"{kind} {turns} {at_once}\n".encode())
-        if await asyncio.wait_for(self._process.stdout.readline(), _LONGEST_ORDER_S) != b"done\n":
+        if await asyncio.wait_for(self._process.stdout.readline(), _MAX_ORDER_S) != b"done\n":
             raise RuntimeError(f"{self.lane.name} failed.")
         return time.perf_counter() - began
 

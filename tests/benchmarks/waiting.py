@@ -42,7 +42,7 @@ async def warm_daemon(folder, model_url):
             app.agent("adder", tools=[add])
             held.tool("add", execute=lambda _params: 5, requires_approval=True).agent("adder", tools=["add"])
             held.workflow({"id": "gate", "steps": [{"id": "sign-off", "type": "approval"}]})
-            held._notices.muted.add("approval")
+            held._client.notices.muted.add("approval")
             for _ in range(50):
                 await timed_ask(app)
             yield daemon, app, held

@@ -24,7 +24,7 @@ _IMPORTED_ON_DEMAND = [
     "kernovad.automation.timers",
     "kernovad.channels.adapters.webhook",
     "kernovad.gateway.listener",
-    "kernovad.memory.search.matching",
+    "kernovad.memory.search.matcher",
     "kernovad.memory.search.shortlist",
     "kernovad.models.direct",
     "kernovad.server.openai",
@@ -32,7 +32,7 @@ _IMPORTED_ON_DEMAND = [
     "tzlocal",
 ]
 _PAUSE_S = 0.15
-_MOST_OPEN_JOBS = 12
+_MAX_OPEN_JOBS = 12
 
 FORKS = multiprocessing.get_context("forkserver")
 FORKS.set_forkserver_preload([__name__, *_IMPORTED_ON_DEMAND])
@@ -123,7 +123,7 @@ async def connect(site):
 async def _serve_and_load(site, fuse, number, chance, inherited):
     """Start jobs until there have been enough, see them through, and then serve handlers until killed."""
     ledger, app = site.ledger(), await connect(site)
-    ledger.note("connected", pid=os.getpid(), instance=app._link._instance_id)
+    ledger.note("connected", pid=os.getpid(), instance=app._client.connection._instance_id)
     shop.serve_handlers(app, ledger, fuse)
     await app.ready()
 
@@ -136,7 +136,7 @@ async def _serve_and_load(site, fuse, number, chance, inherited):
                 break
             job = f"job-{chance.choice(list(KINDS))}-{number}-{count}"
             jobs = [each for each in jobs if not each.done()]
-            if app._link.wire and len(jobs) < len(inherited) + _MOST_OPEN_JOBS:
+            if app._client.connection.wire and len(jobs) < len(inherited) + _MAX_OPEN_JOBS:
                 ledger.note("begun", job=job, pid=os.getpid())
                 jobs.append(group.create_task(customer.see_through(job)))
     ledger.note("finished", pid=os.getpid())

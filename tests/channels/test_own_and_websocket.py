@@ -66,8 +66,10 @@ async def test_a_send_that_raises_is_repeated_only_if_that_is_safe(app, idempote
 
 async def test_a_worker_runs_only_the_adapter_that_its_token_names(app, kernel):
     for name in ("pager", "other"):
-        await app._link.send_raw("channel.define", {"name": name, "type": "custom", "agent": "assistant"})
-    await app._link.send_raw("handler.withdraw", {})
+        await app._client.connection.send_raw(
+            "channel.define", {"name": name, "type": "custom", "agent": "assistant"}
+        )
+    await app._client.connection.send_raw("handler.withdraw", {})
     token, pager = await new_token(app, "worker", handlers=["channel:pager"]), Pager()
     async with Kernova.create(url=await gateway_url(app, "ws"), token=token) as worker:
         await worker.channel("pager", pager).ready()

@@ -7,7 +7,7 @@ from aiohttp import web
 
 from kernova_client import Conflict, InvalidParams, Kernova, WebhookChannelAdapter, define_channel
 from kernovad import clock
-from kernovad.channels.programs import APOLOGY
+from kernovad.channels.programs import FAILURE_REPLY
 from tests.support.daemons import cli
 from tests.support.gateway import bearer, channel_url, messages, post, runs_of, settled
 from tests.support.model_server import call, then_report
@@ -141,7 +141,7 @@ async def test_a_sender_is_never_told_the_cause_of_a_failure(app, slack, model, 
     app.agent("chat").channel("slack", slack.adapter(), agent=agent)
     await deliver(await channel_url(app, "slack"), event("Hello"))
     await settled(app)
-    assert [each["text"] for each in slack.sent] == [APOLOGY]
+    assert [each["text"] for each in slack.sent] == [FAILURE_REPLY]
 
 
 async def test_a_handler_that_passes_on_a_failed_asks_answer_tells_no_cause_either(app, slack, model):
@@ -152,7 +152,7 @@ async def test_a_handler_that_passes_on_a_failed_asks_answer_tells_no_cause_eith
         await msg.reply((await app.ask(msg.content)).answer)
 
     await deliver(await channel_url(app.channel("slack", slack.adapter()), "slack"), event("Hello"))
-    assert (await slack.message())["text"] == APOLOGY
+    assert (await slack.message())["text"] == FAILURE_REPLY
 
 
 async def test_a_kill_between_sending_and_recording_is_an_unknown_outcome(process, slack):

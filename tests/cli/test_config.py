@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from kernova_client import ConfigError
-from kernovad.config.editing import edit_settings
+from kernovad.config.editor import edit_settings
 from tests.support.daemons import cli
 
 WRITTEN = """\

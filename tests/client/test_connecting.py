@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from kernova_client import ConfigError, DaemonUnavailable, Kernova
-from kernova_client._link.locate import locate
+from kernova_client._runtime.locate import locate
 from kernovad.daemon import lock
 from tests.support.daemons import cli, is_alive, python, script
 from tests.support.model_server import call, then_report
@@ -84,10 +84,10 @@ async def test_a_client_restarts_a_daemon_of_its_own_that_crashed_but_not_one_th
 ):
     async with Kernova.create(reconnect_timeout_ms=300) as app:
         first = await pid_of(app)
-        app._link._patience_s = 60
+        app._client.connection._reconnect_timeout_s = 60
         os.kill(first, signal.SIGKILL)
         assert await pid_of(app) != first
-        app._link._patience_s = 0.3
+        app._client.connection._reconnect_timeout_s = 0.3
         await cli("stop")
         with pytest.raises(DaemonUnavailable):
             await app.ask("anyone?")

@@ -6,7 +6,6 @@ from typing import Annotated
 import msgspec
 import pytest
 
-import kernova_client
 from kernova_client import Ambiguous, Context, InvalidParams, Kernova, agent, tool
 from tests.support.daemons import python
 from tests.support.model_server import call, then_report
@@ -146,8 +145,3 @@ print(*sorted({name.partition(".")[0] for name in set(sys.modules) - before} - s
 """
     _, out, _ = await python("-c", source)
     assert set(out.split()) - {"typing_extensions"} == {"kernova_client", "msgspec"}
-
-
-def test_the_old_names_work_with_a_warning():
-    with pytest.deprecated_call():
-        assert kernova_client.Nexus is Kernova

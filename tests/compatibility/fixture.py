@@ -22,7 +22,6 @@ _MAY_BE_EMPTY = {
     "inbox": "no program drains one",
     "unsettled_restore": "a start empties it",
     "unused_contents": "only retention's hourly pass fills it",
-    "span_cursor": "it needs a collector",
 }
 _NOT_STORED = ("kernova.db*", "kernova.pid", "kernova.sock", "__pycache__", "backup.zip", "replaced-*")
 # These belong to a release or to one start, and not to the data.
@@ -78,7 +77,7 @@ def _lacking(daemon):
         name for (name,) in tables if not db.value(f"SELECT count(*) FROM {name}")
     } - _MAY_BE_EMPTY.keys()
     unfinished = {kind for (kind,) in db.all("SELECT kind FROM runs WHERE ended_at IS NULL")}
-    kinds = daemon.core.engine.endings.programs.keys() - unfinished
+    kinds = daemon.core.engine.finalizer.programs.keys() - unfinished
     return [f"a row of {name}" for name in empty] + [f"an unfinished {kind}" for kind in kinds]
 
 

@@ -12,8 +12,8 @@ from typing import Annotated, Any, Literal, Union, Unpack, get_args, get_origin
 import msgspec
 
 import kernova_client
+from kernova_client._runtime.proxy import Remote
 from kernova_client.kernel import Kernel
-from kernova_client.kernel.proxy import Remote
 from kernova_client.protocol import method_table
 from tests.compatibility.surface import ITSELF, REQUIRED, literal
 

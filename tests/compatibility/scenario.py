@@ -2,8 +2,8 @@
 
 import asyncio
 
-from kernova_client import Kernova, WebhookChannelAdapter, workflow
-from kernovad.backups.restoring import restore
+from kernova_client import Attachment, Kernova, WebhookChannelAdapter, workflow
+from kernovad.backups.restore import restore
 from kernovad.engine.lifecycle import BACKGROUND, FOREGROUND
 from kernovad.handlers import Handler
 from tests.compatibility.office import APP, HOOK_SECRET
@@ -153,6 +153,9 @@ async def _the_past(app, daemon, model):
     await kernel.rag.ingest("# Refunds\n\nThey take five days.", source="policy.md", owner=PAST)
     await app.submit("sign the will", agent="clerk", owner=PAST, thread_id="old", run_id="ask-completed")
     await _approve(app, "ask-completed")
+    await app.thread("filed", PAST).add_message(
+        "user", "Keep this.", attachments=[Attachment("will.txt", b"All to Ann")]
+    )
 
     recipe = {"name": "weather", "description": "Today's.", "kind": "http", "code": "https://example.com/"}
     model.script(call("create_tool", **recipe))

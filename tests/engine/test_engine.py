@@ -67,7 +67,7 @@ class Rig:
         return self.store.write(lambda tx: signal(tx, run_id, key, value))
 
     def change(self, how, run_id):
-        return self.store.write(lambda tx: getattr(self.engine.endings, how)(tx, runs.require(tx, run_id)))
+        return self.store.write(lambda tx: getattr(self.engine.finalizer, how)(tx, runs.require(tx, run_id)))
 
     async def _echo(self, call, text):
         self.made.append(text)

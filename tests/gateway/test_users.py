@@ -1,6 +1,8 @@
 """Every method, called with a user's token. Ada has the token; Bob has the same kinds of data as she has."""
 
+import hashlib
 import json
+from base64 import b64encode
 from types import SimpleNamespace
 
 import pytest
@@ -41,6 +43,9 @@ CASES = {
         secret,
     ),
     "approval.list": case(lambda data: {"runId": data.waiting}, secret),
+    "attachment.get": case(
+        lambda data: {"id": data.attachment}, lambda data: b64encode(data.secret.encode()).decode()
+    ),
     "client.goodbye": case(),
     "client.hello": case(lambda data: {"instanceId": "any", "keepsResults": True}),
     "event.list": case(lambda data: {"runId": data.run}, secret),
@@ -48,6 +53,7 @@ CASES = {
     "event.unsubscribe": case(lambda data: {"subscriptionId": f"of-{data.thread}"}),
     "intent.ask": case(asking, secret),
     "intent.plan": case(lambda data: {"goal": "Plan", "agent": "echo"}),
+    "intent.result": case(lambda data: {"runId": data.run}, secret),
     "intent.stream": case(asking, secret),
     "intent.submit": case(asking),
     "journal.add": case(lambda data: {"content": "Noted", "sessionId": data.session}),
@@ -79,9 +85,11 @@ CASES = {
     "rag.remove": case(lambda data: {"source": data.source}),
     "rpc.discover": case(),
     "run.cancel": case(lambda data: {"runId": data.waiting}, lambda data: "cancelled"),
+    "run.follow": case(lambda data: {"runId": data.run}, secret),
     "run.get": case(lambda data: {"runId": data.run}, secret),
     "run.list": case(shows=secret),
     "run.retry": case(lambda data: {"runId": data.cancelled}, secret),
+    "run.unfollow": case(lambda data: {"followId": "any", "cancelRunId": data.waiting}),
     "run.wait": case(lambda data: {"runId": data.run}, secret),
     "schedule.preview": case(lambda data: {"cron": "0 9 * * *"}),
     "spend.list": case(shows=lambda data: data.owner),
@@ -124,6 +132,9 @@ async def seed(admin, owner, number):
     data.run = (await do("intent.ask", goal=data.secret, agent="echo", threadId=data.thread, key="k"))[
         "runId"
     ]
+    file = {"name": "note.txt", "data": b64encode(data.secret.encode()).decode()}
+    await do("thread.addMessage", threadId=data.thread, role="user", content="See this.", attachments=[file])
+    data.attachment = hashlib.sha256(data.secret.encode()).hexdigest()
     sent = await do("thread.send", threadId=data.thread, content=data.secret, agent="echo")
     await do("run.wait", runId=sent["runId"])
     data.process = (await do("tool.invoke", name="open", arguments={"note": data.secret}))["output"][
@@ -224,7 +235,7 @@ async def test_a_subscription_gives_a_user_only_its_own_events_and_no_notices(ap
     async with raw_socket(app, await new_token(app, "user", owner="ada")) as user:
         assert (await user.call("client.hello"))["pid"] == 0
         await user.call("event.subscribe", after=0)
-        daemon.core.peers.tell_everyone(Notice("model", "Downloading to /home/operator"))
+        daemon.core.peers.broadcast(Notice("model", "Downloading to /home/operator"))
         await app.agent("private").ready()
         for owner in ("bob", "ada"):
             await kernel.events.publish("deploy.done", {}, owner=owner)

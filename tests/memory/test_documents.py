@@ -5,8 +5,8 @@ import pytest
 
 from kernova_client.errors import NotFound
 from kernova_client.protocol.rag import UnreadableDocument
-from kernovad.memory.documents.chunking import chunk
-from kernovad.memory.documents.reading import read
+from kernovad.memory.documents.chunker import chunk
+from kernovad.memory.documents.parser import read
 from tests.support.daemons import cli
 from tests.support.waiting import eventually
 

@@ -117,9 +117,9 @@ async def test_another_embedder_is_noticed_and_text_serves_meanwhile(app, daemon
 async def test_an_embedder_that_hangs_is_waited_for_only_once(app, kernel, server, monkeypatch):
     await app.remember("a dog")
     server.held = "a cat"
-    monkeypatch.setattr(index, "_WRITER_PATIENCE_S", 0.01)
+    monkeypatch.setattr(index, "_WRITER_TIMEOUT_S", 0.01)
     await app.remember("a cat")
-    monkeypatch.setattr(index, "_WRITER_PATIENCE_S", 3600)
+    monkeypatch.setattr(index, "_WRITER_TIMEOUT_S", 3600)
     await app.remember("a bird")
     assert await best(app, "bird") == ["a bird"]
     assert (await kernel.memory.stats()).embedder.state == "down"

@@ -25,14 +25,13 @@ async def test_a_prompt_opens_with_what_is_stable_and_ends_with_memories_and_the
     app, kernel, daemon, model
 ):
     (daemon.data_dir / "constitution.md").write_bytes("\ufeffBe kind.\r\nBe {true}.\r\n".encode())
-    daemon.core.prompt_sections.append(lambda tools: "A section.")
     app.agent("helper", instructions="Be brief.", tools=[])
     await app.remember("The parcel code is 4711")
     await app.remember("Cats purr")
-    await app.ask("What is the parcel code?")
-    await app.ask("Good morning")
+    await app.ask("What is the parcel code?", instructions="In French.")
+    await app.ask("Good morning", instructions="In French.")
     stable, recalled, goal = texts(model.requests[0])
-    assert (stable, goal) == ("Be kind.\nBe {true}.\n\nBe brief.\n\nA section.", "What is the parcel code?")
+    assert (stable, goal) == ("Be kind.\nBe {true}.\n\nBe brief.\n\nIn French.", "What is the parcel code?")
     assert "4711" in recalled and "purr" not in recalled
     assert texts(model.requests[1]) == [stable, "Good morning"]
     assert (await kernel.memory.stats()).entries == 2

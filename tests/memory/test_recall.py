@@ -6,7 +6,7 @@ import pytest
 
 from kernova_client import Kernova
 from kernova_client.errors import Forbidden, NotFound
-from kernovad.memory.search import matching
+from kernovad.memory.search import matcher
 from tests.support.gateway import gateway_url, new_token
 from tests.support.model_server import call, then_report
 from tests.support.waiting import pending_approval
@@ -96,9 +96,9 @@ async def test_a_large_space_gives_what_the_exact_search_gives(app, kernel, monk
         return [[entry.id for entry in entries] for entries in found]
 
     exact = await answers()
-    monkeypatch.setattr(matching, "_EXACT_UP_TO", 100)
-    monkeypatch.setattr(matching, "_SHORTLIST", 100)
-    monkeypatch.setattr(matching.Matcher, "_by_words", lambda *_: [])
+    monkeypatch.setattr(matcher, "_EXACT_UP_TO", 100)
+    monkeypatch.setattr(matcher, "_SHORTLIST", 100)
+    monkeypatch.setattr(matcher.Matcher, "_by_words", lambda *_: [])
     assert await answers() == exact
     late = await app.remember("zebra")
     assert (await app.recall("zebra"))[0].id == late.id

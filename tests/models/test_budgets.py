@@ -8,10 +8,10 @@ from kernova_client import Context
 from kernova_client.protocol.intents import Ask
 from kernova_client.protocol.spend import RateLimited
 from kernovad import clock
-from kernovad.agents.asking import ask_result, start_ask
+from kernovad.agents.requests import ask_result, start_ask
 from kernovad.budgets.ledger import DAY_MS
 from kernovad.engine import RunOptions, runs
-from kernovad.models import facts
+from kernovad.models import model_info
 from kernovad.models.request import Tokens
 from tests.support.daemons import cli
 from tests.support.model_server import call, then_report
@@ -143,14 +143,14 @@ async def test_spend_is_listed_by_day_owner_and_model(daemon, app, model):
 
 
 def test_cached_tokens_and_long_prompts_have_their_own_prices():
-    known = facts.about("openai/gpt-6-sol")
-    assert facts.cost_usd("openai/gpt-6-sol", Tokens(1000, 0, cache_read=900)) == pytest.approx(
+    known = model_info.about("openai/gpt-6-sol")
+    assert model_info.cost_usd("openai/gpt-6-sol", Tokens(1000, 0, cache_read=900)) == pytest.approx(
         100 * known["input_cost_per_token"] + 900 * known["cache_read_input_token_cost"]
     )
-    assert facts.cost_usd("openai/gpt-6-sol", Tokens(300_000, 0)) == pytest.approx(
+    assert model_info.cost_usd("openai/gpt-6-sol", Tokens(300_000, 0)) == pytest.approx(
         300_000 * known["input_cost_per_token_above_272k_tokens"]
     )
-    assert facts.cost_usd("reseller/gpt-6-sol", Tokens(1, 1)) is None
+    assert model_info.cost_usd("reseller/gpt-6-sol", Tokens(1, 1)) is None
 
 
 @configured(rate_limits={"requests_per_minute": 2})

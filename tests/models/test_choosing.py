@@ -9,7 +9,7 @@ from aiohttp import web
 from kernova_client import Kernova, KernovaError
 from kernova_client.protocol.models import ModelChoice
 from kernovad import clock
-from kernovad.models import facts, ollama
+from kernovad.models import model_info, ollama
 from kernovad.models.endpoints import HOSTED_DEFAULTS
 from kernovad.models.local.hub import DEFAULT_CHAT_MODEL
 from tests.support.daemons import InProcessDaemon
@@ -104,7 +104,7 @@ async def test_context_sizes_come_from_the_settings_and_the_table(daemon):
     size = daemon.core.models.context_size
     assert [size(f"openai/{name}") for name in ("mine", "gpt-4o", "unheard-of")] == [5000, 128_000, 32_768]
     assert size("gemini/mine") == 6000
-    assert all(facts.about(model)["input_cost_per_token"] > 0 for model in (ANTHROPIC, OPENAI, GEMINI))
+    assert all(model_info.about(model)["input_cost_per_token"] > 0 for model in (ANTHROPIC, OPENAI, GEMINI))
 
 
 def models_asked(model):

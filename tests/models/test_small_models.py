@@ -2,20 +2,21 @@
 
 import pytest
 
-from kernova_client import Message, ModelError
+from kernova_client import Message
 from kernova_client.protocol.messages import ToolCall
-from kernovad.models import ModelRequest, ToolSpec
-from kernovad.models.direct import Direct
+from kernova_client.protocol.models import OfferedTool
+from kernovad.models import ModelRequest
+from kernovad.models.direct import DirectTransport
 from kernovad.models.endpoint import Endpoint
 from kernovad.models.local.llama import Llama
-from kernovad.models.local.prompting import complete_locally
+from kernovad.models.local.tool_emulation import complete_locally
 
-CLOCK = ToolSpec("clock", "Tell the time. It has a long manual.", {"properties": {"zone": {}, "date": {}}})
+CLOCK = OfferedTool("clock", "Tell the time. It has a long manual.", {"properties": {"zone": {}, "date": {}}})
 
 
 @pytest.fixture
 async def complete(model):
-    direct = Direct(10_000)
+    direct = DirectTransport(10_000)
 
     async def complete(*messages, **fields):
         llama = Llama(direct, Endpoint("local", model.url, None, ""), "local/small")
@@ -55,8 +56,3 @@ async def test_the_answers_prompt_has_one_system_message_and_turns_that_alternat
     sent = model.requests[0]["messages"]
     assert [message["role"] for message in sent] == ["system", "user", "assistant", "user"]
     assert all(text in sent[-1]["content"] for text in ("text 4", "text 5", "12:00"))
-
-
-async def test_an_image_is_refused_rather_than_ignored(complete):
-    with pytest.raises(ModelError, match="cannot see images"):
-        await complete(Message("user", "Look.", images=["data:image/png;base64,aW1n"]))

@@ -6,10 +6,9 @@ import socket
 import pytest
 from aiohttp import web
 
-from kernova_client import KernovaError, Message
+from kernova_client import Attachment, KernovaError
 from kernovad import clock
-from kernovad.agents import steps
-from kernovad.models import facts
+from kernovad.models import model_info
 from tests.support.providers.anthropic import Anthropic
 from tests.support.providers.base import KEY, TOKENS_IN, TOKENS_OUT, Say
 from tests.support.providers.gemini import Gemini
@@ -73,7 +72,7 @@ def answer(request, app):
 async def test_three_calls_each_get_their_own_arguments_and_the_run_is_priced(kernel, server, added, answer):
     server.script = [Say(calls=[("add", {"a": n, "b": 10}) for n in range(3)])]
     assert await answer(run_id="r") == "sum 10 | sum 11 | sum 12"
-    usage, known = (await kernel.runs.get("r")).usage, facts.about(f"{server.name}/{server.model}")
+    usage, known = (await kernel.runs.get("r")).usage, model_info.about(f"{server.name}/{server.model}")
     assert (usage.input_tokens, usage.output_tokens, usage.unpriced_calls) == (
         2 * TOKENS_IN,
         2 * TOKENS_OUT,
@@ -100,14 +99,8 @@ async def test_tool_names_that_a_provider_would_reject_are_mapped(app, server, a
     assert sorted((await answer()).split(" | ")) == [f"tool {n}" for n in range(len(names))]
 
 
-async def test_an_image_reaches_the_model(app, server, monkeypatch):
-    real = steps.model_request
-
-    def with_image(ask, agent, model, messages, tools):
-        return real(ask, agent, model, [Message("user", "Look.", images=["data:image/png;base64,aW1n"])], [])
-
-    monkeypatch.setattr(steps, "model_request", with_image)
-    assert (await app.ask("go")).success
+async def test_an_image_reaches_the_model(app, server):
+    assert (await app.ask("Look.", attachments=[Attachment("cat.png", b"img")])).success
     assert server.heard[0].images == ["aW1n"]
 
 

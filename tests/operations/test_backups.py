@@ -10,7 +10,7 @@ import pytest
 from kernova_client import Conflict, CursorExpired, Kernova
 from kernova_client.protocol.operations import BadBackup
 from kernovad import clock
-from kernovad.backups.restoring import restore, verify
+from kernovad.backups.restore import restore, verify
 from tests.support.daemons import InProcessDaemon, cli
 from tests.support.model_server import call, then_report
 from tests.support.waiting import eventually, pending_approval, run_in_status

@@ -58,7 +58,9 @@ def shown(request):
 
 async def use(thread, model, name, **arguments):
     model.script(call(name, **arguments), then_report("unused"))
-    return (await thread.ask("Go on")).answer
+    answer = (await thread.ask("Go on")).answer
+    await until(thread)
+    return answer
 
 
 async def started(app, name="open", owner=None, **arguments):
@@ -257,19 +259,19 @@ async def test_a_process_that_lost_its_connection_and_was_taken_over_stops(daemo
         await counting.advance(kernel, id, 1)
         async with Kernova.create(url=daemon.url, name="worker") as second:
             await counting(second).ready()
-            dial, mended = first._link.dialer.dial, asyncio.Event()
+            dial, mended = first._client.connection.dialer.dial, asyncio.Event()
 
             async def dial_later(*listeners):
                 await mended.wait()
                 return await dial(*listeners)
 
             daemon.core.invoker._booted -= 60
-            first._link.dialer.dial = dial_later
-            first._link.wire.close()
-            await eventually(lambda: second._spells)
-            first._spells[id]._process.state["count"] = -5
+            first._client.connection.dialer.dial = dial_later
+            first._client.connection.wire.close()
+            await eventually(lambda: second._process_host._activations)
+            first._process_host._activations[id]._process.state["count"] = -5
             mended.set()
-            await eventually(lambda: not first._spells)
+            await eventually(lambda: not first._process_host._activations)
             assert (await kernel.processes.get(id)).state == {"count": 1}
             Counter.permits.put_nowait(None)
             assert (await kernel.runs.wait(id)).output == 2
@@ -284,7 +286,7 @@ async def test_removing_its_tool_ends_a_process_that_nobody_holds(daemon, app, k
 
 async def test_a_stop_does_not_wait_for_a_process_and_its_client_holds_it_on(app, daemon, reading, model):
     await process_in_status(app, "running")
-    app._spells[reading.process]._process.state["page"] = 40
+    app._process_host._activations[reading.process]._process.state["page"] = 40
     await daemon.stop(drain_ms=3_600_000)
     await daemon.start()
     assert await use(reading, model, "open__turn", pages=2) == "42"
@@ -305,19 +307,22 @@ async def test_removing_an_owner_stops_and_removes_its_processes(app, daemon, re
     await reading.send("Hello")
     await process_in_status(app, "running")
     await kernel.owners.remove(owner="default")
-    await eventually(lambda: not app._spells)
+    await eventually(lambda: not app._process_host._activations)
     assert stored(daemon) == [0, 0]
 
 
 @pytest.mark.parametrize("settings", [{"retention": {"runs_ms": 60_000}}])
 async def test_retention_takes_a_process_only_once_it_has_ended(daemon, reading, kernel):
     await kernel.runs.wait((await reading.send("Hello")).run_id)
-    assert stored(daemon) == [1, 2]
+    assert stored(daemon) == [1, 6]
     clock.jump(120_000)
-    await eventually(lambda: stored(daemon) == [1, 0])
+    await eventually(
+        lambda: daemon.core.store.reader.value("SELECT count(*) FROM runs WHERE kind = 'ask'") == 1
+    )
+    assert stored(daemon) == [1, 6]
     await kernel.processes.kill(reading.process)
     clock.jump(120_000)
-    await eventually(lambda: stored(daemon) == [0, 0])
+    await eventually(lambda: stored(daemon) == [0, 7])
 
 
 async def test_a_save_in_clean_up_repeats_no_call_and_nothing_runs_past_a_refused_save(app, daemon, kernel):
@@ -345,7 +350,7 @@ async def test_a_save_in_clean_up_repeats_no_call_and_nothing_runs_past_a_refuse
     gate.set()
     await kernel.processes.resume(id)
     await process_in_status(app, "suspended")
-    await eventually(lambda: not app._spells)
+    await eventually(lambda: not app._process_host._activations)
     await kernel.processes.resume(id)
     assert ((await kernel.runs.wait(id)).status, effects) == ("completed", ["paid", "filed"])
 

@@ -98,7 +98,11 @@ async def test_an_ask_answers_only_its_own_goal(app, model):
 
     model.script(call("remind"), "To one.", "To two.")
     assert (await thread.ask("one")).answer == "To one."
-    assert (await reply(thread), said(model.requests[1])) == ("To two.", ["one"])
+    assert [await reply(thread), await reply(thread), said(model.requests[1])] == [
+        "To one.",
+        "To two.",
+        ["one"],
+    ]
 
 
 async def test_cancelling_a_run_leaves_the_messages_that_it_had_not_taken_up(busy, kernel, model):

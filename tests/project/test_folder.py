@@ -8,7 +8,6 @@ import pytest
 
 from kernova_client.errors import ConfigError
 from kernovad.config import load_settings
-from kernovad.project.supervisors import Supervisors
 from tests.support.daemons import is_alive
 from tests.support.projects import SLOW, VERSION, output_of, write
 from tests.support.waiting import eventually, run_in_status
@@ -35,7 +34,7 @@ def reload(daemon, kernel):
 
     async def reload():
         before = await news()
-        daemon.core.parts[Supervisors].reload()
+        daemon.supervisors.reload()
 
         async def newer():
             return (latest := await news()).seq > before.seq and latest.data

@@ -3,7 +3,7 @@ import asyncio
 import msgspec
 import pytest
 
-from kernovad.project.messages import Problem, Refused
+from kernovad.project.messages import LoadError, Refused
 from kernovad.project.process import HostProcess
 
 
@@ -19,7 +19,7 @@ async def test_a_stop_that_comes_with_the_hosts_answer_is_not_lost(turns):
 
     supervising = asyncio.create_task(supervise())
     await asyncio.sleep(0.01)
-    host._reader.feed_data(msgspec.json.encode(Refused(Problem("wrong"))) + b"\n")
+    host._reader.feed_data(msgspec.json.encode(Refused(LoadError("wrong"))) + b"\n")
     for _ in range(turns):
         await asyncio.sleep(0)
     supervising.cancel()

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from kernovad.automation.rhythms import Cron, due_times
+from kernovad.automation.cron import Cron, due_times
 
 SEEDS = 3
 LINES = 8

@@ -117,7 +117,9 @@ class World:
 
     async def change(self, how, run_id):
         with contextlib.suppress(Conflict):
-            await self.store.write(lambda tx: getattr(self.engine.endings, how)(tx, runs.require(tx, run_id)))
+            await self.store.write(
+                lambda tx: getattr(self.engine.finalizer, how)(tx, runs.require(tx, run_id))
+            )
 
     async def answer(self, run_id, share):
         node = load(runs.require(self.store.reader, run_id).input)
@@ -137,7 +139,7 @@ class World:
         if key not in self._has_failed and self.chance.random() < 0.1:
             # A cancel that commits just before the step's record, when it is too late to stop the body.
             self._has_failed.add(key)
-            self.store.write(lambda tx: self.engine.endings.cancel(tx, call.run))
+            self.store.write(lambda tx: self.engine.finalizer.cancel(tx, call.run))
         sql = "INSERT INTO effects SELECT ?, status FROM runs WHERE id = ?"
         return lambda tx: tx.execute(sql, (key, call.run.id)) and key
 

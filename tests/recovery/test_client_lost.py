@@ -98,7 +98,7 @@ async def test_a_client_that_comes_back_too_late_still_settles_the_question(daem
     model.default = then_report(call("work"))
     online, effects = asyncio.Event(), []
     async with Kernova.create(url=daemon.url, name="laptop") as laptop:
-        dial = laptop._link.dialer.dial
+        dial = laptop._client.connection.dialer.dial
 
         async def dial_when_online(*callbacks):
             await online.wait()
@@ -106,15 +106,15 @@ async def test_a_client_that_comes_back_too_late_still_settles_the_question(daem
 
         async def work():
             effects.append(1)
-            laptop._link.wire.transport.abort()
+            laptop._client.connection.wire.transport.abort()
             return "done offline"
 
-        monkeypatch.setattr(laptop._link.dialer, "dial", dial_when_online)
+        monkeypatch.setattr(laptop._client.connection.dialer, "dial", dial_when_online)
         handle = await laptop.tool("work", execute=work).submit("go")
         assert (await pending_approval(app)).reason == "outcome_unknown"
         online.set()
         assert ((await handle.result()).answer, effects) == ("done offline", [1])
-        await eventually(lambda: not laptop._serving._calls)
+        await eventually(lambda: not laptop._handlers._calls)
 
 
 async def test_a_client_in_any_language_serves_a_tool_with_no_handshake(daemon, app, model):

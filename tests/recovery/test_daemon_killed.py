@@ -34,7 +34,7 @@ async def test_an_ask_inside_a_slow_tool_gets_its_answer(process, model, finishe
         await app.get_kernel().daemon.ping()
         release.set()
         assert ((await asking).answer, lines, len(model.requests)) == ("appended", ["a line"], 2)
-        await eventually(lambda: not app._serving._calls)
+        await eventually(lambda: not app._handlers._calls)
 
 
 def two_tools(parallel):

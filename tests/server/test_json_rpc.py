@@ -145,7 +145,7 @@ async def test_a_repeated_ask_is_one_run(raw, model, key):
 
 
 async def test_a_fault_in_a_method_shows_the_caller_nothing(raw, daemon, monkeypatch, caplog):
-    monkeypatch.setattr(daemon.core.feed, "cursor", lambda after: {}["secret detail"])
+    monkeypatch.setattr(daemon.core.events, "cursor", lambda after: {}["secret detail"])
     error = (await raw.request("event.subscribe"))["error"]
     assert (error["code"], error["data"]) == (-32603, {"code": "internal_error"})
     assert "secret detail" not in error["message"]

@@ -5,7 +5,7 @@ import gc
 import sys
 
 from kernovad import clock
-from kernovad.automation.rhythms import Every
+from kernovad.automation.cron import Every
 from kernovad.automation.timers import Timers
 from kernovad.budgets.rates import _Windows
 

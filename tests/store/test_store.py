@@ -58,7 +58,7 @@ async def test_a_write_waits_for_a_lock_that_another_holds(store):
 async def test_a_full_disk_fails_the_whole_batch_and_service_resumes(store):
     await store.write(lambda tx: tx.value(f"PRAGMA max_page_count = {tx.value('PRAGMA page_count')}"))
     refused = [store.write(add("small")), store.write(add("x" * 100_000))]
-    held = asyncio.create_task(store.insist(add("y" * 100_000)))
+    held = asyncio.create_task(store.write_with_retry(add("y" * 100_000)))
     outcomes = await asyncio.gather(*refused, return_exceptions=True)
     assert [type(outcome) for outcome in outcomes] == [StorageError, StorageError]
     assert "full" in store.problem

@@ -70,6 +70,14 @@ class InProcessDaemon:
     def core(self):
         return self._daemon.core
 
+    @property
+    def features(self):
+        return self._daemon.features
+
+    @property
+    def supervisors(self):
+        return self._daemon.supervisors
+
     async def start(self):
         self.data_dir.mkdir(exist_ok=True)
         settings = load_settings([self.data_dir / "kernova.toml"], os.environ, self.settings)

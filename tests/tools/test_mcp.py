@@ -42,7 +42,7 @@ async def test_a_stdio_servers_tools_are_offered_when_named_and_called(app, kern
     assert "Not today." in await use("test__refuse")
     assert (await use(variable)).startswith("invalid_arguments")
     assert "did not finish within 1500 ms" in await use("test__hang")
-    assert "a secret" not in str(await app._link.send_raw("config.get", {}))
+    assert "a secret" not in str(await app._client.connection.send_raw("config.get", {}))
 
 
 @servers(test=STDIO)

@@ -3,6 +3,7 @@ import asyncio
 import pytest
 from aiohttp import web
 
+from kernova_client import Problem
 from kernovad.tui.views import approvals
 from tests.support.dashboard import dashboard
 from tests.support.model_server import Chunks, call, then_report
@@ -21,7 +22,9 @@ async def test_the_overview_follows_health_load_and_spend(ui, app):
 
 
 async def test_the_overview_names_a_problem(ui, daemon):
-    daemon.core.problems.append(lambda: "The disk is full.")
+    daemon.features.problem_sources.append(
+        lambda: [Problem("storage_error", "The disk is full.", "Free some.")]
+    )
     await ui.sees("unhealthy", "The disk is full.")
 
 

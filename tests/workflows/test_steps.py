@@ -129,7 +129,7 @@ async def test_a_condition_can_loop_back_until_it_holds(app, run):
 
 
 async def test_a_loop_that_never_ends_is_stopped(run, monkeypatch):
-    monkeypatch.setattr("kernovad.workflows.programs._MOST_VISITS", 5)
+    monkeypatch.setattr("kernovad.workflows.programs._MAX_VISITS", 5)
     instance = await run([condition("again", True, "again")])
     assert (instance.error.code, instance.steps[0].attempts) == ("chain_limit", 5)
 

@@ -9,29 +9,30 @@ from msgspec import structs
 from kernova_client._wire import exception_of
 from kernova_client.errors import HandlerFailed
 from kernova_client.protocol.agent_runs import MIDDLEWARE, Intercepted, Move, Returned
-from kernova_client.protocol.base import Failure, new_id
+from kernova_client.protocol.base import Failure, fields_of, new_id
 from kernova_client.protocol.messages import Message, ToolCall
 from kernova_client.protocol.models import (
-    OfferedTool,
     ProviderCall,
     ProviderReply,
     ProviderRequest,
     ProviderUsage,
 )
 from kernova_client.protocol.runs import Usage
+from kernovad.agents.loop_state import LoopState
 from kernovad.agents.middleware.programs import (
     ADOPT_REPLY,
     ADOPT_RESULT,
-    CONSULT,
-    Ending,
+    RUN_MIDDLEWARE,
+    FinalMove,
     Interception,
     arguments_of,
 )
-from kernovad.agents.turn import Turn
+from kernovad.agents.model_streamer import ModelStreamer
 from kernovad.engine import Effect, Engine, StepCall
 from kernovad.handlers import Handler, Invocation, Invoker
-from kernovad.models import ModelReply, ModelRequest, ToolSpec
-from kernovad.store import dump
+from kernovad.models import ModelReply, ModelRequest
+from kernovad.models.request import provider_request
+from kernovad.store import Tx, dump
 from kernovad.tools.programs import ToolResult
 
 T = TypeVar("T")
@@ -39,27 +40,32 @@ T = TypeVar("T")
 
 class MiddlewareSteps:
     def __init__(
-        self, invoker: Invoker, request_for: Callable[[StepCall, Turn], ModelRequest], timeout_ms: int
+        self,
+        invoker: Invoker,
+        streamer: ModelStreamer,
+        request_for: Callable[[StepCall, LoopState], ModelRequest],
+        timeout_ms: int,
     ) -> None:
+        self._streamer = streamer
         self._invoker = invoker
         self._request_for = request_for
         self._timeout_ms = timeout_ms
 
     def bind(self, engine: Engine) -> None:
-        engine.bind(CONSULT, self._consult)
-        engine.bind(ADOPT_REPLY, _adopt_reply)
+        engine.bind(RUN_MIDDLEWARE, self._run_middleware)
+        engine.bind(ADOPT_REPLY, self._adopt_reply)
         engine.bind(ADOPT_RESULT, _adopt_result)
 
-    async def _consult(self, call: StepCall, interception: Interception) -> Effect[Move]:
-        ask, use = interception.turn.ask, interception.use
-        assert ask.middleware
+    async def _run_middleware(self, call: StepCall, interception: Interception) -> Effect[Move]:
+        ask, use = interception.state.ask, interception.use
         request: object
         if use:
             request = {"name": use.name, "arguments": arguments_of(use)}
         else:
-            request = _shown(self._request_for(call, interception.turn))
+            own = self._request_for(call, interception.state)
+            request = provider_request(own, model=own.model)
         invocation = Invocation(
-            handler=Handler(ask.middleware.app, MIDDLEWARE, ask.middleware.name),
+            handler=Handler(interception.handler.app, MIDDLEWARE, interception.handler.name),
             input=Intercepted(
                 key=interception.key,
                 kind="tool" if use else "model",
@@ -77,32 +83,21 @@ class MiddlewareSteps:
             _read(move.request, dict[str, Any] if use else ProviderRequest)
         return lambda _tx: move
 
+    async def _adopt_reply(self, call: StepCall, final: FinalMove) -> Effect[ModelReply]:
+        reply = _final_reply(call, final)
+
+        def record(tx: Tx) -> ModelReply:
+            self._streamer.publish(tx, call, final.interception.state, reply)
+            return reply
+
+        return record
+
 
 def amended(request: ModelRequest, changed: Any) -> ModelRequest:
-    """A turn's request, as middleware has changed it."""
-    wish = _read(changed, ProviderRequest)
-    return structs.replace(
-        request,
-        model=wish.model,
-        messages=wish.messages,
-        tools=[ToolSpec(tool.name, tool.description, tool.parameters) for tool in wish.tools],
-        temperature=wish.temperature,
-        max_tokens=wish.max_tokens,
-        response_schema=wish.response_schema,
-        thinking_level=wish.thinking_level,
-    )
-
-
-def _shown(request: ModelRequest) -> ProviderRequest:
-    return ProviderRequest(
-        model=request.model,
-        messages=request.messages,
-        tools=[OfferedTool(tool.name, tool.description, tool.parameters) for tool in request.tools],
-        temperature=request.temperature,
-        max_tokens=request.max_tokens,
-        response_schema=request.response_schema,
-        thinking_level=request.thinking_level,
-    )
+    """The loop's request, as middleware has changed it."""
+    fields = fields_of(_read(changed, ProviderRequest), ProviderRequest)
+    del fields["stream"]
+    return structs.replace(request, **fields)
 
 
 def _returned(call: StepCall, outcome: str | Failure, *, is_tool: bool) -> Returned:
@@ -125,11 +120,11 @@ def _returned(call: StepCall, outcome: str | Failure, *, is_tool: bool) -> Retur
     )
 
 
-async def _adopt_reply(call: StepCall, ending: Ending) -> Effect[ModelReply]:
-    if ending.move.error:
-        raise exception_of(ending.move.error)
-    given = _read(ending.move.value, ProviderReply)
-    made = [call.result(key, ModelReply) for key in ending.interception.outcomes if isinstance(key, str)]
+def _final_reply(call: StepCall, final: FinalMove) -> ModelReply:
+    if final.move.error:
+        raise exception_of(final.move.error)
+    given = _read(final.move.value, ProviderReply)
+    made = [call.result(key, ModelReply) for key in final.interception.outcomes if isinstance(key, str)]
     # A provider's signatures must go back to it with the calls that they came with.
     extras = {each.id: each.extra for reply in made for each in reply.message.tool_calls}
     calls = [
@@ -141,17 +136,23 @@ async def _adopt_reply(call: StepCall, ending: Ending) -> Effect[ModelReply]:
         )
         for each in given.tool_calls
     ]
-    reply = ModelReply(
+    return ModelReply(
         message=Message("assistant", given.text, calls, extra=given.extra),
         finish_reason=given.finish_reason,
-        model=made[-1].model if made else ending.interception.turn.briefing.model,
+        model=made[-1].model if made else final.interception.state.snapshot.model,
         usage=Usage(),
     )
-    return lambda _tx: reply
 
 
-async def _adopt_result(_call: StepCall, move: Move) -> Effect[ToolResult]:
-    return lambda _tx: ToolResult(move.value, move.error)
+async def _adopt_result(call: StepCall, final: FinalMove) -> Effect[ToolResult]:
+    """A tool's file goes on to the model only if the result still names it, so middleware can withhold one."""
+    move, made = final.move, final.interception.outcomes
+    returned = call.result(made[-1], ToolResult) if made and isinstance(made[-1], str) else ToolResult()
+    text = dump(move.value)
+    files = [
+        each for each in returned.attachments if move.value == returned.output or dump(each.name) in text
+    ]
+    return lambda _tx: ToolResult(move.value, move.error, [] if move.error else files)
 
 
 def _read(value: Any, type: type[T]) -> T:

@@ -6,16 +6,16 @@ from msgspec import Struct
 
 from kernova_client.protocol.base import Value
 from kernova_client.protocol.intents import InvalidOutput
-from kernovad.agents.turn import Turn
+from kernovad.agents.loop_state import LoopState
 from kernovad.engine import Context, Step, StepFailed
 from kernovad.kinds.ask import Answer
 from kernovad.models import ModelReply
 
-_MOST_REPAIRS = 2
+_MAX_REPAIRS = 2
 
 
 class Candidate(Struct, frozen=True):
-    turn: Turn
+    state: LoopState
     text: str
 
 
@@ -46,23 +46,23 @@ class Reviewer:
         self._repairs = 0
         self._scores: list[float] = []
 
-    async def object_to(self, count: int, turn: Turn, reply: ModelReply) -> str | None:
+    async def review(self, count: int, state: LoopState, reply: ModelReply) -> str | None:
         """What to tell the model, if it must answer again."""
-        candidate, checked = Candidate(turn, reply.message.content), Checked()
-        if turn.ask.output is not None:
+        candidate, checked = Candidate(state, reply.message.content), Checked()
+        if state.ask.output is not None:
             checked = await self._ctx.step(f"check:{count}", CHECK, candidate)
         if checked.errors:
             return self._ask_for_repair(candidate, checked, cut_off=reply.finish_reason == "length")
 
-        answer, standard = Answer(candidate.text, checked.output), turn.briefing.reflection
-        grade = await self._grade(count, candidate) if standard else None
-        if standard is None or grade is None:
+        answer, reflection = Answer(candidate.text, checked.output), state.snapshot.reflection
+        grade = await self._grade(count, candidate) if reflection else None
+        if reflection is None or grade is None:
             self.best = answer
             return None
         if grade.score >= max(self._scores, default=0):
             self.best = answer
         self._scores.append(grade.score)
-        if grade.score >= standard.threshold or len(self._scores) >= standard.max_attempts:
+        if grade.score >= reflection.threshold or len(self._scores) >= reflection.max_attempts:
             return None
         return f"A review found that answer wanting. {grade.feedback}\nWrite a better one, in full."
 
@@ -73,14 +73,14 @@ class Reviewer:
     def _ask_for_repair(self, candidate: Candidate, checked: Checked, *, cut_off: bool) -> str | None:
         causes = checked.causes + "; it was cut off at its token limit" * cut_off
         self._repairs += 1
-        if self._repairs <= _MOST_REPAIRS:
+        if self._repairs <= _MAX_REPAIRS:
             return f"That answer does not fit the schema: {causes}. Reply with only the corrected JSON."
         if self.best:
             return None
         raise InvalidOutput(
             f"After {self._repairs} tries, the answer still does not fit the schema: {causes}. "
             "Simplify the schema, or use a stronger model.",
-            schema=candidate.turn.ask.output,
+            schema=candidate.state.ask.output,
             errors=checked.errors,
             answer=candidate.text,
         )

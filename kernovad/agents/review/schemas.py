@@ -13,7 +13,7 @@ from kernovad.agents.review.programs import Checked
 from kernovad.store import dump, load
 
 _FENCED = re.compile(r"```(?:json)?[ \t\r]*\n(.*)```", re.DOTALL | re.IGNORECASE)
-_MOST_ERRORS = 10
+_MAX_ERRORS = 10
 _MESSAGE_CHARS = 300
 
 
@@ -50,6 +50,6 @@ def check_text(text: str, schema: dict[str, Any]) -> Checked:
 def check_value(value: Any, schema: dict[str, Any]) -> Checked:
     errors = [
         {"field": ".".join(map(str, error.instance_path)), "message": error.message[:_MESSAGE_CHARS]}
-        for error in itertools.islice(_validator(dump(schema)).iter_errors(value), _MOST_ERRORS)
+        for error in itertools.islice(_validator(dump(schema)).iter_errors(value), _MAX_ERRORS)
     ]
     return Checked(errors=errors) if errors else Checked(value)

@@ -6,16 +6,17 @@ from kernova_client.errors import ModelError
 from kernova_client.protocol.agents import Agent, Reflection
 from kernova_client.protocol.messages import Message
 from kernovad.agents import transcript
+from kernovad.agents.loop_state import ReflectionConfig
 from kernovad.agents.review.programs import CHECK, GRADE, Candidate, Checked, Grade
 from kernovad.agents.review.schemas import check_text
-from kernovad.agents.tracing import trace
-from kernovad.agents.turn import Standard
 from kernovad.config.agents import ReflectionSettings
 from kernovad.definitions import pinned
-from kernovad.engine import Effect, Engine, StepCall, announce
+from kernovad.engine import Effect, Engine, StepCall, emit_event
+from kernovad.feed.events import trace
 from kernovad.kinds import preview
 from kernovad.memory import tokens
 from kernovad.models import ModelRequest, Models
+from kernovad.models.media import text_with_names
 from kernovad.store import Reader, Tx, dump
 
 _GRADER = Message(
@@ -31,13 +32,13 @@ _GRADE_SCHEMA = {
 }
 
 
-def standard_for(own: Reflection | None, settings: ReflectionSettings) -> Standard | None:
+def reflection_config(own: Reflection | None, settings: ReflectionSettings) -> ReflectionConfig | None:
     """An agent's own reflection, with the daemon's figures for those that it leaves out."""
     if not (own or settings).enabled:
         return None
     own = own or Reflection()
     threshold = settings.threshold if own.threshold is None else own.threshold
-    return Standard(threshold, own.max_attempts or settings.max_attempts)
+    return ReflectionConfig(threshold, own.max_attempts or settings.max_attempts)
 
 
 class ReviewSteps:
@@ -60,18 +61,21 @@ class ReviewSteps:
                 raise ModelError(f"The grade cannot be read: {checked.causes}.")
             grade = msgspec.convert(checked.output, Grade)
             said = {"agent": call.run.name, "score": grade.score, "feedback": preview(grade.feedback)}
-            announce(tx, call.run, "agent.reflected", said)
+            emit_event(tx, call.run, "agent.reflected", said)
             return grade
 
         return record
 
     def _request(self, call: StepCall, candidate: Candidate) -> ModelRequest:
-        turn, model = candidate.turn, candidate.turn.briefing.model
+        state, model = candidate.state, candidate.state.snapshot.model
         share = self._models.context_size(model) // 5
-        said = transcript.without_tools(transcript.of_turn(call, turn))
+        said = transcript.without_tools(transcript.so_far(call, state))
+        instructions = [pinned(self._db, state.ask.definition, Agent).instructions, state.ask.instructions]
         shown = {
-            "instructions": tokens.clip(pinned(self._db, turn.ask.definition, Agent).instructions, share),
-            "conversation": [{each.role: tokens.clip(each.content, share // len(said))} for each in said],
+            "instructions": tokens.clip("\n\n".join(filter(None, instructions)), share),
+            "conversation": [
+                {each.role: tokens.clip(text_with_names(each), share // len(said))} for each in said
+            ],
             "answer": tokens.clip(candidate.text, share),
         }
         return ModelRequest(
@@ -80,7 +84,7 @@ class ReviewSteps:
 
 
 async def _check(call: StepCall, candidate: Candidate) -> Effect[Checked]:
-    ask = candidate.turn.ask
+    ask = candidate.state.ask
     checked = check_text(candidate.text, ask.output or {})
 
     def record(tx: Tx) -> Checked:

@@ -16,7 +16,7 @@ from kernovad.gateway import http
 
 T = TypeVar("T")
 
-_MOST_FIELDS = 10_000
+_MAX_FIELDS = 10_000
 
 
 async def read(request: web.Request, settings: Settings) -> bytes:
@@ -51,7 +51,7 @@ def form_of(body: bytes, charset: str | None = None) -> list[tuple[str, str]]:
             keep_blank_values=True,
             encoding=charset or "utf-8",
             errors="strict",
-            max_num_fields=_MOST_FIELDS,
+            max_num_fields=_MAX_FIELDS,
         )
     except ValueError as error:
         raise ParseError(f"The body is not a form: {error}.") from None

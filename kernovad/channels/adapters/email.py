@@ -12,8 +12,8 @@ from msgspec import Meta
 from kernova_client.errors import InvalidParams, ParseError
 from kernova_client.protocol.base import Input, Text
 from kernova_client.protocol.gateway import Unauthorized
-from kernovad.channels.adapter import Adapter, Arrival, Parcel
-from kernovad.channels.adapters import bodies, calling, letters, mail_servers
+from kernovad.channels.adapter import Adapter, IncomingMessage, OutgoingPart
+from kernovad.channels.adapters import bodies, http_client, mail_servers, mime
 from kernovad.channels.adapters.mail_servers import MailServer, Security
 from kernovad.gateway import http
 
@@ -24,7 +24,7 @@ _Word = Annotated[str, Meta(pattern=r'^[^\x00-\x1f"\\]+$')]
 
 
 class EmailConfig(Input):
-    address: Annotated[str, Meta(pattern=letters.ADDRESS)]
+    address: Annotated[str, Meta(pattern=mime.ADDRESS)]
     provider: Literal["smtp", "sendgrid"] = "smtp"
     username: _Word | None = None
     password: Text | None = None
@@ -38,7 +38,7 @@ class EmailConfig(Input):
     poll_ms: Annotated[int, Meta(ge=10, le=86_400_000)] = 30_000
     api_key: Text | None = None
     secret: Text | None = None
-    base_url: calling.Url = "https://api.sendgrid.com"
+    base_url: http_client.Url = "https://api.sendgrid.com"
 
 
 class Email(Adapter[EmailConfig]):
@@ -60,7 +60,7 @@ class Email(Adapter[EmailConfig]):
 
     async def connect(self) -> None:
         if self.config.provider == "sendgrid":
-            with calling.harmless():
+            with http_client.harmless():
                 await self._sendgrid("GET", "scopes")
         elif self._smtp:
             await asyncio.to_thread(mail_servers.check_smtp, self._smtp)
@@ -73,7 +73,7 @@ class Email(Adapter[EmailConfig]):
             unread = await asyncio.to_thread(mail_servers.unread, self._imap, mailbox, limit)
             for raw in unread.values():
                 try:
-                    await self._take(await asyncio.to_thread(letters.parse, raw))
+                    await self._take(await asyncio.to_thread(mime.parse, raw))
                 except ParseError as error:
                     log.warning("The channel `%s` skipped a message: %s", self.channel.name, error)
             if unread:
@@ -92,17 +92,17 @@ class Email(Adapter[EmailConfig]):
         await self._take(await asyncio.to_thread(self._posted_letter, fields))
         return web.Response()
 
-    async def send(self, parcel: Parcel) -> str:
+    async def send(self, outgoing_part: OutgoingPart) -> str:
         address = self.config.address
-        headers = letters.headers_of(parcel, address)
+        headers = mime.headers_of(outgoing_part, address)
         if self.config.provider == "smtp" and self._smtp:
-            await asyncio.to_thread(mail_servers.send, self._smtp, letters.compose(parcel, address))
+            await asyncio.to_thread(mail_servers.send, self._smtp, mime.compose(outgoing_part, address))
             return headers["Message-ID"]
         mail = {
-            "personalizations": [{"to": [{"email": parcel.recipient}]}],
+            "personalizations": [{"to": [{"email": outgoing_part.recipient}]}],
             "from": {"email": address},
-            "subject": letters.subject_of(parcel),
-            "content": [{"type": "text/plain", "value": parcel.content}],
+            "subject": mime.subject_of(outgoing_part),
+            "content": [{"type": "text/plain", "value": outgoing_part.content}],
             "headers": headers,
         }
         return (await self._sendgrid("POST", "mail/send", mail)).message_id or headers["Message-ID"]
@@ -117,16 +117,16 @@ class Email(Adapter[EmailConfig]):
             host, port, security, self.config.username or self.config.address, self.config.password
         )
 
-    async def _sendgrid(self, method: str, path: str, body: object = None) -> calling.Reply:
+    async def _sendgrid(self, method: str, path: str, body: object = None) -> http_client.Reply:
         url, key = f"{self.config.base_url.rstrip('/')}/v3/{path}", self.config.api_key
-        return await calling.call(
+        return await http_client.call(
             "SendGrid", method, url, json=body, headers={"Authorization": f"Bearer {key}"}
         )
 
     def _posted_letter(self, fields: dict[str, bytes]) -> EmailMessage:
         """SendGrid posts either the whole message, or its headers and its decoded parts."""
         if "email" in fields:
-            return letters.parse(fields["email"])
+            return mime.parse(fields["email"])
         if "headers" not in fields:
             raise ParseError(
                 "The form has neither `email` nor `headers`, so it is not SendGrid's Inbound Parse."
@@ -135,22 +135,22 @@ class Email(Adapter[EmailConfig]):
             bodies.json_of(fields.get("charsets", b"{}"), self.host.settings), dict[str, str]
         )
         name = "text" if "text" in fields else "html"
-        letter = letters.parse(fields["headers"].strip() + b"\r\n\r\n")
+        letter = mime.parse(fields["headers"].strip() + b"\r\n\r\n")
         letter.clear_content()
         text = http.decode_text(fields.get(name, b""), charsets.get(name))
         letter.set_content(text, subtype="plain" if name == "text" else "html")
         return letter
 
     async def _take(self, letter: EmailMessage) -> None:
-        def read() -> Arrival | None:
+        def read() -> IncomingMessage | None:
             try:
-                return letters.arrival_of(letter, self.config.address)
+                return mime.arrival_of(letter, self.config.address)
             except Exception as error:
                 # The standard library parses headers lazily, and has no one error for those that it cannot.
                 raise ParseError(f"The message is malformed: {type(error).__name__}.") from None
 
-        if arrival := await asyncio.to_thread(read):
-            await self.accept(arrival)
+        if incoming := await asyncio.to_thread(read):
+            await self.accept(incoming)
 
 
 ADAPTER = Email

@@ -19,15 +19,15 @@ from kernova_client.protocol.approvals import Decide
 from kernova_client.protocol.base import Input, Text
 from kernova_client.protocol.channels import ChannelError, ChannelUnavailable
 from kernova_client.protocol.gateway import Unauthorized
-from kernovad.channels.adapter import Adapter, Arrival, Parcel
-from kernovad.channels.adapters import bodies, calling
+from kernovad.channels.adapter import Adapter, IncomingMessage, OutgoingPart
+from kernovad.channels.adapters import bodies, http_client
 from kernovad.gateway import http
 
 log = logging.getLogger(__name__)
 
 # Slack wants its acknowledgement within three seconds.
 _SPARE_S = 1.2
-_MOST_NAMES = 10_000
+_MAX_NAMES = 10_000
 _MARKUP = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
 _SPOKEN_SUBTYPES = (None, "file_share", "thread_broadcast", "me_message")
 _BUTTONS = {"approve": ("Approve", "primary"), "deny": ("Deny", "danger")}
@@ -38,7 +38,7 @@ class SlackConfig(Input):
     signing_secret: Text | None = None
     app_token: Text | None = None
     approvers: list[str] = []
-    base_url: calling.Url = "https://slack.com/api/"
+    base_url: http_client.Url = "https://slack.com/api/"
 
 
 class _Event(Struct):
@@ -124,23 +124,23 @@ class Slack(Adapter[SlackConfig]):
     async def listen(self) -> None:
         while self.config.app_token:
             url = await self._socket_url()
-            with calling.harmless(), calling.network_faults("Slack"):
+            with http_client.harmless(), http_client.network_faults("Slack"):
                 async with (
                     aiohttp.ClientSession() as session,
                     session.ws_connect(url, heartbeat=20) as socket,
                 ):
                     await self._read_socket(socket)
 
-    async def send(self, parcel: Parcel) -> str:
+    async def send(self, outgoing_part: OutgoingPart) -> str:
         # Escaped, so that text can neither call on everyone in the channel nor disguise a link.
         message: dict[str, Any] = {
-            "channel": parcel.recipient,
-            "text": html.escape(parcel.content, quote=False),
+            "channel": outgoing_part.recipient,
+            "text": html.escape(outgoing_part.content, quote=False),
         }
-        if thread := parcel.route.get("threadTs"):
+        if thread := outgoing_part.route.get("threadTs"):
             message["thread_ts"] = thread
-        if parcel.approval_id and self.takes_decisions:
-            message["blocks"] = [_section(parcel.content), _buttons(parcel.approval_id)]
+        if outgoing_part.approval_id and self.takes_decisions:
+            message["blocks"] = [_section(outgoing_part.content), _buttons(outgoing_part.approval_id)]
         # Fetching a link that a model wrote would hand its query string to whoever the link names.
         posted = await self._call(
             "chat.postMessage", json=message | {"unfurl_links": False, "unfurl_media": False}
@@ -189,7 +189,7 @@ class Slack(Adapter[SlackConfig]):
         await self._learn_names(users | {event.user})
         channel_type = event.channel_type or ("im" if event.channel.startswith("D") else "channel")
         thread = event.thread_ts or (None if channel_type == "im" else event.ts)
-        arrival = Arrival(
+        incoming = IncomingMessage(
             # Not `event_id`: a mention comes both as a `message` and as an `app_mention`, each with its own.
             id=f"{event.channel}/{event.ts}" if event.ts else payload.event_id,
             sender=event.user,
@@ -209,7 +209,7 @@ class Slack(Adapter[SlackConfig]):
             },
             addressed=channel_type == "im" or self._own_id in users,
         )
-        await self.accept(arrival)
+        await self.accept(incoming)
 
     async def _take_click(self, click: _Click) -> None:
         action = next((each for each in click.actions if each.action_id in _BUTTONS), None)
@@ -245,7 +245,7 @@ class Slack(Adapter[SlackConfig]):
         return target if not label else label if target.endswith(label) else f"{label} ({target})"
 
     async def _introduce(self) -> None:
-        with calling.harmless():
+        with http_client.harmless():
             own = await self._call("auth.test")
         self._own_id = own["user_id"]
         self._names[own["user_id"]] = own["user"]
@@ -258,14 +258,14 @@ class Slack(Adapter[SlackConfig]):
                 user = (await self._call("users.info", params={"user": id}))["user"]
                 self._names[id] = user.get("profile", {}).get("display_name") or user["name"]
 
-        if len(self._names) > _MOST_NAMES:
+        if len(self._names) > _MAX_NAMES:
             self._names = {id: name for id, name in self._names.items() if id == self._own_id}
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_SPARE_S):
                 await asyncio.gather(*(learn(id) for id in users - self._names.keys()))
 
     async def _socket_url(self) -> str:
-        with calling.harmless():
+        with http_client.harmless():
             headers = {"Authorization": f"Bearer {self.config.app_token}"}
             return str((await self._call("apps.connections.open", headers=headers))["url"])
 
@@ -281,14 +281,16 @@ class Slack(Adapter[SlackConfig]):
 
     async def _call(self, method: str, **request: Any) -> Any:
         try:
-            with calling.network_faults("Slack"):
+            with http_client.network_faults("Slack"):
                 return await self._client.api_call(method, **request)
         except SlackApiError as error:
             response = error.response
             status = getattr(response, "status_code", None) or response.status
             said = str(response.get("error")) if isinstance(getattr(response, "data", None), dict) else ""
             if status != 200:
-                raise calling.refusal("Slack", status, said, response.headers.get("Retry-After")) from None
+                raise http_client.refusal(
+                    "Slack", status, said, response.headers.get("Retry-After")
+                ) from None
             # Slack documents these two as possibly following a success.
             if said in ("internal_error", "fatal_error", ""):
                 raise OutcomeUnknown(f"Slack failed during {method}: {said or 'no reason'}.") from None

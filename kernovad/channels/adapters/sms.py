@@ -10,8 +10,8 @@ from msgspec import Meta, Struct, field
 
 from kernova_client.protocol.base import Input, Text
 from kernova_client.protocol.gateway import Unauthorized
-from kernovad.channels.adapter import Adapter, Arrival, Parcel
-from kernovad.channels.adapters import bodies, calling
+from kernovad.channels.adapter import Adapter, IncomingMessage, OutgoingPart
+from kernovad.channels.adapters import bodies, http_client
 
 _NO_REPLY = '<?xml version="1.0" encoding="UTF-8"?><Response></Response>'
 
@@ -20,7 +20,7 @@ class SmsConfig(Input):
     account_sid: Annotated[str, Meta(pattern=r"^[A-Za-z0-9]+$")]
     auth_token: Text
     from_number: Text
-    base_url: calling.Url = "https://api.twilio.com"
+    base_url: http_client.Url = "https://api.twilio.com"
 
 
 class _Text(Struct, rename="pascal", kw_only=True):
@@ -45,7 +45,7 @@ class Sms(Adapter[SmsConfig]):
     max_chars = 800
 
     async def connect(self) -> None:
-        with calling.harmless():
+        with http_client.harmless():
             await self._call("GET", ".json")
 
     async def handle(self, request: web.Request) -> web.Response:
@@ -59,7 +59,7 @@ class Sms(Adapter[SmsConfig]):
         text = bodies.shaped(dict(fields), _Text)
         # A report on a delivery has no body; and Twilio itself answers STOP, START and HELP.
         if text.body is not None:
-            arrival = Arrival(
+            incoming = IncomingMessage(
                 id=text.message_sid,
                 sender=text.from_,
                 content=text.body,
@@ -67,19 +67,19 @@ class Sms(Adapter[SmsConfig]):
                 metadata=dict(fields),
                 addressed=text.opt_out_type is None,
             )
-            await self.accept(arrival)
+            await self.accept(incoming)
         return web.Response(text=_NO_REPLY, content_type="text/xml")
 
-    async def send(self, parcel: Parcel) -> str:
-        sender = parcel.route.get("from", self.config.from_number)
-        form = {"To": parcel.recipient, "From": sender, "Body": parcel.content}
-        return str((await self._call("POST", "/Messages.json", form)).field("sid") or parcel.id)
+    async def send(self, outgoing_part: OutgoingPart) -> str:
+        sender = outgoing_part.route.get("from", self.config.from_number)
+        form = {"To": outgoing_part.recipient, "From": sender, "Body": outgoing_part.content}
+        return str((await self._call("POST", "/Messages.json", form)).field("sid") or outgoing_part.id)
 
-    async def _call(self, method: str, path: str, form: dict[str, str] | None = None) -> calling.Reply:
+    async def _call(self, method: str, path: str, form: dict[str, str] | None = None) -> http_client.Reply:
         config = self.config
         url = f"{config.base_url.rstrip('/')}/2010-04-01/Accounts/{config.account_sid}{path}"
         credentials = base64.b64encode(f"{config.account_sid}:{config.auth_token}".encode()).decode()
-        return await calling.call(
+        return await http_client.call(
             "Twilio", method, url, data=form, headers={"Authorization": f"Basic {credentials}"}
         )
 

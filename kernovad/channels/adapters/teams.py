@@ -14,8 +14,8 @@ from kernova_client.protocol.base import Input, Text
 from kernova_client.protocol.channels import ChannelError
 from kernova_client.protocol.gateway import Unauthorized
 from kernovad import clock
-from kernovad.channels.adapter import Adapter, Arrival, Parcel
-from kernovad.channels.adapters import bodies, calling
+from kernovad.channels.adapter import Adapter, IncomingMessage, OutgoingPart
+from kernovad.channels.adapters import bodies, http_client
 from kernovad.gateway import http
 
 _ISSUER = "https://api.botframework.com"
@@ -30,9 +30,9 @@ class TeamsConfig(Input):
     app_id: Text
     app_password: Text
     tenant_id: Text = "botframework.com"
-    service_url: calling.Url = "https://smba.trafficmanager.net/teams"
-    login_url: calling.Url = "https://login.microsoftonline.com"
-    openid_url: calling.Url = "https://login.botframework.com/v1/.well-known/openidconfiguration"
+    service_url: http_client.Url = "https://smba.trafficmanager.net/teams"
+    login_url: http_client.Url = "https://login.microsoftonline.com"
+    openid_url: http_client.Url = "https://login.botframework.com/v1/.well-known/openidconfiguration"
 
 
 class _Account(Struct, rename="camel"):
@@ -88,16 +88,16 @@ class Teams(Adapter[TeamsConfig]):
             await self.accept(_arrival(activity))
         return web.Response()
 
-    async def send(self, parcel: Parcel) -> str:
-        service = parcel.route.get("serviceUrl", self.config.service_url).rstrip("/")
-        url = f"{service}/v3/conversations/{quote(parcel.recipient, safe='')}/activities"
-        activity = {"type": "message", "text": parcel.content, "textFormat": "plain"}
-        if answered := parcel.route.get("activityId"):
+    async def send(self, outgoing_part: OutgoingPart) -> str:
+        service = outgoing_part.route.get("serviceUrl", self.config.service_url).rstrip("/")
+        url = f"{service}/v3/conversations/{quote(outgoing_part.recipient, safe='')}/activities"
+        activity = {"type": "message", "text": outgoing_part.content, "textFormat": "plain"}
+        if answered := outgoing_part.route.get("activityId"):
             url += f"/{quote(answered, safe='')}"
             activity["replyToId"] = answered
         headers = {"Authorization": f"Bearer {await self._access_token()}"}
-        reply = await calling.call("Teams", "POST", url, json=activity, headers=headers)
-        return str(reply.field("id") or parcel.id)
+        reply = await http_client.call("Teams", "POST", url, json=activity, headers=headers)
+        return str(reply.field("id") or outgoing_part.id)
 
     async def _verify(self, token: str) -> tuple[dict[str, Any], dict[str, Any]]:
         try:
@@ -124,9 +124,9 @@ class Teams(Adapter[TeamsConfig]):
         return self._keys[id]
 
     async def _fetch_keys(self) -> None:
-        with calling.harmless():
-            metadata = await calling.call("The Bot Framework", "GET", self.config.openid_url)
-            published = await calling.call("The Bot Framework", "GET", str(metadata.field("jwks_uri")))
+        with http_client.harmless():
+            metadata = await http_client.call("The Bot Framework", "GET", self.config.openid_url)
+            published = await http_client.call("The Bot Framework", "GET", str(metadata.field("jwks_uri")))
         self._keys = {key["kid"]: key for key in published.field("keys") or () if "kid" in key}
         self._keys_at = clock.now()
 
@@ -140,8 +140,8 @@ class Teams(Adapter[TeamsConfig]):
                 "scope": f"{_ISSUER}/.default",
             }
             url = f"{config.login_url.rstrip('/')}/{quote(config.tenant_id, safe='')}/oauth2/v2.0/token"
-            with calling.harmless():
-                reply = await calling.call("Microsoft's login", "POST", url, data=form)
+            with http_client.harmless():
+                reply = await http_client.call("Microsoft's login", "POST", url, data=form)
             if not reply.field("access_token"):
                 raise ChannelError("Microsoft's login gave no access token. Check `login_url`.")
             self._token = reply.field("access_token")
@@ -149,12 +149,12 @@ class Teams(Adapter[TeamsConfig]):
         return self._token
 
 
-def _arrival(activity: _Activity) -> Arrival:
+def _arrival(activity: _Activity) -> IncomingMessage:
     conversation, sender = activity.conversation, activity.sender
     mentioned = any(
         each.mentioned and each.mentioned.id == activity.recipient.id for each in activity.entities or ()
     )
-    return Arrival(
+    return IncomingMessage(
         id=f"{conversation.id}/{activity.id}" if activity.id else None,
         sender=sender.aad_object_id or sender.id,
         content=_MENTION.sub(lambda match: f"@{html.unescape(match[1])}", activity.text or "").strip(),

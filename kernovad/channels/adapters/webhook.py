@@ -12,8 +12,8 @@ from kernova_client.errors import Forbidden, InvalidParams
 from kernova_client.protocol.base import Input
 from kernova_client.protocol.gateway import Unauthorized
 from kernovad import clock
-from kernovad.channels.adapter import Adapter, Arrival, Parcel
-from kernovad.channels.adapters import bodies, calling
+from kernovad.channels.adapter import Adapter, IncomingMessage, OutgoingPart
+from kernovad.channels.adapters import bodies, http_client
 from kernovad.gateway import http
 
 _TOLERANCE_S = 300
@@ -23,7 +23,7 @@ _ID_HEADERS = ("webhook-id", "X-GitHub-Delivery", "Idempotency-Key")
 class WebhookConfig(Input):
     secret: str | None = None
     allow_unsigned: bool = False
-    url: calling.Url | None = None
+    url: http_client.Url | None = None
     idempotent: bool = False
 
 
@@ -60,7 +60,7 @@ class Webhook(Adapter[WebhookConfig]):
         text, fields = await self._parse(request, body)
         if event := bodies.header(request, "X-GitHub-Event"):
             fields["event"] = event
-        arrival = Arrival(
+        incoming = IncomingMessage(
             id=next(filter(None, (bodies.header(request, name) for name in _ID_HEADERS)), None),
             sender=_sender(fields),
             content=_first_text(fields, "content", "text", "message") or text,
@@ -68,35 +68,37 @@ class Webhook(Adapter[WebhookConfig]):
             route={"conversation": conversation} if conversation else {},
             metadata=fields,
         )
-        acceptance = await self.accept(arrival)
+        acceptance = await self.accept(incoming)
         if acceptance.status == "ignored":
             raise Forbidden("This sender is not in the channel's `allow_from`.")
         return http.json_response(acceptance)
 
-    async def send(self, parcel: Parcel) -> str:
+    async def send(self, outgoing_part: OutgoingPart) -> str:
         assert self.config.url
         body = encode(
             {
-                "id": parcel.id,
+                "id": outgoing_part.id,
                 "channel": self.channel.name,
-                "recipient": parcel.recipient,
-                "subject": parcel.subject,
-                "content": parcel.content,
-                "conversation": parcel.conversation,
-                "inReplyTo": parcel.in_reply_to,
+                "recipient": outgoing_part.recipient,
+                "subject": outgoing_part.subject,
+                "content": outgoing_part.content,
+                "conversation": outgoing_part.conversation,
+                "inReplyTo": outgoing_part.in_reply_to,
             }
         )
         timestamp = str(clock.now() // 1000)
         headers = {
             "Content-Type": "application/json",
-            "Idempotency-Key": parcel.id,
-            "webhook-id": parcel.id,
+            "Idempotency-Key": outgoing_part.id,
+            "webhook-id": outgoing_part.id,
             "webhook-timestamp": timestamp,
         }
         if self.config.secret:
-            headers["webhook-signature"] = standard_signature(self.config.secret, parcel.id, timestamp, body)
-        await calling.call("The webhook's receiver", "POST", self.config.url, data=body, headers=headers)
-        return parcel.id
+            headers["webhook-signature"] = standard_signature(
+                self.config.secret, outgoing_part.id, timestamp, body
+            )
+        await http_client.call("The webhook's receiver", "POST", self.config.url, data=body, headers=headers)
+        return outgoing_part.id
 
     async def _parse(self, request: web.Request, body: bytes) -> tuple[str, dict[str, Any]]:
         """The body as text, and its fields."""

@@ -9,7 +9,7 @@ from kernova_client._wire import checked, encode
 from kernova_client.errors import Forbidden, KernovaError
 from kernova_client.protocol.base import DEFAULT, Input, Text
 from kernova_client.protocol.channels import ChannelUnavailable, SenderId
-from kernovad.channels.adapter import Adapter, Arrival, Parcel
+from kernovad.channels.adapter import Adapter, IncomingMessage, OutgoingPart
 from kernovad.gateway import http
 
 _SEND_S = 10
@@ -60,21 +60,21 @@ class WebSocket(Adapter[WebSocketConfig]):
     def awaited(self, recipient: str) -> str | None:
         return None if recipient in self._sockets else self._topic(recipient)
 
-    async def send(self, parcel: Parcel) -> str:
+    async def send(self, outgoing_part: OutgoingPart) -> str:
         frame = encode(
             {
                 "type": "message",
-                "id": parcel.id,
-                "content": parcel.content,
-                "conversation": parcel.conversation,
-                "inReplyTo": parcel.in_reply_to,
+                "id": outgoing_part.id,
+                "content": outgoing_part.content,
+                "conversation": outgoing_part.conversation,
+                "inReplyTo": outgoing_part.in_reply_to,
             }
         )
-        sockets = self._sockets.get(parcel.recipient, {})
+        sockets = self._sockets.get(outgoing_part.recipient, {})
         sends = (_send(socket, frame) for socket in sockets)
         if None not in await asyncio.gather(*sends, return_exceptions=True):
-            raise ChannelUnavailable(f"The connection to `{parcel.recipient}` was lost.")
-        return parcel.id
+            raise ChannelUnavailable(f"The connection to `{outgoing_part.recipient}` was lost.")
+        return outgoing_part.id
 
     def close(self) -> None:
         for sockets in self._sockets.values():
@@ -92,7 +92,7 @@ class WebSocket(Adapter[WebSocketConfig]):
                 http.decode_json(text, self.host.settings.limits.nesting) if is_json else {"content": text}
             )
             frame = checked(fields, _Frame)
-            arrival = Arrival(
+            incoming = IncomingMessage(
                 # Clients choose their ids, and one must not be able to silence another's.
                 id=encode([sender, frame.id]).decode() if frame.id else None,
                 sender=sender,
@@ -102,7 +102,7 @@ class WebSocket(Adapter[WebSocketConfig]):
                 route={"conversation": frame.conversation} if frame.conversation else {},
                 metadata=frame.metadata,
             )
-            acceptance = await self.accept(arrival)
+            acceptance = await self.accept(incoming)
         except KernovaError as error:
             return {"type": "error", **http.error_body(error)}
         return {"type": "ack", "id": frame.id, "messageId": acceptance.id, "status": acceptance.status}

@@ -6,9 +6,9 @@ import click
 from kernova_client import Kernova
 from kernova_client.errors import StreamRestarted
 from kernova_client.protocol.base import new_id
+from kernovad.cli.approval_prompts import with_approval_prompts
 from kernovad.cli.options import Options, with_options
 from kernovad.cli.output import plain, print_json
-from kernovad.cli.prompting import with_approval_prompts
 
 
 @click.command()

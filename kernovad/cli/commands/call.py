@@ -21,5 +21,8 @@ def call(options: Options, method: str, params: str) -> None:
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise InvalidParams(f"The parameters must be a JSON object: {error}.") from None
     print_json(
-        options.run(lambda app: app._link.send_raw(method, decoded), may_start=method != "daemon.shutdown")
+        options.run(
+            lambda app: app._client.connection.send_raw(method, decoded),
+            may_start=method != "daemon.shutdown",
+        )
     )

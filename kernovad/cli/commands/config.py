@@ -11,8 +11,8 @@ from kernovad.cli.options import Options, with_options
 from kernovad.cli.output import plain, print_json
 from kernovad.cli.target import Target, target_of
 from kernovad.config import CONFIG_NAME, load_settings, public_settings
-from kernovad.config.editing import edit_settings, key_path, value_at
-from kernovad.config.loading import parse_value
+from kernovad.config.editor import edit_settings, key_path, value_at
+from kernovad.config.loader import parse_value
 
 
 @click.command()

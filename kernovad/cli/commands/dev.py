@@ -18,7 +18,7 @@ from kernovad.cli.options import Options, with_options
 @with_options
 def dev(options: Options, **flags: Any) -> None:
     """Serve the project in this folder on port 4555, reload it on each save, and show what its agents do."""
-    from kernovad.cli.saves import Saves
+    from kernovad.cli.project_watcher import ProjectWatcher
     from kernovad.cli.trace import Trace, log_handler
     from kernovad.daemon.process import run_daemon
     from kernovad.gateway.gateway import DEFAULT_PORT
@@ -28,7 +28,7 @@ def dev(options: Options, **flags: Any) -> None:
     project = Path(settings["project"]).resolve()
     check(project)
     logging.basicConfig(handlers=[log_handler(flags["debug"])])
-    saves, trace = Saves(project, folder), Trace(folder, options)
+    saves, trace = ProjectWatcher(project, folder), Trace(folder, options)
     tasks: list[asyncio.Task[None]] = []
 
     async def reload_on_save() -> None:

@@ -3,7 +3,7 @@ import click
 from kernova_client.errors import StorageError
 from kernovad.cli.options import Options, with_options
 from kernovad.cli.output import print_json
-from kernovad.cli.starter import starter_files
+from kernovad.cli.templates import starter_files
 
 
 @click.command()

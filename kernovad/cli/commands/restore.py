@@ -17,10 +17,10 @@ from kernovad.daemon import lock
 @with_options
 def restore(options: Options, file: Path, replace: bool, check: bool) -> None:
     """Verify a backup, and restore it to a data folder in which no daemon runs."""
-    from kernovad.backups import restoring
+    from kernovad.backups import restore
 
     if check:
-        taken_at = restoring.verify(file)
+        taken_at = restore.verify(file)
         if options.json:
             print_json({"sound": True, "takenAt": taken_at})
         else:
@@ -36,7 +36,7 @@ def restore(options: Options, file: Path, replace: bool, check: bool) -> None:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with lock.hold(folder):
             try:
-                restored = restoring.restore(file, folder, replace=replace)
+                restored = restore.restore(file, folder, replace=replace)
             except BaseException:
                 # Clients would take an empty ./kernova-data for the folder to use.
                 if is_new:

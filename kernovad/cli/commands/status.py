@@ -36,7 +36,7 @@ def status(options: Options, live: bool) -> None:
 async def _follow(app: Kernova, as_json: bool) -> None:
     while True:
         try:
-            report = await app._link.send(STATUS, Params(), repeat=False)
+            report = await app._client.connection.send(STATUS, Params(), repeat=False)
         except DaemonUnavailable:
             report = None
         if as_json:

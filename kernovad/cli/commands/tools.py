@@ -5,10 +5,10 @@ import click
 
 from kernova_client import Kernova
 from kernova_client.protocol.base import new_id
+from kernovad.cli.approval_prompts import with_approval_prompts
 from kernovad.cli.json_object import json_object
 from kernovad.cli.options import Options, with_options
 from kernovad.cli.output import plain, print_json, print_table
-from kernovad.cli.prompting import with_approval_prompts
 
 
 @click.group()

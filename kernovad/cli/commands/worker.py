@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from kernova_client._link.locate import DEFAULT_DATA_DIR, GatewayAddress, locate
+from kernova_client._runtime.locate import DEFAULT_DATA_DIR, GatewayAddress, locate
 from kernova_client.errors import ConfigError
 from kernovad.cli.options import Options, with_options
 
@@ -22,7 +22,7 @@ def worker(options: Options, slots: int | None, socket: Path | None, assignments
     """Make model calls for the home daemon at --url, and serve it the handlers of clients here."""
     import uvloop
 
-    from kernovad.config.loading import CONFIG_NAME, from_assignments, load_settings
+    from kernovad.config.loader import CONFIG_NAME, from_assignments, load_settings
     from kernovad.daemon.systemd import log_formatter, with_credentials
     from kernovad.temporal import require_extra
 

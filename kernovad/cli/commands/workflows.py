@@ -120,7 +120,7 @@ def _read(file: Path, app: str | None) -> rpc.DefineWorkflow:
 
 async def _define(client: Kernova, file: Path, params: rpc.DefineWorkflow) -> Defined:
     try:
-        return await client._call(rpc.DEFINE, params)
+        return await client._client.call(rpc.DEFINE, params)
     except InvalidParams as error:
         raise InvalidParams(f"{file}: {error.message}", **error.data) from None
 

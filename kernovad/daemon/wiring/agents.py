@@ -1,33 +1,48 @@
-from kernovad.agents import AgentSteps, agent_policies
+"""The agent loop, and the threads that it runs on."""
+
+from kernovad.agents import AgentSteps
 from kernovad.agents.custom import CustomSteps
 from kernovad.agents.middleware.steps import MiddlewareSteps
-from kernovad.agents.prompt import Prompts
+from kernovad.agents.model_streamer import ModelStreamer
+from kernovad.agents.prompt import Prompts, Section
 from kernovad.agents.review.steps import ReviewSteps
-from kernovad.agents.speaking import Speaker
-from kernovad.agents.teams import Members
-from kernovad.api.agent_runs import AgentRunApi
 from kernovad.api.agents import AgentApi
-from kernovad.daemon.core import Core
-from kernovad.memory import Memory
-from kernovad.memory.constitution import ConstitutionFile
-from kernovad.memory.window import Windows
+from kernovad.api.feeds import FeedApi
+from kernovad.api.requests import RequestApi
+from kernovad.api.threads import ThreadApi
+from kernovad.daemon.wiring.core import Core, Features
+from kernovad.daemon.wiring.memory import MemoryStores
+from kernovad.processes.tools import describe_processes
+from kernovad.threads.history import History
+from kernovad.threads.window import Windows
+from kernovad.tools import Toolbox
 
 
-def wire(core: Core) -> None:
-    db, windows, settings = core.store.reader, core.parts[Windows], core.settings
-    prompts = Prompts(
-        db, core.models, core.parts[Memory], windows, core.parts[ConstitutionFile], core.prompt_sections
-    )
-    speaker = Speaker(core.models, core.live, core.feed.thinking)
-    steps = AgentSteps(core.store, core.models, core.toolbox, speaker, prompts, windows, settings)
-    core.parts.add(steps).bind(core.engine)
-    ReviewSteps(db, core.models).bind(core.engine)
-    MiddlewareSteps(core.invoker, steps.request_for, settings.limits.tool_timeout_ms).bind(core.engine)
-    CustomSteps(db, core.invoker, windows, settings.approvals.timeout_ms).bind(core.engine)
-    core.toolbox.add(Members(db))
-    core.toolbox.policy_sources.append(agent_policies)
-    core.components["localModel"] = core.models.local.status
-    core.apis += [
-        AgentApi(core.store, core.peers),
-        AgentRunApi(core.store, core.engine, core.feed, core.peers, core.models.rates),
+def wire(
+    core: Core, features: Features, stores: MemoryStores, toolbox: Toolbox, sections: list[Section]
+) -> History:
+    store, engine, models, settings = core.store, core.engine, core.models, core.settings
+    db = store.reader
+
+    windows = Windows(store, engine, models, settings.memory)
+    history = History(windows, is_kept=settings.thread_history)
+    prompts = Prompts(db, models, stores.memory, windows, history, stores.constitution, sections)
+    streamer = ModelStreamer(models, core.run_feeds)
+    loop_steps = AgentSteps(db, models, toolbox, streamer, prompts, history, [describe_processes], settings)
+    for steps in (
+        windows,
+        loop_steps,
+        ReviewSteps(db, models),
+        MiddlewareSteps(core.invoker, streamer, loop_steps.request_for, settings.limits.tool_timeout_ms),
+        CustomSteps(db, core.invoker, history, settings.approvals.timeout_ms),
+    ):
+        steps.bind(engine)
+
+    feeds = FeedApi(store, engine, core.run_feeds)
+    features.apis += [
+        feeds,
+        RequestApi(store, engine, core.peers, feeds, models.rates),
+        AgentApi(store, core.peers),
+        ThreadApi(store, history, windows),
     ]
+    return history

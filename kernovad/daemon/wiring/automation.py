@@ -1,49 +1,106 @@
-import sys
+"""The queue, schedules, triggers and watchers; and workflows and plans."""
 
-from kernovad.api.heartbeat import HeartbeatApi
+import sys
+from typing import NamedTuple
+
+from kernova_client.protocol.rules import Target
+from kernovad.api.events import HeartbeatApi
 from kernovad.api.schedules import ScheduleApi
 from kernovad.api.tasks import TaskApi
 from kernovad.api.triggers import TriggerApi
 from kernovad.api.watchers import WatcherApi
-from kernovad.automation import Registry, rules, targets
-from kernovad.automation.firing import Firer
+from kernovad.api.workflows import WorkflowApi
+from kernovad.automation import FiringContext, Registry
+from kernovad.automation.dispatcher import RuleDispatcher
 from kernovad.automation.heartbeat import Heartbeat
 from kernovad.automation.jobs import JobSteps
 from kernovad.automation.programs import SCHEDULE_LANE
-from kernovad.automation.queue import Queue
+from kernovad.automation.queue import TASKS, Queue
 from kernovad.automation.retention import Retention
+from kernovad.automation.rules import active_counts
 from kernovad.automation.schedules import Schedules
+from kernovad.automation.targets import register
 from kernovad.automation.triggers import Triggers
 from kernovad.automation.watchers import Watchers
-from kernovad.daemon.core import Core
+from kernovad.channels.notifications import deliver_answer
+from kernovad.daemon.wiring.core import Core, Features
+from kernovad.engine import RunOptions
+from kernovad.kinds.workflow import WORKFLOW
+from kernovad.store import Tx
+from kernovad.tools import Toolbox
+from kernovad.workflows import look_up, marks, start_workflow
+from kernovad.workflows.listeners import Listeners
+from kernovad.workflows.plans.planner import Planner
+from kernovad.workflows.programs import run_workflow
+from kernovad.workflows.step_types import STEP_TYPES
+from kernovad.workflows.visit import Services, as_object
 
 
-def wire(core: Core) -> None:
+class Rules(NamedTuple):
+    dispatcher: RuleDispatcher
+    schedules: Schedules
+    triggers: Triggers
+    watchers: Watchers
+
+
+def wire(core: Core, features: Features, targets: Registry) -> Rules:
+    store, engine = core.store, core.engine
+
     def active_rules() -> str | None:
-        counts = rules.active_counts(core.store.reader)
+        counts = active_counts(store.reader)
         return " and ".join(f"{count} {kind}{'s' * (count > 1)}" for kind, count in counts.items()) or None
 
-    store, engine, registry = core.store, core.engine, core.parts[Registry]
-    targets.register(registry)
+    register(targets)
     queue = Queue(store, engine, core.peers)
     JobSteps(engine, core.invoker, queue, core.settings)
     engine.set_capacity(SCHEDULE_LANE, sys.maxsize)
 
-    firer = Firer(engine, registry)
-    schedules = Schedules(store, engine, core.feed, registry, firer)
-    triggers = Triggers(store, core.feed, registry, firer)
-    watchers = Watchers(store, core.data_dir, registry, firer)
+    dispatcher = RuleDispatcher(targets, deliver_answer)
+    schedules = Schedules(store, engine, core.events, targets, dispatcher)
+    triggers = Triggers(store, core.events, targets, dispatcher)
+    watchers = Watchers(store, core.data_dir, targets, dispatcher)
     heartbeat = Heartbeat(store, core.peers, core.settings.engine.heartbeat_interval_ms)
     retention = Retention(store, triggers, core.settings.retention)
 
-    core.openers.append(schedules.open)
-    core.services += [schedules.serve, triggers.serve, watchers.serve, heartbeat.serve, retention.serve]
-    core.problems.append(watchers.problem)
-    core.dormant.append(active_rules)
-    core.apis += [
+    features.openers.append(schedules.open)
+    features.services += [schedules.serve, triggers.serve, watchers.serve, heartbeat.serve, retention.serve]
+    features.problem_sources.append(watchers.problems)
+    features.dormant.append(active_rules)
+    features.apis += [
         TaskApi(store, engine, core.peers, queue),
         ScheduleApi(store, core.peers, schedules),
         TriggerApi(store, triggers),
         WatcherApi(store, watchers),
         HeartbeatApi(heartbeat),
     ]
+    return Rules(dispatcher, schedules, triggers, watchers)
+
+
+def wire_workflows(core: Core, features: Features, targets: Registry, toolbox: Toolbox) -> None:
+    store, engine = core.store, core.engine
+    listeners = Listeners(store, core.events)
+    services = Services(
+        engine=engine,
+        toolbox=toolbox,
+        listeners=listeners,
+        has_task_handler=lambda db, name: bool(TASKS.named(db, name)),
+        approval_timeout_ms=core.settings.approvals.timeout_ms,
+    )
+    engine.bind_program(WORKFLOW, run_workflow)
+    marks.bind(engine)
+    for step_type in STEP_TYPES.values():
+        step_type.bind(services)
+
+    planner = Planner(store.reader, core.models, toolbox, core.settings.planning)
+    planner.bind(engine)
+
+    targets.target(WORKFLOW.kind, _start_for_rule)
+    features.openers.append(listeners.catch_up)
+    features.services.append(listeners.serve)
+    features.apis.append(WorkflowApi(store, engine, planner, core.models.rates))
+
+
+def _start_for_rule(tx: Tx, target: Target, firing: FiringContext, options: RunOptions) -> str:
+    event = firing.event
+    workflow = look_up(tx, options.app, target.input["workflow"])
+    return start_workflow(tx, workflow, as_object(event.data) if event else {}, options, event)

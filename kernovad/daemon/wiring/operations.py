@@ -1,65 +1,35 @@
-import asyncio
-import importlib
-from typing import TYPE_CHECKING
+"""Projects and plugins, backups, settings, checks and spans."""
+
+from pathlib import Path
 
 from kernovad.api.backups import BackupApi
-from kernovad.api.checks import CheckApi
-from kernovad.api.config import ConfigApi
-from kernovad.api.transfer import TransferApi
-from kernovad.automation import Registry
-from kernovad.backups import aftermath, holds
+from kernovad.api.config import CheckApi, ConfigApi
+from kernovad.api.plugins import PluginApi
 from kernovad.config import CONFIG_NAME
 from kernovad.daemon.checks import Checks
-from kernovad.daemon.core import Core
-from kernovad.gateway import Gateway, Route
+from kernovad.daemon.wiring.core import Core, Features
+from kernovad.project.supervisors import Supervisors
 from kernovad.telemetry import tracing
 
-if TYPE_CHECKING:
-    from aiohttp import web
 
-    from kernovad.telemetry.metrics import Metrics
-
-
-def wire(core: Core) -> None:
-    store, engine = core.store, core.engine
-    engine.endings.on_end.append(holds.run_ended)
-    core.openers.insert(0, lambda: aftermath.settle(store, core.parts[Registry], core.data_dir))
-    core.problems.append(lambda: holds.problem(store.reader))
-    core.apis += [
-        BackupApi(store, engine, core.data_dir),
-        TransferApi(store),
-        ConfigApi(core.data_dir / CONFIG_NAME, core.settings, core.environ),
-        CheckApi(Checks(store, engine, core.models, core.settings, core.environ).run),
+def wire(core: Core, features: Features, supervisors: Supervisors) -> None:
+    store, settings = core.store, core.settings
+    project = Path(settings.project) if settings.project else None
+    features.openers.append(lambda: supervisors.open(store, project))
+    features.services.append(lambda: supervisors.serve(store))
+    features.problem_sources.append(supervisors.problems)
+    features.components["project"] = supervisors.project_status
+    features.apis += [
+        PluginApi(supervisors),
+        BackupApi(store, core.engine, core.data_dir),
+        ConfigApi(core.data_dir / CONFIG_NAME, settings, core.environ),
+        CheckApi(Checks(store, core.engine, core.models, settings, core.environ).run),
     ]
-    _wire_spans(core)
-    _wire_metrics(core)
 
-
-def _wire_spans(core: Core) -> None:
-    url = tracing.collector_url(core.settings.telemetry, core.environ)
-    if url is None:
-        core.openers.append(lambda: tracing.forget_cursor(core.store))
-        return
-    sender = tracing.Tracing(core.store, core.feed, url, core.settings.telemetry)
-    core.openers.append(sender.open)
-    core.closers.append(sender.close)
-    core.problems.append(sender.problem)
-
-
-def _wire_metrics(core: Core) -> None:
-    started_after = core.feed.head
-    made: Metrics | None = None
-
-    async def scrape(_request: "web.Request") -> "web.Response":
-        nonlocal made
-        await asyncio.to_thread(importlib.import_module, "kernovad.telemetry.metrics")
-        from aiohttp import web
-
-        from kernovad.telemetry.metrics import CONTENT_TYPE, Metrics
-
-        metrics = made = made or Metrics(started_after)
-        healthy, clients = not any(problem() for problem in core.problems), len(core.peers.connected)
-        page = await core.store.read(lambda db: metrics.scrape(db, healthy=healthy, clients=clients))
-        return web.Response(body=page, headers={"Content-Type": CONTENT_TYPE})
-
-    core.parts[Gateway].routes["/metrics"] = Route(scrape, ("GET",), ("admin",))
+    if url := tracing.collector_url(settings.telemetry, core.environ):
+        sender = tracing.Tracing(store, core.events, url, settings.telemetry)
+        features.openers.append(sender.open)
+        features.closers.append(sender.close)
+        features.problem_sources.append(sender.problems)
+    else:
+        features.openers.append(lambda: tracing.CURSOR.drop(store))

@@ -1,25 +1,149 @@
-import shlex
+"""Every source of tools, and the approvals that their calls may need."""
 
+import shlex
+from pathlib import Path
+
+from kernova_client.built_ins import UNSAFE_BUILT_IN_TOOLS
+from kernova_client.errors import ConfigError
+from kernova_client.protocol.agents import ToolPolicy
 from kernova_client.protocol.approvals import Approval
 from kernova_client.protocol.daemon import NOTICE, Notice
 from kernovad import approvals
+from kernovad.agents.catalog import agent_policies, ancestor_asks
+from kernovad.agents.create_task import CREATE_TASK
+from kernovad.agents.prompt import Section
+from kernovad.agents.teams import Members
 from kernovad.api.approvals import ApprovalApi
+from kernovad.api.processes import ProcessApi
+from kernovad.api.skills import SkillApi
 from kernovad.api.tools import ToolApi
-from kernovad.daemon.core import Core
+from kernovad.daemon.wiring.core import Core, Features
+from kernovad.daemon.wiring.memory import MemoryStores
 from kernovad.engine import Run
-from kernovad.tools import ClientTools
+from kernovad.processes.process_host import ProcessHost
+from kernovad.processes.tools import ProcessTools
+from kernovad.threads.history import request_approval
+from kernovad.tools import ClientTools, Toolbox
+from kernovad.tools.built_ins import BuiltIns
+from kernovad.tools.built_ins.arithmetic import MATH_EVAL
+from kernovad.tools.built_ins.commands import command_tools
+from kernovad.tools.built_ins.dates import DATE_TIME
+from kernovad.tools.built_ins.discovery import discovery_tools
+from kernovad.tools.built_ins.files import file_tools
+from kernovad.tools.built_ins.images import image_tool
+from kernovad.tools.built_ins.memory import memory_tools
+from kernovad.tools.built_ins.notify import NOTIFY
+from kernovad.tools.built_ins.text import text_tools
+from kernovad.tools.built_ins.web import Web
+from kernovad.tools.made import MadeTools
+from kernovad.tools.mcp import McpTools
+from kernovad.tools.sandbox import Fetcher, Jobs, Sandbox, Workspace
+from kernovad.tools.skills import READ_SKILL, Skills
 from kernovad.tools.steps import ToolSteps
+from kernovad.tools.toolbox import Preparation
 
 
-def wire(core: Core) -> None:
-    def tell_asker(request: tuple[Run, Approval]) -> None:
+def wire(core: Core, features: Features, stores: MemoryStores) -> tuple[Toolbox, list[Section]]:
+    """Returns the toolbox, and what its tools add to the system prompt."""
+    store, settings, timeout_ms = core.store, core.settings, core.settings.limits.tool_timeout_ms
+    skills = Skills(core.data_dir / "skills")
+    has_skills = settings.built_in_tools.is_on(READ_SKILL)
+    built_ins, made = _built_ins(core, stores, skills)
+    mcp = [_mcp(core, features)] if settings.mcp.servers else []
+
+    process_host = ProcessHost(store, core.engine, core.peers, core.invoker)
+    process_host.bind(core.engine)
+    process_tools = ProcessTools(store.reader, process_host, core.invoker, timeout_ms)
+    features.closers.append(process_host.close)
+
+    policy = ToolPolicy(allow=settings.tool_policy.allow, deny=settings.tool_policy.deny)
+    preparations: list[Preparation] = [servers.prepare for servers in mcp]
+    toolbox = Toolbox(
+        sources=[
+            ClientTools(core.invoker, timeout_ms),
+            Members(store.reader),
+            built_ins,
+            *mcp,
+            made,
+            process_tools,
+        ],
+        policy_sources=[lambda _db, _run: [policy], agent_policies],
+        preparations=[*preparations, skills.prepare] if has_skills else preparations,
+        makers={made.maker.name: made},
+        transient={process_tools.name: process_tools.in_conversation},
+    )
+    ToolSteps(store, toolbox, settings, request_approval).bind(core.engine)
+    _wire_approvals(core)
+
+    features.apis += [
+        ToolApi(store, core.engine, core.peers, toolbox),
+        SkillApi(skills),
+        ProcessApi(store, core.engine, process_host),
+        ApprovalApi(store),
+    ]
+    return toolbox, [skills.prompt_section] if has_skills else []
+
+
+def _built_ins(core: Core, stores: MemoryStores, skills: Skills) -> tuple[BuiltIns, MadeTools]:
+    settings = core.settings.built_in_tools
+
+    def image_model(run: Run) -> str:
+        choices = (
+            model
+            for ask, agent in ancestor_asks(core.store.reader, run)
+            for model in (ask.model, agent.model)
+        )
+        return core.models.choose(settings.image_model, *choices, app=run.app)
+
+    workspace = _workspace(core)
+    sandbox = Sandbox(settings, workspace, core.data_dir, core.environ)
+    fetcher, jobs = Fetcher(settings.http_fetch), Jobs()
+    web = Web(fetcher, jobs, settings.web_search_provider)
+    made = MadeTools(core.store.reader, settings, sandbox, web)
+    built_ins = [
+        *web.built_ins(),
+        DATE_TIME,
+        MATH_EVAL,
+        *text_tools(jobs),
+        image_tool(core.models, image_model, fetcher, workspace),
+        *command_tools(sandbox, requires_approval=not settings.allow_shell),
+        *file_tools(workspace, jobs, settings.shell_timeout_ms),
+        *discovery_tools(skills),
+        *memory_tools(stores.memory, stores.documents, stores.journal),
+        NOTIFY,
+        CREATE_TASK,
+        made.maker,
+    ]
+    return BuiltIns(built_in for built_in in built_ins if settings.is_on(built_in.name)), made
+
+
+def _workspace(core: Core) -> Workspace:
+    settings = core.settings.built_in_tools
+    workspace = Workspace(core.data_dir / Path(settings.sandbox_dir).expanduser())
+    if core.data_dir.resolve().is_relative_to(workspace.root) and any(
+        map(settings.is_on, UNSAFE_BUILT_IN_TOOLS)
+    ):
+        raise ConfigError(
+            f"built_in_tools.sandbox_dir ({workspace.root}) holds the data folder, so a tool could rewrite "
+            "the settings and the database. Move one of the two."
+        )
+    return workspace
+
+
+def _mcp(core: Core, features: Features) -> McpTools:
+    servers = McpTools(core.settings, core.data_dir, core.environ)
+    features.openers.append(servers.open)
+    features.closers.append(servers.close)
+    features.components["mcp"] = servers.status
+    return servers
+
+
+def _wire_approvals(core: Core) -> None:
+    def tell_caller(request: tuple[Run, Approval]) -> None:
         run, approval = request
         if peer := core.peers.instance(run.instance):
             command = f"kernovad approvals approve {approval.id} --data-dir {shlex.quote(str(core.data_dir))}"
             peer.notify(NOTICE, Notice("approval", f"{approval.message} To approve it: {command}"))
 
     approvals.bind(core.engine)
-    core.store.listen(approvals.REQUESTED, tell_asker)
-    core.toolbox.add(ClientTools(core.invoker, core.settings.limits.tool_timeout_ms))
-    ToolSteps(core.store, core.toolbox, core.settings).bind(core.engine, core.invoker)
-    core.apis += [ToolApi(core.store, core.engine, core.peers, core.toolbox), ApprovalApi(core.store)]
+    core.store.listen(approvals.REQUESTED, tell_caller)

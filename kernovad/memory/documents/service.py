@@ -10,14 +10,14 @@ from kernova_client.protocol.base import Listing, Page
 from kernova_client.protocol.rag import Document, DocumentFormat, Ingest, Passage, QueryDocuments
 from kernovad import clock
 from kernovad.config.memory import RagSettings
-from kernovad.memory.documents import chunking, reading
-from kernovad.memory.documents.reading import Block
+from kernovad.memory.documents import chunker, parser
+from kernovad.memory.documents.parser import Block
 from kernovad.memory.search import entries
 from kernovad.memory.search.index import Index
 from kernovad.store import Reader, Row, Tx, dump, load, page
 
 if TYPE_CHECKING:
-    from kernovad.memory.search.matching import Matcher
+    from kernovad.memory.search.matcher import Matcher
 
 _SELECT = """SELECT documents.id, source, format, chunks, owner, shared, metadata, ingested_at
     FROM documents JOIN spaces ON spaces.id = space"""
@@ -33,7 +33,7 @@ class Documents:
         content = params.content if params.data is None else params.data
         if content is None or (params.content is not None and params.data is not None):
             raise InvalidParams("Invalid params: give either `content` or `data`.", field="content")
-        format = params.format or reading.format_of(params.source or "")
+        format = params.format or parser.format_of(params.source or "")
         chunks, digest = await asyncio.to_thread(
             self._split, content, params.source or "The document", format
         )
@@ -73,7 +73,7 @@ class Documents:
         )
 
     def _split(self, content: str | bytes, name: str, format: DocumentFormat) -> tuple[list[Block], bytes]:
-        chunks = chunking.chunk(reading.read(content, name, format), self._settings.chunk_size)
+        chunks = chunker.chunk(parser.read(content, name, format), self._settings.chunk_size)
         if len(chunks) > self._settings.max_chunks:
             raise LimitExceeded(f"{name} makes {len(chunks)} chunks. Split it, or raise rag.max_chunks.")
         return chunks, hashlib.sha256(dump(chunks).encode()).digest()

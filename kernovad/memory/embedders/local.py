@@ -21,7 +21,7 @@ _CHECKSUMS = {
     _TOKENIZER: "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
     _WEIGHTS: "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
 }
-_MOST_TOKENS = 256
+_MAX_TOKENS = 256
 
 
 class LocalEmbedder(Embedder):
@@ -75,7 +75,7 @@ class LocalEmbedder(Embedder):
 
             tokenizer = tokenizers.Tokenizer.from_file(str(self._path(_TOKENIZER)))
             tokenizer.no_padding()
-            tokenizer.enable_truncation(_MOST_TOKENS)
+            tokenizer.enable_truncation(_MAX_TOKENS)
             options = onnxruntime.SessionOptions()
             options.intra_op_num_threads = 1
             return tokenizer, onnxruntime.InferenceSession(
@@ -105,6 +105,6 @@ class LocalEmbedder(Embedder):
 def _vector(tokenizer: Any, session: Any, text: str) -> bytes:
     import numpy as np
 
-    ids = np.array([tokenizer.encode(text[: _MOST_TOKENS * 16]).ids], np.int64)
+    ids = np.array([tokenizer.encode(text[: _MAX_TOKENS * 16]).ids], np.int64)
     inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
     return unit(session.run(None, inputs)[0][0].mean(axis=0))

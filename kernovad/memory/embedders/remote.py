@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     import aiohttp
 
 # A token is at least a byte, so this stays within the 8,192 that OpenAI accepts in one text.
-_MOST_BYTES = 8000
+_MAX_BYTES = 8000
 _TIMEOUT_S = 60
 
 
@@ -37,7 +37,7 @@ class RemoteEmbedder(Embedder):
         self._session: aiohttp.ClientSession | None = None
 
     async def embed(self, texts: Sequence[str], *, query: bool) -> list[bytes]:
-        inputs = [text.encode()[:_MOST_BYTES].decode(errors="ignore") for text in texts]
+        inputs = [text.encode()[:_MAX_BYTES].decode(errors="ignore") for text in texts]
         request: dict[str, object] = {"model": self._model, "input": inputs}
         if self._provider == "voyage":
             request["input_type"] = "query" if query else "document"

@@ -6,9 +6,10 @@ of embedder, the work that is left is simply what lies beyond that mark.
 
 import asyncio
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
+from kernova_client.protocol.daemon import Problem
 from kernova_client.protocol.memory import EmbedderStatus
 from kernovad import clock
 from kernovad.engine import backoff_ms
@@ -18,7 +19,7 @@ from kernovad.memory.search.entries import Kind, Space
 from kernovad.store import Reader, Store
 
 if TYPE_CHECKING:
-    from kernovad.memory.search.matching import Matcher
+    from kernovad.memory.search.matcher import Matcher
     from kernovad.memory.search.shortlist import Shortlists
 
 T = TypeVar("T")
@@ -28,11 +29,11 @@ log = logging.getLogger(__name__)
 _BATCH = 32
 _PROBE = "The quick brown fox remembers where it left its keys."
 _LOADING_S = 120.0
-_WRITER_PATIENCE_S = 5.0
-_READER_PATIENCE_S = 2.0
+_WRITER_TIMEOUT_S = 5.0
+_READER_TIMEOUT_S = 2.0
 _QUERY_S = 5.0
 # Nobody waits for a backlog longer than this.
-_MOST_AWAITED = 2000
+_MAX_AWAITED = 2000
 
 
 class Index:
@@ -50,8 +51,14 @@ class Index:
         self._progress = asyncio.Event()
         store.listen(entries.ADDED, self._added)
 
-    def problem(self) -> str | None:
-        return self._fault and f"The embedder is down, so text search serves alone. {self._fault}"
+    def problems(self) -> Iterator[Problem]:
+        if self._fault:
+            yield Problem(
+                "embedder_down", self._why_down(), "It is tried again by itself. Or change memory.embedder."
+            )
+
+    def _why_down(self) -> str:
+        return f"The embedder is down, so text search serves alone. {self._fault}"
 
     def status(self, owner: str | None = None) -> EmbedderStatus:
         embedder = self._embedder
@@ -61,7 +68,7 @@ class Index:
         if reason := embedder.withheld():
             return EmbedderStatus(embedder.name, "off", pending, reason)
         if self._fault:
-            return EmbedderStatus(embedder.name, "down", pending, self.problem())
+            return EmbedderStatus(embedder.name, "down", pending, self._why_down())
         if self._silent:
             return EmbedderStatus(
                 embedder.name, "down", pending, "It has not answered, so text search serves alone."
@@ -77,11 +84,11 @@ class Index:
         spaces = entries.visible(self._store.reader, owner, kind)
         if not spaces:
             return []
-        await self._settle(spaces, _READER_PATIENCE_S)
+        await self._settle(spaces, _READER_TIMEOUT_S)
         vector = await self._embed_query(query)
 
         def read(db: Reader) -> list[T]:
-            from kernovad.memory.search.matching import Matcher
+            from kernovad.memory.search.matcher import Matcher
             from kernovad.memory.search.shortlist import Shortlists
 
             shortlists = self._shortlists = self._shortlists or Shortlists()
@@ -91,7 +98,7 @@ class Index:
 
     async def settle(self, owner: str, kind: Kind) -> None:
         """Give the embedder a moment for what was just stored. This also holds a flood of writes to its pace."""
-        await self._settle(entries.visible(self._store.reader, owner, kind), _WRITER_PATIENCE_S)
+        await self._settle(entries.visible(self._store.reader, owner, kind), _WRITER_TIMEOUT_S)
 
     async def serve(self) -> None:
         embedder = self._embedder
@@ -129,17 +136,17 @@ class Index:
     def _usable(self) -> bool:
         return self._embedder is not None and not (self._fault or self._silent or self._embedder.withheld())
 
-    async def _settle(self, spaces: Sequence[Space], patience_s: float) -> None:
-        spaces = [space for space in spaces if space.last_number - space.embedded_through <= _MOST_AWAITED]
+    async def _settle(self, spaces: Sequence[Space], timeout_s: float) -> None:
+        spaces = [space for space in spaces if space.last_number - space.embedded_through <= _MAX_AWAITED]
 
         def is_done() -> bool:
             return self._rebuilding or all(entries.is_embedded(self._store.reader, space) for space in spaces)
 
         if self._embedder and self._vector_bytes is None:
             await self._until(
-                lambda: self._vector_bytes is not None, _LOADING_S if self._embedder.loads else patience_s
+                lambda: self._vector_bytes is not None, _LOADING_S if self._embedder.loads else timeout_s
             )
-        await self._until(is_done, patience_s)
+        await self._until(is_done, timeout_s)
 
     async def _until(self, condition: Callable[[], bool], seconds: float) -> None:
         progress = self._progress
@@ -185,7 +192,9 @@ class Index:
             return
         if self._vector_bytes is None:
             (probe,) = await embedder.embed([_PROBE], query=False)
-            if await self._store.insist(lambda tx: entries.adopt_embedder(tx, embedder.name, probe)):
+            if await self._store.write_with_retry(
+                lambda tx: entries.adopt_embedder(tx, embedder.name, probe)
+            ):
                 log.info("The embedder is now %s. Every entry is being embedded again.", embedder.name)
                 self._shortlists, self._rebuilding = None, True
             self._vector_bytes = len(probe)
@@ -207,4 +216,4 @@ class Index:
                 through.append(found[-1][0] if len(found) == room else space.entry(space.last_number))
         vectors = await self._embed(embedder, [text for _, text in batch]) if batch else []
         pairs = list(zip((entry for entry, _ in batch), vectors, strict=True))
-        await self._store.insist(lambda tx: entries.store_vectors(tx, pairs, through))
+        await self._store.write_with_retry(lambda tx: entries.store_vectors(tx, pairs, through))

@@ -10,9 +10,9 @@ from kernovad.store import Reader
 
 Ids = NDArray[np.int64]
 
-_STRIDE = 2048
+_BATCH_SIZE = 2048
 _QUERY_BITS = 3
-_MOST_SPACES = 16
+_MAX_SPACES = 16
 
 
 class _Signs:
@@ -29,7 +29,7 @@ class _Signs:
         ids, bits = [self.ids], [] if self.bits is None else [self.bits]
         sql = "SELECT id, vector FROM vectors WHERE id > ? AND id <= ? ORDER BY id LIMIT ?"
         after = space.entry(self.through)
-        while rows := db.all(sql, (after, space.entry(space.embedded_through), _STRIDE)):
+        while rows := db.all(sql, (after, space.entry(space.embedded_through), _BATCH_SIZE)):
             vectors = np.frombuffer(b"".join(row[1] for row in rows), np.float32).reshape(len(rows), -1)
             if self.mean is None:
                 self.mean = vectors.mean(axis=0)
@@ -56,7 +56,7 @@ class Shortlists:
                 signs = _Signs()
             signs.catch_up(db, space)
             self._spaces[space.id] = signs
-            if len(self._spaces) > _MOST_SPACES:
+            if len(self._spaces) > _MAX_SPACES:
                 del self._spaces[next(iter(self._spaces))]
             ids, bits = signs.ids, signs.bits
         if only is not None and bits is not None:

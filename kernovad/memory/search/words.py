@@ -12,7 +12,7 @@ _CHARACTER = re.compile(f"[{_UNSPACED}]")
 _PIECE = re.compile(f"[{_UNSPACED}]+|[^\\s{_UNSPACED}]+")
 _CONTRACTION = re.compile(r"['\u2019](?:s|re|ve|ll|d|m)\b|n['\u2019]t\b")
 _LANGUAGE = re.compile(r"\b([a-z])(\+\+|#)")
-_MOST_TERMS = 48
+_MAX_TERMS = 48
 
 _STOP_WORDS = frozenset(
     """a about after all also am an and any are as at be because been before being both but by ca can could did
@@ -40,7 +40,7 @@ def terms(query: str) -> list[str]:
             # An identifier such as ERR_CONN_4012 counts again as a whole.
             found.append(" ".join(parts))
     telling = [term for term in found if term not in _STOP_WORDS] or found
-    return [f'"{term}"' for term in dict.fromkeys(telling)][:_MOST_TERMS]
+    return [f'"{term}"' for term in dict.fromkeys(telling)][:_MAX_TERMS]
 
 
 def _normal(text: str) -> str:

@@ -6,9 +6,10 @@ from typing import Any
 import msgspec
 
 from kernova_client.protocol.messages import Message
+from kernova_client.protocol.models import OfferedTool
 from kernovad.models.local.choice import situation, without_examples
 from kernovad.models.local.llama import Llama
-from kernovad.models.request import Completion, ModelRequest, ToolSpec
+from kernovad.models.request import Completion, ModelRequest
 from kernovad.store import dump
 
 _OPENING = (
@@ -16,12 +17,12 @@ _OPENING = (
     Message("user", "Function: flight_status(flight, date?)\nLook up a flight.\nRequest: Is BA117 on time?"),
     Message("assistant", '{"flight": "BA117"}'),
 )
-_MOST_TOKENS = 1024
+_MAX_TOKENS = 1024
 _DESCRIPTION_CHARS = 400
 _WORD = re.compile(r"[^\W\d_]{3,}|\d+")
 
 
-async def write_arguments(llama: Llama, request: ModelRequest, tool: ToolSpec) -> Completion:
+async def write_arguments(llama: Llama, request: ModelRequest, tool: OfferedTool) -> Completion:
     """A completion whose text is the arguments."""
     asked = situation(request.messages)
     written = await llama.complete(
@@ -29,7 +30,7 @@ async def write_arguments(llama: Llama, request: ModelRequest, tool: ToolSpec) -
             model=request.model,
             messages=[*_OPENING, Message("user", f"{_described(tool)}\nRequest: {asked}")],
             temperature=0,
-            max_tokens=_MOST_TOKENS,
+            max_tokens=_MAX_TOKENS,
             response_schema=tool.parameters,
         )
     )
@@ -47,7 +48,7 @@ async def write_arguments(llama: Llama, request: ModelRequest, tool: ToolSpec) -
     return written
 
 
-def _described(tool: ToolSpec) -> str:
+def _described(tool: OfferedTool) -> str:
     properties, required = tool.parameters.get("properties", {}), tool.parameters.get("required", ())
     names = ", ".join(name if name in required else f"{name}?" for name in properties)
     lines = [f"Function: {tool.name}({names})", without_examples(tool.description)[:_DESCRIPTION_CHARS]]

@@ -8,8 +8,9 @@ import json
 import re
 
 from kernova_client.protocol.messages import Message
+from kernova_client.protocol.models import OfferedTool
 from kernovad.models.local.llama import Llama
-from kernovad.models.request import ModelRequest, ToolSpec
+from kernovad.models.request import ModelRequest
 
 _LABEL = "Function: "
 _NO_TOOL = "general"
@@ -33,12 +34,12 @@ _INSTRUCTION_CHARS = 400
 _EARLIER_CHARS = 200
 _RESULT_CHARS = 400
 _NAME_TOKENS = 256
-_MOST_TRIES = 2
+_MAX_TRIES = 2
 _ASIDE = re.compile(r"[,(]? ?\(?\b(such as|for example|e\.g\.).*?(?=\.\s|\.?$)", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s(?![a-z])")
 
 
-async def choose_tool(llama: Llama, request: ModelRequest) -> ToolSpec | None:
+async def choose_tool(llama: Llama, request: ModelRequest) -> OfferedTool | None:
     """The tool that the request needs next, if any."""
     tools = {tool.name: tool for tool in request.tools}
     made = calls_made(request.messages)
@@ -53,7 +54,7 @@ async def choose_tool(llama: Llama, request: ModelRequest) -> ToolSpec | None:
 
     # A small model repeats itself rather than stop, so a tool gets one success, or two tries.
     results = [result for name, _, result in made if name == chosen]
-    if len(results) >= _MOST_TRIES or not all(result.startswith("Error") for result in results):
+    if len(results) >= _MAX_TRIES or not all(result.startswith("Error") for result in results):
         return None
     return tools.get(chosen)
 

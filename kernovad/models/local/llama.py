@@ -9,7 +9,7 @@ from kernovad.models.endpoint import Endpoint
 from kernovad.models.request import Completion, ModelRequest, OnText, Tokens
 
 if TYPE_CHECKING:
-    from kernovad.models.direct import Direct
+    from kernovad.models.direct import DirectTransport
 
 # The shapes that models give their control tokens: <|im_start|>, </s>, <start_of_turn>, [INST].
 _MARKER = re.compile(r"<[^<>\s]{1,64}>|\[[^\[\]<>\s]{1,64}\]")
@@ -17,7 +17,7 @@ _ZERO_WIDTH_SPACE = "\u200b"
 
 
 class Llama:
-    def __init__(self, direct: "Direct", endpoint: Endpoint, model: str) -> None:
+    def __init__(self, direct: "DirectTransport", endpoint: Endpoint, model: str) -> None:
         self.tokens = Tokens(0, 0)
         """Those of every completion so far."""
         self._direct = direct

@@ -6,9 +6,9 @@ import sys
 import msgspec
 
 from kernova_client._terminal import plain
-from kernovad.project.host.contents import Mistake, gather
-from kernovad.project.host.leaving import end_soon
-from kernovad.project.host.serving import serve, tell
+from kernovad.project.host.client import serve, tell
+from kernovad.project.host.contents import DefinitionError, gather
+from kernovad.project.host.shutdown import end_soon
 from kernovad.project.messages import Launch, Refused
 
 
@@ -27,8 +27,8 @@ def main() -> None:
         launch = msgspec.json.decode(lines.readline(), type=Launch)
     try:
         contents = gather(launch.code)
-    except Mistake as mistake:
-        tell(control, Refused(mistake.problem))
+    except DefinitionError as error:
+        tell(control, Refused(error.problem))
         end_soon()
         return
     # After the user's code, whose own choice of logging then stands.

@@ -11,16 +11,16 @@ from pathlib import Path, PurePosixPath
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from kernova_client.definitions import Definition
+from kernova_client.app import Definition
 from kernova_client.errors import KernovaError
-from kernovad.project.host import importing
-from kernovad.project.messages import Code, Folder, Problem
+from kernovad.project.host import importer
+from kernovad.project.messages import Code, Folder, LoadError
 
-_LONGEST_MESSAGE = 2000
+_MAX_MESSAGE = 2000
 
 
-class Mistake(Exception):
-    def __init__(self, problem: Problem) -> None:
+class DefinitionError(Exception):
+    def __init__(self, problem: LoadError) -> None:
         self.problem = problem
 
 
@@ -55,8 +55,8 @@ class Contents:
                 lines.append((error.filename, error.lineno))
                 text = f"{type(error).__name__}: {error.msg}"
             own = [Place(name, line) for file, line in lines if (name := self._own_name(file, place))]
-            text = text[:_LONGEST_MESSAGE].encode(errors="backslashreplace").decode()
-            raise Mistake(Problem(text, *(own[-1] if own else place))) from None
+            text = text[:_MAX_MESSAGE].encode(errors="backslashreplace").decode()
+            raise DefinitionError(LoadError(text, *(own[-1] if own else place))) from None
 
     def _own_name(self, file: str, place: Place) -> str | None:
         path = Path(file)
@@ -84,7 +84,7 @@ class Contents:
 
 def is_definition(value: object) -> bool:
     """Asked of the type, because a lazy proxy may have any attribute, or raise."""
-    return hasattr(type(value), "_add_to")
+    return issubclass(type(value), Definition)
 
 
 def gather(code: Code) -> Contents:
@@ -93,12 +93,12 @@ def gather(code: Code) -> Contents:
 
 def _project(version: Folder) -> Contents:
     contents = Contents(Path(version.path))
-    importing.install(version)
+    importer.install(version)
     for path, source in version.sources.items():
         if _is_helper(path):
             continue
         with contents.blaming(Place(path)):
-            module = importlib.import_module(importing.module_name(path))
+            module = importlib.import_module(importer.module_name(path))
             statements = ast.parse(source).body
             contents.take_module(module, path, _lines_of(statements))
         contents.warnings += [
@@ -158,5 +158,7 @@ def _refuse_namesakes(contents: Contents) -> None:
         name = getattr(value, "id", None) or getattr(value, "name", None)
         if is_definition(value) and name:
             if first := seen.get((type(value), name)):
-                raise Mistake(Problem(f"`{name}` is also defined in {first.file}. Rename one.", *place))
+                raise DefinitionError(
+                    LoadError(f"`{name}` is also defined in {first.file}. Rename one.", *place)
+                )
             seen[type(value), name] = place

@@ -12,9 +12,9 @@ from kernovad.tools.source import Call
 
 Number = int | float
 
-_MOST_CHARS = 1000
-_MOST_BITS = 10_000
-_MOST_FACTORS = 1000
+_MAX_CHARS = 1000
+_MAX_BITS = 10_000
+_MAX_FACTORS = 1000
 
 
 class MathEval(Arguments):
@@ -24,7 +24,7 @@ class MathEval(Arguments):
 
 
 def _power(base: Number, exponent: Number) -> Number:
-    if abs(base) > 1 and exponent * math.log2(abs(base)) > _MOST_BITS:
+    if abs(base) > 1 and exponent * math.log2(abs(base)) > _MAX_BITS:
         raise OverflowError
     result: Number | complex = base**exponent
     if isinstance(result, complex):
@@ -34,7 +34,7 @@ def _power(base: Number, exponent: Number) -> Number:
 
 def _for_small(function: Callable[..., int]) -> Callable[..., int]:
     def bounded(*numbers: int) -> int:
-        if max(numbers) > _MOST_FACTORS:
+        if max(numbers) > _MAX_FACTORS:
             raise OverflowError
         return function(*numbers)
 
@@ -42,7 +42,7 @@ def _for_small(function: Callable[..., int]) -> Callable[..., int]:
 
 
 def _round(number: Number, digits: int = 0) -> Number:
-    if abs(digits) > _MOST_FACTORS:
+    if abs(digits) > _MAX_FACTORS:
         raise OverflowError
     return round(number, digits)
 
@@ -79,8 +79,8 @@ _SYMBOLS = str.maketrans({"^": "**", "\u00d7": "*", "\u00f7": "/", "\u2212": "-"
 
 def calculate(expression: str) -> Number | str:
     """The value. A whole number that JSON readers would round is given as its digits."""
-    if len(expression) > _MOST_CHARS:
-        raise ToolFailed(f"The expression is longer than {_MOST_CHARS} characters. Calculate it in parts.")
+    if len(expression) > _MAX_CHARS:
+        raise ToolFailed(f"The expression is longer than {_MAX_CHARS} characters. Calculate it in parts.")
     try:
         value = _evaluate(ast.parse(expression.translate(_SYMBOLS).strip(), mode="eval").body)
     except OverflowError:
@@ -114,7 +114,7 @@ def _evaluate(node: ast.expr) -> Number:
                 f"`{ast.unparse(node)}` is not arithmetic. Use numbers with no commas, + - * / // % **, "
                 f"pi, e, and the functions {', '.join(sorted(_FUNCTIONS))}."
             )
-    too_large = value.bit_length() > _MOST_BITS if isinstance(value, int) else not math.isfinite(value)
+    too_large = value.bit_length() > _MAX_BITS if isinstance(value, int) else not math.isfinite(value)
     if too_large:
         raise OverflowError
     return value

@@ -10,7 +10,7 @@ from kernovad.tools.built_ins.source import Arguments, BuiltIn
 from kernovad.tools.sandbox import Folder, Jobs, Workspace
 from kernovad.tools.source import Call
 
-_MOST_BYTES = 8 * 2**20
+_MAX_BYTES = 8 * 2**20
 
 
 class FileRead(Arguments):
@@ -37,9 +37,9 @@ class DatabaseQuery(Arguments):
 
 
 def read_text(folder: Folder, path: str) -> str:
-    data = folder.read(path, _MOST_BYTES + 1)
-    if len(data) > _MOST_BYTES:
-        raise ToolFailed(f"`{path}` is larger than {_MOST_BYTES // 2**20} MiB.")
+    data = folder.read(path, _MAX_BYTES + 1)
+    if len(data) > _MAX_BYTES:
+        raise ToolFailed(f"`{path}` is larger than {_MAX_BYTES // 2**20} MiB.")
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError:

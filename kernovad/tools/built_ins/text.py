@@ -10,7 +10,7 @@ from kernovad.tools.built_ins.source import Arguments, BuiltIn
 from kernovad.tools.sandbox import Jobs
 from kernovad.tools.source import Call
 
-_MOST_NESTING = 100
+_MAX_NESTING = 100
 _KEYS_SHOWN = 50
 
 
@@ -43,14 +43,14 @@ def parse_json(text: str) -> Any:
     except (msgspec.DecodeError, RecursionError) as error:
         raise ToolFailed(f"The text is not valid JSON: {error}.") from None
     level = [value]
-    for _ in range(_MOST_NESTING):
+    for _ in range(_MAX_NESTING):
         containers = (each for each in level if isinstance(each, dict | list))
         level = [
             inner for each in containers for inner in (each.values() if isinstance(each, dict) else each)
         ]
         if not level:
             return value
-    raise ToolFailed(f"The JSON is nested more than {_MOST_NESTING} levels deep.")
+    raise ToolFailed(f"The JSON is nested more than {_MAX_NESTING} levels deep.")
 
 
 async def _json_parse(_call: Call, arguments: JsonParse) -> Any:

@@ -12,7 +12,7 @@ from kernovad.tools.source import Call
 
 HttpMethod = Literal["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"]
 
-_MOST_RESULTS = 8
+_MAX_RESULTS = 8
 _TEXT_TYPES = ("text/", "json", "xml", "javascript", "yaml", "toml", "urlencoded")
 
 
@@ -90,4 +90,4 @@ class Web:
                 f"The search server answered {response.status}, and not with results. "
                 "SearXNG needs `json` among the `search.formats` in its settings."
             ) from None
-        return [{"title": hit.title, "url": hit.url, "snippet": hit.content} for hit in hits[:_MOST_RESULTS]]
+        return [{"title": hit.title, "url": hit.url, "snippet": hit.content} for hit in hits[:_MAX_RESULTS]]

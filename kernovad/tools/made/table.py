@@ -1,7 +1,7 @@
 """The `made_tools` table."""
 
 from kernovad import events
-from kernovad.engine import Run, announce
+from kernovad.engine import Run, emit_event
 from kernovad.store import Reader, Tx, dump, load
 from kernovad.tools.made.recipes import Recipe
 
@@ -13,7 +13,7 @@ def save(tx: Tx, run: Run, recipe: Recipe) -> None:
         ON CONFLICT DO UPDATE SET recipe = excluded.recipe""",
         (run.owner, recipe.name, dump(recipe)),
     )
-    announce(tx, run, f"tool.{change}", recipe)
+    emit_event(tx, run, f"tool.{change}", recipe)
 
 
 def get(db: Reader, owner: str, name: str) -> Recipe | None:

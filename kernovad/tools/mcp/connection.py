@@ -17,7 +17,7 @@ from kernovad.config.tools import McpServerSettings
 from kernovad.engine import backoff_ms
 from kernovad.tools.mcp import transports
 
-_MOST_PAGES = 100
+_MAX_PAGES = 100
 # The SDK tells these apart only by their text. The first is how a restarted HTTP server turns away an old
 # session. The second is any other bare HTTP error, such as that of a proxy which gave up waiting.
 _SESSION_GONE = "Session terminated"
@@ -32,7 +32,7 @@ class Connection:
 
     async def list_tools(self) -> list[mcp_types.Tool]:
         tools, cursor = [], None
-        for _ in range(_MOST_PAGES):
+        for _ in range(_MAX_PAGES):
             page = await self._client.list_tools(cursor=cursor)
             tools += page.tools
             if not (cursor := page.next_cursor):

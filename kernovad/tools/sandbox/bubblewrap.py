@@ -26,8 +26,8 @@ _ISOLATION = (
 _INSIDE = Path("/workspace")
 _PATH = "/usr/local/bin:/usr/bin:/bin"
 _SCRATCH_BYTES = 256 * 2**20
-_MOST_PROCESSES = 256
-_MOST_AT_ONCE = 16
+_MAX_PROCESSES = 256
+_MAX_AT_ONCE = 16
 _TAIL_CHARS = 2000
 
 
@@ -40,7 +40,7 @@ class Sandbox:
         self._data_dir = data_dir.resolve()
         self._daemon_path = environ.get("PATH", _PATH)
         self._mounts = [_checked_mount(Path(mount), self._data_dir) for mount in settings.sandbox_mounts]
-        self._places = asyncio.Semaphore(_MOST_AT_ONCE)
+        self._places = asyncio.Semaphore(_MAX_AT_ONCE)
         self._env = {
             "PATH": self._daemon_path if settings.sandbox == "none" else _PATH,
             "LANG": "C.UTF-8",
@@ -65,7 +65,7 @@ class Sandbox:
                 {"HOME": str(home), **self._env},
                 stdin=stdin.encode(),
                 timeout_ms=timeout_ms,
-                most_bytes=settings.shell_output_bytes,
+                max_bytes=settings.shell_output_bytes,
                 cwd=folder.root,
             )
         if ended.passed:
@@ -94,7 +94,7 @@ class Sandbox:
             )
         network = ["--share-net"] if self._settings.sandbox_network else []
         jail = [bwrap, *_ISOLATION, *network, *self._file_system(folder), "--"]
-        return [*jail, *limits, f"--nproc={_MOST_PROCESSES}", "--"], _INSIDE
+        return [*jail, *limits, f"--nproc={_MAX_PROCESSES}", "--"], _INSIDE
 
     def _file_system(self, folder: Folder) -> list[str]:
         options = ["--proc", "/proc", "--dev", "/dev"]

@@ -30,7 +30,7 @@ async def capture(
     *,
     stdin: bytes,
     timeout_ms: int,
-    most_bytes: int,
+    max_bytes: int,
     cwd: Path | None = None,
 ) -> Captured:
     """However this ends, no process of the command's is left."""
@@ -50,7 +50,7 @@ async def capture(
         nonlocal passed
         # It reads on past the limit, because a process with a full pipe is never seen to end.
         while chunk := await stream.read(2**16):
-            room = most_bytes - len(stdout) - len(stderr)
+            room = max_bytes - len(stdout) - len(stderr)
             kept += chunk[:room]
             if len(chunk) > room:
                 passed = passed or "output"

@@ -17,7 +17,7 @@ from kernovad.tools.sandbox.addresses import is_public
 if TYPE_CHECKING:
     import aiohttp
 
-_MOST_REDIRECTS = 10
+_MAX_REDIRECTS = 10
 
 
 class Request(Struct, frozen=True):
@@ -87,7 +87,7 @@ class Fetcher:
         except TimeoutError:
             failure = TimedOut(f"The request did not finish within {self._settings.timeout_ms} ms.")
         except aiohttp.TooManyRedirects:
-            failure = ToolFailed(f"The server redirected {_MOST_REDIRECTS} times without an answer.")
+            failure = ToolFailed(f"The server redirected {_MAX_REDIRECTS} times without an answer.")
         except (aiohttp.ClientError, OSError, ValueError) as error:
             failure = ToolFailed(
                 f"The request failed: {type(error).__name__}: {error!s:.300}".encode(
@@ -121,7 +121,7 @@ class Fetcher:
                 request.url,
                 headers=request.headers,
                 data=request.body or None,
-                max_redirects=_MOST_REDIRECTS,
+                max_redirects=_MAX_REDIRECTS,
             ) as reply,
         ):
             most = self._settings.max_response_bytes

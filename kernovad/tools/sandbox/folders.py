@@ -14,7 +14,7 @@ from kernova_client.protocol.base import DEFAULT, new_id
 from kernova_client.protocol.tools import ToolFailed
 
 _OWNERS = "owners"
-_MOST_LISTED = 1000
+_MAX_LISTED = 1000
 _FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
 # Without O_NONBLOCK, opening a named pipe would wait for ever.
 _FILE = os.O_NOFOLLOW | os.O_NONBLOCK
@@ -53,8 +53,8 @@ class Folder:
                     for entry in entries
                     if here / entry.name != self.hidden
                 )
-        more = len(names) - _MOST_LISTED
-        return [*names[:_MOST_LISTED], f"[and {more} more]"] if more > 0 else names
+        more = len(names) - _MAX_LISTED
+        return [*names[:_MAX_LISTED], f"[and {more} more]"] if more > 0 else names
 
     def write(self, path: str, data: bytes, *, append: bool) -> None:
         with self._parent(path, create=True) as (parent, name):

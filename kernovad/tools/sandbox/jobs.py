@@ -11,15 +11,15 @@ from kernova_client.protocol.tools import ToolFailed
 from kernovad.tools.sandbox.capture import capture
 
 _WORKER = Path(__file__).with_name("worker.py")
-_MOST_AT_ONCE = 4
-_MOST_BYTES = 16 * 2**20
+_MAX_AT_ONCE = 4
+_MAX_BYTES = 16 * 2**20
 # Processor time is what bounds a job, so that a busy machine does not fail it. This is the backstop.
 _GRACE_MS = 20_000
 
 
 class Jobs:
     def __init__(self) -> None:
-        self._places = asyncio.Semaphore(_MOST_AT_ONCE)
+        self._places = asyncio.Semaphore(_MAX_AT_ONCE)
 
     async def run(self, job: str, arguments: dict[str, Any], cpu_ms: int = 2000) -> Any:
         """Call the function of that name in worker.py."""
@@ -29,7 +29,7 @@ class Jobs:
                 {},
                 stdin=msgspec.json.encode(arguments),
                 timeout_ms=cpu_ms + _GRACE_MS,
-                most_bytes=_MOST_BYTES,
+                max_bytes=_MAX_BYTES,
             )
         if ended.passed == "output":
             raise ToolFailed("The result is too large. Ask for less.")

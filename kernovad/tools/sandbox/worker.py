@@ -13,8 +13,8 @@ from collections.abc import Callable
 from typing import Any
 
 _MEMORY_BYTES = 512 * 2**20
-_MOST_MATCHES = 1000
-_MOST_ROWS = 1000
+_MAX_MATCHES = 1000
+_MAX_ROWS = 1000
 _FLAGS = {"i": re.IGNORECASE, "m": re.MULTILINE, "s": re.DOTALL, "x": re.VERBOSE, "g": 0, "u": 0}
 _KERNOVA_DATABASE = int.from_bytes(b"KRNV")
 _READING_PRAGMAS = (
@@ -41,9 +41,9 @@ def match(pattern: str, text: str, flags: str) -> dict[str, Any]:
         {"match": found[0], "index": found.start()}
         | ({"groups": found.groups()} if compiled.groups else {})
         | ({"named": found.groupdict()} if compiled.groupindex else {})
-        for found in itertools.islice(compiled.finditer(text), _MOST_MATCHES + 1)
+        for found in itertools.islice(compiled.finditer(text), _MAX_MATCHES + 1)
     ]
-    return {"truncated": len(matches) > _MOST_MATCHES, "matches": matches[:_MOST_MATCHES]}
+    return {"truncated": len(matches) > _MAX_MATCHES, "matches": matches[:_MAX_MATCHES]}
 
 
 def query(path: str, sql: str, params: list[Any]) -> dict[str, Any]:
@@ -71,15 +71,15 @@ def query(path: str, sql: str, params: list[Any]) -> dict[str, Any]:
         database.text_factory = lambda data: data.decode(errors="replace")
         database.set_authorizer(authorize)
         cursor = database.execute(sql, params)
-        rows = cursor.fetchmany(_MOST_ROWS + 1)
+        rows = cursor.fetchmany(_MAX_ROWS + 1)
     except (sqlite3.Error, ValueError, OverflowError) as error:
         sys.exit(
             f"The query failed: {' '.join(str(error).split())}. It must be one statement that only reads."
         )
     return {
         "columns": [column[0] for column in cursor.description or ()],
-        "truncated": len(rows) > _MOST_ROWS,
-        "rows": [[_cell(value) for value in row] for row in rows[:_MOST_ROWS]],
+        "truncated": len(rows) > _MAX_ROWS,
+        "rows": [[_cell(value) for value in row] for row in rows[:_MAX_ROWS]],
     }
 
 

@@ -14,7 +14,7 @@ from kernova_client.errors import KernovaError, NotFound
 from kernova_client.protocol.agents import Agent
 from kernova_client.protocol.base import DEFAULT, Page, new_id
 from kernova_client.protocol.events import Event
-from kernova_client.protocol.intents import Ask, AskResult, Token
+from kernova_client.protocol.intents import AskResult, Stream, Token
 from kernova_client.protocol.runs import Run
 from kernova_client.protocol.threads import ThreadContext, ThreadInfo
 from kernovad.tui import parts, text
@@ -45,7 +45,7 @@ class Draft:
 class Exchange:
     """One ask. Its run's steps are the truth, and tokens only fill in the step that is not recorded yet."""
 
-    ask: Ask
+    ask: Stream
     run: Run | None = None
     stale: bool = True
     drafts: dict[str, Draft] = field(default_factory=dict)
@@ -176,7 +176,7 @@ class Chat(View):
             self.say("There is no connection to the daemon, so the message was not sent.", failed=True)
             return
         self._editor.clear()
-        ask = Ask(goal=goal, thread_id=self._thread, owner=self._owner, run_id=new_id("run"))
+        ask = Stream(goal=goal, thread_id=self._thread, owner=self._owner, run_id=new_id("run"))
         if self._agent:
             ask.agent, ask.app = self._agent.name, self._agent.app
         exchange = Exchange(ask)

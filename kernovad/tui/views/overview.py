@@ -16,7 +16,7 @@ from kernova_client.protocol.base import Page
 from kernova_client.protocol.daemon import Status
 from kernova_client.protocol.runs import Run, Usage
 from kernovad.tui import text
-from kernovad.tui.pulse import BUCKET_S, Series, sparkline
+from kernovad.tui.activity import BUCKET_S, Series, sparkline
 from kernovad.tui.session import Session
 from kernovad.tui.text import MUTED
 from kernovad.tui.views import runs
@@ -47,8 +47,8 @@ class Overview(runs.RunListing):
         super().__init__(session, runs.COLUMNS)
         self._daemon = Static(id="daemon", classes="box")
         self._daemon.border_title = "Daemon"
-        self._queue = Chart("Queue depth", "yellow", session.pulse.depth)
-        self._throughput = Chart("Throughput", "green", session.pulse.throughput)
+        self._queue = Chart("Queue depth", "yellow", session.activity.depth)
+        self._throughput = Chart("Throughput", "green", session.activity.throughput)
         self._spend = Chart("Spend", "magenta", self._daily)
         self._days: dict[date, Usage] = {}
         session.on_status.append(self._report)
@@ -100,7 +100,7 @@ class Overview(runs.RunListing):
         self._daemon.update(_about(status))
         unfinished = sum(status.runs.values())
         self._queue.headline = Text.assemble((f"{unfinished:,}", "bold"), (" unfinished", MUTED))
-        last_minute = sum(each or 0 for each in self.session.pulse.throughput(60 // BUCKET_S))
+        last_minute = sum(each or 0 for each in self.session.activity.throughput(60 // BUCKET_S))
         self._throughput.headline = Text.assemble((f"{last_minute:,.0f}", "bold"), (" runs a minute", MUTED))
         self._spend.headline = _today(self._days.get(datetime.now(UTC).date(), Usage()))
         for chart in (self._queue, self._throughput):

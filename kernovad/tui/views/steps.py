@@ -17,7 +17,7 @@ from kernovad.tui.text import MUTED, Line
 from kernovad.tui.views import runs
 
 # Each run that is unfolded costs two calls on every refresh. The others unfold when they are opened.
-_MOST_UNFOLDED = 25
+_MAX_UNFOLDED = 25
 
 
 @dataclass
@@ -122,7 +122,7 @@ class Steps(Listing[Node]):
     async def fetch(self, cursor: str | None) -> Page[Node]:
         root = Node(await self.kernel.runs.get(self._opened[-1]))
         queue, unfolded = [root], 0
-        while queue and unfolded < _MOST_UNFOLDED:
+        while queue and unfolded < _MAX_UNFOLDED:
             node, unfolded = queue.pop(0), unfolded + 1
             if node is not root:
                 node.run = await self.kernel.runs.get(node.run.run_id)

@@ -8,7 +8,7 @@ from kernova_client.protocol.agents import Agent
 from kernova_client.protocol.messages import Message
 from kernova_client.protocol.plans import Plan
 from kernovad.agents import AGENTS, route
-from kernovad.config.planning import PlanningSettings
+from kernovad.config.plans import PlanningSettings
 from kernovad.engine import Effect, Engine, Run, RunOptions, StepCall, start
 from kernovad.kinds import preview
 from kernovad.kinds.workflow import PLAN, PlanInput

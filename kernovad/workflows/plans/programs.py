@@ -11,7 +11,7 @@ from kernova_client.protocol.plans import InvalidPlan
 from kernovad.engine import Context, Step, StepFailed
 from kernovad.kinds.workflow import PlanInput
 from kernovad.models import ModelReply
-from kernovad.workflows.parsing import parse
+from kernovad.workflows.parser import parse
 from kernovad.workflows.programs import interpret
 from kernovad.workflows.visit import Node, Scope
 

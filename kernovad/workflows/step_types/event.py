@@ -8,7 +8,7 @@ from kernova_client.protocol.base import Input, Timeout
 from kernova_client.protocol.events import Event
 from kernovad.engine import Effect, Step, StepCall
 from kernovad.workflows import listeners
-from kernovad.workflows.listeners import Interest
+from kernovad.workflows.listeners import EventFilter
 from kernovad.workflows.visit import Fixed, Services, StepType, Stopped, Visit
 
 
@@ -20,14 +20,14 @@ class Config(Input):
     timeout_ms: Timeout | None = None
 
 
-LISTEN = Step("workflow.listen", Interest, int)
+LISTEN = Step("workflow.listen", EventFilter, int)
 GIVE_UP: Step[int, None] = Step("workflow.give_up", int, type(None))
 
 
 async def perform(visit: Visit, config: Config) -> Any:
     ctx, scope, key = visit.ctx, visit.scope, f"{visit.key}:listen"
     after = scope.events_after if config.since == "run" else None
-    interest = Interest(config.event, visit.fill(config.filter), after, scope.events_taken)
+    interest = EventFilter(config.event, visit.fill(config.filter), after, scope.events_taken)
     listener = await ctx.step(key, LISTEN, interest)
     event = await ctx.wait(listeners.wait_key(listener), Event, config.timeout_ms)
     if event is None:

@@ -18,10 +18,11 @@ from kernova_client import Kernova, Message
 from kernova_client.built_ins import AGENT_TOOLS, DEFAULT_BUILT_IN_TOOLS
 from kernova_client.mock import mock_model
 from kernova_client.protocol.messages import ToolCall
+from kernova_client.protocol.models import OfferedTool
 from kernovad.agents.catalog import built_in_assistant
 from kernovad.config.models import LocalModelSettings
-from kernovad.models import ModelRequest, ToolSpec
-from kernovad.models.direct import Direct
+from kernovad.models import ModelRequest
+from kernovad.models.direct import DirectTransport
 from kernovad.models.local.arguments import write_arguments
 from kernovad.models.local.choice import choose_tool
 from kernovad.models.local.hub import DEFAULT_CHAT_MODEL
@@ -47,7 +48,7 @@ async def offered(name, menu):
         if menu["built_ins"] != "all":
             app.agent(name, tools=own if menu["built_ins"] == "none" else None)
         await app.ask("Hello")
-    return [ToolSpec(tool.name, tool.description, tool.parameters) for tool in mock.calls[0].tools]
+    return [OfferedTool(tool.name, tool.description, tool.parameters) for tool in mock.calls[0].tools]
 
 
 async def load_menus():
@@ -73,7 +74,7 @@ async def main(options):
     cases, menus = json.loads((HERE / f"{options.cases}.json").read_text()), await load_menus()
     print(", ".join(f"{name}: {len(menu['offered'])} tools" for name, menu in menus.items()))
     server = LocalServer(LocalModelSettings(threads=options.threads), os.environ, lambda notice: None)
-    direct, right = Direct(600_000), 0
+    direct, right = DirectTransport(600_000), 0
     try:
         for case in cases:
             request, started = request_for(case, menus[case["menu"]]), time.monotonic()

@@ -1,0 +1,250 @@
+"""The connection to a daemon. It reconnects by itself, and then sends the calls that were open again."""
+
+import asyncio
+import contextlib
+import contextvars
+import itertools
+import logging
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import msgspec
+
+from kernova_client._runtime.dial import Dialer, Wire
+from kernova_client._wire import checked, encode, error_from, nests_deeper
+from kernova_client.errors import DaemonUnavailable, KernovaError, LimitExceeded
+from kernova_client.protocol import daemon
+from kernova_client.protocol.base import Callback, Method, Params, new_id
+
+A = TypeVar("A", bound=Params)
+R = TypeVar("R")
+
+log = logging.getLogger("kernova")
+
+_FIRST_CONNECTION_S = 30.0
+_SERVICE_WAIT_S = 10.0
+_MAX_PAUSE_S = 0.5
+_NULL = msgspec.Raw(b"null")
+
+
+class _Message(msgspec.Struct):
+    id: int | str | None = None
+    method: str | None = None
+    params: msgspec.Raw = _NULL
+    result: msgspec.Raw = _NULL
+    error: Any = None
+
+
+_decode = msgspec.json.Decoder(_Message).decode
+
+
+@dataclass(slots=True)
+class _Call:
+    line: bytes
+    result: Any
+    future: asyncio.Future[Any]
+    repeat: bool
+    encode_again: Callable[[], bytes] | None = None
+
+
+def _request(id: object, name: str, params: object) -> bytes:
+    return encode({"jsonrpc": "2.0", "id": id, "method": name, "params": params})
+
+
+class Connection:
+    def __init__(self, dialer: Dialer, app: str, reconnect_timeout_ms: int) -> None:
+        self.app = app
+        self.dialer = dialer
+        self.wire: Wire | None = None
+        """None while there is no connection."""
+        self.welcome: daemon.Welcome
+        self.on_reconnect: list[Callable[[], object]] = []
+        """Called on each new connection, before the open calls are sent again."""
+        self._instance_id = new_id("client")
+        self._reconnect_timeout_s = reconnect_timeout_ms / 1000
+        self._ids = itertools.count(1)
+        self._calls: dict[int | str | None, _Call] = {}
+        self._listeners: dict[str, tuple[Any, Callable[[Any, Any], object]]] = {}
+        self._greeting: Wire | None = None
+        self._reconnecting: asyncio.Task[None] | None = None
+        self._closed = False
+        self._loop = asyncio.get_running_loop()
+        self.listen(daemon.STOPPING, self._daemon_stopping)
+
+    @property
+    def current(self) -> Wire | None:
+        """The connection on which the daemon's requests arrive. The first may come before its welcome."""
+        return self.wire or self._greeting
+
+    def listen(self, callback: Callback[R], listener: Callable[[R], object]) -> None:
+        self._listeners[callback.name] = (callback.params, lambda params, _id: listener(params))
+
+    def answer(self, callback: Callback[R], listener: Callable[[R, int | str], object]) -> None:
+        """Listen for a request. The listener is given its id, and replies on `current`."""
+        self._listeners[callback.name] = (callback.params, listener)
+
+    async def open(self) -> None:
+        kind = self.dialer.address.kind
+        patience = _FIRST_CONNECTION_S if self.dialer.may_start else _SERVICE_WAIT_S * (kind == "service")
+        deadline = time.monotonic() + patience
+        while True:
+            try:
+                await self._connect()
+                return
+            except DaemonUnavailable as error:
+                if not error.data.get("passing") or time.monotonic() >= deadline:
+                    raise
+            await asyncio.sleep(0.05)
+
+    def send(self, method: Method[..., A, R], params: A, *, repeat: bool = True) -> asyncio.Future[R]:
+        """Send a call now, in order. Unless `repeat` is off, it is sent again after each reconnection."""
+        return self._send(method.name, params, method.params, method.result, repeat)
+
+    def send_resumable(self, method: Method[..., A, R], params: A) -> asyncio.Future[R]:
+        """As `send`, but a reconnection sends `params` as they are by then, so a cursor in them can advance."""
+        future = self.send(method, params)
+        id = next(reversed(self._calls))
+        self._calls[id].encode_again = lambda: _request(id, method.name, params)
+        return future
+
+    def send_raw(self, name: str, params: dict[str, Any]) -> asyncio.Future[Any]:
+        """Send a call as it is given. It may have no key, so it is never sent again."""
+        return self._send(name, params, dict, object, repeat=False)
+
+    def tell(self, method: Method[..., A, Any], params: A) -> None:
+        """Send a call whose failure only means that the next connection must make it again."""
+        self.send(method, params, repeat=False).add_done_callback(
+            lambda done: done.cancelled() or done.exception()
+        )
+
+    def require_own_loop(self) -> None:
+        """On any other, a reply would never be seen."""
+        with contextlib.suppress(RuntimeError):
+            if asyncio.get_running_loop() is self._loop:
+                return
+        raise RuntimeError(
+            "An app works only on the event loop that opened it. Make this handler `async def`, "
+            "and call `asyncio.run` once, around the whole script."
+        )
+
+    def check_limits(self, line: bytes, decoded: object) -> None:
+        """The daemon cannot tell which call an oversized message was, so it must not be sent."""
+        size, nesting = self.welcome.max_message_bytes, self.welcome.max_nesting
+        if len(line) > size:
+            raise LimitExceeded(
+                f"The message is larger than {size} bytes. Send less, or raise limits.message_bytes."
+            )
+        if nests_deeper(line, decoded, nesting):
+            raise LimitExceeded(f"The message is nested more than {nesting} levels deep.")
+
+    async def close(self) -> None:
+        self._closed = True
+        if self._reconnecting:
+            self._reconnecting.cancel()
+            await asyncio.wait([self._reconnecting])
+        if self.wire:
+            self.wire.close()
+        self._fail_all(DaemonUnavailable("This app is closed. Its runs carry on in the daemon."))
+        await self.dialer.close()
+
+    def _send(
+        self, name: str, params: object, shape: Callable[..., object], result: type[R], repeat: bool
+    ) -> asyncio.Future[R]:
+        if self._closed:
+            raise DaemonUnavailable("This app is closed.")
+        self.require_own_loop()
+        id = next(self._ids)
+        line = _request(id, name, params)
+        plain = msgspec.json.decode(line)
+        checked(plain["params"], shape)
+        self.check_limits(line, plain)
+        future = self._expect(id, line, result, repeat)
+        if self.wire:
+            self.wire.send(line)
+        elif not repeat:
+            self._fail(id, DaemonUnavailable("There is no connection to the daemon."))
+        return future
+
+    def _expect(self, id: int, line: bytes, result: type[R], repeat: bool) -> asyncio.Future[R]:
+        future: asyncio.Future[R] = asyncio.get_running_loop().create_future()
+        self._calls[id] = _Call(line, result, future, repeat)
+        return future
+
+    async def _connect(self) -> None:
+        wire = self._greeting = await self.dialer.dial(self._receive, self._lost)
+        hello = daemon.Hello(
+            app=self.app, instance_id=self._instance_id, keeps_results=True, settings=self.dialer.settings
+        )
+        try:
+            id = next(self._ids)
+            line = _request(id, daemon.HELLO.name, hello)
+            wire.send(line)
+            self.welcome = await self._expect(id, line, daemon.Welcome, repeat=False)
+            if self._greeting is not wire:
+                raise DaemonUnavailable("The connection to the daemon was lost.", passing=True)
+        except BaseException:
+            wire.close()
+            raise
+        self.wire, self._greeting = wire, None
+        # Whoever started a daemon by hand decides whether it comes back.
+        self.dialer.may_start &= self.welcome.auto_started
+        open_calls = [call for call in self._calls.values() if not call.future.done()]
+        for listener in self.on_reconnect:
+            listener()
+        for call in open_calls:
+            wire.send(call.encode_again() if call.encode_again else call.line)
+
+    def _receive(self, line: bytes) -> None:
+        message = _decode(line)
+        if message.method is not None:
+            if listener := self._listeners.get(message.method):
+                listener[1](msgspec.json.decode(message.params, type=listener[0]), message.id)
+        elif message.error is not None:
+            self._fail(message.id, error_from(message.error))
+        elif (call := self._calls.pop(message.id, None)) and not call.future.done():
+            try:
+                call.future.set_result(msgspec.json.decode(message.result, type=call.result))
+            except msgspec.ValidationError as error:
+                call.future.set_exception(
+                    KernovaError(f"Cannot read the daemon's reply: {error}. Upgrade the client.")
+                )
+
+    def _lost(self, wire: Wire) -> None:
+        if wire is not self.wire and wire is not self._greeting:
+            return
+        was_open, self.wire, self._greeting = wire is self.wire, None, None
+        for id, call in list(self._calls.items()):
+            if not call.repeat or call.future.done():
+                self._fail(id, DaemonUnavailable("The connection to the daemon was lost.", passing=True))
+        if was_open and not self._closed:
+            self._reconnecting = asyncio.create_task(self._reconnect(), context=contextvars.Context())
+
+    async def _reconnect(self) -> None:
+        """Try for as long as the app is open. Open calls wait only so long, but their runs are not lost."""
+        patience = 0 if self.dialer.address.kind == "ephemeral" else self._reconnect_timeout_s
+        deadline, pause = time.monotonic() + patience, 0.02
+        while True:
+            try:
+                await self._connect()
+                return
+            except KernovaError as error:
+                log.debug("Cannot reconnect: %s", error)
+                if not isinstance(error, DaemonUnavailable) or time.monotonic() >= deadline:
+                    self._fail_all(error)
+            await asyncio.sleep(pause)
+            pause = min(pause * 2, _MAX_PAUSE_S)
+
+    def _daemon_stopping(self, news: daemon.Stopping) -> None:
+        if news.on_purpose:
+            self.dialer.may_start = False
+
+    def _fail(self, id: int | str | None, error: KernovaError) -> None:
+        call = self._calls.pop(id, None)
+        if call and not call.future.done():
+            call.future.set_exception(error)
+
+    def _fail_all(self, error: KernovaError) -> None:
+        for id in list(self._calls):
+            self._fail(id, error)

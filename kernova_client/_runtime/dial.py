@@ -1,0 +1,92 @@
+"""Opening one connection to a daemon, which is started first where that is allowed."""
+
+import asyncio
+import contextlib
+import subprocess
+from collections.abc import Callable
+from typing import Any, Protocol
+
+from kernova_client._runtime.launch import Launch, launch, release, turn_to_launch
+from kernova_client._runtime.locate import Address, GatewayAddress
+from kernova_client._wire import LineProtocol, socket_address
+from kernova_client.errors import AlreadyRunning, DaemonUnavailable
+
+_CLOSING_S = 2.0
+
+
+class Wire(Protocol):
+    def send(self, line: bytes) -> None: ...
+
+    def close(self) -> None: ...
+
+
+class _Socket(LineProtocol):
+    def __init__(self, on_message: Callable[[bytes], None], on_lost: Callable[[Wire], None]) -> None:
+        super().__init__()
+        self._on_message = on_message
+        self._on_lost = on_lost
+
+    def line_received(self, line: bytes) -> None:
+        self._on_message(line)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._on_lost(self)
+
+
+class Dialer:
+    def __init__(self, address: Address | GatewayAddress, *, may_start: bool) -> None:
+        self.address = address
+        self.settings: dict[str, Any] = {}
+        self.may_start = may_start and address.kind in ("folder", "ephemeral")
+        self._private_daemon: subprocess.Popen[bytes] | None = None
+        self._websocket: asyncio.Task[None] | None = None
+
+    async def dial(self, on_message: Callable[[bytes], None], on_lost: Callable[[Wire], None]) -> Wire:
+        address = self.address
+        if isinstance(address, GatewayAddress):
+            from kernova_client._runtime.websocket import WebSocketWire, open_connection
+
+            wire = WebSocketWire(await open_connection(address.url, address.token), on_message, on_lost)
+            self._websocket = wire.task
+            return wire
+
+        def protocol() -> _Socket:
+            return _Socket(on_message, on_lost)
+
+        try:
+            return await self._connect(address, protocol)
+        except DaemonUnavailable:
+            if not self.may_start:
+                raise
+        async with turn_to_launch(address.folder):
+            with contextlib.suppress(DaemonUnavailable):
+                return await self._connect(address, protocol)
+            # One that holds the folder but does not answer is starting or stopping: the caller tries again.
+            with contextlib.suppress(AlreadyRunning):
+                await self._launch(str(address.folder))
+            return await self._connect(address, protocol)
+
+    async def close(self) -> None:
+        if self._websocket:
+            await asyncio.wait([self._websocket], timeout=_CLOSING_S)
+            self._websocket.cancel()
+        if self._private_daemon:
+            await release(self._private_daemon)
+
+    async def _launch(self, folder: str) -> None:
+        if self.address.kind == "ephemeral":
+            self._private_daemon = await launch(Launch(folder, self.settings, "ephemeral"))
+        else:
+            await launch(Launch(folder, self.settings, "auto"))
+
+    async def _connect(self, local: Address, protocol: Callable[[], _Socket]) -> Wire:
+        path = local.socket
+        try:
+            with socket_address(path) as address:
+                _, wire = await asyncio.get_running_loop().create_unix_connection(protocol, address)
+        except OSError as error:
+            start = "systemctl start kernovad" if self.address.kind == "service" else "kernovad start"
+            cause = error.strerror or error
+            message = f"No daemon answers at {path}: {cause}. Start one with `{start}`."
+            raise DaemonUnavailable(message, passing=True) from None
+        return wire

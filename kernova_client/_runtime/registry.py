@@ -1,0 +1,77 @@
+"""This app's definitions: sending each to the daemon, and keeping its handler."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from kernova_client._functions import Function, Handler
+from kernova_client._runtime.client import Client
+from kernova_client._runtime.handlers import Handlers
+from kernova_client.errors import KernovaError, error_for
+from kernova_client.protocol import apps, handlers
+from kernova_client.protocol.apps import Named
+from kernova_client.protocol.base import Method, Params
+
+A = TypeVar("A", bound=Params)
+F = TypeVar("F", bound=Function)
+
+
+class Registry:
+    def __init__(self, client: Client, handlers: Handlers) -> None:
+        self.defined: dict[Named, list[Named]] = {}
+        """Each definition, in the order made, with the names of the handlers that serve it."""
+        self._client = client
+        self._handlers = handlers.by_name
+
+    def define(
+        self,
+        method: Method[..., A, Any],
+        params: A,
+        named: Named,
+        handler: Handler | None = None,
+        other_handlers: dict[Named, Handler] | None = None,
+    ) -> None:
+        """Send a definition without waiting. If the daemon refuses it, the next awaited call raises."""
+        connection = self._client.connection
+        served = ({named: handler} if handler else {}) | (other_handlers or {})
+
+        def with_name(error: KernovaError) -> KernovaError:
+            return error_for(error.code, f"The {named.kind} `{named.name}`: {error.message}", error.data)
+
+        try:
+            # A worker defines nothing. It serves what an admin has defined.
+            if served and connection.welcome.role == "worker":
+                future = connection.send(handlers.OFFER, handlers.Offer(handlers=list(served)))
+            else:
+                future = connection.send(method, params)
+        except KernovaError as error:
+            raise with_name(error) from None
+
+        is_new, replaced = named not in self.defined, {name: self._handlers.get(name) for name in served}
+        self.defined[named] = list({*self.defined.get(named, ()), *served})
+        self._handlers |= served
+
+        def undo(error: KernovaError) -> None:
+            self._client.deferred_errors.append(with_name(error))
+            if is_new:
+                self.defined.pop(named, None)
+            for name, earlier in replaced.items():
+                if earlier:
+                    self._handlers[name] = earlier
+                else:
+                    self._handlers.pop(name, None)
+
+        self._client.track(future, undo)
+
+    def decorator(self, define: Callable[[F], F], warning: str) -> Callable[[F], F]:
+        """Warn if this decorator is never applied: a call that forgot its handler looks just like one."""
+
+        def decorate(function: F) -> F:
+            self._client.deferred_warnings.pop(define, None)
+            return define(function)
+
+        self._client.deferred_warnings[define] = warning
+        return decorate
+
+    async def declare(self) -> None:
+        """Have the daemon remove what this app declared last time and no longer defines."""
+        await self._client.call(apps.DECLARE, apps.Declare(definitions=list(self.defined)))

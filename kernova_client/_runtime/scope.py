@@ -1,0 +1,30 @@
+"""The handler call that the current task is serving, from which the calls that it makes get their keys."""
+
+import hashlib
+from collections import Counter
+from contextvars import ContextVar
+
+from kernova_client._runtime.connection import Connection
+from kernova_client.protocol.base import Parent
+from kernova_client.protocol.handlers import Invoke
+
+
+class CallScope:
+    def __init__(self, connection: Connection, invoke: Invoke) -> None:
+        self.connection = connection
+        self.owner = invoke.owner
+        self.parent = Parent(invoke.run_id, invoke.call_id)
+        self.restart_keys(invoke.call_id)
+
+    def restart_keys(self, seed: str) -> None:
+        self._seed = seed
+        self._occurrences: Counter[bytes] = Counter()
+
+    def key_for(self, call: bytes) -> str:
+        """An idempotency key. A handler that is replayed gets the same key for the same call."""
+        digest = hashlib.sha256(self._seed.encode() + call).digest()
+        self._occurrences[digest] += 1
+        return f"{digest[:16].hex()}-{self._occurrences[digest]}"
+
+
+CURRENT_SCOPE: ContextVar[CallScope | None] = ContextVar("kernova handler", default=None)

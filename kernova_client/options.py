@@ -1,0 +1,103 @@
+"""The keywords that the methods of `Kernova` take."""
+
+import asyncio
+from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime
+from typing import Any, TypedDict
+
+from kernova_client._attachments import Files
+from kernova_client._output import Output
+from kernova_client.middleware import Middleware
+from kernova_client.protocol.agent_events import AgentEvent
+from kernova_client.protocol.base import Priority
+from kernova_client.protocol.memory import LayerName
+from kernova_client.protocol.models import ThinkingLevel
+from kernova_client.protocol.requests import IntentType
+from kernova_client.providers import Model
+
+
+class RequestOptions(TypedDict, total=False):
+    """What shapes an agent's run, however it is started. A channel takes these too."""
+
+    agent: str | None
+    app: str | None
+    priority: Priority
+    instructions: str | None
+    model: Model | None
+    temperature: float | None
+    max_tokens: int | None
+    thinking_level: ThinkingLevel | None
+    output: Output
+    metadata: Mapping[str, Any] | None
+    timeout_ms: int | None
+    dry_run: bool
+
+
+class TurnOptions(RequestOptions, total=False):
+    """What a thread's `ask` and `send` take."""
+
+    type: IntentType
+    attachments: Files | None
+    middleware: Sequence[Middleware] | None
+    on_event: Callable[[AgentEvent], object] | None
+    signal: asyncio.Event | None
+    max_output_tokens: int | None
+    run_id: str | None
+    key: str | None
+
+
+class AskOptions(TurnOptions, total=False):
+    """What `ask`, `submit`, `stream` and `run` take."""
+
+    owner: str | None
+    thread_id: str | None
+
+
+class CompleteOptions(TypedDict, total=False):
+    system: str | None
+    model: Model | None
+    temperature: float | None
+    max_tokens: int | None
+    output: Output
+
+
+class StartOptions(TypedDict, total=False):
+    owner: str | None
+    app: str | None
+    priority: Priority
+    timeout_ms: int | None
+    run_id: str | None
+    key: str | None
+
+
+class PlanOptions(StartOptions, total=False):
+    max_steps: int | None
+    agent: str | None
+    model: Model | None
+
+
+class SendOptions(TypedDict, total=False):
+    subject: str | None
+    attachments: Files | None
+    wait_ms: int
+    owner: str | None
+    key: str | None
+
+
+class RememberOptions(TypedDict, total=False):
+    tier: LayerName | None
+    importance: float | None
+    source: str | None
+    owner: str | None
+    shared: bool
+    thread_id: str | None
+    metadata: dict[str, Any]
+    created_at: datetime | str | None
+    ttl_ms: int | None
+    key: str | None
+
+
+class RecallOptions(TypedDict, total=False):
+    tier: LayerName | None
+    owner: str | None
+    min_similarity: float | None

@@ -1,0 +1,33 @@
+"""A model request, with the options of an ask and of its agent."""
+
+from typing import Any
+
+from kernova_client.protocol.agents import Agent
+from kernova_client.protocol.messages import Message
+from kernova_client.protocol.models import GenerationOptions, ModelChoice, OfferedTool
+from kernova_client.protocol.tools import Tool
+from kernovad.kinds.ask import AskInput
+from kernovad.models import ModelRequest
+
+
+def generation_options(*sources: object) -> dict[str, Any]:
+    """Each option, from the first of these requests and agents that sets it."""
+    return {
+        name: next((value for source in sources if (value := getattr(source, name, None)) is not None), None)
+        for name in GenerationOptions.__struct_fields__
+    }
+
+
+def model_request(
+    ask: AskInput, agent: Agent, model: str, messages: list[Message], tools: list[Tool]
+) -> ModelRequest:
+    choices = [choice for choice in (ask.model, agent.model) if isinstance(choice, ModelChoice)]
+    return ModelRequest(
+        model=model,
+        messages=messages,
+        tools=[OfferedTool(tool.name, tool.description, tool.parameters) for tool in tools],
+        instructions=agent.instructions,
+        fallbacks=next((each.fallbacks for each in choices if each.fallbacks is not None), None),
+        max_retries=next((each.max_retries for each in choices if each.max_retries is not None), None),
+        **generation_options(ask, agent),
+    )

@@ -1,0 +1,39 @@
+"""Giving up what schedules and watchers have missed, because another daemon may have seen to it."""
+
+import asyncio
+from pathlib import Path
+
+from kernovad.automation import history, rules, snapshots
+from kernovad.automation.cron import due_times
+from kernovad.automation.history import Cause
+from kernovad.automation.registry import Registry
+from kernovad.automation.rules import SCHEDULES, WATCHERS
+from kernovad.automation.schedules import _MAX_COUNTED, rhythm_of
+from kernovad.automation.tree import Tree
+from kernovad.store import Store, Tx
+
+
+async def skip_missed(store: Store, registry: Registry, data_dir: Path) -> None:
+    """Call this before any rule is served. It is safe to call again."""
+    await store.write(_skip_due_times)
+    for rule in WATCHERS.all(store.reader):
+        action = registry.watcher_actions.get(rule.spec.action)
+        # An action that takes in existing files only mirrors them, and must catch up to be right.
+        if not (action and action.existing):
+            scan = await asyncio.to_thread(Tree(rule.spec.folder, rule.spec.pattern, data_dir).scan)
+            stamps = {path: file.stamp for path, file in scan.files.items()}
+            await store.write(lambda tx, id=rule.id, known=stamps: snapshots.reset(tx, id, known))  # type: ignore[misc]
+
+
+def _skip_due_times(tx: Tx) -> None:
+    for rule in SCHEDULES.all(tx):
+        while queued := history.take_queued(tx, rule.id):
+            history.record(tx, rule.id, queued, "missed")
+        # A paused one-shot keeps its time, and would fire when resumed.
+        if rule.next_at is not None and rule.next_at <= tx.now:
+            recurrence = rhythm_of(rule.spec)
+            times = due_times(recurrence, rule.next_at, tx.now, _MAX_COUNTED)
+            rules.update(tx, rule, next_at=recurrence.after(tx.now))
+            missed = Cause(times[-1], missed=len(times))
+            if not history.has_answered(tx, rule.id, missed):
+                history.record(tx, rule.id, missed, "missed")

@@ -1,0 +1,138 @@
+"""Reading and writing an email, whatever carries it."""
+
+import email.policy
+import hashlib
+import re
+from email.message import EmailMessage
+from email.parser import BytesParser
+from email.utils import format_datetime, parseaddr
+from html.parser import HTMLParser
+
+from kernova_client.protocol.channels import ChannelError
+from kernovad import clock
+from kernovad.channels.adapter import IncomingMessage, OutgoingPart
+
+ADDRESS = r"^[^\s@<>,;:\"()\[\]\\]+@[^\s@<>,;:\"()\[\]\\]+$"
+
+_MESSAGE_ID = re.compile(r"<[!-;=?-~]{1,250}>")
+_ROBOTS = re.compile(r"(mailer-daemon|postmaster|no-?reply|do-?not-?reply)[@+]")
+_MAX_REFERENCES = 20
+
+
+class _TextOfHtml(HTMLParser):
+    def __init__(self) -> None:
+        super().__init__()
+        self.pieces: list[str] = []
+
+    def handle_starttag(self, tag: str, attrs: object) -> None:
+        if tag in ("br", "p", "div", "li", "tr"):
+            self.pieces.append("\n")
+
+    def handle_data(self, data: str) -> None:
+        if self.cdata_elem is None:
+            self.pieces.append(data)
+
+
+def parse(raw: bytes) -> EmailMessage:
+    return BytesParser(policy=email.policy.default).parsebytes(raw)
+
+
+def arrival_of(letter: EmailMessage, own_address: str) -> IncomingMessage | None:
+    """None for mail that a machine wrote, since answering it could go on for ever (RFC 3834)."""
+    name, sender = parseaddr(_header(letter, "From"))
+    sender = sender.lower()
+    if not re.match(ADDRESS, sender) or sender == own_address.lower() or _is_automatic(letter, sender):
+        return None
+    own_id = next(iter(_MESSAGE_ID.findall(_header(letter, "Message-ID"))), None)
+    earlier = _MESSAGE_ID.findall(_header(letter, "References") or _header(letter, "In-Reply-To"))
+    chain = [*earlier[:1], *earlier[1:][-_MAX_REFERENCES:], *([own_id] if own_id else [])]
+    subject, text = _header(letter, "Subject"), _text(letter)
+    return IncomingMessage(
+        # Senders choose their ids, and one must not be able to silence another's.
+        id=f"{sender} {own_id or hashlib.sha256((_header(letter, 'Date') + subject + text).encode()).hexdigest()}",
+        # Reply-To is not followed: it would let whoever forges From read that owner's answers.
+        sender=sender,
+        content=text or subject,
+        conversation=chain[0] if chain else None,
+        route={"subject": subject, "messageId": own_id or "", "references": " ".join(chain)},
+        metadata={
+            "subject": subject,
+            "senderName": name,
+            "to": _header(letter, "To"),
+            "messageId": own_id,
+            "attachments": [_storable(part.get_filename() or "") for part in letter.iter_attachments()],
+        },
+    )
+
+
+def subject_of(outgoing_part: OutgoingPart) -> str:
+    answered = outgoing_part.route.get("subject")
+    if outgoing_part.subject or answered is None:
+        return " ".join(
+            (outgoing_part.subject or outgoing_part.content.strip().partition("\n")[0][:78]).split()
+        )
+    return answered if answered.lower().startswith("re:") else f"Re: {answered}".strip()
+
+
+def headers_of(outgoing_part: OutgoingPart, own_address: str) -> dict[str, str]:
+    if not re.fullmatch(ADDRESS, outgoing_part.recipient):
+        raise ChannelError(f"{outgoing_part.recipient!a} is not one email address.")
+    headers = {
+        "Message-ID": f"<{outgoing_part.id}@{own_address.rpartition('@')[2]}>",
+        "In-Reply-To": outgoing_part.route.get("messageId"),
+        "References": outgoing_part.route.get("references"),
+        "Auto-Submitted": "auto-replied" if outgoing_part.in_reply_to else "auto-generated",
+        "X-Auto-Response-Suppress": "All",
+    }
+    return {name: value for name, value in headers.items() if value}
+
+
+def compose(outgoing_part: OutgoingPart, own_address: str) -> EmailMessage:
+    # At the usual line length, a long message id would be folded into encoded words, which no client threads by.
+    letter = EmailMessage(email.policy.SMTP.clone(max_line_length=998, cte_type="7bit"))
+    for name, value in headers_of(outgoing_part, own_address).items():
+        letter[name] = value
+    letter["From"], letter["To"], letter["Subject"] = (
+        own_address,
+        outgoing_part.recipient,
+        subject_of(outgoing_part),
+    )
+    letter["Date"] = format_datetime(clock.moment(clock.now()))
+    letter.set_content(outgoing_part.content, cte="quoted-printable")
+    return letter
+
+
+def _is_automatic(letter: EmailMessage, sender: str) -> bool:
+    return bool(
+        _header(letter, "Auto-Submitted").lower().partition(";")[0].strip() not in ("", "no")
+        or _header(letter, "Precedence").lower() in ("bulk", "junk", "list", "auto_reply")
+        or _header(letter, "Return-Path") == "<>"
+        or any(name in letter for name in ("List-Id", "X-Autoreply", "X-Autorespond"))
+        or letter.get_content_type() == "multipart/report"
+        or _ROBOTS.match(sender)
+    )
+
+
+def _header(letter: EmailMessage, name: str) -> str:
+    return " ".join(_storable(str(letter.get(name, ""))).split())
+
+
+def _storable(text: str) -> str:
+    return text.encode(errors="surrogateescape").decode(errors="replace")
+
+
+def _text(letter: EmailMessage) -> str:
+    part = letter.get_body(("plain", "html"))
+    payload = part.get_payload(decode=True) if part else None
+    if part is None or not isinstance(payload, bytes):
+        return ""
+    try:
+        text = payload.decode(part.get_content_charset("utf-8"), errors="replace")
+    except LookupError:
+        text = payload.decode(errors="replace")
+    if part.get_content_subtype() == "html":
+        reader = _TextOfHtml()
+        reader.feed(text)
+        reader.close()
+        text = "".join(reader.pieces)
+    return text.replace("\r\n", "\n").strip()

@@ -1,0 +1,127 @@
+"""The checks behind `kernovad doctor`."""
+
+import asyncio
+import os
+import stat
+from pathlib import Path
+from typing import Any, cast
+
+import msgspec
+
+from kernova_client import Kernova, KernovaConfig
+from kernova_client.errors import ConfigError, DaemonUnavailable, KernovaError
+from kernova_client.protocol.base import DEFAULT
+from kernova_client.protocol.operations import Check
+from kernovad.backups.archive import DATABASE
+from kernovad.cli.options import Options
+from kernovad.cli.target import Target
+from kernovad.config import CONFIG_NAME, Settings, load_settings
+from kernovad.config.section import Secret
+from kernovad.daemon import lock
+from kernovad.daemon.checks import check_database
+from kernovad.temporal import require_extra
+
+_ANSWER_S = 15
+# A stand-in gets no other settings, so it opens no port and starts no server.
+_TRIED = ("env", "models", "providers", "memory", "built_in_tools")
+
+
+async def diagnose(options: Options, target: Target) -> list[Check]:
+    checks, settings = [], None
+    if target.folder:
+        file = target.folder / CONFIG_NAME
+        try:
+            settings = load_settings([file], os.environ, {})
+            checks.append(
+                Check("settings", "ok", f"{file} is valid." if file.exists() else "The defaults hold.")
+            )
+        except ConfigError as error:
+            checks.append(
+                Check("settings", "failed", error.message, "Mend it, then run `kernovad config --check`.")
+            )
+    folder = target.stopped_folder
+    if folder and not target.is_service:
+        checks.append(
+            Check("socket", "warning", f"No daemon runs in {folder}.", "`kernovad start` starts one.")
+        )
+    else:
+        try:
+            return checks + await _of_daemon(options, target)
+        except (DaemonUnavailable, TimeoutError) as error:
+            checks.append(_unreachable(target, error))
+    if target.folder:
+        checks.append(await asyncio.to_thread(_of_database, target.folder))
+    if settings and target.folder and not target.is_service:
+        if settings.engine.backend == "temporal":
+            checks.append(await _of_temporal(settings, target.folder))
+        checks += await _of_stand_in(settings)
+    return checks
+
+
+async def _of_daemon(options: Options, target: Target) -> list[Check]:
+    config = KernovaConfig(name=DEFAULT, url=options.url, data_dir=options.data_dir)
+    async with asyncio.timeout(_ANSWER_S):
+        app = await Kernova._open(config, may_start=False)
+    async with app:
+        daemon = app.get_kernel().daemon
+        tried = await daemon.check()
+        status = await daemon.status()
+    socket = Check("socket", "ok", f"Kernova {status.version} answers, as process {status.pid}.")
+    if target.socket and target.socket.stat().st_mode & stat.S_IWOTH:
+        detail = "Every user may open it, and it grants everything."
+        socket = Check("socket", "failed", detail, f"Run `chmod o-rwx {target.socket}`.")
+    said = " ".join(f"{check.detail} {check.remedy}" for check in tried)
+    others = [
+        Check("daemon", "failed", each.message, each.remedy)
+        for each in status.problem_details
+        if each.message not in said
+    ]
+    return [socket, *tried, *others]
+
+
+def _unreachable(target: Target, error: Exception) -> Check:
+    socket, pid = target.socket, lock.holder(target.folder) if target.folder else None
+    if socket and os.access(socket, os.F_OK) and not os.access(socket, os.W_OK):
+        remedy = (
+            "Join the socket's group, and log in again." if target.is_service else "Run this as its owner."
+        )
+    elif target.is_service:
+        remedy = "`systemctl status kernovad` says why. Add --user for your own service."
+    elif pid:
+        remedy = f"Process {pid} holds the folder. Run `kernovad restart`, or `kill -9 {pid}`: its work will resume."
+    else:
+        remedy = "Check the address, and that the daemon runs."
+    return Check("socket", "failed", str(error) or f"The daemon gave no answer in {_ANSWER_S} s.", remedy)
+
+
+def _of_database(folder: Path) -> Check:
+    if (folder / DATABASE).exists():
+        return check_database(folder / DATABASE)
+    nearest = next(path for path in (folder, *folder.parents) if path.exists())
+    if nearest.is_dir() and os.access(nearest, os.W_OK):
+        return Check("database", "ok", "There is none yet. The daemon makes it.")
+    return Check(
+        "database", "failed", f"None can be made in {nearest}.", "Choose another folder with --data-dir."
+    )
+
+
+async def _of_temporal(settings: Settings, folder: Path) -> Check:
+    try:
+        require_extra()
+        from kernovad.temporal.connection import connect
+
+        await connect(settings.engine, folder)
+    except KernovaError as error:
+        return Check("engine", "failed", "The daemon cannot start without Temporal.", error.message)
+    return Check("engine", "ok", f"Temporal answers at {settings.engine.address}.")
+
+
+async def _of_stand_in(settings: Settings) -> list[Check]:
+    """A daemon started in the folder itself would resume its runs and fire its schedules."""
+    tree: dict[str, Any] = msgspec.to_builtins(settings, enc_hook=Secret.reveal)
+    config = cast(KernovaConfig, {"name": DEFAULT, "ephemeral": True} | {key: tree[key] for key in _TRIED})
+    try:
+        async with await Kernova._open(config) as app:
+            return [check for check in await app.get_kernel().daemon.check() if check.name != "database"]
+    except KernovaError as error:
+        return [Check("daemon", "failed", "It cannot start with these settings.", error.message)]

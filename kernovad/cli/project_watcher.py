@@ -1,0 +1,46 @@
+"""Noticing that a project's files have been saved, added or deleted."""
+
+import asyncio
+import os
+from collections.abc import AsyncIterator
+from pathlib import Path
+
+from kernovad.automation.fs_watcher import FsWatcher
+from kernovad.automation.tree import Tree
+from kernovad.config import CONFIG_NAME
+
+# `**` follows no link, and `agents` or a folder in it may be one.
+_PATTERN = f"{{**/*.py,agents/**/*.py,agents/*/*.py,agents/**/*.md,{CONFIG_NAME}}}"
+_QUIET_S = 0.05
+
+
+class ProjectWatcher:
+    def __init__(self, project: Path, data_dir: Path) -> None:
+        """Whatever changes from now on is noticed, even before `follow`."""
+        self._project = project
+        # What agents write in their workspace is no part of the project.
+        self._ignored = f"{data_dir / 'workspace'}/"
+        # Before the first start there is no data folder to hide, and the root stands in for it.
+        self._tree = Tree(str(project), _PATTERN, Path(project.anchor))
+        self._stamps = self._scan()
+
+    async def follow(self) -> AsyncIterator[list[str]]:
+        loop, bell = asyncio.get_running_loop(), asyncio.Event()
+        fs_watcher = FsWatcher(self._tree, lambda: loop.call_soon_threadsafe(bell.set))
+        fs_watcher.start()
+        try:
+            while True:
+                await bell.wait()
+                # An editor's save, or a checkout, is several changes.
+                while bell.is_set():
+                    bell.clear()
+                    await asyncio.sleep(_QUIET_S)
+                before, self._stamps = self._stamps, await asyncio.to_thread(self._scan)
+                if changed := {path for path, _ in before ^ self._stamps}:
+                    yield sorted(os.path.relpath(path, self._project) for path in changed)
+        finally:
+            fs_watcher.stop()
+            fs_watcher.join()
+
+    def _scan(self) -> set[tuple[str, object]]:
+        return {each for each in self._tree.scan().files.items() if not each[0].startswith(self._ignored)}

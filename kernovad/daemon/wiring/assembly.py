@@ -1,0 +1,83 @@
+"""The whole daemon, in the order in which its parts are built."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from kernovad import approvals
+from kernovad.api.apps import AppApi
+from kernovad.api.events import EventApi
+from kernovad.api.handlers import HandlerApi
+from kernovad.api.models import ModelApi
+from kernovad.api.runs import RunApi
+from kernovad.automation import Registry
+from kernovad.backups import post_restore
+from kernovad.config import Settings
+from kernovad.daemon.wiring import agents, automation, channels, memory, operations, routes, temporal, tools
+from kernovad.daemon.wiring.core import Core, Features
+from kernovad.daemon.wiring.hooks import run_hooks
+from kernovad.engine import Engine, holds, runs
+from kernovad.events import EventFeed
+from kernovad.feed.feeds import RunFeeds
+from kernovad.handlers import Invoker, Peers
+from kernovad.models import Models
+from kernovad.project.supervisors import Supervisors
+from kernovad.store import Store
+
+
+def assemble(
+    data_dir: Path, settings: Settings, environ: Mapping[str, str], store: Store, supervisors: Supervisors
+) -> tuple[Core, Features]:
+    features, peers = Features(), Peers()
+    backend = temporal.wire(data_dir, settings.engine, store, peers, features)
+    engine = backend.engine if backend else Engine(store, settings.engine)
+    invoker = Invoker(store, engine, peers, settings.engine.client_grace_ms, on_late=approvals.resolve)
+    models = Models(settings, environ, store, invoker, peers.broadcast, backend.offload if backend else None)
+    core = Core(
+        data_dir,
+        settings,
+        environ,
+        store,
+        engine,
+        EventFeed(store),
+        RunFeeds(store, engine),
+        peers,
+        invoker,
+        models,
+    )
+
+    targets = Registry()
+    features.openers.append(lambda: post_restore.settle(store, targets, data_dir))
+    _wire_core(core, features)
+    stores = memory.wire(core, features, targets)
+    toolbox, prompt_sections = tools.wire(core, features, stores)
+    history = agents.wire(core, features, stores, toolbox, prompt_sections)
+    rules = automation.wire(core, features, targets)
+    automation.wire_workflows(core, features, targets, toolbox)
+    gateway = routes.gateway(core, features, backend.routes if backend else {})
+    channels.wire(core, features, gateway, rules.triggers)
+    operations.wire(core, features, supervisors)
+
+    engine.finalizer.set_hooks(run_hooks(engine.finalizer, history, rules, settings))
+    return core, features
+
+
+def _wire_core(core: Core, features: Features) -> None:
+    store, models = core.store, core.models
+
+    def unfinished() -> str | None:
+        count = runs.users_unfinished(store.reader)
+        return f"{count} unfinished run{'s' * (count > 1)}" if count else None
+
+    store.listen(runs.ENDED, models.rates.forget)
+    features.openers.append(models.directory.look_for_ollama)
+    features.closers += [core.invoker.close, models.close]
+    features.components["localModel"] = models.local.status
+    features.problem_sources += [store.problems, models.problems, lambda: holds.problems(store.reader)]
+    features.dormant.append(unfinished)
+    features.apis += [
+        RunApi(store, core.engine),
+        EventApi(store, core.events, core.run_feeds.thinking),
+        HandlerApi(core.peers, core.invoker),
+        AppApi(store, core.peers),
+        ModelApi(store, core.peers, models.clients),
+    ]

@@ -1,0 +1,18 @@
+"""What a feature enters for each path that it serves."""
+
+from collections.abc import Awaitable, Callable, Collection
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from kernova_client.protocol.base import Role
+
+if TYPE_CHECKING:
+    from aiohttp import web
+
+
+@dataclass(frozen=True)
+class Route:
+    handler: Callable[["web.Request"], Awaitable["web.StreamResponse"]]
+    methods: Collection[str]
+    roles: tuple[Role, ...] | None = ("admin",)
+    """The tokens that it lets in. None asks for no token, and leaves any checking to the handler."""

@@ -1,0 +1,55 @@
+"""The model call that turns much text into little, for layers, threads and the journal."""
+
+from kernova_client.errors import KernovaError, ModelError
+from kernova_client.protocol.messages import Message
+from kernovad.engine import Effect, StepCall
+from kernovad.memory import tokens
+from kernovad.models import ModelRequest, Models
+from kernovad.store import Tx
+
+_MAX_READ = 8000
+_MAX_WRITTEN = 600
+
+
+def ready_model(models: Models, wish: str | None, app: str | None = None) -> str | None:
+    """The model for work that nobody asked for, unless there is none or it would have to be downloaded."""
+    try:
+        model = models.choose(wish, app=app)
+    except KernovaError:
+        return None
+    return None if models.needs_download(model) else model
+
+
+def reading_room(models: Models, model: str) -> int:
+    """The tokens of material for one call. The rest of the context is for an earlier summary and the reply."""
+    return min(models.context_size(model) // 2, _MAX_READ)
+
+
+def fitting(lines: list[str], room: int) -> list[str]:
+    """The first of these lines that fit, and always one. None may take more than half of the room."""
+    kept: list[str] = []
+    left = room
+    for line in lines:
+        clipped = tokens.clip(line, room // 2)
+        left -= tokens.count(clipped) + 1
+        if left < 0 and kept:
+            break
+        kept.append(clipped)
+    return kept
+
+
+async def summarise(models: Models, call: StepCall, model: str, task: str, material: str) -> Effect[str]:
+    most = max(min(models.context_size(model) // 10, _MAX_WRITTEN), 1)
+    messages = [Message("system", task), Message("user", material)]
+    record = await models.complete(call, ModelRequest(model=model, messages=messages, max_tokens=most))
+
+    def text(tx: Tx) -> str:
+        return tokens.clip(record(tx).message.content.strip(), most * 3 // 2)
+
+    return text
+
+
+def require_text(summary: str) -> str:
+    if not summary:
+        raise ModelError("The model answered with no text. Try again, or set memory.model to another.")
+    return summary

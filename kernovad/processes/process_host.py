@@ -1,0 +1,155 @@
+"""Starting a process, having a client hold it, and suspending it."""
+
+import asyncio
+import contextlib
+import weakref
+
+import msgspec
+
+from kernova_client.errors import Conflict, HandlerFailed, RunCancelled
+from kernova_client.protocol import processes as rpc
+from kernova_client.protocol.base import run_id_for
+from kernova_client.protocol.handlers import CANCEL, CallRef
+from kernovad.engine import Effect, Engine, Run, RunOptions, StepCall, emit_event, runs, start
+from kernovad.handlers import Handler, Invocation, Invoker, Peer, Peers
+from kernovad.kinds import preview
+from kernovad.kinds.ask import ASK, AskInput
+from kernovad.kinds.process import PROCESS, ProcessInput
+from kernovad.processes import table
+from kernovad.processes.programs import HOLD, run_process
+from kernovad.processes.table import Process
+from kernovad.store import Store, Tx, load
+from kernovad.threads import threads
+from kernovad.tools import TOOLS
+
+_SUSPENSION_S = 5.0
+
+
+def handler_of(process: Process) -> Handler:
+    return Handler(process.run.app, TOOLS.kind, process.input.tool)
+
+
+def start_process(tx: Tx, params: rpc.StartProcess, parent: Run, call_id: str, peer: Peer) -> str:
+    """A call has one process, however often its handler runs."""
+    id = run_id_for(parent.owner, call_id).replace("run", "proc", 1)
+    if table.get(tx, id):
+        return id
+    if parent.status == "cancelled":
+        raise RunCancelled("The run was cancelled, so its tool starts no process.")
+    asks = [(run, load(run.input, AskInput)) for run in runs.lineage(tx, parent) if run.kind == ASK.kind]
+    asker, ask = min(asks, key=lambda pair: pair[1].thread_id is None, default=(None, None))
+    input = ProcessInput(
+        type=params.type,
+        tool=params.tool,
+        arguments=params.arguments,
+        call_id=call_id,
+        thread_id=ask.thread_id if ask else None,
+        metadata=ask.metadata if ask else {},
+    )
+    options = RunOptions(
+        run_id=id,
+        name=params.type,
+        app=peer.app,
+        instance=peer.instance_id,
+        priority=parent.priority,
+        parent=parent,
+        follows=parent,
+    )
+    start(tx, PROCESS, input, options)
+    thread = threads.find(tx, parent.owner, input.thread_id) if input.thread_id else None
+    table.insert(tx, id, asker.id if asker else None, thread, params.snapshot)
+    return id
+
+
+def save_snapshot(tx: Tx, process: Process, snapshot: rpc.Snapshot, peer: Peer, call_id: str) -> None:
+    """A client's first snapshot also says that it now holds the process."""
+    table.save(tx, process.id, snapshot, peer.instance_id, call_id)
+    if (process.host, process.host_call) != (peer.instance_id, call_id):
+        if process.host_call and not process.suspended:
+            _announce(tx, process, "restored")
+        tx.notify(table.CHANGED, process.id)
+    if snapshot.description != process.snapshot.description:
+        _announce(tx, process, "updated", description=preview(snapshot.description))
+
+
+class ProcessHost:
+    def __init__(self, store: Store, engine: Engine, peers: Peers, invoker: Invoker) -> None:
+        self._db = store.reader
+        self._engine = engine
+        self._peers = peers
+        self._invoker = invoker
+        self._changes = weakref.WeakValueDictionary[str, asyncio.Event]()
+        self._wakings: set[asyncio.Task[None]] = set()
+        store.listen(table.CHANGED, self._changed)
+
+    def bind(self, engine: Engine) -> None:
+        engine.bind_program(PROCESS, run_process)
+        engine.bind(HOLD, self._hold)
+
+    def is_held(self, process: Process) -> bool:
+        return self._peers.instance(process.host) is not None
+
+    def set_suspended(self, tx: Tx, process: Process, suspended: bool) -> None:
+        if process.run.ended_at is not None:
+            raise Conflict(f"The process {process.id} has ended: it is {process.run.status}.")
+        if process.suspended == suspended:
+            return
+        table.set_suspended(tx, process.id, suspended)
+        _announce(tx, process, "suspended" if suspended else "resumed")
+        # A client that is not connected, or has yet to take it up, learns of this from its next save.
+        if suspended and process.host_call and (host := self._peers.instance(process.host)):
+            stop = CallRef(process.host_call)
+            tx.after_commit(lambda: host.notify(CANCEL, stop))
+
+    async def stopped(self, id: str) -> None:
+        """Give the client of a suspended process a moment to stop it, and to hand in its snapshot."""
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(_SUSPENSION_S):
+                while (process := table.get(self._db, id)) and process.suspended and self.is_held(process):
+                    change = self._changes.setdefault(id, asyncio.Event())
+                    await change.wait()
+
+    async def _hold(self, call: StepCall, input: ProcessInput) -> Effect[rpc.ProcessExit]:
+        while (process := table.require(self._db, call.run.id)).suspended and call.begun(object) is None:
+            await call.until(table.topic(process.id))
+        invocation = Invocation(
+            handler=handler_of(process),
+            kind=rpc.HOLD,
+            input={"processId": process.id},
+            idempotent=True,
+            thread_id=input.thread_id,
+            metadata=input.metadata,
+        )
+        try:
+            process_exit = msgspec.convert(await self._invoker.invoke(call, invocation), rpc.ProcessExit)
+        except RunCancelled:
+            process_exit = rpc.ProcessExit(done=False)
+        except msgspec.ValidationError as error:
+            raise HandlerFailed(f"The process gave a result of the wrong shape: {error}.") from None
+
+        def part(tx: Tx) -> rpc.ProcessExit:
+            table.let_go(tx, process.id)
+            return process_exit
+
+        return part
+
+    def _changed(self, id: str) -> None:
+        waking = self._engine.wake(table.topic(id))
+        self._wakings.add(waking)
+        waking.add_done_callback(self._wakings.discard)
+        if change := self._changes.pop(id, None):
+            change.set()
+
+    async def close(self) -> None:
+        for waking in self._wakings:
+            waking.cancel()
+        await asyncio.gather(*self._wakings, return_exceptions=True)
+
+
+def release_host(tx: Tx, run: Run) -> None:
+    if run.kind == PROCESS.kind:
+        table.let_go(tx, run.id)
+
+
+def _announce(tx: Tx, process: Process, change: str, **data: object) -> None:
+    emit_event(tx, process.run, f"process.{change}", {"kind": PROCESS.kind, "name": process.run.name, **data})

@@ -1,0 +1,104 @@
+"""A host's life as a client: it defines, serves, and leaves without losing a call."""
+
+import asyncio
+import contextlib
+import inspect
+import select
+import signal
+import socket
+from collections.abc import Callable
+from typing import Any, cast
+
+import msgspec
+
+from kernova_client import ChannelDefinition, Kernova, KernovaConfig, ToolDefinition, TriggerDefinition
+from kernova_client.app import Definition
+from kernova_client.errors import Conflict, KernovaError
+from kernova_client.protocol import daemon
+from kernovad.project.host.contents import Contents, DefinitionError, Found, is_definition
+from kernovad.project.host.shutdown import end_soon, finish, hand_over
+from kernovad.project.messages import Launch, Loaded, LoadError, Refused, Withdrawn
+
+# The keeper allows two seconds after its SIGTERM.
+_LAST_CHANCE_MS = 1000
+
+
+class _HostedApp(Kernova):
+    async def serve(self, **_options: object) -> None:
+        raise Conflict("`setup` must return. Remove `app.serve()`: the daemon keeps this app served.")
+
+
+def tell(control: socket.socket, news: Loaded | Refused | Withdrawn) -> None:
+    with contextlib.suppress(ConnectionError):
+        control.sendall(msgspec.json.encode(news) + b"\n")
+
+
+async def serve(launch: Launch, contents: Contents, control: socket.socket) -> None:
+    try:
+        app = await _HostedApp._open(KernovaConfig(name=launch.app, url=launch.url), may_start=False)
+    except KernovaError as error:
+        tell(control, Refused(LoadError(error.message)))
+        return
+    # Notices are for whoever runs a script, and nobody runs this one.
+    app._client.connection.listen(daemon.NOTICE, lambda _notice: None)
+    living = asyncio.create_task(_live(app, contents, control))
+    asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, living.cancel)
+    closing = asyncio.create_task(app._stopped.wait())
+    closing.add_done_callback(lambda _: living.cancel())
+    try:
+        await asyncio.wait([living])
+    finally:
+        end_soon()
+        with contextlib.suppress(KernovaError):
+            await app._close(_LAST_CHANCE_MS)
+    if not living.cancelled():
+        living.result()
+
+
+async def _live(app: Kernova, contents: Contents, control: socket.socket) -> None:
+    try:
+        await _define(app, contents, control)
+    except DefinitionError as error:
+        tell(control, Refused(error.problem, has_defined=True))
+    else:
+        tell(control, Loaded(list(app._registry.defined), contents.warnings))
+    await _end_of_input(control)
+    await hand_over(app)
+    tell(control, Withdrawn())
+    await finish(app)
+
+
+async def _define(app: Kernova, contents: Contents, control: socket.socket) -> None:
+    for value, place in sorted(contents.found.values(), key=_definition_order):
+        _require_wanted(control)
+        with contents.blaming(place):
+            if is_definition(value):
+                app.add(cast(Definition, value))
+            elif inspect.isawaitable(result := cast(Callable[..., Any], value)(app)):
+                await result
+            await app.ready()
+    _require_wanted(control)
+    await app._registry.declare()
+
+
+def _require_wanted(control: socket.socket) -> None:
+    """A host that was dismissed as it loaded would write its definitions over a newer version's."""
+    poll = select.poll()
+    poll.register(control, select.POLLIN)
+    if poll.poll(0):
+        raise DefinitionError(LoadError("A newer version is being loaded."))
+
+
+def _definition_order(found: Found) -> int:
+    """Whatever can start work comes after what that work needs. A channel's first message finds its trigger."""
+    order = {ToolDefinition: 0, TriggerDefinition: 3, ChannelDefinition: 4}
+    return order.get(type(found.value), 1 if is_definition(found.value) else 2)
+
+
+async def _end_of_input(control: socket.socket) -> None:
+    loop, ended = asyncio.get_running_loop(), asyncio.Event()
+    loop.add_reader(control, ended.set)
+    try:
+        await ended.wait()
+    finally:
+        loop.remove_reader(control)

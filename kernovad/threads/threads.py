@@ -1,0 +1,124 @@
+"""The `threads` and `messages` tables."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from kernova_client.protocol.base import Listing, Page
+from kernova_client.protocol.messages import Message
+from kernova_client.protocol.threads import ThreadInfo
+from kernovad import attachments, clock
+from kernovad.auth import ensure_owner
+from kernovad.store import Reader, Row, Tx, dump, load, page
+
+
+class State(NamedTuple):
+    """A row of `threads`. The migration explains the columns."""
+
+    owner: str
+    app: str | None
+    model: str | None
+    summary: str | None
+    summary_through: int
+    summary_run: str | None
+    summary_due: int
+
+
+def find(db: Reader, owner: str, name: str) -> int | None:
+    thread: int | None = db.value("SELECT id FROM threads WHERE owner = ? AND name = ?", (owner, name))
+    return thread
+
+
+def ensure(tx: Tx, owner: str, name: str) -> int:
+    thread = find(tx, owner, name)
+    if thread is None:
+        ensure_owner(tx, owner)
+        tx.execute("INSERT INTO threads (owner, name, created_at) VALUES (?, ?, ?)", (owner, name, tx.now))
+        thread = tx.connection.last_insert_rowid()
+    return thread
+
+
+def agent_of(db: Reader, owner: str, name: str) -> tuple[str, str] | None:
+    """The app and the name of the agent that was last asked on a thread."""
+    row = db.one("SELECT app, agent FROM threads WHERE owner = ? AND name = ?", (owner, name))
+    return (row[0], row[1]) if row and row[1] else None
+
+
+def set_agent(tx: Tx, thread: int, app: str, agent: str) -> None:
+    tx.execute("UPDATE threads SET app = ?, agent = ? WHERE id = ?", (app, agent, thread))
+
+
+def append(tx: Tx, thread: int, block: Sequence[Message], run_id: str | None = None) -> None:
+    """Add messages as one block. A retried run's block replaces the one that it left before."""
+    if run_id:
+        tx.execute("DELETE FROM messages WHERE run_id = ?", (run_id,))
+    for message in block:
+        tx.execute(
+            "INSERT INTO messages (thread, run_id, created_at, body) VALUES (?, ?, ?, ?)",
+            (thread, run_id, tx.now, dump(message)),
+        )
+    if files := attachments.in_messages(block):
+        attachments.keep(tx, state(tx, thread).owner, files, thread=thread)
+
+
+def last_message(db: Reader, thread: int) -> int:
+    return int(db.value("SELECT max(id) FROM messages WHERE thread = ?", (thread,)) or 0)
+
+
+def state(db: Reader, thread: int) -> State:
+    """A thread that has been removed reads as an empty one."""
+    row = db.one(f"SELECT {', '.join(State._fields)} FROM threads WHERE id = ?", (thread,))
+    return State(*row) if row else State("", None, None, None, 0, None, 0)
+
+
+def set_model(tx: Tx, thread: int, model: str) -> None:
+    tx.execute("UPDATE threads SET model = ? WHERE id = ?", (model, thread))
+
+
+def set_summary(tx: Tx, thread: int, summary: str, through: int) -> None:
+    tx.execute("UPDATE threads SET summary = ?, summary_through = ? WHERE id = ?", (summary, through, thread))
+
+
+def set_summary_run(tx: Tx, thread: int, run_id: str, due: int) -> None:
+    tx.execute("UPDATE threads SET summary_run = ?, summary_due = ? WHERE id = ?", (run_id, due, thread))
+
+
+def latest(db: Reader, thread: int, after: int, through: int, limit: int) -> list[Message]:
+    sql = "SELECT body FROM messages WHERE thread = ? AND id > ? AND id <= ? ORDER BY id DESC LIMIT ?"
+    return [load(body, Message) for (body,) in reversed(db.all(sql, (thread, after, through, limit)))]
+
+
+def earliest(db: Reader, thread: int, after: int, before: int, limit: int) -> list[tuple[int, Message]]:
+    sql = "SELECT id, body FROM messages WHERE thread = ? AND id > ? AND id < ? ORDER BY id LIMIT ?"
+    return [(number, load(body, Message)) for number, body in db.all(sql, (thread, after, before, limit))]
+
+
+def sizes(db: Reader, thread: int, after: int, limit: int) -> list[Row]:
+    """The id and the size in bytes of the latest messages, newest first, without reading them."""
+    sql = "SELECT id, octet_length(body) FROM messages WHERE thread = ? AND id > ? ORDER BY id DESC LIMIT ?"
+    return db.all(sql, (thread, after, limit))
+
+
+def messages(db: Reader, thread: int | None, query: Listing) -> Page[Message]:
+    rows = [] if thread is None else earliest(db, thread, int(query.cursor or 0), 2**62, query.limit + 1)
+    return page(rows, query.limit, lambda row: row[1])
+
+
+def listed(db: Reader, owner: str | None, query: Listing) -> Page[ThreadInfo]:
+    rows = db.all(
+        """SELECT id, name, owner, agent, (SELECT count(*) FROM messages WHERE thread = threads.id), created_at,
+        (SELECT created_at FROM messages WHERE thread = threads.id ORDER BY id DESC LIMIT 1)
+        FROM threads WHERE id < ?1 AND (?2 IS NULL OR owner = ?2) ORDER BY id DESC LIMIT ?3 + 1""",
+        (int(query.cursor or 2**62), owner, query.limit),
+    )
+    return page(rows, query.limit, _info)
+
+
+def remove(tx: Tx, owner: str, name: str) -> None:
+    tx.execute("DELETE FROM threads WHERE owner = ? AND name = ?", (owner, name))
+
+
+def _info(row: Row) -> ThreadInfo:
+    _, name, owner, agent, count, created_at, updated_at = row
+    return ThreadInfo(
+        name, owner, agent, count, clock.moment(created_at), clock.moment(updated_at or created_at)
+    )

@@ -1,0 +1,104 @@
+"""A turn is one agent run on a thread. Its messages are rebuilt from its step records, and so stored only once."""
+
+import itertools
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+from kernova_client.protocol.base import Value
+from kernova_client.protocol.messages import Attachment, Message
+from kernovad.engine import Run
+from kernovad.engine.steps import Record
+from kernovad.kinds.ask import ASK, AskInput
+from kernovad.models import ModelReply
+from kernovad.store import load
+from kernovad.tools.programs import Attempt, ToolResult
+
+PREPARE_KEY = "brief"
+"""The key of the step that a run makes once it has the thread's lock. A run without it has said nothing."""
+
+_RECORDED_ATTEMPT: Any = Attempt | None
+_NO_RESULT = "Error: the run ended before this call gave a result. It may or may not have taken effect."
+
+
+class SteeringMessage(Value, omit_defaults=True):
+    """A message that was sent while the run was busy, and the run that it had started."""
+
+    run_id: str
+    text: str
+    attachments: list[Attachment] = []
+
+
+class Round(NamedTuple):
+    """One pass of the agent loop, as far as it got."""
+
+    steering: list[SteeringMessage]
+    reply: ModelReply | None
+    """None if the model has not replied, or its answer went to review."""
+    results: list[ToolResult | None]
+
+
+def ask_on_thread(run: Run) -> AskInput | None:
+    ask = load(run.input, AskInput) if run.kind == ASK.kind else None
+    return ask if ask and ask.thread_id else None
+
+
+def is_inner_call(key: str) -> bool:
+    """Whether middleware made this call, and may yet change its result."""
+    return ":pass" in key
+
+
+def opening(ask: AskInput) -> list[Message]:
+    return list(ask.messages) or [Message("user", ask.goal, attachments=ask.attachments)]
+
+
+def steering_messages(steering: Iterable[SteeringMessage]) -> list[Message]:
+    return [Message("user", each.text, attachments=each.attachments) for each in steering]
+
+
+def exchange(
+    reply: ModelReply, results: Iterable[ToolResult | None], missing: str = _NO_RESULT
+) -> list[Message]:
+    """A reply, followed by exactly one result for each of its calls."""
+    messages = [reply.message]
+    for call, result in zip(reply.message.tool_calls, results, strict=True):
+        text, files = (result.text, result.attachments) if result else (missing, [])
+        messages.append(Message("tool", text, tool_call_id=call.id, attachments=files))
+    return messages
+
+
+def rounds(records: Mapping[str, Record]) -> Iterator[Round]:
+    results: dict[str, ToolResult] = {}
+    for key, record in records.items():
+        if (
+            key.startswith("tool:")
+            and record.result
+            and record.name.startswith("tool.")
+            and not is_inner_call(key)
+        ):
+            attempt: Attempt | None = load(record.result, _RECORDED_ATTEMPT)
+            if isinstance(attempt, ToolResult):
+                results[":".join(key.split(":")[:3])] = attempt
+
+    for number in itertools.count():
+        taken, called = records.get(f"hear:{number}"), records.get(f"model:{number}")
+        steering = load(taken.result if taken else None, list[SteeringMessage]) or []
+        if called is None or called.result is None:
+            yield Round(steering, None, [])
+            return
+        if f"check:{number}" in records or f"reflect:{number}" in records:
+            yield Round(steering, None, [])
+            continue
+        reply = load(called.result, ModelReply)
+        yield Round(
+            steering, reply, [results.get(f"tool:{number}:{n}") for n in range(len(reply.message.tool_calls))]
+        )
+
+
+def messages_of(rounds: Iterable[Round], missing: str = _NO_RESULT) -> list[Message]:
+    """What followed a run's opening. `missing` stands in for each result that a call does not have."""
+    messages: list[Message] = []
+    for round in rounds:
+        messages += steering_messages(round.steering)
+        if round.reply:
+            messages += exchange(round.reply, round.results, missing)
+    return messages
