@@ -1,9 +1,29 @@
 """Views of a feed's text that give each character once, though a model call may be made again."""
 
+import itertools
+from collections.abc import Iterable
+
 from msgspec import structs
 
 from kernova_client.errors import StreamRestarted
 from kernova_client.protocol.agent_events import AgentEvent, ErrorEvent, KillEvent, TextEvent
+
+
+def split_text(event: AgentEvent) -> list[AgentEvent]:
+    """One event for each piece that the model wrote."""
+    if not (isinstance(event, TextEvent) and event.pieces):
+        return [event]
+    start = event.seq - len(event.text)
+    return [
+        structs.replace(
+            event, seq=start + end, text=event.text[begin:end], offset=event.offset + begin, pieces=[]
+        )
+        for begin, end in _spans(event)
+    ]
+
+
+def _spans(event: TextEvent) -> Iterable[tuple[int, int]]:
+    return itertools.pairwise(itertools.accumulate(event.pieces or [len(event.text)], initial=0))
 
 
 class RepeatFilter:
@@ -43,23 +63,23 @@ class RepeatFilter:
             self._repeating = event
             return []
         self._passed.append(new := event.text[len(overlap) :])
-        return [structs.replace(event, text=new, offset=len(passed))] if new else []
+        return [structs.replace(event, text=new, offset=len(passed), pieces=[])] if new else []
 
     def _restart(self, event: TextEvent) -> TextEvent:
         self._passed = ["".join(self._passed)[: event.offset] + event.text]
-        return structs.replace(event, text=self._passed[0], offset=0)
+        return structs.replace(event, text=self._passed[0], offset=0, pieces=[])
 
 
 class TextStream:
-    """For a reader that cannot take text back: the new text in each event, or `StreamRestarted`."""
+    """For a reader that cannot take text back: the new pieces in each event, or `StreamRestarted`."""
 
     def __init__(self, run_id: str) -> None:
         self._run_id = run_id
         self._repeats = RepeatFilter()
         self._step: str | None = None
 
-    def new_text(self, event: AgentEvent) -> str:
-        text = ""
+    def new_text(self, event: AgentEvent) -> list[str]:
+        pieces: list[str] = []
         for each in self._repeats.filter(event):
             if not isinstance(each, TextEvent):
                 continue
@@ -69,5 +89,6 @@ class TextStream:
                     f'get its answer with `await app.get_run("{self._run_id}").result()`.',
                     runId=self._run_id,
                 )
-            self._step, text = each.step, each.text
-        return text
+            self._step = each.step
+            pieces += [each.text[begin:end] for begin, end in _spans(each) if end]
+        return pieces

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from kernova_client._json import to_json
 from kernova_client._runtime.client import Client
 from kernova_client._runtime.feeds import Feeds
-from kernova_client._text import RepeatFilter
+from kernova_client._text import RepeatFilter, split_text
 from kernova_client.protocol import agent_events, approvals, intents, runs
 from kernova_client.protocol.agent_events import AgentEvent
 from kernova_client.protocol.approvals import Approval
@@ -51,7 +51,8 @@ class RunHandle:
         ) as follower:
             async for received in follower:
                 for event in repeats.filter(received):
-                    yield event
+                    for piece in split_text(event):
+                        yield piece
             await follower.reply
 
     async def cancel(self) -> None:

@@ -136,8 +136,8 @@ class Requests:
                     async for event in follower:
                         if not isinstance(event, TextEvent):
                             await request.deliver(event)
-                        if new := text.new_text(event):
-                            yield new
+                        for piece in text.new_text(event):
+                            yield piece
                 except StreamRestarted:
                     follower.cancels_run = False
                     raise

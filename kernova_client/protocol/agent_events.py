@@ -35,6 +35,8 @@ class TextEvent(_Event, tag="text", kw_only=True):
     """The model call that wrote it; or `answer`, for an answer that was not streamed."""
     offset: int
     """Characters of this step's text that come before it. A second 0 voids the step's earlier text."""
+    pieces: list[int] = []
+    """On the wire, pieces that were written together come as one event, with their lengths here."""
 
 
 class ProgressEvent(_Event, tag="progress", kw_only=True):

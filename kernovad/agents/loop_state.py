@@ -61,6 +61,11 @@ class LoopState(Struct, frozen=True):
         """Whether an answer may be sent back to the model."""
         return self.ask.output is not None or self.snapshot.reflection is not None
 
+    @property
+    def is_final(self) -> bool:
+        """Whether a reply stands as the model wrote it, with no review or middleware to change it."""
+        return not (self.is_reviewed or self.middleware)
+
 
 PREPARE = Step("agent.brief", AskInput, RunSnapshot)
 CALL_MODEL = Step("model.call", LoopState, ModelReply)

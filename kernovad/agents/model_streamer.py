@@ -23,7 +23,7 @@ class ModelStreamer:
 
     async def complete(self, call: StepCall, state: LoopState, request: ModelRequest) -> Effect[ModelReply]:
         # Text that has been streamed cannot be taken back, so what may yet be changed is not streamed.
-        is_final = not (state.is_reviewed or state.middleware)
+        is_final = state.is_final
         shows_thinking = self._feeds.thinking.has_subscriber(call.run.owner)
         draft = None
         if shows_thinking or (is_final and self._may_be_followed(call, state)):
@@ -54,7 +54,7 @@ class ModelStreamer:
         # An answer that nobody heard being written needs no row, since followers get it from the run's output.
         if not state.is_reviewed and (draft or reply.message.tool_calls or ask.sent):
             self._feeds.record(tx, call, reply.message.content, draft)
-        if reply.message.tool_calls and (ask.sent or state.snapshot.thread):
+        if reply.message.tool_calls and ask.sent:
             call.on_record(lambda tx: log.catch_up(tx, run, ask, turns.rounds(steps.of_run(tx, run.id))))
 
     def _may_be_followed(self, call: StepCall, state: LoopState) -> bool:

@@ -90,7 +90,7 @@ class Prompts:
         )
 
     def _history(self, owner: str, snapshot: RunSnapshot, room: int) -> list[Message]:
-        if snapshot.thread is None:
+        if snapshot.thread is None or not (snapshot.history_through or snapshot.unfinished_turns):
             return []
         context = self._threads.context(
             self._db, snapshot.thread, snapshot.unfinished_turns, snapshot.history_through

@@ -22,7 +22,7 @@ from kernovad.definitions import pin, pinned
 from kernovad.engine import Effect, Engine, Run, StepCall
 from kernovad.feed.events import trace
 from kernovad.kinds import preview
-from kernovad.kinds.ask import ASK, COMPLETION, AskInput, MiddlewareRef
+from kernovad.kinds.ask import ASK, COMPLETION, Answer, AskInput, MiddlewareRef
 from kernovad.models import ModelReply, ModelRequest, Models
 from kernovad.store import Reader, Tx
 from kernovad.threads import lock, log, steering, threads, turns
@@ -55,6 +55,7 @@ class AgentSteps:
         self._settings = settings
 
     def bind(self, engine: Engine) -> None:
+        self._finalizer = engine.finalizer
         engine.bind_program(ASK, agent_loop)
         engine.bind_program(COMPLETION, agent_loop)
         engine.bind(lock.ACQUIRE, lock.acquire)
@@ -141,7 +142,18 @@ class AgentSteps:
         if state.request is not None:
             request = structs.replace(request, model=self._models.choose(request.model, app=call.run.app))
         self._prompts.require_fit(request)
-        return await self._streamer.complete(call, state, request)
+        record_reply = await self._streamer.complete(call, state, request)
+
+        def record(tx: Tx) -> ModelReply:
+            reply = record_reply(tx)
+            # With nothing left for the loop to do, the run ends in the same commit, and saves an fsync.
+            if state.is_final and not reply.message.tool_calls:
+                call.on_record(
+                    lambda tx: self._finalizer.complete(tx, call.run, Answer(reply.message.content))
+                )
+            return reply
+
+        return record
 
 
 def _agent_middleware(db: Reader, run: Run, agent: Agent) -> list[MiddlewareRef]:

@@ -5,6 +5,7 @@ from typing import Unpack
 
 from msgspec import structs
 
+from kernova_client._text import split_text
 from kernova_client._wire import exception_of
 from kernova_client.errors import Conflict, InvalidParams
 from kernova_client.protocol import agent_runs, intents, threads
@@ -50,10 +51,11 @@ class RequestApi:
     @serves(intents.STREAM)
     async def stream(self, caller: Caller, params: intents.Stream) -> AskResult:
         def send_token(event: AgentEvent) -> None:
-            if isinstance(event, TextEvent):
-                caller.peer.notify(
-                    intents.TOKEN, intents.Token(event.run_id, event.text, event.step, event.offset)
-                )
+            for piece in split_text(event):
+                if isinstance(piece, TextEvent):
+                    caller.peer.notify(
+                        intents.TOKEN, intents.Token(piece.run_id, piece.text, piece.step, piece.offset)
+                    )
 
         starting = self._start(caller, ASK.kind, params, stream=True)
         follower = await self._feeds.follow_for(

@@ -1,8 +1,8 @@
 """One reader's place in a run's feed. It holds only a cursor, so a slow reader delays nobody."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterable
-from datetime import datetime
+import itertools
+from collections.abc import AsyncIterator
 from typing import Any
 
 from kernova_client.errors import RunCancelled
@@ -152,7 +152,7 @@ class Follower:
                     [texts.content(db, self.run.id, step)[offset:]], start, offset, step, time
                 )
         elif self.wants_text and (offset or start < self._after) and self._after < start + _VOID_POSITIONS:
-            yield [self._text_event("", start + _VOID_POSITIONS, 0, step, clock.moment(time))]
+            yield [self._text_event("", start + _VOID_POSITIONS, 0, step, time)]
 
     def _answer(self, seq: int, time: int) -> list[AgentEvent]:
         """An answer that no model call streamed: one that was reviewed, written by code, or shared by steering."""
@@ -169,27 +169,20 @@ class Follower:
         return self._text_events([answer.answer], start, 0, _ANSWER_STEP, time)
 
     def _text_events(
-        self, pieces: Iterable[str], start: int, offset: int, step: str, time: int
+        self, pieces: list[str], start: int, offset: int, step: str, time: int
     ) -> list[AgentEvent]:
-        """The parts of these pieces that lie after the cursor. An event's position is that of its last character."""
-        batch: list[AgentEvent] = []
-        moment = clock.moment(time)
-        for piece in pieces if self.wants_text else ():
-            known = max(self._after - start - offset, 0)
-            if known < len(piece):
-                batch.append(
-                    self._text_event(piece[known:], start + offset + len(piece), offset + known, step, moment)
-                )
-            offset += len(piece)
-        return batch
+        """What lies after the cursor of these pieces, as one event. Its position is that of its last character."""
+        text, known = "".join(pieces), max(self._after - start - offset, 0)
+        if not self.wants_text or known >= len(text):
+            return []
+        event = self._text_event(text[known:], start + offset + len(text), offset + known, step, time)
+        if len(pieces) > 1:
+            ends = [end for end in itertools.accumulate(map(len, pieces)) if end > known]
+            event.pieces = [end - begin for begin, end in itertools.pairwise([known, *ends])]
+        return [event]
 
-    def _text_event(self, text: str, position: int, offset: int, step: str, moment: datetime) -> TextEvent:
+    def _text_event(self, text: str, position: int, offset: int, step: str, time: int) -> TextEvent:
+        run, moment = self.run, clock.moment(time)
         return TextEvent(
-            seq=position,
-            agent=self.run.name,
-            run_id=self.run.id,
-            timestamp=moment,
-            text=text,
-            step=step,
-            offset=offset,
+            seq=position, agent=run.name, run_id=run.id, timestamp=moment, text=text, step=step, offset=offset
         )

@@ -10,6 +10,7 @@ from kernovad.engine import Run, runs
 from kernovad.kinds.process import ProcessInput
 from kernovad.store import Reader, Row, Topic, Tx, dump, load
 
+STARTED: Topic[str] = Topic("this process was started")
 CHANGED: Topic[str] = Topic("this process was taken up, let go, suspended, resumed or ended")
 
 
@@ -73,6 +74,11 @@ def topic(id: str) -> str:
 def insert(tx: Tx, id: str, ask_id: str | None, thread: int | None, snapshot: Snapshot) -> None:
     sql = "INSERT INTO processes (run_id, ask_id, thread, saved_at, snapshot) VALUES (?, ?, ?, ?, ?)"
     tx.execute(sql, (id, ask_id, thread, tx.now, dump(snapshot)))
+    tx.notify(STARTED, id)
+
+
+def is_empty(db: Reader) -> bool:
+    return not db.value("SELECT 1 FROM processes LIMIT 1")
 
 
 def save(tx: Tx, id: str, snapshot: Snapshot, host: str | None, call_id: str) -> None:

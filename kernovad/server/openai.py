@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import itertools
 from collections import Counter
 from typing import Any
 
@@ -154,7 +155,7 @@ class OpenAiRoutes:
             try:
                 await say({"role": "assistant", "content": ""})
                 async for batch in follower.batches():
-                    for new in filter(None, map(text.new_text, batch)):
+                    for new in itertools.chain.from_iterable(map(text.new_text, batch)):
                         await say({"content": new})
                 result = ask_result(follower.run)
                 if result.error:

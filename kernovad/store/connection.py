@@ -3,7 +3,7 @@
 import contextlib
 import functools
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, Generic, TypeVar, cast, overload
+from typing import Any, Generic, TypeVar, overload
 
 import apsw
 import msgspec
@@ -49,16 +49,16 @@ class Reader:
         self.connection = connection
 
     def all(self, sql: str, bindings: Bindings = ()) -> list[Row]:
-        return self.connection.execute(sql, cast(Any, bindings)).fetchall()
+        return self.connection.execute(sql, bindings).fetchall()
 
     def one(self, sql: str, bindings: Bindings = ()) -> Row | None:
         # Reading to the end finishes the statement. An unfinished one would pin its snapshot.
-        rows = self.all(sql, bindings)
+        rows = self.connection.execute(sql, bindings).fetchall()
         return rows[0] if rows else None
 
     def value(self, sql: str, bindings: Bindings = ()) -> Any:
-        row = self.one(sql, bindings)
-        return row[0] if row else None
+        rows = self.connection.execute(sql, bindings).fetchall()
+        return rows[0][0] if rows else None
 
 
 class Tx(Reader):
@@ -72,7 +72,7 @@ class Tx(Reader):
 
     def execute(self, sql: str, bindings: Bindings = ()) -> int:
         """Run a statement, and return how many rows it changed."""
-        self.all(sql, bindings)
+        self.connection.execute(sql, bindings).fetchall()
         return self.connection.changes()
 
     @contextlib.contextmanager

@@ -100,6 +100,7 @@ def request_approval(tx: Tx, run: Run, question: approvals.Question) -> str:
         if ask := turns.ask_on_thread(blocked):
             lock.release(tx, blocked.id)
             if log.has_run(tx, blocked.id):
+                log.catch_up(tx, blocked, ask, turns.rounds(steps.of_run(tx, blocked.id)))
                 log.append(tx, run.owner, ask.thread_id or "", blocked.id, "approval", text=question.message)
     return approvals.request(tx, run, question)
 

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import weakref
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
@@ -51,19 +52,19 @@ def append_messages(
 def catch_up(tx: Tx, run: Run, ask: AskInput, rounds: Iterable[Round]) -> None:
     """Log whatever a turn has got to that is not logged yet, up to its answer. It is safe to call at any time."""
     thread_id = ask.thread_id or ""
-    logged: dict[str, int] = dict(
-        tx.all("SELECT body ->> 'type', count(*) FROM thread_log WHERE run_id = ? GROUP BY 1", (run.id,))
+    logged = Counter(
+        type for (type,) in tx.all("SELECT body ->> 'type' FROM thread_log WHERE run_id = ?", (run.id,))
     )
     if not logged and not ask.is_waking:
         append_messages(tx, run.owner, thread_id, run.id, turns.opening(ask))
 
     with_calls = ((round.reply.message, round.results) for round in rounds if round.reply and round.results)
     for number, (message, results) in enumerate(with_calls):
-        if number >= logged.get("tool_calls", 0):
+        if number >= logged["tool_calls"]:
             append_messages(tx, run.owner, thread_id, run.id, [message])
             calls = [structs.replace(call, extra={}) for call in message.tool_calls]
             append(tx, run.owner, thread_id, run.id, "tool_calls", calls=calls)
-        if number >= logged.get("tool_results", 0) and None not in results:
+        if number >= logged["tool_results"] and None not in results:
             entries = [
                 CallResult(
                     call_id=call.id,

@@ -4,7 +4,7 @@ from kernovad.agents import AgentSteps
 from kernovad.agents.custom import CustomSteps
 from kernovad.agents.middleware.steps import MiddlewareSteps
 from kernovad.agents.model_streamer import ModelStreamer
-from kernovad.agents.prompt import Prompts, Section
+from kernovad.agents.prompt import Prompts
 from kernovad.agents.review.steps import ReviewSteps
 from kernovad.api.agents import AgentApi
 from kernovad.api.feeds import FeedApi
@@ -12,23 +12,22 @@ from kernovad.api.requests import RequestApi
 from kernovad.api.threads import ThreadApi
 from kernovad.daemon.wiring.core import Core, Features
 from kernovad.daemon.wiring.memory import MemoryStores
-from kernovad.processes.tools import describe_processes
+from kernovad.daemon.wiring.tools import AgentTools
 from kernovad.threads.history import History
 from kernovad.threads.window import Windows
-from kernovad.tools import Toolbox
 
 
-def wire(
-    core: Core, features: Features, stores: MemoryStores, toolbox: Toolbox, sections: list[Section]
-) -> History:
+def wire(core: Core, features: Features, stores: MemoryStores, tools: AgentTools) -> History:
     store, engine, models, settings = core.store, core.engine, core.models, core.settings
     db = store.reader
 
     windows = Windows(store, engine, models, settings.memory)
     history = History(windows, is_kept=settings.thread_history)
-    prompts = Prompts(db, models, stores.memory, windows, history, stores.constitution, sections)
+    prompts = Prompts(db, models, stores.memory, windows, history, stores.constitution, tools.prompt_sections)
     streamer = ModelStreamer(models, core.run_feeds)
-    loop_steps = AgentSteps(db, models, toolbox, streamer, prompts, history, [describe_processes], settings)
+    loop_steps = AgentSteps(
+        db, models, tools.toolbox, streamer, prompts, history, tools.context_providers, settings
+    )
     for steps in (
         windows,
         loop_steps,

@@ -2,6 +2,7 @@
 
 import shlex
 from pathlib import Path
+from typing import NamedTuple
 
 from kernova_client.built_ins import UNSAFE_BUILT_IN_TOOLS
 from kernova_client.errors import ConfigError
@@ -12,6 +13,7 @@ from kernovad import approvals
 from kernovad.agents.catalog import agent_policies, ancestor_asks
 from kernovad.agents.create_task import CREATE_TASK
 from kernovad.agents.prompt import Section
+from kernovad.agents.steps import ContextProvider
 from kernovad.agents.teams import Members
 from kernovad.api.approvals import ApprovalApi
 from kernovad.api.processes import ProcessApi
@@ -43,8 +45,14 @@ from kernovad.tools.steps import ToolSteps
 from kernovad.tools.toolbox import Preparation
 
 
-def wire(core: Core, features: Features, stores: MemoryStores) -> tuple[Toolbox, list[Section]]:
-    """Returns the toolbox, and what its tools add to the system prompt."""
+class AgentTools(NamedTuple):
+    toolbox: Toolbox
+    prompt_sections: list[Section]
+    """What the tools add to the system prompt."""
+    context_providers: list[ContextProvider]
+
+
+def wire(core: Core, features: Features, stores: MemoryStores) -> AgentTools:
     store, settings, timeout_ms = core.store, core.settings, core.settings.limits.tool_timeout_ms
     skills = Skills(core.data_dir / "skills")
     has_skills = settings.built_in_tools.is_on(READ_SKILL)
@@ -53,7 +61,7 @@ def wire(core: Core, features: Features, stores: MemoryStores) -> tuple[Toolbox,
 
     process_host = ProcessHost(store, core.engine, core.peers, core.invoker)
     process_host.bind(core.engine)
-    process_tools = ProcessTools(store.reader, process_host, core.invoker, timeout_ms)
+    process_tools = ProcessTools(store, process_host, core.invoker, timeout_ms)
     features.closers.append(process_host.close)
 
     policy = ToolPolicy(allow=settings.tool_policy.allow, deny=settings.tool_policy.deny)
@@ -81,7 +89,7 @@ def wire(core: Core, features: Features, stores: MemoryStores) -> tuple[Toolbox,
         ProcessApi(store, core.engine, process_host),
         ApprovalApi(store),
     ]
-    return toolbox, [skills.prompt_section] if has_skills else []
+    return AgentTools(toolbox, [skills.prompt_section] if has_skills else [], [process_tools.describe])
 
 
 def _built_ins(core: Core, stores: MemoryStores, skills: Skills) -> tuple[BuiltIns, MadeTools]:
