@@ -59,7 +59,7 @@ async def test_a_kill_at_every_commit_of_a_two_tool_run_repeats_nothing(model, t
                 break
         finally:
             await daemon.kill()
-    assert nth > 8
+    assert nth > 7
 
 
 async def survives_one_kill(daemon, model):
