@@ -25,7 +25,7 @@ class Quote:
 
 @pytest.fixture
 async def gemini(daemon, monkeypatch):
-    async with Gemini() as server:
+    async with Gemini(model="gemini-3-flash-preview") as server:
         monkeypatch.setenv("GEMINI_BASE_URL", server.url)
         monkeypatch.setenv("GOOGLE_API_KEY", KEY)
         yield server

@@ -126,7 +126,7 @@ async def test_a_run_waits_for_its_provider_to_come_back(daemon, app):
 
 
 async def test_googles_key_is_used_kept_and_never_shown(daemon, app, kernel, monkeypatch):
-    async with Gemini() as server:
+    async with Gemini(model="gemini-3-flash-preview") as server:
         monkeypatch.setenv("GEMINI_BASE_URL", server.url)
         await app.agent("gem", model=google(server.model, api_key=KEY, retry={"max_retries": 0})).ready()
         await daemon.restart()

@@ -83,6 +83,7 @@ async def test_three_calls_each_get_their_own_arguments_and_the_run_is_priced(ke
         assert usage.cost_usd == pytest.approx(2 * price)
 
 
+@only("direct", "openai", "ollama")
 async def test_an_asks_settings_beat_its_agents(app, server):
     app.agent("cool", temperature=0.25, max_tokens=100, tools=[])
     await app.ask("go")

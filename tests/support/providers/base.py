@@ -1,6 +1,7 @@
 """Servers on 127.0.0.1 that speak the wire formats of OpenAI, Anthropic, Gemini and Ollama.
 
-Each refuses what the real one would. All take the same script, of `Say`s, and show each request as a `Heard`.
+Each refuses what the real one would, for the model that Kernova defaults to.
+All take the same script, of `Say`s, and show each request as a `Heard`.
 """
 
 import json
@@ -13,6 +14,8 @@ KEY = "right-key-0123"
 SIGNATURE = "c2lnbmF0dXJl"
 THOUGHT = "Let me think about it."
 TOKENS_IN, TOKENS_OUT = 1000, 200
+TOKENS_CACHED, TOKENS_THOUGHT = 800, 50
+"""Parts of those, where a server tells them apart."""
 
 
 @dataclass
@@ -23,6 +26,7 @@ class Say:
     thinks: bool = False
     """It signs its reasoning, and demands the signature back with the calls' results."""
     cut_off: bool = False
+    refuses: bool = False
     broken: bool = False
     """The stream stops before its end."""
 
@@ -36,6 +40,7 @@ class Heard:
     temperature: float | None
     max_tokens: int | None
     signed: bool
+    headers: dict = field(default_factory=dict)
 
 
 class Refused(Exception):
@@ -55,6 +60,10 @@ def pieces(text):
     return [text[start : start + 5] for start in range(0, len(text), 5)]
 
 
+def event(kind, **fields):
+    return f"event: {kind}\ndata: {json.dumps({'type': kind, **fields})}\n\n"
+
+
 class Provider:
     """With its script used up, it answers with the tool results that it was sent, or else `ok`."""
 
@@ -62,12 +71,23 @@ class Provider:
     base = ""
     tool_name = r"[a-zA-Z0-9_-]{1,64}"
 
-    def __init__(self):
+    keep_alive = ": keep-alive\n\n"
+
+    def __init__(self, **attributes):
         self.script = []
         self.heard = []
         self.violations = []
         self.attempts = 0
         self._demands_signature = False
+        vars(self).update(attributes)
+
+    @property
+    def settings(self):
+        """Those of a daemon whose default model is this server's."""
+        return {
+            "models": {"default": f"{self.name}/{self.model}"},
+            "providers": {self.name: {"base_url": self.url, "api_key": KEY}},
+        }
 
     async def __aenter__(self):
         app = web.Application(client_max_size=2**27)
@@ -94,10 +114,11 @@ class Provider:
         except (Refused, LookupError, ValueError) as rule:
             self.violations.append(repr(rule))
             return self.error(400, repr(rule))
+        heard.headers = http.headers
         self.heard.append(heard)
         say = self.script.pop(0) if self.script else Say(" | ".join(heard.results) or "ok")
         say = say(heard) if callable(say) else say
-        if isinstance(say, web.Response):
+        if isinstance(say, web.StreamResponse):
             return say
         self._demands_signature = say.thinks
         if not (body.get("stream") or "streamGenerateContent" in http.path):

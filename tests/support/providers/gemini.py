@@ -14,7 +14,7 @@ from tests.support.providers.base import (
 
 
 class Gemini(Provider):
-    name, model, base, closing_events = "gemini", "gemini-3-flash-preview", "/v1beta", 1
+    name, model, base, closing_events = "gemini", "gemini-3.8-flash", "/v1beta", 1
     tool_name = r"[a-zA-Z_][a-zA-Z0-9_.:-]{0,63}"
     too_long = "The input token count (2000000) exceeds the maximum number of tokens allowed (1048576)."
 
@@ -78,7 +78,8 @@ class Gemini(Provider):
     def _response(self, parts, finished):
         candidate, usage = {"content": {"role": "model", "parts": parts}, "index": 0}, {}
         if finished:
-            candidate["finishReason"] = "MAX_TOKENS" if finished.cut_off else "STOP"
+            reason = "SAFETY" if finished.refuses else "MAX_TOKENS" if finished.cut_off else "STOP"
+            candidate["finishReason"] = reason
             usage = {"candidatesTokenCount": TOKENS_OUT}
         usage |= {"promptTokenCount": TOKENS_IN, "totalTokenCount": TOKENS_IN + sum(usage.values())}
         return {"candidates": [candidate], "usageMetadata": usage, "modelVersion": self.model}

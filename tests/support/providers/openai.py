@@ -15,6 +15,8 @@ from tests.support.providers.base import (
 
 
 class OpenAI(Provider):
+    """Chat Completions, with a model that does not reason."""
+
     name, model, base, closing_events = "openai", "gpt-4o", "/v1", 3
     too_long = (
         "This model's maximum context length is 128000 tokens. However, your messages resulted in 200000."
@@ -34,6 +36,7 @@ class OpenAI(Provider):
 
     def hear(self, http, body):
         require(http.path == "/v1/chat/completions", "a wrong path")
+        require(len(body.get("tools", ())) <= 128, "more than 128 tools")
         messages, unanswered = body["messages"], []
         for message in messages:
             if message["role"] == "tool":
@@ -109,4 +112,35 @@ class OpenAI(Provider):
         return {"id": id, "type": "function", "function": {"name": name, "arguments": arguments}}
 
     def _finish(self, say):
+        if say.refuses:
+            return "content_filter"
         return "length" if say.cut_off else "tool_calls" if say.calls else "stop"
+
+
+class Strict(OpenAI):
+    """A server of one's own, such as vLLM with a Qwen template. It takes no field that it does not know."""
+
+    name, model = "strict", "qwen3"
+    context_size = None
+    """In tokens of four characters."""
+
+    def turn_away(self, http, body):
+        tokens = len(json.dumps([body["messages"], body.get("tools")])) // 4
+        if self.context_size and tokens > self.context_size:
+            limit = f"This model's maximum context length is {self.context_size} tokens."
+            return self.error(400, f"{limit} However, you requested {tokens} tokens.")
+        return super().turn_away(http, body)
+
+    def hear(self, http, body):
+        messages = body["messages"]
+        turns = messages[messages[0]["role"] == "system" :]
+        require(all(each["role"] != "system" for each in turns), "System message must be at the beginning.")
+        require(turns[0]["role"] == "user", "No user query found in messages.")
+        for message in messages:
+            fields = {"role", "content", "tool_calls", "tool_call_id", "reasoning_content"}
+            require(message.keys() <= fields, f"Extra inputs are not permitted: {message.keys() - fields}")
+            for call in message.get("tool_calls") or ():
+                require(call.keys() == {"id", "type", "function"}, "Extra inputs are not permitted in a call")
+            if message["role"] == "assistant" and not message.get("tool_calls"):
+                require((message["content"] or "").strip(), "An assistant message must have content.")
+        return super().hear(http, body)
