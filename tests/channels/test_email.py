@@ -1,6 +1,7 @@
 import asyncio
 import base64
 import email.policy
+import hashlib
 import shlex
 import ssl
 
@@ -9,7 +10,7 @@ import pytest
 from aiohttp import web
 from aiosmtpd.smtp import SMTP, AuthResult
 
-from kernova_client import ChannelError, EmailChannelAdapter
+from kernova_client import Attachment, ChannelError, EmailChannelAdapter
 from tests.support.gateway import StandIn, channel_url, messages, post, self_signed, settled
 from tests.support.waiting import eventually, pending_approval
 
@@ -205,6 +206,8 @@ async def test_sendgrid_posts_mail_whole_or_parsed_and_carries_the_reply(app, fi
         writer = aiohttp.MultipartWriter("form-data")
         for name, value in fields.items():
             writer.append(value).set_content_disposition("form-data", name=name)
+        if "headers" in fields:
+            writer.append(b"Hi").set_content_disposition("form-data", name="attachment1", filename="a.txt")
         return writer
 
     async with SendGrid() as sendgrid:
@@ -225,4 +228,55 @@ async def test_sendgrid_posts_mail_whole_or_parsed_and_carries_the_reply(app, fi
         "Re: Café",
         LONG_ID,
     )
+    assert [each["name"] for each in message["attachments"]] == (["a.txt"] if "headers" in fields else [])
     assert reply["personalizations"] == [{"to": [{"email": "ada@mail.example"}]}]
+
+
+def letter_with(*files):
+    whole = email.message_from_bytes(letter(), policy=email.policy.default)
+    whole.set_content("See these.")
+    for name, data in files:
+        whole.add_attachment(data, "application", "octet-stream", filename=name)
+    return whole
+
+
+async def test_attached_inline_and_forwarded_files_are_handed_in(mail, app):
+    whole = letter_with(("résumé.txt", b"Ada"))
+    whole.get_body().add_related(b"\x89PNG dot", "image", "png", disposition="inline")
+    whole.add_attachment(email.message_from_bytes(letter(body=b"Earlier")), filename="old.eml")
+    mail.inbox.append(whole.as_bytes())
+    await read_all(app, mail)
+    (message,) = await messages(app)
+    assert message["content"] == "See these."
+    assert [(each["name"], each["mediaType"]) for each in message["attachments"]] == [
+        ("attachment.png", "image/png"),
+        ("résumé.txt", "text/plain"),
+        ("old.eml", "message/rfc822"),
+    ]
+    assert message["attachments"][1]["id"] == hashlib.sha256(b"Ada").hexdigest()
+
+
+@pytest.mark.parametrize("settings", [{"gateway": {"port": 0}, "limits": {"webhook_bytes": 2000}}])
+async def test_a_file_past_the_size_limit_is_left_out_and_named_in_the_text(mail, app):
+    mail.inbox.append(letter_with(("small.txt", b"Hi"), ("big.bin", bytes(3000))).as_bytes()[:2000])
+    await read_all(app, mail)
+    (message,) = await messages(app)
+    assert [each["name"] for each in message["attachments"]] == ["small.txt"]
+    assert "`big.bin` is incomplete" in message["content"] and "email is too large" in message["content"]
+
+
+async def test_files_are_sent_through_smtp_and_sendgrid(mail, app):
+    files = [Attachment("é\r\nBcc: x.png", b"\x89PNG" + bytes(2000)), Attachment("old.eml", letter())]
+    app.channel("mail", mail.adapter(reads=False))
+    assert (await app.send("mail:ada@mail.example", "Here", attachments=files)).success
+    sent = email.message_from_bytes(mail.sent[0][1], policy=email.policy.default)
+    assert sent.get_body().get_content().strip() == "Here"
+    assert [(part.get_filename(), part.get_payload(decode=True)) for part in sent.iter_attachments()] == [
+        ("é Bcc: x.png", files[0].data),
+        ("old.eml", files[1].data),
+    ]
+    async with SendGrid() as sendgrid:
+        options = {"provider": "sendgrid", "api_key": "SG.key", "base_url": sendgrid.url}
+        app.channel("grid", EmailChannelAdapter(address=BOT, **options))
+        await app.send("grid:ada@mail.example", "Here", attachments=[Attachment("a.txt", b"Hi")])
+    assert sendgrid.sent[0]["attachments"] == [{"filename": "a.txt", "type": "text/plain", "content": "SGk="}]

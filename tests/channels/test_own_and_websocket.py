@@ -4,7 +4,14 @@ import json
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
-from kernova_client import ChannelAdapter, ChannelError, Forbidden, Kernova, WebSocketChannelAdapter
+from kernova_client import (
+    Attachment,
+    ChannelAdapter,
+    ChannelError,
+    Forbidden,
+    Kernova,
+    WebSocketChannelAdapter,
+)
 from tests.support.gateway import channel_url, gateway_url, messages, new_token, open_socket, settled
 from tests.support.waiting import run_in_status
 
@@ -112,3 +119,16 @@ async def test_a_message_waits_for_its_recipient_to_connect(app, kernel):
         await kernel.channels.remove("chat")
         with pytest.raises(ConnectionClosed):
             await socket.recv()
+
+
+async def test_a_websocket_carries_files_both_ways(app, model):
+    async with open_socket(await chat_url(app), await new_token(app, "user", owner="ada")) as socket:
+        await socket.send(json.dumps({"attachments": [{"name": "a.txt", "data": "cHVmZmlu"}]}))
+        ack, answer = [json.loads(await socket.recv()) for _ in range(2)]
+        assert (ack["status"], answer["content"]) == ("accepted", "ok")
+        assert "puffin" in str(model.requests[-1])
+        await socket.send(json.dumps({"content": "Hi", "attachments": [{"name": "b.txt", "data": "?"}]}))
+        assert "`b.txt`" in json.loads(await socket.recv())["error"]["message"]
+        await app.send("chat:ada", "Here", attachments=[Attachment("c.txt", b"Hi")])
+        (file,) = json.loads(await socket.recv())["attachments"]
+        assert (file["name"], file["data"]) == ("c.txt", "SGk=")

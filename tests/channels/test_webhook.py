@@ -1,13 +1,15 @@
 import asyncio
 import gzip
+import hashlib
 import hmac
+import io
 import json
 
 import aiohttp
 import pytest
 from aiohttp import web
 
-from kernova_client import Conflict, InvalidParams, Kernova, WebhookChannelAdapter
+from kernova_client import Attachment, Conflict, InvalidParams, Kernova, WebhookChannelAdapter
 from kernovad import clock
 from kernovad.channels.adapters.webhook import standard_signature
 from tests.support.gateway import (
@@ -199,3 +201,46 @@ async def test_a_reply_on_a_one_way_channel_is_a_failed_receipt(app):
     await hook(app)
     receipt = await app.send("hook:ops", "Anyone?")
     assert receipt.status == "failed" and "only receives" in receipt.error.message
+
+
+async def test_files_come_in_base64_or_as_parts_of_a_form_and_stay_out_of_the_text(app):
+    url, image = await hook(app), b"\x89PNG\r\n\x1a\n\r\r\xff\n"
+    form = aiohttp.FormData({"text": "Look"})
+    form.add_field("photo", image, filename="cat.png")
+    await post(url, data=form)
+    await post(url, json={"attachments": [{"name": "a.txt", "data": "SGk="}]})
+    await post(url, json={"text": "Card", "attachments": [{"color": "red"}]})
+    assert [
+        (each["content"], each["metadata"], [(file["name"], file["id"]) for file in each["attachments"]])
+        for each in await messages(app)
+    ] == [
+        ("Look", {"text": "Look"}, [("cat.png", hashlib.sha256(image).hexdigest())]),
+        ("", {}, [("a.txt", hashlib.sha256(b"Hi").hexdigest())]),
+        ("Card", {"text": "Card", "attachments": [{"color": "red"}]}, []),
+    ]
+
+
+async def test_a_file_that_is_too_large_or_not_base64_is_refused_by_name(app):
+    url, form = await hook(app), aiohttp.FormData()
+    form.add_field("file", io.BytesIO(bytes(20 * 2**20 + 1)), filename="big.bin")
+    status, reply = await post(url, data=form)
+    assert status == 400 and "`big.bin` is too large" in reply["error"]["message"]
+    status, reply = await post(url, json={"attachments": [{"name": "a.txt", "data": "?"}]})
+    assert status == 400 and "`a.txt`" in reply["error"]["message"]
+    assert await messages(app) == []
+
+
+class FileReceiver(StandIn):
+    def routes(self):
+        return [web.post("/", self._call)]
+
+    async def _call(self, request):
+        return await self.take(request, await request.json(), web.Response())
+
+
+async def test_files_go_out_in_base64(app):
+    async with FileReceiver() as receiver:
+        await hook(app, url=receiver.url)
+        await app.send("hook:ada", "Here", attachments=[Attachment("a.txt", b"Hi")])
+    (file,) = receiver.sent[0]["attachments"]
+    assert (file["name"], file["mediaType"], file["data"]) == ("a.txt", "text/plain", "SGk=")

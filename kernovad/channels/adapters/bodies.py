@@ -3,6 +3,7 @@
 import asyncio
 import email.policy
 import hmac
+from email.message import MIMEPart
 from email.parser import BytesParser
 from typing import Any, TypeVar
 from urllib.parse import parse_qsl
@@ -57,19 +58,22 @@ def form_of(body: bytes, charset: str | None = None) -> list[tuple[str, str]]:
         raise ParseError(f"The body is not a form: {error}.") from None
 
 
-async def multipart_of(request: web.Request, body: bytes) -> list[tuple[str, bytes]]:
-    """The fields of a `multipart/form-data` body, less its files."""
+async def multipart_of(request: web.Request, body: bytes) -> tuple[list[tuple[str, bytes]], list[MIMEPart]]:
+    """The fields of a `multipart/form-data` body, and the parts that hold its files."""
 
-    def parse() -> list[tuple[str, bytes]]:
+    def parse() -> tuple[list[tuple[str, bytes]], list[MIMEPart]]:
         head = f"Content-Type: {header(request, hdrs.CONTENT_TYPE)}\r\n\r\n".encode()
         form = BytesParser(policy=email.policy.HTTP).parsebytes(head + body)
         if not form.is_multipart() or form.defects:
             raise ParseError("The body is not a multipart form: its boundary is missing or broken.")
-        fields = (part for part in form.iter_parts() if part.get_filename() is None)
-        found = (
-            (part.get_param("name", header="content-disposition"), part.get_payload(decode=True))
-            for part in fields
-        )
-        return [(str(name), value) for name, value in found if name and isinstance(value, bytes)]
+        fields, files = [], []
+        for part in form.iter_parts():
+            name, value = part.get_param("name", header="content-disposition"), part.get_payload(decode=True)
+            # A browser sends a file input that was left empty as a part whose filename is "".
+            if part.get_filename():
+                files.append(part)
+            elif name and part.get_filename() is None and isinstance(value, bytes):
+                fields.append((str(name), value))
+        return fields, files
 
     return await asyncio.to_thread(parse)

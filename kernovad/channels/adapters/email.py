@@ -3,7 +3,8 @@
 import asyncio
 import base64
 import logging
-from email.message import EmailMessage
+from collections.abc import Sequence
+from email.message import EmailMessage, MIMEPart
 from typing import Annotated, Literal
 
 from aiohttp import web
@@ -44,6 +45,7 @@ class EmailConfig(Input):
 class Email(Adapter[EmailConfig]):
     config_type = EmailConfig
     secret_options = ("password", "apiKey", "secret")
+    sends_files = True
 
     def prepare(self) -> None:
         config = self.config
@@ -73,7 +75,7 @@ class Email(Adapter[EmailConfig]):
             unread = await asyncio.to_thread(mail_servers.unread, self._imap, mailbox, limit)
             for raw in unread.values():
                 try:
-                    await self._take(await asyncio.to_thread(mime.parse, raw))
+                    await self._take(await asyncio.to_thread(mime.parse, raw), is_truncated=len(raw) >= limit)
                 except ParseError as error:
                     log.warning("The channel `%s` skipped a message: %s", self.channel.name, error)
             if unread:
@@ -88,23 +90,33 @@ class Email(Adapter[EmailConfig]):
             raise Unauthorized(
                 "Give SendGrid this URL with the user `kernova`, and the channel's secret as password."
             )
-        fields = dict(await bodies.multipart_of(request, await bodies.read(request, self.host.settings)))
-        await self._take(await asyncio.to_thread(self._posted_letter, fields))
+        fields, files = await bodies.multipart_of(request, await bodies.read(request, self.host.settings))
+        await self._take(await asyncio.to_thread(self._posted_letter, dict(fields)), files)
         return web.Response()
 
     async def send(self, outgoing_part: OutgoingPart) -> str:
         address = self.config.address
         headers = mime.headers_of(outgoing_part, address)
         if self.config.provider == "smtp" and self._smtp:
-            await asyncio.to_thread(mail_servers.send, self._smtp, mime.compose(outgoing_part, address))
+            letter = await asyncio.to_thread(mime.compose, outgoing_part, address)
+            await asyncio.to_thread(mail_servers.send, self._smtp, letter)
             return headers["Message-ID"]
-        mail = {
+        mail: dict[str, object] = {
             "personalizations": [{"to": [{"email": outgoing_part.recipient}]}],
             "from": {"email": address},
             "subject": mime.subject_of(outgoing_part),
             "content": [{"type": "text/plain", "value": outgoing_part.content}],
             "headers": headers,
         }
+        if outgoing_part.attachments:
+            mail["attachments"] = [
+                {
+                    "filename": " ".join(file.name.split()),
+                    "type": file.media_type,
+                    "content": base64.b64encode(file.data).decode(),
+                }
+                for file in outgoing_part.attachments
+            ]
         return (await self._sendgrid("POST", "mail/send", mail)).message_id or headers["Message-ID"]
 
     def _server(
@@ -141,10 +153,12 @@ class Email(Adapter[EmailConfig]):
         letter.set_content(text, subtype="plain" if name == "text" else "html")
         return letter
 
-    async def _take(self, letter: EmailMessage) -> None:
+    async def _take(
+        self, letter: EmailMessage, files: Sequence[MIMEPart] = (), *, is_truncated: bool = False
+    ) -> None:
         def read() -> IncomingMessage | None:
             try:
-                return mime.arrival_of(letter, self.config.address)
+                return mime.arrival_of(letter, self.config.address, files, is_truncated=is_truncated)
             except Exception as error:
                 # The standard library parses headers lazily, and has no one error for those that it cannot.
                 raise ParseError(f"The message is malformed: {type(error).__name__}.") from None

@@ -2,13 +2,18 @@
 
 import email.policy
 import hashlib
+import mimetypes
 import re
-from email.message import EmailMessage
+from collections.abc import Iterator, Sequence
+from email.message import EmailMessage, MIMEPart
 from email.parser import BytesParser
 from email.utils import format_datetime, parseaddr
 from html.parser import HTMLParser
+from typing import cast
 
+from kernova_client.errors import InvalidParams
 from kernova_client.protocol.channels import ChannelError
+from kernova_client.protocol.messages import Attachment
 from kernovad import clock
 from kernovad.channels.adapter import IncomingMessage, OutgoingPart
 
@@ -16,7 +21,10 @@ ADDRESS = r"^[^\s@<>,;:\"()\[\]\\]+@[^\s@<>,;:\"()\[\]\\]+$"
 
 _MESSAGE_ID = re.compile(r"<[!-;=?-~]{1,250}>")
 _ROBOTS = re.compile(r"(mailer-daemon|postmaster|no-?reply|do-?not-?reply)[@+]")
+_MEDIA_TYPE = re.compile(r"[\w.+-]{1,100}/[\w.+-]{1,100}")
 _MAX_REFERENCES = 20
+_MAX_FILES = 100
+_MAX_NAME_CHARS = 200
 
 
 class _TextOfHtml(HTMLParser):
@@ -37,8 +45,23 @@ def parse(raw: bytes) -> EmailMessage:
     return BytesParser(policy=email.policy.default).parsebytes(raw)
 
 
-def arrival_of(letter: EmailMessage, own_address: str) -> IncomingMessage | None:
-    """None for mail that a machine wrote, since answering it could go on for ever (RFC 3834)."""
+def attachment_of(part: MIMEPart) -> Attachment:
+    """The file in a part of an email or of a form. Raises `InvalidParams` if it is too large."""
+    if part.is_multipart():
+        data = b"".join(inner.as_bytes() for inner in part.iter_parts())
+    else:
+        data = cast(bytes, part.get_payload(decode=True))
+    declared = part.get_content_type() if "Content-Type" in part else ""
+    return Attachment(_file_name(part), data, declared if _MEDIA_TYPE.fullmatch(declared) else None)
+
+
+def arrival_of(
+    letter: EmailMessage, own_address: str, files: Sequence[MIMEPart] = (), *, is_truncated: bool = False
+) -> IncomingMessage | None:
+    """None for mail that a machine wrote, since answering it could go on for ever (RFC 3834).
+
+    `files` are attachments that came apart from the email. `is_truncated` says that only its start was fetched.
+    """
     name, sender = parseaddr(_header(letter, "From"))
     sender = sender.lower()
     if not re.match(ADDRESS, sender) or sender == own_address.lower() or _is_automatic(letter, sender):
@@ -47,12 +70,15 @@ def arrival_of(letter: EmailMessage, own_address: str) -> IncomingMessage | None
     earlier = _MESSAGE_ID.findall(_header(letter, "References") or _header(letter, "In-Reply-To"))
     chain = [*earlier[:1], *earlier[1:][-_MAX_REFERENCES:], *([own_id] if own_id else [])]
     subject, text = _header(letter, "Subject"), _text(letter)
+    parts = [*_file_parts(letter, letter.get_body(("plain", "html"))), *files]
+    attachments, notes = _read_files(parts, [*letter.walk()][-1] if is_truncated else None)
     return IncomingMessage(
         # Senders choose their ids, and one must not be able to silence another's.
         id=f"{sender} {own_id or hashlib.sha256((_header(letter, 'Date') + subject + text).encode()).hexdigest()}",
         # Reply-To is not followed: it would let whoever forges From read that owner's answers.
         sender=sender,
-        content=text or subject,
+        content="\n\n".join(filter(None, (text or subject, *notes))),
+        attachments=attachments,
         conversation=chain[0] if chain else None,
         route={"subject": subject, "messageId": own_id or "", "references": " ".join(chain)},
         metadata={
@@ -60,7 +86,7 @@ def arrival_of(letter: EmailMessage, own_address: str) -> IncomingMessage | None
             "senderName": name,
             "to": _header(letter, "To"),
             "messageId": own_id,
-            "attachments": [_storable(part.get_filename() or "") for part in letter.iter_attachments()],
+            "attachments": [_file_name(part) for part in parts],
         },
     )
 
@@ -99,7 +125,53 @@ def compose(outgoing_part: OutgoingPart, own_address: str) -> EmailMessage:
     )
     letter["Date"] = format_datetime(clock.moment(clock.now()))
     letter.set_content(outgoing_part.content, cte="quoted-printable")
+    for file in outgoing_part.attachments:
+        family, _, subtype = (file.media_type or "").partition("/")
+        # MIME forbids base64 for the composite types.
+        if family in ("", "message", "multipart"):
+            family, subtype = "application", "octet-stream"
+        part = MIMEPart(email.policy.SMTP)
+        part.set_content(file.data, family, subtype, filename=" ".join(file.name.split()))
+        if not letter.is_multipart():
+            letter.make_mixed()
+        letter.attach(cast(EmailMessage, part))
     return letter
+
+
+def _file_parts(part: MIMEPart, body: MIMEPart | None) -> Iterator[MIMEPart]:
+    """Every attached or inline file, at any depth. A forwarded email is one file."""
+    if part.get_content_maintype() == "multipart":
+        for inner in part.iter_parts():
+            yield from _file_parts(inner, body)
+    elif part is not body and (
+        part.get_filename() or part.is_attachment() or part.get_content_maintype() != "text"
+    ):
+        yield part
+
+
+def _read_files(parts: Sequence[MIMEPart], cut: MIMEPart | None) -> tuple[list[Attachment], list[str]]:
+    """The files that can be kept, and a note for the text on each that cannot. `cut` is an incomplete part."""
+    attachments, notes = [], []
+    for part in parts[:_MAX_FILES]:
+        if cut is not None and cut in part.walk():
+            notes.append(f"[The attachment `{_file_name(part)}` is incomplete, and was left out.]")
+            continue
+        try:
+            attachments.append(attachment_of(part))
+        except InvalidParams as error:
+            notes.append(f"[{error.message.rstrip('.')}. It was left out.]")
+    if len(parts) > _MAX_FILES:
+        notes.append(f"[Only the first {_MAX_FILES} of {len(parts)} attachments were kept.]")
+    if cut is not None:
+        notes.append("[The email is too large, so only its start was read.]")
+    return attachments, notes
+
+
+def _file_name(part: MIMEPart) -> str:
+    name = "".join(filter(str.isprintable, _storable(part.get_filename() or ""))).strip()
+    return name[-_MAX_NAME_CHARS:] or "attachment" + (
+        mimetypes.guess_extension(part.get_content_type()) or ""
+    )
 
 
 def _is_automatic(letter: EmailMessage, sender: str) -> bool:

@@ -3,17 +3,19 @@
 import base64
 import binascii
 import hmac
+from collections.abc import Sequence
 from typing import Any
 
 from aiohttp import web
 
-from kernova_client._wire import encode
+from kernova_client._wire import checked, encode
 from kernova_client.errors import Forbidden, InvalidParams
 from kernova_client.protocol.base import Input
 from kernova_client.protocol.gateway import Unauthorized
+from kernova_client.protocol.messages import Attachment, Attachments
 from kernovad import clock
 from kernovad.channels.adapter import Adapter, IncomingMessage, OutgoingPart
-from kernovad.channels.adapters import bodies, http_client
+from kernovad.channels.adapters import bodies, http_client, mime
 from kernovad.gateway import http
 
 _TOLERANCE_S = 300
@@ -27,6 +29,10 @@ class WebhookConfig(Input):
     idempotent: bool = False
 
 
+class _Files(Input):
+    attachments: Attachments
+
+
 def standard_signature(secret: str, id: str, timestamp: str, body: bytes) -> str:
     key = secret.encode()
     if secret.startswith("whsec_"):
@@ -37,6 +43,7 @@ def standard_signature(secret: str, id: str, timestamp: str, body: bytes) -> str
 class Webhook(Adapter[WebhookConfig]):
     config_type = WebhookConfig
     secret_options = ("secret", "url")
+    sends_files = True
 
     def prepare(self) -> None:
         config = self.config
@@ -57,13 +64,14 @@ class Webhook(Adapter[WebhookConfig]):
         body = await bodies.read(request, self.host.settings)
         if self.config.secret:
             _verify(request, body, self.config.secret)
-        text, fields = await self._parse(request, body)
+        text, fields, attachments = await self._parse(request, body)
         if event := bodies.header(request, "X-GitHub-Event"):
             fields["event"] = event
         incoming = IncomingMessage(
             id=next(filter(None, (bodies.header(request, name) for name in _ID_HEADERS)), None),
             sender=_sender(fields),
             content=_first_text(fields, "content", "text", "message") or text,
+            attachments=attachments,
             conversation=(conversation := _first_text(fields, "conversation")) and conversation[:512],
             route={"conversation": conversation} if conversation else {},
             metadata=fields,
@@ -85,6 +93,7 @@ class Webhook(Adapter[WebhookConfig]):
                 "conversation": outgoing_part.conversation,
                 "inReplyTo": outgoing_part.in_reply_to,
             }
+            | ({"attachments": outgoing_part.attachments} if outgoing_part.attachments else {})
         )
         timestamp = str(clock.now() // 1000)
         headers = {
@@ -100,14 +109,13 @@ class Webhook(Adapter[WebhookConfig]):
         await http_client.call("The webhook's receiver", "POST", self.config.url, data=body, headers=headers)
         return outgoing_part.id
 
-    async def _parse(self, request: web.Request, body: bytes) -> tuple[str, dict[str, Any]]:
-        """The body as text, and its fields."""
+    async def _parse(self, request: web.Request, body: bytes) -> tuple[str, dict[str, Any], list[Attachment]]:
+        """The body as text, its fields, and its files."""
         kind, charset = request.content_type, request.charset
         if kind == "multipart/form-data":
-            pairs = [
-                (name, http.decode_text(value)) for name, value in await bodies.multipart_of(request, body)
-            ]
-            return encode(_grouped(pairs)).decode(), _grouped(pairs)
+            pairs, parts = await bodies.multipart_of(request, body)
+            fields = _grouped([(name, http.decode_text(value)) for name, value in pairs])
+            return _with_files(fields, [mime.attachment_of(part) for part in parts])
         text = http.decode_text(body, charset)
         is_json = kind == "application/json" or kind.endswith("+json")
         # `curl -d '{…}'` calls its JSON a form.
@@ -118,12 +126,36 @@ class Webhook(Adapter[WebhookConfig]):
             # GitHub can be set to send its JSON as a form's one field.
             is_json = list(fields) == ["payload"] and str(fields["payload"]).startswith("{")
             if not is_json:
-                return text, fields
+                return text, fields, []
             text = fields["payload"]
         if not is_json:
-            return text, {}
+            return text, {}, []
         value = http.decode_json(text, self.host.settings.limits.nesting)
-        return text, value if isinstance(value, dict) else {"body": value}
+        if not isinstance(value, dict):
+            return text, {"body": value}, []
+        if _are_files(value.get("attachments")):
+            known = ("name", "data", "mediaType")
+            files = [{key: file[key] for key in known if key in file} for file in value.pop("attachments")]
+            return _with_files(value, files)
+        return text, value, []
+
+
+def _are_files(value: object) -> bool:
+    """Services that imitate Slack's webhooks use `attachments` for cards, which stay in the metadata."""
+    return (
+        isinstance(value, list)
+        and bool(value)
+        and all(
+            isinstance(each, dict) and "name" in each and isinstance(each.get("data"), str) for each in value
+        )
+    )
+
+
+def _with_files(
+    fields: dict[str, Any], files: Sequence[object]
+) -> tuple[str, dict[str, Any], list[Attachment]]:
+    attachments = checked({"attachments": files}, _Files).attachments
+    return encode(fields).decode() if fields or not files else "", fields, attachments
 
 
 def _verify(request: web.Request, body: bytes, secret: str) -> None:

@@ -6,9 +6,10 @@ from typing import Any
 from aiohttp import WSMsgType, web
 
 from kernova_client._wire import checked, encode
-from kernova_client.errors import Forbidden, KernovaError
-from kernova_client.protocol.base import DEFAULT, Input, Text
+from kernova_client.errors import Forbidden, InvalidParams, KernovaError
+from kernova_client.protocol.base import DEFAULT, Input
 from kernova_client.protocol.channels import ChannelUnavailable, SenderId
+from kernova_client.protocol.messages import Attachments
 from kernovad.channels.adapter import Adapter, IncomingMessage, OutgoingPart
 from kernovad.gateway import http
 
@@ -20,7 +21,8 @@ class WebSocketConfig(Input):
 
 
 class _Frame(Input):
-    content: Text
+    content: str = ""
+    attachments: Attachments = []
     id: SenderId | None = None
     conversation: SenderId | None = None
     metadata: dict[str, Any] = {}
@@ -31,6 +33,7 @@ class WebSocket(Adapter[WebSocketConfig]):
     methods = ("GET",)
     roles = ("user", "admin")
     idempotent = True
+    sends_files = True
 
     def prepare(self) -> None:
         self._sockets: dict[str, dict[web.WebSocketResponse, asyncio.Task[Any] | None]] = {}
@@ -69,6 +72,7 @@ class WebSocket(Adapter[WebSocketConfig]):
                 "conversation": outgoing_part.conversation,
                 "inReplyTo": outgoing_part.in_reply_to,
             }
+            | ({"attachments": outgoing_part.attachments} if outgoing_part.attachments else {})
         )
         sockets = self._sockets.get(outgoing_part.recipient, {})
         sends = (_send(socket, frame) for socket in sockets)
@@ -92,12 +96,15 @@ class WebSocket(Adapter[WebSocketConfig]):
                 http.decode_json(text, self.host.settings.limits.nesting) if is_json else {"content": text}
             )
             frame = checked(fields, _Frame)
+            if not (frame.content.strip() or frame.attachments):
+                raise InvalidParams("A message needs `content` or `attachments`.", field="content")
             incoming = IncomingMessage(
                 # Clients choose their ids, and one must not be able to silence another's.
                 id=encode([sender, frame.id]).decode() if frame.id else None,
                 sender=sender,
                 owner=sender,
                 content=frame.content,
+                attachments=frame.attachments,
                 conversation=frame.conversation,
                 route={"conversation": frame.conversation} if frame.conversation else {},
                 metadata=frame.metadata,
