@@ -1,40 +1,127 @@
-"""The manual's links lead somewhere, and its complete examples run."""
+"""The manual's links lead somewhere, and its examples print what it says: see docs/contributing.md."""
 
+import asyncio
+import json
 import re
+import signal
+import sys
+from pathlib import Path
+from typing import NamedTuple
 
 import pytest
+from aiohttp import web
 
-from tests.support.daemons import ROOT, cli, python
+from kernova_client import Kernova
+from tests.support.daemons import ROOT, InProcessDaemon, cli
+from tests.support.waiting import eventually
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-RUNNER = """
-import ast, asyncio, inspect, sys
-result = eval(compile(sys.stdin.read(), "example", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT))
-if inspect.iscoroutine(result):
-    asyncio.run(result)
-"""
+BLOCK = re.compile(r"^```python\n(.*?)^```\n(?:\n```text\n(.*?)^```)?", re.DOTALL | re.MULTILINE)
+ANSWER = "<the model's answer>"
+REMOTE_URL = re.compile(r'wss?://[^"]+')
 
 
-def examples():
-    """A block that makes its own app, and does not serve for ever, is complete."""
-    for page in PAGES:
-        for number, block in enumerate(re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL)):
-            if (
-                "Kernova.create(" in block
-                and "import" in block
-                and ".serve(" not in block
-                and "url=" not in block
-            ):
-                yield pytest.param(block, id=f"{page.stem}-{number}")
+class Example(NamedTuple):
+    name: str
+    source: str
+    output: str
 
 
-@pytest.mark.parametrize("source", list(examples()))
-async def test_an_example_runs(model, source):
+EXAMPLES = [
+    Example(f"{page.stem}-{number}", *block)
+    for page in PAGES
+    for number, block in enumerate(BLOCK.findall(page.read_text()))
+]
+PROGRAMS = [example for example in EXAMPLES if "Kernova.create(" in example.source]
+
+
+def answer(request):
+    """The scripted model says the placeholder itself, unless it is asked for a plan."""
+    is_planning = '"steps"' in str(request["messages"][0]["content"])
+    return json.dumps({"steps": [{"description": "Back up"}]}) if is_planning else ANSWER
+
+
+def matches(expected, printed):
+    lines = (
+        r"(?:.*\n)*" if line == "..." else ".*".join(map(re.escape, line.split("..."))) + r" *\n"
+        for line in expected.splitlines()
+    )
+    return re.fullmatch("".join(lines), printed) is not None
+
+
+def handles_sigterm(pid):
+    caught = re.search(r"SigCgt:\s*(\w+)", Path(f"/proc/{pid}/status").read_text())[1]
+    return int(caught, 16) >> (signal.SIGTERM - 1) & 1
+
+
+async def run(source):
+    Path("example.py").write_text(source)
+    pipe = asyncio.subprocess.PIPE
+    process = await asyncio.create_subprocess_exec(sys.executable, "example.py", stdout=pipe, stderr=pipe)
     try:
-        code, _, err = await python("-c", RUNNER, stdin=source.encode())
+        if ".serve(" in source:
+            await eventually(lambda: process.returncode is not None or handles_sigterm(process.pid))
+            if process.returncode is None:
+                process.terminate()
+        out, err = await process.communicate()
     finally:
-        await cli("stop")
-    assert (code, "Traceback" in err) == (0, False), err
+        if process.returncode is None:
+            process.kill()
+    assert (process.returncode, b"Traceback" in err) == (0, False), err.decode()
+    return out.decode()
+
+
+async def check(example, model):
+    try:
+        printed = await run(example.source)
+    finally:
+        if Path("kernova-data").exists():
+            await cli("stop")
+    assert matches(example.output, printed), f"The example printed:\n{printed}"
+    assert ANSWER in example.output or not model.requests, f"The output must show {ANSWER}."
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.name)
+def test_an_example_compiles_as_a_file(example):
+    compile(example.source, example.name, "exec")
+
+
+@pytest.mark.parametrize("example", PROGRAMS, ids=lambda example: example.name)
+async def test_a_program_prints_what_its_page_says(model, monkeypatch, tmp_path, example):
+    model.default = answer
+    if not REMOTE_URL.search(example.source):
+        await check(example, model)
+        return
+    async with InProcessDaemon(tmp_path / "remote", {"gateway": {"port": 0}}) as remote:
+        async with Kernova.create(url=remote.url) as admin:
+            gateway = admin.get_kernel().gateway
+            monkeypatch.setenv("AGENTS_TOKEN", (await gateway.create_token(role="admin")).token)
+            url = (await gateway.status()).url.replace("http", "ws", 1)
+        await check(example._replace(source=REMOTE_URL.sub(url, example.source)), model)
+
+
+@pytest.mark.parametrize("output", [PROGRAMS[0].output, "...\n"], ids=["as written", "accepting anything"])
+async def test_the_check_fails_when_every_ask_fails(model, output):
+    model.default = lambda _: web.json_response({"error": {"message": "Out of order."}}, status=400)
+    with pytest.raises(AssertionError, match=r"The example printed|must show|Out of order"):
+        await check(PROGRAMS[0]._replace(output=output), model)
+    assert model.requests
+
+
+@pytest.mark.parametrize(
+    ("expected", "printed", "verdict"),
+    [
+        ("", "", True),
+        ("", "a\n", False),
+        ("a\n", "a\nb\n", False),
+        ("a.\n", "ab\n", False),
+        ("... tokens\n", "15 tokens\n", True),
+        ("... tokens\n", "error\n15 tokens\n", False),
+        ("a\n...\nd\n", "a\nb\nc\nd\n", True),
+    ],
+)
+def test_only_an_ellipsis_matches_loosely(expected, printed, verdict):
+    assert matches(expected, printed) is verdict
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
