@@ -4,13 +4,17 @@ import asyncio
 import contextlib
 import importlib
 import io
+import os
+import shlex
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 
 import click
 
-from kernova_client import Kernova, KernovaConfig
-from kernova_client.errors import DaemonUnavailable, KernovaError, StreamRestarted
+from kernova_client import Attachment, Kernova, KernovaConfig
+from kernova_client._attachments import read_attachments
+from kernova_client.errors import DaemonUnavailable, InvalidParams, KernovaError, StreamRestarted
 from kernova_client.options import AskOptions
 from kernova_client.protocol.base import DEFAULT, new_id
 from kernova_client.protocol.events import Event
@@ -22,6 +26,7 @@ _HELP = """\
 /new           start a new conversation
 /agent [NAME]  talk to another agent, or let Kernova choose
 /model [NAME]  use another model, or the agent's own
+/attach FILE   send a file with the next message
 /exit          leave"""
 
 
@@ -32,16 +37,20 @@ class Conversation:
     agent: str | None
     app: str | None
     model: str | None
+    attachments: list[Attachment] = field(default_factory=list)
+    """For the next message."""
 
-    def obey(self, line: str) -> bool:
+    def run_command(self, line: str) -> bool:
         """Carry out a command. Any other line, such as one that starts with a path, is for the agent."""
         command, _, argument = line.partition(" ")
         if command == "/new":
-            self.thread = None
+            self.thread, self.attachments = None, []
         elif command == "/agent":
             self.agent, self.app = argument.strip() or None, None
         elif command == "/model":
             self.model = argument.strip() or None
+        elif command == "/attach":
+            self._attach(argument.strip())
         elif command == "/help":
             _remark(_HELP)
         else:
@@ -50,14 +59,40 @@ class Conversation:
 
     def next_turn(self) -> AskOptions:
         self.thread = self.thread or new_id("chat")
+        attachments, self.attachments = self.attachments, []
         return AskOptions(
             thread_id=self.thread,
             owner=self.owner,
             agent=self.agent,
             app=self.app,
             model=self.model,
+            attachments=attachments,
             run_id=new_id("run"),
         )
+
+    def _attach(self, argument: str) -> None:
+        try:
+            files = read_attachments(_paths(argument))
+        except InvalidParams as error:
+            # A script's next line would be sent without its file.
+            if not sys.stdin.isatty():
+                raise
+            click.echo(f"Error: {plain(error.message)}", err=True)
+            return
+        self.attachments += files
+        _remark(f"[{', '.join(file.name for file in self.attachments)} will go with your next message.]")
+
+
+def _paths(argument: str) -> list[Path]:
+    """One path as it is typed, or several quoted as for a shell, which is how a terminal pastes dropped files."""
+    if not argument:
+        raise InvalidParams("Say which file: /attach FILE")
+    words = [argument]
+    # Unlike `Path`'s methods, these do not raise for an unknown `~user` or an overlong name.
+    if not os.path.exists(os.path.expanduser(argument)):  # noqa: PTH110, PTH111
+        with contextlib.suppress(ValueError):
+            words = shlex.split(argument)
+    return [Path(os.path.expanduser(word)) for word in words]  # noqa: PTH111
 
 
 def converse(options: Options, conversation: Conversation) -> bool:
@@ -75,7 +110,7 @@ def converse(options: Options, conversation: Conversation) -> bool:
             _remark("/help lists the commands. Ctrl-D leaves.")
         try:
             while (line := _read(is_person and not options.json)) is not None:
-                if line and not conversation.obey(line):
+                if line and not conversation.run_command(line):
                     all_answered &= _take_turn(loop, app, line, conversation.next_turn(), options.json)
         finally:
             loop.run(app.close())

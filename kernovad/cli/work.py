@@ -2,12 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
+from pathlib import Path
 from typing import Any, TypeVar, get_args
 
 import click
 import msgspec
 
+from kernova_client._attachments import read_attachments
+from kernova_client.errors import InvalidParams
 from kernova_client.protocol.base import Page
+from kernova_client.protocol.messages import Attachment
 from kernova_client.protocol.rules import Firing, Rule
 from kernova_client.protocol.runs import Run, RunStatus
 from kernovad.cli.options import Options
@@ -41,6 +45,26 @@ priority_option = click.option(
 def paged(function: F) -> F:
     function = click.option("--cursor", help="Where the last page left off.")(function)
     return click.option("--limit", default=50, show_default=True)(function)
+
+
+def _attachment(path: str) -> Attachment:
+    try:
+        return read_attachments([Path(path)])[0]
+    except InvalidParams as error:
+        raise click.BadParameter(error.message) from None
+
+
+def message_options(function: F) -> F:
+    function = click.option("--instructions", help="Added to the agent's own, for this message.")(function)
+    return click.option(
+        "--attach",
+        "attachments",
+        type=click.Path(),
+        callback=lambda _ctx, _option, paths: [_attachment(path) for path in paths],
+        multiple=True,
+        metavar="FILE",
+        help="Send a file with the message. It can be repeated.",
+    )(function)
 
 
 def goal_options(function: F) -> F:

@@ -1,5 +1,6 @@
 """What a conversation is made of, from a thread's messages or from a run's steps."""
 
+import itertools
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
@@ -13,6 +14,10 @@ from kernovad.tui.recorded import arguments_of, reply_of, result_of, thinking_of
 from kernovad.tui.text import MUTED
 
 _THINKING_SHOWN = 220
+_UNFINISHED = {
+    "running": "This turn is still running…",
+    "awaiting_approval": "This turn waits for an approval.",
+}
 
 
 class Part(NamedTuple):
@@ -36,7 +41,8 @@ def written(thinking: str, answer: str, *, unfold: bool) -> Iterator[Part]:
 def of_history(messages: Iterable[Message], *, unfold: bool) -> Iterator[Part]:
     messages = list(messages)
     results = {message.tool_call_id: message.content for message in messages if message.role == "tool"}
-    for message in messages:
+    last_reply = next((message for message in reversed(messages) if message.role == "assistant"), None)
+    for message, following in itertools.pairwise([*messages, Message("user", "")]):
         if message.role == "user":
             yield said_by_user(message.content)
         elif message.role == "system":
@@ -45,7 +51,14 @@ def of_history(messages: Iterable[Message], *, unfold: bool) -> Iterator[Part]:
             yield from written(thinking_of(message), message.content, unfold=unfold)
             for call in message.tool_calls:
                 result = results.get(call.id, "")
-                yield _tool(call, "failed" if result.startswith("Error: ") else "completed", result)
+                status = "failed" if result.startswith("Error: ") else "completed"
+                if message.status and message is last_reply:
+                    status = "waiting" if message.status == "awaiting_approval" else "running"
+                yield _tool(call, status, result)
+        for attachment in message.attachments:
+            yield Part("note", text.cell(f"attached: {attachment.name}", MUTED))
+        if message.status and following.status != message.status:
+            yield Part("note", Text(_UNFINISHED[message.status], "yellow"))
 
 
 def of_run(run: Run, *, unfold: bool) -> Iterator[Part]:

@@ -10,6 +10,7 @@ from kernova_client import Kernova
 from kernova_client._runtime.subscriptions import Subscription
 from kernova_client.errors import DaemonUnavailable, KernovaError
 from kernova_client.protocol import daemon, intents
+from kernova_client.protocol.agent_events import AgentEvent
 from kernova_client.protocol.events import Event
 from kernovad.tui.activity import Activity
 
@@ -54,9 +55,8 @@ class Session:
         self._client = client._client
         self._connection = client._client.connection
         self._subscription: Subscription | None = None
-        self._streams: dict[str, Callable[[intents.Token], object]] = {}
+        self._feeds = client._requests.feeds
         self._connection.listen(daemon.NOTICE, self._noticed)
-        self._connection.listen(intents.TOKEN, self._token_received)
         # Ahead of the client's own resumption: after a restore, the old cursor means nothing.
         self._connection.on_reconnect.insert(0, self._reconnected)
 
@@ -67,7 +67,7 @@ class Session:
     async def stream(
         self,
         ask: intents.Stream,
-        on_token: Callable[[intents.Token], object],
+        on_feed: Callable[[AgentEvent], object],
         on_thinking: Callable[[Event], object],
     ) -> intents.AskResult:
         """Unlike `Kernova.stream`, this outlasts any outage, and leaving it does not cancel the run."""
@@ -79,14 +79,19 @@ class Session:
 
         thinking = self.kernel.events.subscribe("agent.thinking.*", heard, owner=ask.owner)
         self.asked.add(run_id)
-        self._streams[run_id] = on_token
         try:
             while True:
                 with contextlib.suppress(DaemonUnavailable):
-                    return await self._client.call(intents.STREAM, ask)
+                    await self._client.ready()
+                    with self._feeds.follow(
+                        intents.STREAM, self._client.with_key(intents.STREAM, ask)
+                    ) as follower:
+                        follower.cancels_run = False
+                        async for event in follower:
+                            on_feed(event)
+                        return await follower.reply
                 await asyncio.sleep(1)
         finally:
-            del self._streams[run_id]
             thinking.unsubscribe()
 
     async def _read_status(self) -> None:
@@ -123,7 +128,3 @@ class Session:
     def _noticed(self, notice: daemon.Notice) -> None:
         if notice.topic != "approval":
             self.notice = notice if notice.total and (notice.done or 0) < notice.total else None
-
-    def _token_received(self, token: intents.Token) -> None:
-        if listener := self._streams.get(token.run_id):
-            listener(token)

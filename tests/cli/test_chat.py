@@ -65,3 +65,13 @@ async def test_at_a_terminal_it_asks_for_approvals_and_ctrl_c_stops_only_the_rep
         os.close(terminal)
         os.close(theirs)
     assert [run.status for run in (await kernel.runs.list(kind="ask")).items] == ["completed", "cancelled"]
+
+
+async def test_attach_sends_files_with_the_next_message_only(daemon, model, tmp_path):
+    (tmp_path / "my notes.txt").write_text("puffin")
+    (tmp_path / "it's.txt").write_text("gannet")
+    typed = f"/attach '{tmp_path}/my notes.txt'\n/attach {tmp_path}/it's.txt\none\ntwo\n/attach absent.txt\nthree\n"
+    code, _, err = await cli("chat", "--url", daemon.url, stdin=typed.encode())
+    first, second = (str(request["messages"][-1]) for request in model.requests)
+    assert "puffin" in first and "gannet" in first and "puffin" not in second
+    assert code != 0 and "absent.txt" in err

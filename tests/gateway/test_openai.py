@@ -1,3 +1,5 @@
+import json
+
 import openai
 import pytest
 from aiohttp import web
@@ -100,3 +102,51 @@ async def test_the_owners_rate_limit_holds_here_too(client):
     with pytest.raises(openai.RateLimitError) as refused:
         await client.with_options(max_retries=0).chat.completions.create(model="sums", messages=HELLO)
     assert 0 < int(refused.value.response.headers["Retry-After"]) <= 60
+
+
+async def test_images_and_files_reach_the_model(client, model):
+    image = "data:image/png;base64,iVBORw=="
+    content = [
+        {"type": "text", "text": "What are these?"},
+        {"type": "image_url", "image_url": {"url": image}},
+        {"type": "file", "file": {"filename": "a.txt", "file_data": "data:text/plain;base64,cHVmZmlu"}},
+    ]
+    await client.chat.completions.create(model="sums", messages=[{"role": "user", "content": content}])
+    parts = model.requests[0]["messages"][-1]["content"]
+    assert [part["image_url"]["url"] for part in parts if part["type"] == "image_url"] == [image]
+    assert "a.txt" in str(parts) and "puffin" in str(parts)
+
+
+@pytest.mark.parametrize(
+    ("part", "cause"),
+    [
+        ({"type": "image_url", "image_url": {"url": "http://127.0.0.1/cat.png"}}, "`data:` URL"),
+        ({"type": "file", "file": {"filename": "a.txt", "file_data": "?"}}, "`a.txt` is not base64"),
+    ],
+)
+async def test_a_file_that_cannot_be_read_starts_no_run(client, app, part, cause):
+    with pytest.raises(openai.BadRequestError, match=cause):
+        await client.chat.completions.create(model="sums", messages=[{"role": "user", "content": [part]}])
+    assert await runs_of(app, "ask") == []
+
+
+async def test_only_an_admin_may_pass_instructions(client, app, model):
+    request = {"model": "sums", "messages": HELLO, "extra_body": {"instructions": "Rhyme."}}
+    with pytest.raises(openai.PermissionDeniedError, match="instructions"):
+        await client.chat.completions.create(**request)
+    assert model.requests == []
+    await client.with_options(api_key=await new_token(app, "admin")).chat.completions.create(**request)
+    assert "Rhyme." in str(model.requests[0]["messages"])
+
+
+async def test_reasoning_effort_and_response_format_shape_the_run(client, app, model):
+    schema = {"type": "object", "properties": {"sum": {"type": "integer"}}, "required": ["sum"]}
+    model.script('{"sum": "five"}', '{"sum": 5}')
+    completion = await client.chat.completions.create(
+        model="sums",
+        messages=HELLO,
+        reasoning_effort="high",
+        response_format={"type": "json_schema", "json_schema": {"name": "sum", "schema": schema}},
+    )
+    assert json.loads(completion.choices[0].message.content) == {"sum": 5}
+    assert model.requests[0]["reasoning_effort"] == "high"

@@ -1,12 +1,13 @@
 """A home daemon that makes no model call itself, and workers in processes of their own."""
 
 import asyncio
+import base64
 import shutil
 
 import pytest
 from aiohttp import web
 
-from kernova_client import Kernova
+from kernova_client import Attachment, Kernova
 from tests.support.daemons import InProcessDaemon
 from tests.support.gateway import gateway_url
 from tests.support.model_server import Chunks, call, then_report
@@ -153,3 +154,15 @@ async def test_a_worker_that_cannot_work_says_why(app, workers, role, flag, caus
 @pytest.mark.parametrize("engine", [{"backend": "sqlite"}])
 async def test_a_daemon_on_sqlite_takes_no_workers(worker):
     assert "Set its engine.backend to `temporal`" in worker.log
+
+
+async def test_an_image_larger_than_temporals_payload_limit_reaches_the_model(app, model, worker):
+    image = b"\x89PNG" + bytes(6 * 2**20)
+    assert (await app.ask("What is this?", attachments=[Attachment("cat.png", image)])).success
+    (url,) = (
+        part["image_url"]["url"]
+        for part in model.requests[0]["messages"][-1]["content"]
+        if "image_url" in part
+    )
+    assert base64.b64decode(url.removeprefix("data:image/png;base64,")) == image
+    assert model.headers[0]["Authorization"] == "Bearer the-workers-key"

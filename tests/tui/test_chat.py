@@ -3,7 +3,7 @@ import asyncio
 import pytest
 from aiohttp import web
 
-from kernova_client import Kernova
+from kernova_client import Attachment, Kernova
 from tests.support.dashboard import dashboard
 from tests.support.model_server import Chunks, call, then_report
 from tests.support.waiting import eventually, pending_approval, run_in_status
@@ -167,3 +167,17 @@ async def test_thinking_shows_as_it_comes_and_can_be_unfolded(ui, model):
     go_on.set()
     await ui.sees("Yes.", "15 tokens")
     assert ui.screen.count("First of all") == 1
+
+
+async def test_a_thread_shows_its_unfinished_turn_until_that_ends(ui, app, kernel, model):
+    app.tool("pay", execute=lambda _: "paid", requires_approval=True).agent("clerk")
+    model.script(call("pay"), "All paid")
+    await app.submit("Pay it", agent="clerk", thread_id="bills", attachments=[Attachment("bill.txt", b"5")])
+    approval = await pending_approval(app)
+    await ui.go("Chat")
+    await ui.press("ctrl+t")
+    await ui.sees("bills")
+    await ui.press("enter")
+    await ui.sees("Pay it", "attached: bill.txt", "◆ pay", "This turn waits for an approval.")
+    await kernel.approvals.decide(approval.id, "approve")
+    await ui.sees("✓ pay", "All paid", without=["This turn"])

@@ -9,6 +9,7 @@ from kernova_client.protocol.base import new_id
 from kernovad.cli.approval_prompts import with_approval_prompts
 from kernovad.cli.options import Options, with_options
 from kernovad.cli.output import plain, print_json
+from kernovad.cli.work import message_options
 
 
 @click.command()
@@ -20,6 +21,7 @@ from kernovad.cli.output import plain, print_json
 @click.option("--model", metavar="PROVIDER/MODEL", help="Another model than the agent's.")
 @click.option("--priority", type=click.Choice(["low", "medium", "high", "critical"]), default="medium")
 @click.option("--dry-run", is_flag=True, help="Log the tool calls, but execute none.")
+@message_options
 @with_options
 def ask(options: Options, words: tuple[str, ...], **choices: Any) -> None:
     """Ask an agent, and print its answer. With no GOAL, or with -, it is read from standard input."""

@@ -2,15 +2,17 @@ import sys
 
 import click
 
+from kernova_client import Kernova
 from kernova_client.protocol.runs import Run, RunStatus
+from kernovad.cli.feed_printer import FeedPrinter
 from kernovad.cli.options import Options, with_options
-from kernovad.cli.output import print_fields, print_json, print_table
+from kernovad.cli.output import print_fields, print_json, print_json_line, print_table
 from kernovad.cli.work import as_json, brief, paged, print_runs, say, status_option, when
 
 
 @click.group()
 def runs() -> None:
-    """List, show, cancel and retry runs of any kind."""
+    """List, show, follow, cancel and retry runs of any kind."""
 
 
 @runs.command("list")
@@ -53,6 +55,29 @@ def wait(options: Options, run_id: str, timeout_ms: int | None) -> None:
     run = options.run(lambda client: client.get_kernel().runs.wait(run_id, timeout_ms=timeout_ms))
     _print_run(options, run)
     sys.exit(run.status != "completed")
+
+
+@runs.command()
+@click.argument("run_id")
+@click.option("--after", default=0, metavar="SEQ", help="Start after this event.")
+@with_options
+def follow(options: Options, run_id: str, after: int) -> None:
+    """Print a run's text, tool calls, progress and approvals until it ends. Exits with 1 unless it completes.
+
+    Ctrl-C leaves the run going.
+    """
+    printer = FeedPrinter(run_id)
+
+    async def follow_to_end(app: Kernova) -> Run:
+        app._client.notices.muted.add("approval")
+        async for event in app.get_run(run_id).events(after=after):
+            (print_json_line if options.json else printer.print)(event)
+        return await app.get_kernel().runs.get(run_id)
+
+    try:
+        sys.exit(options.run(follow_to_end).status != "completed")
+    finally:
+        printer.end_line()
 
 
 @runs.command()

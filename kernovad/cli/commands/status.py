@@ -10,7 +10,7 @@ from kernova_client.errors import DaemonUnavailable
 from kernova_client.protocol.base import Params
 from kernova_client.protocol.daemon import STATUS, Status
 from kernovad.cli.options import Options, with_options
-from kernovad.cli.output import format_fields, print_json, print_json_line
+from kernovad.cli.output import format_fields, plain, print_json, print_json_line
 
 _REFRESH_S = 1.0
 _CLEAR_SCREEN = "\x1b[H\x1b[J"
@@ -51,10 +51,10 @@ def _described(report: Status) -> str:
     uptime = timedelta(seconds=report.uptime_ms // 1000)
     fields = {
         "Daemon": f"{report.version}, process {report.pid}, up {uptime}",
-        "Health": " ".join(report.problems) or "good",
+        "Health": f"{count} problem{'s' * (count > 1)}" if (count := len(report.problems)) else "good",
         "Data": report.data_dir,
         "Model": report.model or "none",
-        "Runs": ", ".join(f"{count} {state}" for state, count in report.runs.items()),
+        "Runs": ", ".join(f"{number} {state}" for state, number in report.runs.items()),
         "Approvals": f"{report.pending_approvals} pending",
         "Clients": report.clients - 1,
     }
@@ -64,4 +64,5 @@ def _described(report: Status) -> str:
         fields["Gateway"] = gateway["url"] or "closed"
     if project := report.components.get("project"):
         fields["Project"] = f"{project['path']}, {'serving' if project['serving'] else 'not serving'}"
-    return format_fields(fields)
+    problems = [f"- {plain(' '.join(problem.split()))}" for problem in report.problems]
+    return "\n\n".join(filter(None, (format_fields(fields), "\n".join(problems))))

@@ -3,10 +3,10 @@ from typing import Any
 
 import click
 
-from kernova_client import Kernova, Message, ThreadMessage
+from kernova_client import Attachment, Kernova, Message, ThreadMessage
 from kernovad.cli.options import Options, with_options
 from kernovad.cli.output import plain, print_json, print_json_line, print_table
-from kernovad.cli.work import as_json, brief, say
+from kernovad.cli.work import as_json, brief, message_options, say
 
 _owner = click.option("--owner", help="Whose thread. Default: default")
 
@@ -45,7 +45,7 @@ def list_threads(options: Options, **fields: Any) -> None:
 @_owner
 @with_options
 def show(options: Options, thread_id: str, owner: str | None) -> None:
-    """Print a thread's whole history."""
+    """Print a thread's whole history, with any turns that have not ended."""
 
     async def history(app: Kernova) -> list[Message]:
         return await app.thread(thread_id, owner).messages()
@@ -56,8 +56,9 @@ def show(options: Options, thread_id: str, owner: str | None) -> None:
         return
     for message in messages:
         calls = [f"{call.name}({call.arguments})" for call in message.tool_calls]
-        text = plain(" ".join(filter(None, (message.content, *calls))))
-        click.echo(f"{click.style(message.role, bold=True)}: {text}")
+        text = plain(" ".join(filter(None, (message.content, *calls, *_names(message.attachments)))))
+        status = f" ({message.status.replace('_', ' ')})" if message.status else ""
+        click.echo(f"{click.style(message.role, bold=True)}{status}: {text}")
     if not messages:
         click.echo("No messages.")
 
@@ -67,10 +68,11 @@ def show(options: Options, thread_id: str, owner: str | None) -> None:
 @click.argument("text")
 @click.option("--agent", help="Default: the thread's.")
 @_owner
+@message_options
 @with_options
-def send(options: Options, thread_id: str, text: str, agent: str | None, owner: str | None) -> None:
+def send(options: Options, thread_id: str, text: str, owner: str | None, **request: Any) -> None:
     """Hand a thread's agent a message, and print its run's id without waiting."""
-    sent = options.run(lambda app: app.thread(thread_id, owner).send(text, agent=agent))
+    sent = options.run(lambda app: app.thread(thread_id, owner).send(text, **request))
     say(options, sent, sent.run_id)
 
 
@@ -80,26 +82,33 @@ def send(options: Options, thread_id: str, text: str, agent: str | None, owner: 
 @_owner
 @with_options
 def follow(options: Options, thread_id: str, after: int, owner: str | None) -> None:
-    """Print what `send` and processes bring about on a thread, until Ctrl+C."""
+    """Print a thread's messages, tool calls and approvals as they happen, until Ctrl+C."""
 
     async def following(app: Kernova) -> None:
         async for message in app.thread(thread_id, owner).messages(after=after):
             if options.json:
                 print_json_line(message)
             else:
-                click.echo(f"{click.style(message.type, bold=True)}: {plain(_gist(message))}")
+                click.echo(f"{click.style(message.type, bold=True)}: {plain(_summary(message))}")
 
     with contextlib.suppress(KeyboardInterrupt):
         options.run(following)
 
 
-def _gist(message: ThreadMessage) -> str:
+def _summary(message: ThreadMessage) -> str:
+    if message.error:
+        return message.error.message
     calls = [brief(f"{call.name}({call.arguments})") for call in message.calls]
     results = [
         f"{result.name} gave {brief(result.error.message if result.error else as_json(result.output))}"
         for result in message.results
     ]
-    return message.error.message if message.error else message.text or "; ".join(calls + results)
+    files = [*message.attachments, *(file for result in message.results for file in result.attachments)]
+    return " ".join(filter(None, (message.text or "; ".join(calls + results), *_names(files))))
+
+
+def _names(attachments: list[Attachment]) -> list[str]:
+    return [f"[attached: {each.name}]" for each in attachments]
 
 
 @threads.command()

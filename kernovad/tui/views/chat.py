@@ -11,10 +11,11 @@ from textual.binding import Binding
 
 from kernova_client._terminal import plain
 from kernova_client.errors import KernovaError, NotFound
+from kernova_client.protocol.agent_events import AgentEvent, TextEvent
 from kernova_client.protocol.agents import Agent
 from kernova_client.protocol.base import DEFAULT, Page, new_id
 from kernova_client.protocol.events import Event
-from kernova_client.protocol.intents import AskResult, Stream, Token
+from kernova_client.protocol.intents import AskResult, Stream
 from kernova_client.protocol.runs import Run
 from kernova_client.protocol.threads import ThreadContext, ThreadInfo
 from kernovad.tui import parts, text
@@ -43,7 +44,7 @@ class Draft:
 
 @dataclass
 class Exchange:
-    """One ask. Its run's steps are the truth, and tokens only fill in the step that is not recorded yet."""
+    """One ask. It is drawn from its run's recorded steps. The feed fills in the step that is still running."""
 
     ask: Stream
     run: Run | None = None
@@ -57,9 +58,12 @@ class Exchange:
     def is_open(self) -> bool:
         return self.result is None and self.refusal is None
 
-    def take(self, token: Token) -> None:
-        draft = self._draft(token.step)
-        draft.answer = draft.answer[: token.offset] + token.token
+    def take(self, event: AgentEvent) -> None:
+        if not isinstance(event, TextEvent):
+            self.stale = True
+        elif event.run_id == self.ask.run_id:
+            draft = self._draft(event.step)
+            draft.answer = draft.answer[: event.offset] + event.text
 
     def think(self, event: Event) -> None:
         draft = self._draft(event.data["step"])
@@ -155,7 +159,7 @@ class Chat(View):
             self.outdate()
 
     def tick(self) -> None:
-        if any(exchange.is_open for exchange in self._exchanges):
+        if _has_unfinished_turn(self._history) or any(exchange.is_open for exchange in self._exchanges):
             self.outdate()
 
     async def load(self) -> None:
@@ -167,6 +171,18 @@ class Chat(View):
                 run = await self.kernel.runs.get(str(exchange.ask.run_id))
                 exchange.run = run if exchange.is_open else exchange.run
                 self._draw()
+
+        if _has_unfinished_turn(self._history) and self.session.online:
+            await self._reload_history()
+
+    async def _reload_history(self) -> None:
+        """Keep up with a turn that another client started. The history includes the exchanges made here."""
+        before = self._history
+        context = await self.kernel.threads.get_context(self._thread, owner=self._owner)
+        is_busy = _has_unfinished_turn(context) or any(each.is_open for each in self._exchanges)
+        if self._history is before and not (self._exchanges and is_busy):
+            self._history, self._exchanges = context, []
+            self._draw()
 
     def on_editor_submitted(self) -> None:
         goal = self._editor.text.strip()
@@ -271,8 +287,8 @@ class Chat(View):
         self._transcript.border_title = text.joined("Chat", agent, f"thread {self._thread}", owner)
 
     async def _converse(self, exchange: Exchange) -> None:
-        def take(token: Token) -> None:
-            exchange.take(token)
+        def take(event: AgentEvent) -> None:
+            exchange.take(event)
             self.refresher.ask()
 
         def think(event: Event) -> None:
@@ -306,6 +322,10 @@ class Chat(View):
         if (hidden := len(context.messages) - _MESSAGES_SHOWN) > 0:
             yield Part("note", Text(f"{text.counted(hidden, 'earlier message')} not shown", MUTED))
         yield from parts.of_history(context.messages[-_MESSAGES_SHOWN:], unfold=self._unfold)
+
+
+def _has_unfinished_turn(context: ThreadContext | None) -> bool:
+    return context is not None and any(message.status for message in context.messages)
 
 
 def _new_thread() -> str:

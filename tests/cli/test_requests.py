@@ -1,0 +1,48 @@
+"""Attachments, instructions and the run feed, from the command line."""
+
+import asyncio
+import json
+
+from tests.support.daemons import cli
+from tests.support.model_server import call
+from tests.support.waiting import pending_approval
+
+
+async def test_ask_takes_files_and_instructions_and_refuses_a_missing_file(daemon, model, tmp_path):
+    (tmp_path / "a.txt").write_text("puffin")
+    (tmp_path / "cat.png").write_bytes(b"\x89PNG")
+    ask = ("ask", "What?", "--url", daemon.url, "--attach", str(tmp_path / "a.txt"), "--attach")
+    code, _, err = await cli(*ask, str(tmp_path / "absent.png"))
+    assert (code, model.requests) == (2, []) and "absent.png" in err
+    assert (await cli(*ask, str(tmp_path / "cat.png"), "--instructions", "Rhyme."))[:2] == (0, "ok\n")
+    sent = str(model.requests[0]["messages"])
+    assert "puffin" in sent and "data:image/png;base64,iVBORw==" in sent and "Rhyme." in sent
+
+
+async def test_an_unfinished_turn_is_shown_and_its_run_can_be_followed(daemon, app, kernel, model, tmp_path):
+    app.tool("pay", execute=lambda _: "paid", requires_approval=True).agent("clerk")
+    await app.ready()
+    model.script(call("pay", sum=5), "All paid")
+    (tmp_path / "bill.txt").write_text("5")
+
+    async def run(*words):
+        code, out, err = await cli(*words, "--url", daemon.url)
+        assert code == 0, err
+        return out.splitlines()
+
+    (run_id,) = await run("threads", "send", "t", "Pay", "--agent=clerk", f"--attach={tmp_path}/bill.txt")
+    approval = await pending_approval(app)
+    following = asyncio.create_task(run("runs", "follow", run_id))
+    assert (await run("threads", "show", "t"))[0] == "user (awaiting approval): Pay [attached: bill.txt]"
+    await kernel.approvals.decide(approval.id, "approve")
+    assert await following == [
+        "[started]",
+        f"[pay waits for approval: kernovad approvals approve {approval.id}]",
+        "[pay is approved]",
+        '[pay {"sum":5}]',
+        "[pay gave paid]",
+        "All paid",
+        "[completed]",
+    ]
+    events = [json.loads(line) for line in await run("runs", "follow", run_id, "--json")]
+    assert await run("runs", "follow", run_id, "--after", str(events[-2]["seq"])) == ["[completed]"]
