@@ -89,7 +89,16 @@ from kernova_client.protocol.gateway import Unauthorized
 from kernova_client.protocol.intents import AgentFailed, AskResult, Assignment, Intent, InvalidOutput
 from kernova_client.protocol.memory import MemoryEntry, MemoryLayer
 from kernova_client.protocol.messages import Attachment, Message
-from kernova_client.protocol.models import ContextTooLong, ModelNotFound, ProviderReply, ProviderRequest
+from kernova_client.protocol.models import (
+    ContextTooLong,
+    EmptyReply,
+    ModelNotFound,
+    ModelRefused,
+    ModelSettings,
+    ProviderReply,
+    ProviderRequest,
+    ReplyTruncated,
+)
 from kernova_client.protocol.operations import Backup, BadBackup, Check, ConfigChange
 from kernova_client.protocol.plans import Evidence, IntentResult, InvalidPlan, PlanStep
 from kernova_client.protocol.processes import ProcessInfo
@@ -146,6 +155,7 @@ __all__ = [
     "DaemonUnavailable",
     "DeliveryReceipt",
     "EmailChannelAdapter",
+    "EmptyReply",
     "EngineUnavailable",
     "EnqueueOptions",
     "Evidence",
@@ -181,6 +191,8 @@ __all__ = [
     "ModelNotConfigured",
     "ModelNotFound",
     "ModelProvider",
+    "ModelRefused",
+    "ModelSettings",
     "ModelUnavailable",
     "NotFound",
     "OutboundMessage",
@@ -195,6 +207,7 @@ __all__ = [
     "RateLimited",
     "Reflection",
     "ReplayMismatch",
+    "ReplyTruncated",
     "RequestOptions",
     "Run",
     "RunCancelled",

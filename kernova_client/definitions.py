@@ -13,7 +13,7 @@ from kernova_client._wire import build
 from kernova_client.custom_agents import KernelDefinition
 from kernova_client.middleware import Middleware
 from kernova_client.protocol import agents, tools
-from kernova_client.protocol.models import ThinkingLevel
+from kernova_client.protocol.models import ModelSettings, ThinkingLevel
 from kernova_client.providers import Model
 
 
@@ -88,6 +88,7 @@ class AgentOptions(TypedDict, total=False):
     temperature: float | None
     max_tokens: int | None
     thinking_level: ThinkingLevel | None
+    model_settings: ModelSettings | Mapping[str, Any] | None
     middleware: Sequence[Middleware]
     reflection: bool | agents.Reflection | Mapping[str, Any] | None
     team: Sequence["str | AgentDefinition"]

@@ -50,6 +50,8 @@ class Agents:
         fields["team"] = [self._member_name(each) for each in fields.get("team") or ()]
         if fields.get("tools") is not None:
             fields["tools"] = [self._tool_name(each) for each in fields["tools"]]
+        if isinstance(settings := fields.get("model_settings"), Mapping):
+            fields["model_settings"] = camel_keys(settings)
         fields["model"] = self._providers.reference(fields.get("model"))
 
         params = build(

@@ -16,7 +16,7 @@ from kernova_client.protocol.base import (
     Remove,
     Value,
 )
-from kernova_client.protocol.models import ModelRef, ThinkingLevel
+from kernova_client.protocol.models import ModelRef, ModelSettings, ThinkingLevel
 
 Temperature = Annotated[float, Meta(ge=0, le=2)]
 MaxTokens = Annotated[int, Meta(ge=1, le=10**9)]
@@ -48,6 +48,7 @@ class DefineAgent(Keyed, kw_only=True):
     temperature: Temperature | None = None
     max_tokens: MaxTokens | None = None
     thinking_level: ThinkingLevel | None = None
+    model_settings: ModelSettings | None = None
     reflection: Reflection | None = None
     team: list[Name] = []
     """Agents of the same app, to which it may delegate."""
@@ -72,6 +73,7 @@ class Agent(Value, kw_only=True):
     temperature: float | None = None
     max_tokens: int | None = None
     thinking_level: ThinkingLevel | None = None
+    model_settings: ModelSettings | None = None
     reflection: Reflection | None = None
     team: list[str] = []
     output: dict[str, Any] | None = None

@@ -65,6 +65,8 @@ class Message(Value, omit_defaults=True):
     """On a user's message or a tool's result."""
     extra: dict[str, Any] = {}
     """The provider's own fields, such as reasoning and signatures, sent back to it unchanged."""
+    model: str | None = None
+    """Who wrote `extra` and the calls, if there are any. No other model is sent their private fields."""
     status: Literal["running", "awaiting_approval"] | None = None
     """Set on the messages of a turn that has not ended."""
 

@@ -38,6 +38,24 @@ class ContextTooLong(ModelError):
     code = "context_too_long"
 
 
+class ReplyTruncated(ModelError):
+    """The reply was cut off at a token limit. `data.text` holds what came."""
+
+    code = "reply_truncated"
+
+
+class ModelRefused(ModelError):
+    """The model declined to answer, or its provider's filter stopped the reply."""
+
+    code = "model_refused"
+
+
+class EmptyReply(ModelError):
+    """The model gave neither text nor a tool call, however often it was asked."""
+
+    code = "empty_reply"
+
+
 class ModelChoice(Input, kw_only=True):
     provider: Name | None = None
     model: Name | None = None
@@ -78,12 +96,27 @@ class OfferedTool(Value):
     parameters: dict[str, Any]
 
 
+class ModelSettings(Input, kw_only=True):
+    """Further parameters of a model call. One that the model is known not to take is left out."""
+
+    top_p: Annotated[float, Meta(ge=0, le=1)] | None = None
+    stop: str | list[str] | None = None
+    seed: Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)] | None = None
+    tool_choice: Name | dict[str, Any] | None = None
+    """`auto`, `none`, `required` or a tool's name. A forced choice holds until a tool has been called."""
+    parallel_tool_calls: bool | None = None
+    extra_body: dict[str, Any] | None = None
+    """Added to the request's body as it is, in the provider's own format."""
+
+
 class GenerationOptions(Value, kw_only=True):
     """How a model writes its reply. Each is taken by name from the request, or else from the agent."""
 
     temperature: float | None = None
     max_tokens: int | None = None
     thinking_level: ThinkingLevel | None = None
+    model_settings: ModelSettings | None = None
+    allow_partial: bool | None = None
 
 
 class ProviderRequest(GenerationOptions, kw_only=True):

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from kernova_client.protocol.agents import MaxTokens, Temperature
 from kernova_client.protocol.base import Name, Starting, Timeout
 from kernova_client.protocol.messages import Attachments
-from kernova_client.protocol.models import ModelRef, ThinkingLevel
+from kernova_client.protocol.models import ModelRef, ModelSettings, ThinkingLevel
 
 IntentType = Literal["query", "action", "observation"]
 
@@ -20,6 +20,10 @@ class RequestOptions(Starting, kw_only=True):
     temperature: Temperature | None = None
     max_tokens: MaxTokens | None = None
     thinking_level: ThinkingLevel | None = None
+    model_settings: ModelSettings | None = None
+    """Each that is given replaces the agent's."""
+    allow_partial: bool | None = None
+    """Accept an answer that was cut off at a token limit. The result's `finishReason` is then `length`."""
     output: dict[str, Any] | None = None
     """A JSON Schema for the answer, in place of the agent's own."""
     metadata: dict[str, Any] = {}

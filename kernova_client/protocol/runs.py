@@ -18,6 +18,12 @@ class Usage(Value):
     cost_usd: float = 0.0
     unpriced_calls: int = 0
     """Calls to models with no known price, which `costUsd` leaves out."""
+    cached_tokens: int = 0
+    """Of the input tokens, those that were read from the provider's cache."""
+    cache_write_tokens: int = 0
+    """Of the input tokens, those that were written to it."""
+    reasoning_tokens: int = 0
+    """Of the output tokens, those spent on thinking."""
 
 
 class Step(Value):

@@ -1,20 +1,29 @@
 """A model request, with the options of an ask and of its agent."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from kernova_client.protocol.agents import Agent
 from kernova_client.protocol.messages import Message
-from kernova_client.protocol.models import GenerationOptions, ModelChoice, OfferedTool
+from kernova_client.protocol.models import GenerationOptions, ModelChoice, ModelSettings, OfferedTool
 from kernova_client.protocol.tools import Tool
 from kernovad.kinds.ask import AskInput
 from kernovad.models import ModelRequest
 
 
 def generation_options(*sources: object) -> dict[str, Any]:
-    """Each option, from the first of these requests and agents that sets it."""
+    """Each option, and each of the model settings, from the first of these requests and agents that sets it."""
+    options = _first_set(GenerationOptions.__struct_fields__, sources)
+    if options["model_settings"]:
+        settings = [getattr(source, "model_settings", None) for source in sources]
+        options["model_settings"] = ModelSettings(**_first_set(ModelSettings.__struct_fields__, settings))
+    return options
+
+
+def _first_set(names: Sequence[str], sources: Sequence[object]) -> dict[str, Any]:
     return {
         name: next((value for source in sources if (value := getattr(source, name, None)) is not None), None)
-        for name in GenerationOptions.__struct_fields__
+        for name in names
     }
 
 

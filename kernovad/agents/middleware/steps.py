@@ -136,8 +136,9 @@ def _final_reply(call: StepCall, final: FinalMove) -> ModelReply:
         )
         for each in given.tool_calls
     ]
+    author = made[-1].message.model if made else None
     return ModelReply(
-        message=Message("assistant", given.text, calls, extra=given.extra),
+        message=Message("assistant", given.text, calls, extra=given.extra, model=author),
         finish_reason=given.finish_reason,
         model=made[-1].model if made else final.interception.state.snapshot.model,
         usage=Usage(),
