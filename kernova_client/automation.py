@@ -24,6 +24,7 @@ class TaskOptions(TypedDict, total=False):
     concurrency: int | None
     timeout_ms: int | None
     idempotent: bool
+    public: bool
 
 
 class DaemonConfig(TypedDict, total=False):

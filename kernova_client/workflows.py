@@ -16,6 +16,7 @@ class WorkflowOptions(TypedDict, total=False):
     description: str
     output: Any
     version: int | str
+    public: bool
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,6 +27,7 @@ class WorkflowDefinition:
     description: str = ""
     output: Any = None
     version: int | str = 1
+    public: bool = False
     type: str = "workflow"
     created_at: datetime = field(default_factory=lambda: datetime.now(UTC), compare=False)
     updated_at: datetime = field(default_factory=lambda: datetime.now(UTC), compare=False)

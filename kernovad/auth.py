@@ -22,6 +22,7 @@ class Identity:
     handlers: tuple[str, ...] = ()
     """Patterns of the handlers that a worker may serve."""
     token_id: str | None = None
+    expires_at: int | None = None
 
     def require_handler(self, kind: str, name: str) -> None:
         patterns = (re.escape(pattern).replace(r"\*", ".*") for pattern in self.handlers)

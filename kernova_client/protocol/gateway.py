@@ -6,11 +6,22 @@ from typing import Annotated
 from msgspec import Meta
 
 from kernova_client.errors import KernovaError
-from kernova_client.protocol.base import Done, Keyed, Listing, Method, Name, Page, Params, Role, Value
+from kernova_client.protocol.base import (
+    Done,
+    Keyed,
+    Listing,
+    Method,
+    Name,
+    Page,
+    Params,
+    Role,
+    Timeout,
+    Value,
+)
 
 
 class Unauthorized(KernovaError):
-    """The token or the signature is missing, wrong or revoked."""
+    """The token or the signature is missing, wrong, expired or revoked."""
 
     code = "unauthorized"
 
@@ -28,6 +39,8 @@ class CreateToken(Keyed, kw_only=True):
     name: str = ""
     handlers: list[Annotated[str, Meta(pattern=r"^[^:\s]+:.+$")]] = []
     """What a worker may serve, each as `kind:name`, in which `*` matches any run of characters."""
+    ttl_ms: Timeout | None = None
+    """How long it works. By default, until it is revoked."""
 
 
 class AccessToken(Value, kw_only=True):
@@ -38,6 +51,7 @@ class AccessToken(Value, kw_only=True):
     app: str | None
     handlers: list[str]
     created_at: datetime
+    expires_at: datetime | None = None
 
 
 class NewToken(AccessToken, kw_only=True):

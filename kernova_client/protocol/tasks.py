@@ -34,6 +34,8 @@ class DefineTask(Keyed, kw_only=True):
     concurrency: Annotated[int, Meta(ge=1, le=100_000)] | None = None
     timeout_ms: Timeout | None = None
     idempotent: bool = True
+    public: bool = False
+    """A `user` token may start it."""
 
 
 class ListTasks(Listing, kw_only=True):

@@ -44,6 +44,8 @@ class DefineWorkflow(Keyed, kw_only=True):
     output: Any = None
     """The run's output, with references. By default it is that of the last step."""
     version: int | str = 1
+    public: bool = False
+    """A `user` token may start it."""
     type: Literal["workflow"] = "workflow"
     created_at: Any = None
     updated_at: Any = None
@@ -58,6 +60,7 @@ class Workflow(Value, kw_only=True):
     steps: list[Any]
     output: Any = None
     version: int | str = 1
+    public: bool = False
 
 
 class RunWorkflow(Starting, kw_only=True):

@@ -17,7 +17,8 @@ from kernova_client.protocol.base import (
     priority_number,
     run_id_for,
 )
-from kernovad.api.trust import confine, own_run_id
+from kernovad.api.trust import confine, require_defined_agent, resolve_run_id
+from kernovad.api.user_view import UserView, started_by
 from kernovad.auth import authorize, ensure_owner
 from kernovad.engine import Engine, Run, RunOptions, runs, steps
 from kernovad.handlers import Peer
@@ -45,13 +46,16 @@ class Caller:
         self.replied = origin.replied
         self.scope = authorize(peer.identity, method, getattr(params, "owner", None))
         """The one owner whose data the call may see, or None for all."""
-        is_guest = peer.identity.role != "admin"
-        if is_guest:
+        self.is_user = peer.identity.role == "user"
+        self.user_app = (peer.identity.app or "") if self.is_user else None
+        """What marks the runs that a `user` token starts."""
+        is_confined = peer.identity.role != "admin"
+        if is_confined:
             self.parent = confine(store.reader, peer, method, params)
         else:
             self.parent = runs.require(store.reader, params.parent.run_id) if params.parent else None
         if self.parent and self.scope not in (None, self.parent.owner):
-            if is_guest or not _is_apps_own_job(store.reader, engine, self.parent):
+            if is_confined or not _is_apps_own_job(store.reader, engine, self.parent):
                 raise Forbidden(
                     f"A call from inside a run acts as its owner, `{self.parent.owner}`. Leave `owner` out."
                 )
@@ -59,9 +63,9 @@ class Caller:
             self.parent = None
         self.owner = self.parent.owner if self.parent else self.scope or DEFAULT
         """The owner of what the call stores or starts."""
-        if is_guest:
+        if is_confined:
             self.scope = self.owner
-            own_run_id(store.reader, self.owner, params)
+            resolve_run_id(store.reader, peer.identity, self.owner, params)
         self.app = params.app or peer.app
         self.chose_app = params.app is not None
         self.key: str | None = getattr(params, "key", None)
@@ -69,6 +73,16 @@ class Caller:
         self._engine = engine
         self._method = method
         self._params = params
+
+    @property
+    def memory_owner(self) -> str:
+        """Whose memories and documents the call searches: inside a run, the run's, unless it names an owner."""
+        is_named = getattr(self._params, "owner", None) is not None
+        return self.parent.memory_owner if self.parent and not is_named else self.owner
+
+    def shown(self, value: R) -> R | None:
+        """A result or an event, less what the caller may not see."""
+        return UserView(self._store.reader, self.peer.identity).of(value) if self.is_user else value
 
     def write(self, transaction: Callable[[Tx], R]) -> Awaitable[R]:
         """Commit a transaction; or, if the call's key has been used, give back the first call's result."""
@@ -104,14 +118,20 @@ class Caller:
             fingerprint=self._fingerprint(kind),
             priority=priority_number(params.priority),
             parent=self.parent,
+            guest=self.owner if self.is_user else None,
+            user_app=self.user_app,
         )
 
         def once(tx: Tx) -> str:
             first = runs.by_key(tx, self.owner, self.key) if self.key else None
             first = first or (runs.get(tx, options.run_id) if options.run_id else None)
             if first is None:
-                return begin(tx, options)
-            if (first.fingerprint, first.owner) != (options.fingerprint, self.owner):
+                run_id = begin(tx, options)
+                if self.is_user:
+                    require_defined_agent(tx, self.peer.identity, runs.require(tx, run_id))
+                return run_id
+            is_callers = started_by(self.peer.identity, first) if self.is_user else first.owner == self.owner
+            if first.fingerprint != options.fingerprint or not is_callers:
                 raise Conflict(
                     f"`{self.key or params.run_id}` was used for another call. Choose a new key or id."
                 )

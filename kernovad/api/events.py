@@ -62,8 +62,8 @@ class EventApi:
 
         def send(event: rpc.Event) -> None:
             # Only a live event can find the client behind. It is dropped, and never queued.
-            if peer.writable.is_set() or event.seq:
-                peer.notify(rpc.EVENT, rpc.Delivery(*structs.astuple(event), id))  # type: ignore[call-arg]
+            if (peer.writable.is_set() or event.seq) and (shown := caller.shown(event)):
+                peer.notify(rpc.EVENT, rpc.Delivery(*structs.astuple(shown), id))  # type: ignore[call-arg]
 
         try:
             with self._thinking.subscribed(params.pattern, caller.scope, send):

@@ -11,6 +11,7 @@ from kernova_client.protocol.agent_runs import RunAgent
 from kernova_client.protocol.base import Done
 from kernova_client.protocol.intents import Stream
 from kernovad.api.caller import Caller, serves
+from kernovad.api.user_view import started_by
 from kernovad.engine import Engine, emit_event, runs
 from kernovad.engine.views import run_view
 from kernovad.feed.events import for_user
@@ -38,6 +39,8 @@ class FeedApi:
         def cancel_if_abandoned(tx: Tx) -> None:
             run = runs.get(tx, params.cancel_run_id or "")
             if run is None or run.kind != ASK.kind or caller.scope not in (None, run.owner):
+                return
+            if caller.is_user and not started_by(caller.peer.identity, run):
                 return
             if load(run.input, AskInput).stream and not self._feeds.followers_of(run):
                 self._finalizer.cancel(tx, run)
@@ -72,7 +75,7 @@ class FeedApi:
     ) -> Follower:
         """Send a run's events to a caller, by default as `run.event`, and return the follower once it is done."""
         peer, key = caller.peer, (caller.peer, params.follow_id)
-        is_user, can_be_stopped = peer.identity.role == "user", params.follow_id is not None
+        is_user, can_be_stopped = caller.is_user, params.follow_id is not None
         with contextlib.ExitStack() as stack:
             if can_be_stopped:
                 self._open[key] = None

@@ -1,4 +1,4 @@
-from kernova_client.errors import InvalidParams
+from kernova_client.errors import InvalidParams, NotFound
 from kernova_client.protocol import processes as rpc
 from kernova_client.protocol.base import Page
 from kernovad.api.caller import Caller, serves
@@ -8,7 +8,7 @@ from kernovad.processes import table
 from kernovad.processes.process_host import ProcessHost, save_snapshot, start_process
 from kernovad.processes.table import Process
 from kernovad.processes.tools import check_tools
-from kernovad.store import Store, Tx, page
+from kernovad.store import Reader, Store, Tx, page
 from kernovad.tools import TOOLS
 
 
@@ -56,7 +56,7 @@ class ProcessApi:
 
     @serves(rpc.GET)
     async def get(self, caller: Caller, params: rpc.GetProcess) -> rpc.ProcessInfo:
-        return self._info(table.require(self._store.reader, params.id, caller.scope))
+        return self._info(_reachable(self._store.reader, caller, params.id))
 
     @serves(rpc.LIST)
     async def list(self, caller: Caller, params: rpc.ListProcesses) -> Page[rpc.ProcessInfo]:
@@ -76,17 +76,24 @@ class ProcessApi:
     @serves(rpc.KILL)
     async def kill(self, caller: Caller, params: rpc.ChangeProcess) -> rpc.ProcessInfo:
         def kill(tx: Tx) -> rpc.ProcessInfo:
-            self._engine.finalizer.cancel(tx, table.require(tx, params.id, caller.scope).run)
+            self._engine.finalizer.cancel(tx, _reachable(tx, caller, params.id).run)
             return self._info(table.require(tx, params.id))
 
         return await caller.write(kill)
 
     async def _set_suspended(self, caller: Caller, id: str, suspended: bool) -> rpc.ProcessInfo:
         def change(tx: Tx) -> rpc.ProcessInfo:
-            self._process_host.set_suspended(tx, table.require(tx, id, caller.scope), suspended)
+            self._process_host.set_suspended(tx, _reachable(tx, caller, id), suspended)
             return self._info(table.require(tx, id))
 
         return await caller.write(change)
 
     def _info(self, process: Process) -> rpc.ProcessInfo:
         return process.info(is_held=self._process_host.is_held(process))
+
+
+def _reachable(db: Reader, caller: Caller, id: str) -> Process:
+    process = table.require(db, id, caller.scope)
+    if caller.is_user and process.run.guest != caller.owner:
+        raise NotFound(f"There is no process `{id}`. See process.list.")
+    return process

@@ -25,7 +25,9 @@ class RunApi:
 
     @serves(rpc.LIST)
     async def list(self, caller: Caller, params: rpc.ListRuns) -> Page[rpc.Run]:
-        return await self._store.read(lambda db: run_page(db, params, caller.scope, self._engine.is_closed))
+        return await self._store.read(
+            lambda db: run_page(db, params, caller.scope, self._engine.is_closed, caller.user_app)
+        )
 
     @serves(rpc.WAIT)
     async def wait(self, caller: Caller, params: rpc.WaitRun) -> rpc.Run:

@@ -2,12 +2,13 @@ from kernova_client.protocol import tasks as rpc
 from kernova_client.protocol.base import Defined, Done, Owned, Page, Remove
 from kernova_client.protocol.runs import ListRuns, Run, Started
 from kernovad.api.caller import Caller, serves
+from kernovad.api.trust import not_public
 from kernovad.automation.queue import DEFAULT_CONCURRENCY, TASKS, Queue, TaskOptions, enqueue
-from kernovad.engine import Engine
+from kernovad.engine import Engine, RunOptions
 from kernovad.engine.views import run_page
 from kernovad.handlers import Handler, Peers
 from kernovad.kinds.task import TASK
-from kernovad.store import Store
+from kernovad.store import Store, Tx
 
 
 class TaskApi:
@@ -19,18 +20,27 @@ class TaskApi:
 
     @serves(rpc.ENQUEUE)
     async def enqueue(self, caller: Caller, params: rpc.Enqueue) -> Started:
-        return Started(await caller.start(TASK.kind, lambda tx, options: enqueue(tx, params, options)))
+        def begin(tx: Tx, options: RunOptions) -> str:
+            if caller.is_user:
+                # Any app that defines the name may come to serve the task, so all of them must agree.
+                defined = TASKS.named(tx, params.handler)
+                if not (defined and all(each.value.public for each in defined)):
+                    raise not_public("task", params.handler)
+            return enqueue(tx, params, options)
+
+        return Started(await caller.start(TASK.kind, begin))
 
     @serves(rpc.DEFINE)
     async def define(self, caller: Caller, params: rpc.DefineTask) -> Defined:
-        terms = TaskOptions(
+        options = TaskOptions(
             name=params.name,
             concurrency=params.concurrency or DEFAULT_CONCURRENCY,
             timeout_ms=params.timeout_ms,
             idempotent=params.idempotent,
+            public=params.public,
         )
-        defined = await caller.write(lambda tx: TASKS.define(tx, caller.app, terms.name, terms))
-        self._peers.offer(caller.peer, Handler(caller.app, TASKS.kind, terms.name))
+        defined = await caller.write(lambda tx: TASKS.define(tx, caller.app, options.name, options))
+        self._peers.offer(caller.peer, Handler(caller.app, TASKS.kind, options.name))
         return defined
 
     @serves(rpc.REMOVE)
@@ -48,7 +58,9 @@ class TaskApi:
             limit=params.limit,
             cursor=params.cursor,
         )
-        return await self._store.read(lambda db: run_page(db, query, caller.scope, self._engine.is_closed))
+        return await self._store.read(
+            lambda db: run_page(db, query, caller.scope, self._engine.is_closed, caller.user_app)
+        )
 
     @serves(rpc.STATS)
     async def stats(self, caller: Caller, params: Owned) -> rpc.QueueStats:

@@ -1,19 +1,28 @@
 """What a token's role rules out, beyond the least role of each method."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
-from kernova_client.errors import Forbidden
+from kernova_client.errors import Forbidden, NotFound
 from kernova_client.protocol import channels, daemon, events, handlers
-from kernova_client.protocol.base import AnyMethod, Callback, Params, Starting, run_id_for
+from kernova_client.protocol.agents import ToolPolicy
+from kernova_client.protocol.base import AnyMethod, Callback, Listing, Params, Starting, run_id_for
+from kernovad.agents.catalog import AGENTS, ancestor_asks, built_in_assistant
+from kernovad.api.user_view import started_by
 from kernovad.auth import Identity
 from kernovad.engine import Run, runs, steps
 from kernovad.handlers import Peer
+from kernovad.kinds.ask import ASK
+from kernovad.kinds.workflow import PLAN
 from kernovad.store import Reader, load
 
 T = TypeVar("T")
 
 _OPERATORS_OPTIONS = ("model", "instructions", "middleware")
+
+# These compute, or act on the owner's own memory, so they give a user nothing that its token lacks.
+_COMPUTING_TOOLS = ["date-time", "json-parse", "math-eval", "regex-match"]
+_MEMORY_TOOLS = ["remember", "recall", "forget", "search_documents", "search_threads"]
 
 # What a worker may call from outside any handler. Those that concern a handler check its token themselves.
 _HOUSEKEEPING = {
@@ -25,8 +34,8 @@ _HOUSEKEEPING = {
 }
 
 
-class Guest(Peer):
-    """A client that is no admin."""
+class TokenPeer(Peer):
+    """A client whose token is a user's or a worker's."""
 
     def __init__(self, identity: Identity, send: Callable[[bytes], None]) -> None:
         super().__init__(identity, send)
@@ -77,12 +86,14 @@ def confine(db: Reader, peer: Peer, method: AnyMethod, params: Params) -> Run | 
     return runs.require(db, run_id)
 
 
-def own_run_id(db: Reader, owner: str, params: Params) -> None:
-    """Keep the run ids that a guest chooses apart from everyone else's, so it can neither probe nor take them."""
+def resolve_run_id(db: Reader, identity: Identity, owner: str, params: Params) -> None:
+    """Keep the run ids that a token chooses apart from everyone else's, so it can neither probe nor take them."""
 
     def is_own(run_id: str) -> bool:
         run = runs.get(db, run_id)
-        return run is not None and run.owner == owner
+        return (
+            started_by(identity, run) if identity.role == "user" else run is not None and run.owner == owner
+        )
 
     chosen = getattr(params, "run_id", None)
     if chosen is None or is_own(chosen):
@@ -91,6 +102,32 @@ def own_run_id(db: Reader, owner: str, params: Params) -> None:
         params.run_id = run_id_for(owner, params.key or chosen)
     elif is_own(run_id_for(owner, chosen)):
         setattr(params, "run_id", run_id_for(owner, chosen))  # noqa: B010
+    elif identity.role == "user" and not isinstance(params, Listing):
+        raise NotFound(f"There is no run `{chosen}`. See run.list.")
+
+
+def require_defined_agent(db: Reader, identity: Identity, run: Run) -> None:
+    """A user's token that is for one app reaches only the agents which that app has defined."""
+    if identity.app and run.kind in (ASK.kind, PLAN.kind) and not AGENTS.get(db, identity.app, run.name):
+        raise NotFound(
+            f"The app `{identity.app}` has no agent named `{run.name}`, and its users reach no other. "
+            "Name one of its agents."
+        )
+
+
+def user_policies(db: Reader, run: Run) -> Iterator[ToolPolicy]:
+    """The built-in assistant has every tool. When a user's token asks it, it keeps only the harmless ones."""
+    if run.guest and runs.require(db, run.root_id).user_app is not None:
+        asks = list(ancestor_asks(db, run))
+        if asks and asks[-1][1] == built_in_assistant(asks[-1][1].app):
+            yield ToolPolicy(allow=_COMPUTING_TOOLS + _MEMORY_TOOLS)
+
+
+def not_public(kind: str, name: str) -> Forbidden:
+    """The same refusal whether or not it exists, so that a user cannot learn the names of the others."""
+    return Forbidden(
+        f"A user may start only a {kind} that is defined with `public=True`, and `{name}` is not."
+    )
 
 
 def was_asked(db: Reader, peer: Peer, call_id: str) -> steps.Record | None:
@@ -103,7 +140,7 @@ def was_asked(db: Reader, peer: Peer, call_id: str) -> steps.Record | None:
 
 
 def _is_serving(db: Reader, peer: Peer, call_id: str) -> bool:
-    if not isinstance(peer, Guest):
+    if not isinstance(peer, TokenPeer):
         return False
     record = was_asked(db, peer, call_id)
     if call_id not in peer.open_calls and not (record and record.status == "started"):

@@ -1,13 +1,15 @@
+import contextlib
 from collections.abc import Awaitable
 
 from msgspec import structs
 
-from kernova_client.errors import InvalidParams, NotFound
+from kernova_client.errors import Ambiguous, InvalidParams, NotFound
 from kernova_client.protocol import plans
 from kernova_client.protocol import workflows as rpc
 from kernova_client.protocol.base import Defined, Done, Listing, Page, Remove
 from kernova_client.protocol.runs import GetRun, Started
 from kernovad.api.caller import Caller, serves
+from kernovad.api.trust import not_public
 from kernovad.budgets import RateLimits
 from kernovad.engine import Engine, RunOptions, runs
 from kernovad.kinds.workflow import PLAN, WORKFLOW
@@ -40,6 +42,7 @@ class WorkflowApi:
             steps=params.steps,
             output=params.output,
             version=params.version,
+            public=params.public,
         )
         return await caller.write(lambda tx: WORKFLOWS.define(tx, caller.app, id, workflow))
 
@@ -87,12 +90,21 @@ class WorkflowApi:
 
     def _start(self, caller: Caller, params: rpc.RunWorkflow) -> Awaitable[str]:
         def begin(tx: Tx, options: RunOptions) -> str:
-            workflow = look_up(tx, caller.app, params.id, only_there=caller.chose_app)
-            # A workflow's asks are children, and free, so a user could otherwise get round the limit.
-            if caller.peer.identity.role == "user":
+            if caller.is_user:
+                workflow = _public_workflow(tx, caller.app, params.id)
+                # A workflow's asks are children, and free, so a user could otherwise get round the limit.
                 self._rates.admit(tx, options)
+            else:
+                workflow = look_up(tx, caller.app, params.id, only_there=caller.chose_app)
             return start_workflow(
                 tx, workflow, params.input, structs.replace(options, timeout_ms=params.timeout_ms)
             )
 
         return caller.start(WORKFLOW.kind, begin)
+
+
+def _public_workflow(db: Reader, app: str, id: str) -> rpc.Workflow:
+    with contextlib.suppress(NotFound, Ambiguous):
+        if (workflow := look_up(db, app, id)).public:
+            return workflow
+    raise not_public("workflow", id)

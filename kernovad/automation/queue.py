@@ -29,6 +29,7 @@ class TaskOptions(Value, kw_only=True):
     concurrency: int
     timeout_ms: int | None
     idempotent: bool
+    public: bool = False
 
 
 TASKS = Catalog("task", TaskOptions)

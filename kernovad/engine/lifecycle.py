@@ -49,6 +49,12 @@ class RunOptions(Struct, frozen=True, kw_only=True):
     caused_by: int | None = None
     follows: Run | None = None
     """The run whose doing this is. Each such hop counts against the limits of their chain."""
+    guest: str | None = None
+    user_app: str | None = None
+    shared_only: bool = False
+    exposed: bool = False
+    from_model: bool = False
+    """The schema explains these five. All but `user_app` are also inherited from `follows` or `parent`."""
 
 
 def start(tx: Tx, program: Program[A, Any], input: A, options: RunOptions) -> str:
@@ -97,6 +103,7 @@ def start(tx: Tx, program: Program[A, Any], input: A, options: RunOptions) -> st
             "timeout_ms": options.timeout_ms,
             "deadline": deadline,
             "input": dump(input),
+            **_provenance(tx, options, source, owner),
         },
     )
     data = {"kind": program.kind, "name": options.name, **program.describe_input(input)}
@@ -110,6 +117,19 @@ def start(tx: Tx, program: Program[A, Any], input: A, options: RunOptions) -> st
     if deadline:
         tx.notify(runs.DUE, deadline)
     return run_id
+
+
+def _provenance(tx: Tx, options: RunOptions, source: Run | None, owner: str) -> dict[str, Any]:
+    """The columns that say where a run's work comes from, less those at their defaults."""
+    exposed, from_model = runs.provenance(tx, source.id) if source else (False, False)
+    columns = {
+        "guest": options.guest or (source and source.guest),
+        "user_app": options.user_app,
+        "shared_only": options.shared_only or bool(source and source.shared_only and source.owner == owner),
+        "exposed": options.exposed or exposed,
+        "from_model": options.from_model or from_model,
+    }
+    return {name: value for name, value in columns.items() if value not in (None, False)}
 
 
 def _fired_twin(tx: Tx, parent: Run, kind: str, options: RunOptions) -> Run | None:

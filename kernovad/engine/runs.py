@@ -52,6 +52,15 @@ class Run(Struct, frozen=True, gc=False):
     error: str | None
     output: str | None
     input: str
+    guest: str | None
+    user_app: str | None
+    shared_only: int
+    exposed: int
+
+    @property
+    def memory_owner(self) -> str:
+        """Whose memories and documents it searches. No owner has the empty name, so that finds only shared ones."""
+        return "" if self.shared_only else self.owner
 
 
 _COLUMNS = ", ".join(Run.__struct_fields__)
@@ -134,7 +143,15 @@ def chain_length(db: Reader, chain_id: str) -> int:
     return int(db.value(sql, (chain_id,)))
 
 
-def search(db: Reader, query: ListRuns, owner: str | None) -> list[Row]:
+def provenance(db: Reader, run_id: str) -> tuple[bool, bool]:
+    """Whether a run is exposed by now, and whether a model may have written what it passes on."""
+    sql = "SELECT exposed, from_model OR usage IS NOT NULL FROM runs WHERE id = ?"
+    exposed, from_model = db.one(sql, (run_id,)) or (False, False)
+    return bool(exposed), bool(from_model)
+
+
+def search(db: Reader, query: ListRuns, owner: str | None, user_app: str | None = None) -> list[Row]:
+    """With `user_app`, only the runs that `user` tokens started: those of that app, or with '' of any."""
     filters = {
         "status": query.status,
         "kind": query.kind,
@@ -142,9 +159,12 @@ def search(db: Reader, query: ListRuns, owner: str | None) -> list[Row]:
         "parent_id": query.parent_id,
         "app": query.app,
         "owner": owner,
+        "user_app": user_app or None,
     }
     given = {column: value for column, value in filters.items() if value is not None}
     conditions = "".join(f" AND {column} = ?" for column in given)
+    if user_app == "":
+        conditions += " AND user_app IS NOT NULL"
     if not given.keys() & {"app", "kind", "name", "parent_id"}:
         conditions += f" AND app != '{BUILT_IN_APP}'"
     return db.all(

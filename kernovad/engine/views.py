@@ -40,9 +40,15 @@ def run_view(
 
 
 def run_page(
-    db: Reader, query: wire.ListRuns, owner: str | None, is_closed: Callable[[str], bool]
+    db: Reader,
+    query: wire.ListRuns,
+    owner: str | None,
+    is_closed: Callable[[str], bool],
+    user_app: str | None = None,
 ) -> Page[wire.Run]:
-    return page(runs.search(db, query, owner), query.limit, lambda row: run_view(db, Run(*row), is_closed))
+    return page(
+        runs.search(db, query, owner, user_app), query.limit, lambda row: run_view(db, Run(*row), is_closed)
+    )
 
 
 def _step_view(db: Reader, run: Run, record: steps.Record) -> wire.Step:

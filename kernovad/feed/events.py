@@ -79,9 +79,9 @@ def for_user(event: AgentEvent) -> AgentEvent | None:
             error = event.error and structs.replace(event.error, message="The call failed.", data={})
             return structs.replace(event, output=None, error=error)
         case typed.InterruptEvent() | typed.LifecycleEvent():
-            return structs.replace(event, approval=event.approval and _status_only(event.approval))
+            return structs.replace(event, approval=event.approval and status_only(event.approval))
     return None
 
 
-def _status_only(approval: Approval) -> Approval:
+def status_only(approval: Approval) -> Approval:
     return structs.replace(approval, arguments={}, message="", decision_reason=None)

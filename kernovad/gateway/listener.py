@@ -9,6 +9,7 @@ from aiohttp import hdrs, web
 
 from kernova_client.errors import ConfigError, Forbidden, InternalError, KernovaError, NotFound
 from kernova_client.protocol.gateway import Unauthorized
+from kernovad import clock
 from kernovad.auth import Identity
 from kernovad.config.gateway import GatewaySettings
 from kernovad.gateway import tokens
@@ -18,7 +19,7 @@ from kernovad.store import Reader
 
 log = logging.getLogger(__name__)
 
-_CLOSING_S = 1.0
+_SHUTDOWN_TIMEOUT_S = 1.0
 
 
 class Listener:
@@ -29,19 +30,19 @@ class Listener:
         self._settings = settings
         self._origins = {origin.rstrip("/").lower() for origin in settings.origins}
         self._db = db
-        self._admitted: dict[asyncio.Task[object], web.Request] = {}
+        self._authorized: dict[asyncio.Task[object], web.Request] = {}
         app = web.Application()
         app[KEEP_ALIVE_S] = settings.keep_alive_ms / 1000
         app.router.add_route("*", "/{path:.*}", self._handle)
         app.on_response_prepare.append(self._allow_origin)
-        app.on_shutdown.append(self._expel_all)
+        app.on_shutdown.append(self._cancel_requests)
         self._runner = web.AppRunner(
-            app, access_log=None, handler_cancellation=True, shutdown_timeout=_CLOSING_S
+            app, access_log=None, handler_cancellation=True, shutdown_timeout=_SHUTDOWN_TIMEOUT_S
         )
 
     @property
     def websockets(self) -> int:
-        return sum(hdrs.SEC_WEBSOCKET_KEY in request.headers for request in self._admitted.values())
+        return sum(hdrs.SEC_WEBSOCKET_KEY in request.headers for request in self._authorized.values())
 
     async def open(self, port: int, tls: ssl.SSLContext | None) -> None:
         host = self._settings.host
@@ -58,15 +59,15 @@ class Listener:
         self.url = f"{'https' if tls else 'http'}://{name}:{self._runner.addresses[0][1]}"
 
     def close_revoked(self) -> None:
-        for task, request in self._admitted.items():
+        for task, request in self._authorized.items():
             if not tokens.exists(self._db, str(request[IDENTITY].token_id)):
                 task.cancel()
 
     async def close(self) -> None:
         await self._runner.cleanup()
 
-    async def _expel_all(self, _app: web.Application) -> None:
-        for task in self._admitted:
+    async def _cancel_requests(self, _app: web.Application) -> None:
+        for task in self._authorized:
             task.cancel()
 
     async def _handle(self, request: web.Request) -> web.StreamResponse:
@@ -104,11 +105,14 @@ class Listener:
             raise Forbidden(f"This path needs a token of the role {' or '.join(route.roles)}.")
         task = asyncio.current_task()
         assert task
-        self._admitted[task] = request
+        self._authorized[task] = request
+        expiry = clock.Alarm(task.cancel)
+        expiry.set(identity.expires_at)
         try:
             return await route.handler(request)
         finally:
-            del self._admitted[task]
+            expiry.clear()
+            del self._authorized[task]
 
     def _route(self, path: str) -> Route:
         below = (
@@ -125,7 +129,9 @@ class Listener:
             raise Unauthorized("Send `Authorization: Bearer <token>`. `kernovad token create` makes one.")
         identity = tokens.identify(self._db, token)
         if identity is None:
-            raise Unauthorized("The token is unknown or has been revoked. `kernovad token create` makes one.")
+            raise Unauthorized(
+                "The token is unknown, has expired or has been revoked. `kernovad token create` makes one."
+            )
         return identity
 
     def _allows(self, origin: str) -> bool:

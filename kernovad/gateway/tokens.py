@@ -12,7 +12,8 @@ from kernovad import clock
 from kernovad.auth import Identity, ensure_owner
 from kernovad.store import Reader, Row, Tx, dump, load, page
 
-_SELECT = "SELECT seq, id, name, role, owner, app, handlers, created_at FROM tokens"
+_SELECT = "SELECT seq, id, name, role, owner, app, handlers, created_at, expires_at FROM tokens"
+_UNEXPIRED = "(expires_at IS NULL OR expires_at > ?)"
 
 
 def create(tx: Tx, params: CreateToken) -> NewToken:
@@ -20,7 +21,7 @@ def create(tx: Tx, params: CreateToken) -> NewToken:
     if params.owner:
         ensure_owner(tx, params.owner)
     tx.execute(
-        "INSERT INTO tokens VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO tokens VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (
             id,
             _hash(secret),
@@ -30,6 +31,7 @@ def create(tx: Tx, params: CreateToken) -> NewToken:
             params.app,
             dump(params.handlers),
             tx.now,
+            params.ttl_ms and tx.now + params.ttl_ms,
         ),
     )
     (row,) = tx.all(f"{_SELECT} WHERE id = ?", (id,))
@@ -37,11 +39,11 @@ def create(tx: Tx, params: CreateToken) -> NewToken:
 
 
 def identify(db: Reader, secret: str) -> Identity | None:
-    row = db.one(f"{_SELECT} WHERE hash = ?", (_hash(secret),))
+    row = db.one(f"{_SELECT} WHERE hash = ? AND {_UNEXPIRED}", (_hash(secret), clock.now()))
     if row is None:
         return None
     token = _token(row)
-    return Identity(token.role, token.owner, token.app, tuple(token.handlers), token.id)
+    return Identity(token.role, token.owner, token.app, tuple(token.handlers), token.id, expires_at=row[-1])
 
 
 def exists(db: Reader, id: str) -> bool:
@@ -67,7 +69,7 @@ def _hash(secret: str) -> bytes:
 
 
 def _token(row: Row) -> AccessToken:
-    _, id, name, role, owner, app, handlers, created_at = row
+    _, id, name, role, owner, app, handlers, created_at, expires_at = row
     return AccessToken(
         id=id,
         name=name,
@@ -76,4 +78,5 @@ def _token(row: Row) -> AccessToken:
         app=app,
         handlers=load(handlers),
         created_at=clock.moment(created_at),
+        expires_at=clock.optional_moment(expires_at),
     )

@@ -94,9 +94,8 @@ class Dispatcher:
                 if given and isinstance(given, list):
                     raise InvalidParams("Invalid params: pass them by name, in an object.")
                 params = checked(given or {}, method.params)
-                return Success(
-                    await function(Caller(self._store, self._engine, origin, method, params), params)
-                )
+                caller = Caller(self._store, self._engine, origin, method, params)
+                return Success(caller.shown(await function(caller, params)))
             except KernovaError as error:
                 raise JsonRpcError(**error_object(error)) from None
             except Exception:

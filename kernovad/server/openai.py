@@ -87,7 +87,7 @@ class OpenAiRoutes:
             agent.name if counts[agent.name] == 1 else f"{agent.app}/{agent.name}": (agent.app, agent.name)
             for agent in defined
         }
-        return agents if counts[ASSISTANT] else {**agents, ASSISTANT: (None, ASSISTANT)}
+        return agents if counts[ASSISTANT] or identity.app else {**agents, ASSISTANT: (None, ASSISTANT)}
 
     def _agent(self, identity: Identity, id: str) -> tuple[str | None, str]:
         agent = self._agents(identity).get(id)
@@ -104,7 +104,8 @@ class OpenAiRoutes:
         fields = {
             "app": app,
             "agent": agent,
-            "owner": identity.owner or chat.user,
+            # A chat page may share one token among many people, so none of them is taken for the operator.
+            "owner": identity.owner or chat.user or f"token:{identity.token_id}",
             "key": key and http.decode_text(key.encode(errors="surrogateescape")),
             "threadId": scratch_thread(key or new_id("chat"), history) if history else None,
         }

@@ -10,7 +10,7 @@ import msgspec
 from kernova_client._wire import encode, nests_deeper
 from kernova_client.errors import InternalError, InvalidParams, LimitExceeded, ParseError
 from kernovad.api.caller import Origin
-from kernovad.api.trust import Guest
+from kernovad.api.trust import TokenPeer
 from kernovad.auth import Identity
 from kernovad.config.settings import LimitSettings
 from kernovad.handlers import Peer, Peers
@@ -29,7 +29,7 @@ class Session:
         identity: Identity,
         send: Callable[[bytes], None],
     ) -> None:
-        self.peer = Peer(identity, send) if identity.role == "admin" else Guest(identity, send)
+        self.peer = Peer(identity, send) if identity.role == "admin" else TokenPeer(identity, send)
         self.calls: set[asyncio.Task[None]] = set()
         self._dispatcher = dispatcher
         self._peers = peers

@@ -42,7 +42,7 @@ CASES = {
         },
         secret,
     ),
-    "approval.list": case(lambda data: {"runId": data.waiting}, secret),
+    "approval.list": case(lambda data: {"runId": data.waiting}, lambda data: "pending"),
     "attachment.get": case(
         lambda data: {"id": data.attachment}, lambda data: b64encode(data.secret.encode()).decode()
     ),
@@ -74,10 +74,10 @@ CASES = {
     "memory.remember": case(lambda data: {"content": "Noted", "threadId": data.thread}),
     "memory.stats": case(),
     "ping": case(),
-    "process.get": case(lambda data: {"id": data.process}, secret),
+    "process.get": case(lambda data: {"id": data.process}, lambda data: "running"),
     "process.kill": case(lambda data: {"id": data.process}, lambda data: "cancelled"),
-    "process.list": case(shows=secret),
-    "process.resume": case(lambda data: {"id": data.process}, secret),
+    "process.list": case(shows=lambda data: data.process),
+    "process.resume": case(lambda data: {"id": data.process}, lambda data: "running"),
     "process.suspend": case(lambda data: {"id": data.process}, lambda data: "suspended"),
     "rag.ingest": case(lambda data: {"content": "Replaced", "source": data.source}),
     "rag.list": case(shows=lambda data: data.source),
@@ -109,14 +109,13 @@ CASES = {
 }
 
 
-async def seed(admin, owner, number):
+async def seed(user, owner, number):
     """Give an owner one of everything. Only `secret` and `owner` say whose it is, since ids are sent back."""
     data = SimpleNamespace(
         owner=owner, secret=f"password {owner}-only", thread=f"thread-{number}", source=f"notes-{number}"
     )
 
-    async def do(method, **params):
-        return await admin.call(method, owner=owner, **params)
+    do = user.call
 
     async def held():
         run_id = (await do("intent.submit", goal=f"Wipe {data.secret}", agent="wiper"))["runId"]
@@ -137,9 +136,8 @@ async def seed(admin, owner, number):
     data.attachment = hashlib.sha256(data.secret.encode()).hexdigest()
     sent = await do("thread.send", threadId=data.thread, content=data.secret, agent="echo")
     await do("run.wait", runId=sent["runId"])
-    data.process = (await do("tool.invoke", name="open", arguments={"note": data.secret}))["output"][
-        "processId"
-    ]
+    await do("workflow.run", id="opener", input={"note": data.secret})
+    data.process = (await do("process.list"))["items"][0]["id"]
 
     async def is_held():
         return (await do("process.get", id=data.process))["status"] == "running"
@@ -167,10 +165,17 @@ async def owners(app, daemon, model):
     app.tool("wipe", execute=lambda _: "Wiped.", requires_approval=True)
     app.tool("open", execute=lambda arguments: Process(**arguments))
     app.tool("note", execute=lambda _: "Noted.")
-    app.workflow({"id": "flow", "steps": [{"id": "one", "action": "note", "input": {}}]})
+    app.workflow({"id": "flow", "public": True, "steps": [{"id": "one", "action": "note", "input": {}}]})
+    opening = {"id": "one", "action": "open", "input": {"note": "$input.note"}}
+    app.workflow({"id": "opener", "public": True, "steps": [opening]})
     await app.agent("wiper", tools=["wipe"]).agent("echo", tools=[]).ready()
     async with RawClient(daemon.data_dir) as admin:
-        return await seed(admin, "ada", 1), await seed(admin, "bob", 2)
+        await admin.call("task.define", name="unserved", public=True)
+    seeded = []
+    for number, owner in enumerate(("ada", "bob"), 1):
+        async with raw_socket(app, await new_token(app, "user", owner=owner)) as user:
+            seeded.append(await seed(user, owner, number))
+    return seeded
 
 
 def not_adas(daemon):

@@ -222,7 +222,7 @@ class Load:
         await self.kernel.rag.ingest(
             source="notes.md", content=f"# Notes\n\nRoom {n}{_PADDING}.", owner=owner
         )
-        await self.kernel.journal.thought(f"Guest {n} came.", owner=owner)
+        await self.kernel.journal.thought(f"TokenPeer {n} came.", owner=owner)
         await self.answer("Hello", owner=owner, thread_id="welcome")
         await self.kernel.owners.remove(owner=owner)
 

@@ -1,3 +1,5 @@
+import math
+
 import click
 
 from kernova_client.protocol.base import Role
@@ -16,6 +18,9 @@ def token() -> None:
 @click.option("--app", "app_name", help="The one app that it may use.")
 @click.option("--handler", "handlers", multiple=True, metavar="KIND:NAME", help="What a worker may serve.")
 @click.option("--name", default="", help="A label, for the list.")
+@click.option(
+    "--days", type=click.FloatRange(0, 100_000, min_open=True), help="Let it expire after this many days."
+)
 @with_options
 def create(
     options: Options,
@@ -24,13 +29,15 @@ def create(
     app_name: str | None,
     handlers: tuple[str, ...],
     name: str,
+    days: float | None,
 ) -> None:
     """Make a token, and print it. It is never shown again."""
     if role == "worker" and app_name is None:
         raise click.UsageError("A worker's token needs --app, the app whose handlers it serves.")
+    ttl_ms = math.ceil(days * 86_400_000) if days else None
     created = options.run(
         lambda app: app.get_kernel().gateway.create_token(
-            role=role, owner=owner, app=app_name, handlers=list(handlers), name=name
+            role=role, owner=owner, app=app_name, handlers=list(handlers), name=name, ttl_ms=ttl_ms
         )
     )
     if options.json:
@@ -57,10 +64,11 @@ def list_tokens(options: Options) -> None:
             each.app,
             " ".join(each.handlers),
             f"{each.created_at:%Y-%m-%d}",
+            each.expires_at and f"{each.expires_at:%Y-%m-%d %H:%M} UTC",
         )
         for each in page.items
     )
-    columns = ("ID", "Name", "Role", "Owner", "App", "Handlers", "Made")
+    columns = ("ID", "Name", "Role", "Owner", "App", "Handlers", "Made", "Expires")
     print_table(columns, rows, empty="There are no tokens. Make one with `kernovad token create`.")
 
 

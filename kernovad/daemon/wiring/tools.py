@@ -19,6 +19,7 @@ from kernovad.api.approvals import ApprovalApi
 from kernovad.api.processes import ProcessApi
 from kernovad.api.skills import SkillApi
 from kernovad.api.tools import ToolApi
+from kernovad.api.trust import user_policies
 from kernovad.daemon.wiring.core import Core, Features
 from kernovad.daemon.wiring.memory import MemoryStores
 from kernovad.engine import Run
@@ -75,7 +76,7 @@ def wire(core: Core, features: Features, stores: MemoryStores) -> AgentTools:
             made,
             process_tools,
         ],
-        policy_sources=[lambda _db, _run: [policy], agent_policies],
+        policy_sources=[lambda _db, _run: [policy], agent_policies, user_policies],
         preparations=[*preparations, skills.prepare] if has_skills else preparations,
         makers={made.maker.name: made},
         transient={process_tools.name: process_tools.in_conversation},
