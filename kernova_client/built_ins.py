@@ -28,7 +28,9 @@ AGENT_TOOLS = [
     "notify",
     "remember",
     "recall",
+    "forget",
     "search_documents",
+    "search_threads",
 ]
 """An agent's own tools. Off unless listed in `enabled`, as they are by `kernovad init`."""
 

@@ -161,6 +161,8 @@ class Memory(Proxy):
     list = Remote(memory.LIST)
     get = Remote(memory.GET)
     forget = Remote(memory.FORGET)
+    pin = Remote(memory.PIN)
+    restore = Remote(memory.RESTORE)
     promote = Remote(memory.PROMOTE)
     stats = Remote(memory.STATS)
     context = Remote(memory.CONTEXT)

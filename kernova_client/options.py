@@ -94,6 +94,8 @@ class RememberOptions(TypedDict, total=False):
     metadata: dict[str, Any]
     created_at: datetime | str | None
     ttl_ms: int | None
+    replaces: str | None
+    pinned: bool | None
     key: str | None
 
 

@@ -66,7 +66,7 @@ CREATE TABLE runs (
     error         TEXT,
     output        TEXT,
     input         TEXT NOT NULL
-, guest TEXT, user_app TEXT, shared_only INTEGER NOT NULL DEFAULT 0, exposed INTEGER NOT NULL DEFAULT 0, from_model INTEGER NOT NULL DEFAULT 0) STRICT;
+) STRICT;
 
 CREATE INDEX runs_ready ON runs (lane, rank, seq) WHERE status = 'pending' AND wake_at IS NULL;
 
@@ -378,7 +378,7 @@ CREATE TABLE memories (
     source      TEXT,
     tags        TEXT NOT NULL,
     metadata    TEXT NOT NULL
-) STRICT;
+, pinned INTEGER NOT NULL DEFAULT 0, replaced_by INTEGER, wording INTEGER) STRICT;
 
 CREATE INDEX memories_by_layer ON memories (space, layer, archived);
 
@@ -482,7 +482,7 @@ CREATE TABLE tokens (
     app        TEXT,                                      -- the one app that it may use
     handlers   TEXT NOT NULL,                             -- what a worker may serve
     created_at INTEGER NOT NULL
-, expires_at INTEGER) STRICT;
+) STRICT;
 
 CREATE TABLE channel_secrets (
     definition INTEGER PRIMARY KEY REFERENCES definitions ON DELETE CASCADE,
@@ -588,3 +588,15 @@ CREATE INDEX thread_log_by_thread ON thread_log (thread);
 CREATE INDEX thread_log_by_run ON thread_log (run_id);
 
 CREATE TABLE event_cursors (name TEXT PRIMARY KEY, seq INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+
+CREATE INDEX memories_pinned ON memories (space) WHERE pinned;
+
+CREATE INDEX memories_replaced ON memories (space) WHERE replaced_by IS NOT NULL;
+
+CREATE INDEX memories_by_wording ON memories (space, wording) WHERE wording IS NOT NULL;
+
+CREATE TABLE memory_repeats (
+    entry INTEGER NOT NULL REFERENCES memories ON DELETE CASCADE,
+    time  INTEGER NOT NULL,
+    PRIMARY KEY (entry, time)
+) STRICT, WITHOUT ROWID;

@@ -30,9 +30,12 @@ class PortableMemory(Input, kw_only=True):
     archived: bool = False
     summary: Name | None = None
     """The `id` of the later entry that summarises it."""
+    repeated_at: datetime | None = None
+    pinned: bool = False
+    replaced: bool = False
 
     def __post_init__(self) -> None:
-        for moment in (self.importance_at, self.created_at, self.expires_at):
+        for moment in (self.importance_at, self.created_at, self.expires_at, self.repeated_at):
             if moment and not 1 < moment.year < 9999:
                 raise ValueError("Times must be in the years 2 to 9998")
 

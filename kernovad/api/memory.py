@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from typing import TypeVar
 
 from msgspec import structs
@@ -5,7 +6,6 @@ from msgspec import structs
 from kernova_client.errors import Forbidden, error_for
 from kernova_client.protocol import memory as rpc
 from kernova_client.protocol.base import Done, Failure, Owned, Page, Params
-from kernovad import events
 from kernovad.api.caller import Caller, serves
 from kernovad.engine import Engine, start
 from kernovad.kinds import Program
@@ -75,22 +75,30 @@ class MemoryApi:
     @serves(rpc.FORGET)
     async def forget(self, caller: Caller, params: rpc.Forget) -> Done:
         def forget(tx: Tx) -> Done:
-            entry = _changeable(tx, caller, params.id)
-            memories.forget(tx, memories.number(entry.id))
-            events.append(tx, "memory.forgotten", {"id": entry.id}, owner=entry.owner)
+            self._memory.forget(tx, _changeable(tx, caller, params.id))
             return Done()
 
         return await caller.write(forget)
 
+    @serves(rpc.PIN)
+    async def pin(self, caller: Caller, params: rpc.Pin) -> rpc.MemoryEntry:
+        return await self._change(
+            caller,
+            params.id,
+            lambda tx, entry: self._memory.pin(tx, memories.number(entry.id), params.pinned),
+        )
+
+    @serves(rpc.RESTORE)
+    async def restore(self, caller: Caller, params: rpc.Restore) -> rpc.MemoryEntry:
+        return await self._change(caller, params.id, self._memory.restore)
+
     @serves(rpc.PROMOTE)
     async def promote(self, caller: Caller, params: rpc.Promote) -> rpc.MemoryEntry:
-        def promote(tx: Tx) -> rpc.MemoryEntry:
-            entry = _changeable(tx, caller, params.id)
+        def promote(tx: Tx, entry: rpc.MemoryEntry) -> None:
             layer = layers.named(params.layer, params.tier) or layers.LAYERS[entry.layer].promotes_to
             memories.promote(tx, entry, layer)
-            return _bare(entry)
 
-        return memories.require(self._store.reader, (await caller.write(promote)).id, None)
+        return await self._change(caller, params.id, promote)
 
     @serves(rpc.STATS)
     async def stats(self, caller: Caller, params: Owned) -> rpc.MemoryStats:
@@ -128,6 +136,16 @@ class MemoryApi:
     @serves(rpc.CONSTITUTION)
     async def constitution(self, caller: Caller, params: Params) -> rpc.Constitution:
         return rpc.Constitution(str(self._constitution.path), self._constitution.text())
+
+    async def _change(
+        self, caller: Caller, entry_id: str, change: Callable[[Tx, rpc.MemoryEntry], None]
+    ) -> rpc.MemoryEntry:
+        def write(tx: Tx) -> rpc.MemoryEntry:
+            entry = _changeable(tx, caller, entry_id)
+            change(tx, entry)
+            return _bare(entry)
+
+        return memories.require(self._store.reader, (await caller.write(write)).id, None)
 
 
 def _changeable(tx: Tx, caller: Caller, entry_id: str) -> rpc.MemoryEntry:

@@ -24,7 +24,7 @@ async def remove_owner(store: Store, engine: Engine, owner: str) -> None:
         tx.notify(OWNER_REMOVED, owner)
 
     await store.write(cancel_runs)
-    # Entries can be many, and go in strides so as not to hold up the loop.
+    # Entries can be many, and go in batches so as not to hold up the loop.
     while await store.write(delete_some):
         pass
     await store.write(delete_rest)

@@ -1,4 +1,4 @@
-"""The runs that keep memory in order."""
+"""The programs and steps of memory maintenance, reflection and the watcher actions."""
 
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
@@ -59,12 +59,12 @@ def once(step: Step[A, R]) -> Callable[[Context, A], Awaitable[R]]:
 
 
 def repeating(step: Step[A, int], most: Callable[[A], int]) -> Callable[[Context, A], Awaitable[Maintained]]:
-    """A program that makes one step until it finds nothing to do, and adds up what it did."""
+    """A program that repeats one step until it finds nothing to do, and adds up what it did."""
 
     async def program(ctx: Context, args: A) -> Maintained:
         count = 0
-        for stride in range(most(args)):
-            done = await ctx.step(f"stride:{stride}", step, args)
+        for batch in range(most(args)):
+            done = await ctx.step(f"stride:{batch}", step, args)
             if not done:
                 break
             count += done

@@ -15,13 +15,13 @@ if TYPE_CHECKING:
     from kernovad.memory.search.matcher import Matcher
 
 _CANDIDATES = 50
-_LENDERS = 40
+_MATCHES_WITH_NEIGHBOURS = 40
 
 # In a conversation, a query's words often lie a turn or two from its answer. These are the shares of an
 # entry's match that count for the entries after it and before it, nearest first.
-_LENT_FORWARD = (0.5, 0.5)
-_LENT_BY_QUESTION = (0.8, 0.5)
-_LENT_BACK = (0.5, 0.3)
+_SHARES_AFTER = (0.5, 0.5)
+_SHARES_AFTER_QUESTION = (0.8, 0.5)
+_SHARES_BEFORE = (0.5, 0.3)
 
 _THREAD_WEIGHT = 0.3
 _SPEAKER_BONUS = 0.25
@@ -30,25 +30,25 @@ _SMALL_TALK_TOKENS = 60
 _SMALL_TALK_POWER = 0.05
 _IMPORTANCE_WEIGHT = 0.1
 
-Loans = dict[int, list[tuple[int, float]]]
-"""For each entry, the neighbours that lend to it, with their shares."""
+Neighbours = dict[int, list[tuple[int, float]]]
+"""For each entry, the nearby turns that match the query, with the share of their match that counts for it."""
 
 
 def rank(matcher: "Matcher", params: Recall, layer: MemoryLayer | None) -> list[MemoryEntry]:
     db, now, spaces = matcher.db, clock.now(), [space.id for space in matcher.spaces]
     only = memories.matching(db, spaces, layer, params.tags) if layer or params.tags else None
-    expired = memories.expired_in(db, spaces, now)
+    hidden = memories.hidden_in(db, spaces, now)
 
-    matches = matcher.matches(matcher.candidates(max(_CANDIDATES, params.limit * 2), only, expired))
-    traits = memories.traits(db, matches, now)
-    loans = _loans(matcher, matches, traits)
-    neighbours = loans.keys() - matches.keys() - expired
+    matches = matcher.matches(matcher.candidates(max(_CANDIDATES, params.limit * 2), only, hidden))
+    features = memories.features(db, matches, now)
+    context = _matching_neighbours(matcher, matches, features)
+    neighbours = context.keys() - matches.keys() - hidden
     if only is not None:
         neighbours = neighbours.intersection(only)
     matches |= matcher.matches(neighbours)
-    traits |= memories.traits(db, neighbours, now)
+    features |= memories.features(db, neighbours, now)
 
-    scores = _scores(params.query, matches, traits, loans)
+    scores = _scores(params.query, matches, features, context)
     kept = [entry for entry, match in matches.items() if match.is_similar(params.min_similarity)]
     found = memories.fetch(
         db, sorted(kept, key=lambda entry: (scores[entry], entry), reverse=True)[: params.limit], now
@@ -59,22 +59,27 @@ def rank(matcher: "Matcher", params: Recall, layer: MemoryLayer | None) -> list[
     return found
 
 
-def _loans(matcher: "Matcher", matches: dict[int, Match], traits: dict[int, RankingFeatures]) -> Loans:
-    loans: Loans = defaultdict(list)
-    for lender in sorted(matches, key=lambda entry: -matches[entry].score)[:_LENDERS]:
-        if thread := traits[lender].thread:
-            before, after = memories.neighbours(matcher.db, lender, thread, len(_LENT_BACK))
-            forward = _LENT_BY_QUESTION if traits[lender].asks else _LENT_FORWARD
-            for entry, share in (*zip(before, _LENT_BACK, strict=False), *zip(after, forward, strict=False)):
-                loans[entry].append((lender, share))
-    return loans
+def _matching_neighbours(
+    matcher: "Matcher", matches: dict[int, Match], features: dict[int, RankingFeatures]
+) -> Neighbours:
+    context: Neighbours = defaultdict(list)
+    for neighbour in sorted(matches, key=lambda entry: -matches[entry].score)[:_MATCHES_WITH_NEIGHBOURS]:
+        if thread := features[neighbour].thread:
+            before, after = memories.neighbours(matcher.db, neighbour, thread, len(_SHARES_BEFORE))
+            forward = _SHARES_AFTER_QUESTION if features[neighbour].is_question else _SHARES_AFTER
+            for entry, share in (
+                *zip(before, _SHARES_BEFORE, strict=False),
+                *zip(after, forward, strict=False),
+            ):
+                context[entry].append((neighbour, share))
+    return context
 
 
 def _scores(
-    query: str, matches: dict[int, Match], traits: dict[int, RankingFeatures], loans: Loans
+    query: str, matches: dict[int, Match], features: dict[int, RankingFeatures], context: Neighbours
 ) -> dict[int, float]:
     def thread_of(entry: int) -> tuple[int, str | int]:
-        return entries.space_of(entry), traits[entry].thread or entry
+        return entries.space_of(entry), features[entry].thread or entry
 
     best_in_thread: dict[tuple[int, str | int], float] = defaultdict(float)
     for entry, match in matches.items():
@@ -82,17 +87,19 @@ def _scores(
 
     terms, scores = set(words.terms(query)), {}
     for entry, match in matches.items():
-        helped = match.helped_by([(matches[lender], share) for lender, share in loans.get(entry, ())])
-        score = (helped + _THREAD_WEIGHT * best_in_thread[thread_of(entry)]) / (1 + _THREAD_WEIGHT)
-        scores[entry] = max(score, 0) * _standing(traits[entry], terms)
+        in_context = match.score_in_context(
+            [(matches[neighbour], share) for neighbour, share in context.get(entry, ())]
+        )
+        score = (in_context + _THREAD_WEIGHT * best_in_thread[thread_of(entry)]) / (1 + _THREAD_WEIGHT)
+        scores[entry] = max(score, 0) * _prior(features[entry], terms)
     return scores
 
 
-def _standing(traits: RankingFeatures, terms: set[str]) -> float:
-    standing = 1 - _IMPORTANCE_WEIGHT * (1 - traits.importance)
+def _prior(features: RankingFeatures, terms: set[str]) -> float:
+    prior = 1 - _IMPORTANCE_WEIGHT * (1 - features.importance)
     # A name is in too many entries to weigh as a word, yet what someone said is the first place to look.
-    if (speaker := _SPEAKER.match(traits.opening)) and not terms.isdisjoint(words.terms(speaker[1])):
-        standing *= 1 + _SPEAKER_BONUS
-    if traits.thread:
-        standing *= min(traits.tokens / _SMALL_TALK_TOKENS, 1) ** _SMALL_TALK_POWER
-    return standing
+    if (speaker := _SPEAKER.match(features.opening)) and not terms.isdisjoint(words.terms(speaker[1])):
+        prior *= 1 + _SPEAKER_BONUS
+    if features.thread:
+        prior *= min(features.tokens / _SMALL_TALK_TOKENS, 1) ** _SMALL_TALK_POWER
+    return prior

@@ -1,5 +1,9 @@
 """Remembering and recalling."""
 
+from datetime import UTC, tzinfo
+from typing import Any
+
+from kernova_client.errors import InvalidParams, LimitExceeded
 from kernova_client.protocol.memory import (
     BuildContext,
     ContextWindow,
@@ -13,17 +17,14 @@ from kernova_client.protocol.memory import (
 from kernovad import clock, events
 from kernovad.config.memory import MemorySettings
 from kernovad.engine import Run
-from kernovad.memory import layers, memories, recall, tokens
+from kernovad.memory import layers, memories, recall, relevance, tokens
 from kernovad.memory.maintenance import Maintenance
 from kernovad.memory.search import entries
 from kernovad.memory.search.index import Index
 from kernovad.store import Reader, Store, Tx
 
 _CONTEXT_CANDIDATES = 200
-_PROMPT_ENTRIES = 10
 _QUERY_CHARS = 4000
-# Below this score, an entry has neither words nor meaning in common with a goal.
-_RELEVANT_FROM = 0.07
 
 
 class Memory:
@@ -36,13 +37,49 @@ class Memory:
         self._settings = settings
 
     def remember(self, tx: Tx, owner: str, params: Remember, run: Run | None = None) -> MemoryEntry:
-        (entry,) = memories.fetch(tx, [memories.add(tx, owner, params)], tx.now)
+        """Store an entry, or refresh the one that it repeats."""
+        outdated = memories.require(tx, params.replaces, owner) if params.replaces else None
+        if outdated and outdated.shared != params.shared:
+            kind = "shared" if outdated.shared else "private"
+            raise InvalidParams(
+                f"`{outdated.id}` is {kind}, so only a {kind} entry can replace it.", field="replaces"
+            )
+        repeated = memories.find_repeated(tx, owner, params)
+        number = memories.refresh(tx, repeated, params) if repeated else memories.add(tx, owner, params)
+        if outdated:
+            memories.replace(tx, memories.number(outdated.id), number)
+        inherits_pin = any(each and each.pinned for each in (repeated, outdated))
+        if inherits_pin or params.pinned:
+            self.pin(tx, number, params.pinned is not False)
+        (entry,) = memories.fetch(tx, [number], tx.now)
         # The event leaves out the content, which must be gone once the entry is forgotten.
         data = {"id": entry.id, "layer": entry.layer, "tags": entry.tags, "source": entry.source}
-        run_id, cause = (run.id, run.caused_by) if run else (None, None)
-        events.append(tx, "memory.stored", data, owner=owner, run_id=run_id, caused_by=cause)
+        _emit(tx, "memory.stored", data, owner, run)
         self._maintenance.consolidate_full(tx, owner)
         return entry
+
+    def forget(self, tx: Tx, entry: MemoryEntry, run: Run | None = None) -> None:
+        memories.forget(tx, memories.number(entry.id))
+        _emit(tx, "memory.forgotten", {"id": entry.id}, entry.owner, run)
+
+    def pin(self, tx: Tx, number: int, pinned: bool) -> None:
+        """A pinned entry is in every prompt, so one that would not fit there is refused."""
+        memories.set_pinned(tx, number, pinned)
+        budget = self._settings.prompt_tokens
+        if (
+            pinned
+            and budget
+            and sum(memories.pinned_in(tx, [entries.space_of(number)], tx.now).values()) > budget
+        ):
+            raise LimitExceeded(
+                f"The pinned entries would have more than {budget:,} tokens. Unpin some, or raise memory.prompt_tokens."
+            )
+
+    def restore(self, tx: Tx, entry: MemoryEntry) -> None:
+        """Put back a replaced entry, as the latest word on its subject."""
+        if entry.replaced_by:
+            memories.restate(tx, memories.number(entry.id))
+            self.pin(tx, memories.number(entry.id), entry.pinned)
 
     async def recall(self, owner: str, params: Recall) -> list[MemoryEntry]:
         layer = layers.named(params.layer, params.tier)
@@ -66,26 +103,35 @@ class Memory:
         return ContextWindow(chosen, sum(entry.tokens for entry in chosen))
 
     async def relevant(self, owner: str, goal: str) -> list[str]:
-        """The ids of the entries that bear on a goal, best first."""
-        if not self._settings.prompt_tokens or not entries.visible(self._store.reader, owner, "memory"):
+        """The ids of the entries to show with a goal: those that are pinned, then the relevant ones, best first."""
+        spaces = entries.visible(self._store.reader, owner, "memory") if self._settings.prompt_tokens else []
+        if not spaces:
             return []
-        found = await self.recall(owner, Recall(goal[:_QUERY_CHARS], limit=_PROMPT_ENTRIES))
-        return [
-            entry.id for entry in found if entry.similarity is None or (entry.score or 0) >= _RELEVANT_FROM
-        ]
+        pinned = memories.pinned_in(self._store.reader, [space.id for space in spaces], clock.now())
+        query = goal[:_QUERY_CHARS]
+        found = await self._index.search(
+            owner, "memory", query, lambda matcher: relevance.select(matcher, query)
+        )
+        return [memories.public_id(number) for number in dict.fromkeys([*pinned, *found])]
 
-    def for_prompt(self, ids: list[str], most_tokens: int) -> str:
-        """As many of these entries as fit. Any that has been forgotten since is left out."""
+    def for_prompt(
+        self, ids: list[str], most_tokens: int, zone: tzinfo = UTC, as_of: int | None = None
+    ) -> str:
+        """The pinned among these entries, and as many others as fit, with their times in `zone`.
+
+        One that has been forgotten is left out. `as_of` is when the turn began: with it, the text stays the same
+        when an entry is repeated later.
+        """
         budget = min(most_tokens, self._settings.prompt_tokens)
-        shown: list[MemoryEntry] = []
-        text = ""
-        for entry in memories.fetch(self._store.reader, [memories.number(each) for each in ids], clock.now()):
+        found = memories.fetch(
+            self._store.reader, [memories.number(each) for each in ids], clock.now(), as_of
+        )
+        shown = [entry for entry in found if entry.pinned]
+        for entry in (entry for entry in found if not entry.pinned):
             entry.content = tokens.clip(entry.content, budget // 2)
-            longer = format_context(ContextWindow([*shown, entry], 0))
-            if tokens.count(longer) <= budget:
+            if tokens.count(format_context(ContextWindow([*shown, entry], 0))) <= budget:
                 shown.append(entry)
-                text = longer
-        return text
+        return format_context(ContextWindow(shown, 0), zone)
 
     def stats(self, owner: str) -> MemoryStats:
         stats = {
@@ -103,3 +149,8 @@ class Memory:
         for layer in layers.LAYERS:
             ids += memories.most_important(db, spaces, layer, getattr(self._settings.budgets, layer), now)
         return sorted(memories.fetch(db, ids, now), key=lambda entry: -entry.importance)
+
+
+def _emit(tx: Tx, type: str, data: dict[str, Any], owner: str, run: Run | None) -> None:
+    run_id, cause = (run.id, run.caused_by) if run else (None, None)
+    events.append(tx, type, data, owner=owner, run_id=run_id, caused_by=cause)

@@ -1,4 +1,4 @@
-"""The model call that turns much text into little, for layers, threads and the journal."""
+"""Summarising with a model, for layers, threads and the journal."""
 
 from kernova_client.errors import KernovaError, ModelError
 from kernova_client.protocol.messages import Message
@@ -12,7 +12,7 @@ _MAX_WRITTEN = 600
 
 
 def ready_model(models: Models, wish: str | None, app: str | None = None) -> str | None:
-    """The model for work that nobody asked for, unless there is none or it would have to be downloaded."""
+    """The model for background work, unless there is none or it would have to be downloaded."""
     try:
         model = models.choose(wish, app=app)
     except KernovaError:

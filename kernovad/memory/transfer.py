@@ -1,4 +1,4 @@
-"""Memories as they leave one daemon and enter another."""
+"""Exporting and importing memories."""
 
 from datetime import UTC, datetime
 
@@ -19,7 +19,8 @@ def exported(db: Reader, query: Listing) -> Page[PortableMemory]:
     """In the order stored, which is what makes the entries of a thread neighbours."""
     found = db.connection.execute(
         """SELECT memories.id, content, metadata, owner, layer, tags, importance, decays_from, source, shared, thread,
-        created_at, expires_at, archived, summary
+        created_at, expires_at, archived, summary, pinned, replaced_by,
+        (SELECT max(time) FROM memory_repeats WHERE entry = memories.id)
         FROM memories CROSS JOIN spaces ON spaces.id = memories.space CROSS JOIN entries ON entries.id = memories.id
         WHERE memories.id > ?1 AND (?2 IS NULL OR owner = ?2) AND (expires_at IS NULL OR expires_at > ?3)
         ORDER BY memories.id LIMIT ?4 + 1""",
@@ -53,7 +54,7 @@ def store_imported(tx: Tx, incoming: list[IncomingMemory], owner: str | None) ->
         memories.archive(
             tx, [n for n in originals if entries.space_of(n) == entries.space_of(number)], number
         )
-        imported.ids.append(_public(number))
+        imported.ids.append(memories.public_id(number))
     if imported.added:
         events.append(tx, "memory.imported", {"count": imported.added}, owner=owner)
     return imported
@@ -84,10 +85,16 @@ def _add(tx: Tx, owner: str, entry: PortableMemory) -> int:
         metadata=entry.metadata,
         created_at=entry.created_at,
         ttl_ms=_ms(entry.expires_at) - tx.now if entry.expires_at else None,
+        pinned=entry.pinned,
     )
     number = memories.add(tx, owner, params)
     if entry.importance_at:
         tx.execute("UPDATE memories SET decays_from = ? WHERE id = ?", (_ms(entry.importance_at), number))
+    if entry.repeated_at:
+        memories.restate(tx, number, _ms(entry.repeated_at))
+    if entry.replaced:
+        # Its replacement has no id yet, and nothing depends on which it was.
+        tx.execute("UPDATE memories SET archived = 1, replaced_by = 0 WHERE id = ?", (number,))
     if entry.archived:
         memories.archive(tx, [number])
     return number
@@ -95,9 +102,9 @@ def _add(tx: Tx, owner: str, entry: PortableMemory) -> int:
 
 def _portable(row: Row) -> PortableMemory:
     number, content, metadata, owner, layer, tags, importance, decays_from, source, shared, *rest = row
-    thread, created_at, expires_at, archived, summary = rest
+    thread, created_at, expires_at, archived, summary, pinned, replaced_by, repeated_at = rest
     return PortableMemory(
-        id=_public(number),
+        id=memories.public_id(number),
         content=content,
         owner=owner,
         layer=layer,
@@ -111,12 +118,11 @@ def _portable(row: Row) -> PortableMemory:
         created_at=_EPOCH + created_at * _MILLISECOND,
         expires_at=clock.optional_moment(expires_at),
         archived=bool(archived),
-        summary=_public(summary) if summary else None,
+        summary=memories.public_id(summary) if summary else None,
+        repeated_at=clock.optional_moment(repeated_at),
+        pinned=bool(pinned),
+        replaced=replaced_by is not None,
     )
-
-
-def _public(number: int) -> str:
-    return f"mem_{number:x}"
 
 
 def _ms(moment: datetime) -> int:

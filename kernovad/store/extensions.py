@@ -13,3 +13,7 @@ def load_extensions(connection: apsw.Connection) -> None:
     connection.enable_load_extension(True)
     connection.load_extension(str(Path(package.origin).with_name("vec0")))
     connection.enable_load_extension(False)
+    # SQLite's own `lower` knows only ASCII.
+    connection.create_scalar_function(
+        "casefold", lambda *args: str(args[0]).casefold(), 1, deterministic=True
+    )

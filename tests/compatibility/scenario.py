@@ -149,7 +149,8 @@ async def _the_past(app, daemon, model):
     kernel = app.get_kernel()
     await kernel.journal.start_session(goal="Close the year", owner=PAST)
     await kernel.journal.decision("Keep the receipts", 0.9, owner=PAST)
-    await app.remember("The key is under the mat", tags=["home"], owner=PAST, ttl_ms=10**10)
+    for _ in range(2):
+        await app.remember("The key is under the mat", tags=["home"], owner=PAST, ttl_ms=10**10)
     await kernel.rag.ingest("# Refunds\n\nThey take five days.", source="policy.md", owner=PAST)
     await app.submit("sign the will", agent="clerk", owner=PAST, thread_id="old", run_id="ask-completed")
     await _approve(app, "ask-completed")

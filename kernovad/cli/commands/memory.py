@@ -27,6 +27,8 @@ def memory() -> None:
 @click.option("--source", help="Where it came from.")
 @click.option("--shared", is_flag=True, help="Let every owner find it.")
 @click.option("--ttl-ms", type=int, help="Delete it after this long.")
+@click.option("--replaces", metavar="ID", help="An entry that is no longer true.")
+@click.option("--pinned", is_flag=True, default=None, help="Show it in every prompt.")
 @with_options
 def add(options: Options, content: str, tags: tuple[str, ...], **fields: Any) -> None:
     """Store an entry, by default in longterm."""
@@ -70,7 +72,7 @@ def list_entries(options: Options, tags: tuple[str, ...], **fields: Any) -> None
     rows = (
         (
             entry.id,
-            entry.layer + " (archived)" * entry.archived,
+            entry.layer + _state(entry),
             f"{entry.importance:.2f}",
             ", ".join(entry.tags),
             entry.content,
@@ -90,6 +92,30 @@ def forget(options: Options, id: str) -> None:
         print_json(done)
     else:
         click.echo(f"Forgot {plain(id)}.")
+
+
+@memory.command()
+@click.argument("id")
+@with_options
+def pin(options: Options, id: str) -> None:
+    """Show an entry in every prompt."""
+    _print_entry(options, options.run(lambda app: app.get_kernel().memory.pin(id)), "Pinned")
+
+
+@memory.command()
+@click.argument("id")
+@with_options
+def unpin(options: Options, id: str) -> None:
+    """Show an entry only where it is relevant."""
+    _print_entry(options, options.run(lambda app: app.get_kernel().memory.pin(id, False)), "Unpinned")
+
+
+@memory.command()
+@click.argument("id")
+@with_options
+def restore(options: Options, id: str) -> None:
+    """Put back an entry that was replaced."""
+    _print_entry(options, options.run(lambda app: app.get_kernel().memory.restore(id)), "Restored")
 
 
 @memory.command()
@@ -144,6 +170,12 @@ def consolidate(options: Options, owner: str | None) -> None:
     _print_count(
         options, options.run(lambda app: app.get_kernel().memory.consolidate(owner=owner)), "Summarised"
     )
+
+
+def _state(entry: MemoryEntry) -> str:
+    if entry.replaced_by:
+        return " (replaced)"
+    return " (pinned)" if entry.pinned else " (archived)" * entry.archived
 
 
 def _print_entry(options: Options, entry: MemoryEntry, verb: str) -> None:

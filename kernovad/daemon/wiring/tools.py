@@ -26,6 +26,7 @@ from kernovad.engine import Run
 from kernovad.processes.process_host import ProcessHost
 from kernovad.processes.tools import ProcessTools
 from kernovad.threads.history import request_approval
+from kernovad.threads.search import search_threads_tool
 from kernovad.tools import ClientTools, Toolbox
 from kernovad.tools.built_ins import BuiltIns
 from kernovad.tools.built_ins.arithmetic import MATH_EVAL
@@ -119,6 +120,7 @@ def _built_ins(core: Core, stores: MemoryStores, skills: Skills) -> tuple[BuiltI
         *file_tools(workspace, jobs, settings.shell_timeout_ms),
         *discovery_tools(skills),
         *memory_tools(stores.memory, stores.documents, stores.journal),
+        search_threads_tool(core.store),
         NOTIFY,
         CREATE_TASK,
         made.maker,

@@ -62,10 +62,21 @@ def add(tx: Tx, space: int, title: str, content: str, also: str = "") -> int:
         (space,),
     )
     tx.execute("INSERT INTO entries VALUES (?, ?, ?, ?)", (entry, space, title, content))
-    text = words.indexable(f"{content}\n{title}\n{also}")
-    tx.execute("INSERT INTO entry_words (rowid, words) VALUES (?, ?)", (entry, text))
+    _index_words(tx, entry, title, content, also)
     tx.notify(ADDED, None)
     return entry
+
+
+def reword(tx: Tx, entry: int, title: str, content: str, also: str) -> None:
+    """Change an entry's text in a way that keeps its meaning, and so its vector."""
+    tx.execute("UPDATE entries SET title = ?, content = ? WHERE id = ?", (title, content, entry))
+    tx.execute("DELETE FROM entry_words WHERE rowid = ?", (entry,))
+    _index_words(tx, entry, title, content, also)
+
+
+def _index_words(tx: Tx, entry: int, title: str, content: str, also: str) -> None:
+    text = words.indexable(f"{content}\n{title}\n{also}")
+    tx.execute("INSERT INTO entry_words (rowid, words) VALUES (?, ?)", (entry, text))
 
 
 def delete(tx: Tx, ids: Sequence[int]) -> None:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 # An entry that has no vector is taken to be this similar if it has all of the query's words.
 _LIKELY_SIMILARITY = 0.6
-# Meaning is lent at half the rate of words: neighbours resemble each other anyway.
-_MEANING_LENT = 0.5
+# A neighbour's meaning counts half as much as its words: neighbours resemble each other anyway.
+_NEIGHBOUR_MEANING_SHARE = 0.5
 
 
 class Match(NamedTuple):
@@ -28,11 +28,11 @@ class Match(NamedTuple):
             return True
         return bool(self.terms) if self.similarity is None else self.similarity >= least
 
-    def helped_by(self, lenders: Sequence[tuple["Match", float]]) -> float:
-        """Its score if it may borrow, at a share of their worth, what its neighbours have and it lacks."""
+    def score_in_context(self, neighbours: Sequence[tuple["Match", float]]) -> float:
+        """Its score, with partial credit for the terms and the meaning that only the turns around it have."""
         terms, meaning = dict(self.terms), self.meaning
-        for lender, share in lenders:
-            for term, weight in lender.terms.items():
+        for neighbour, share in neighbours:
+            for term, weight in neighbour.terms.items():
                 terms[term] = max(terms.get(term, 0), weight * share)
-            meaning += max(lender.meaning - self.meaning, 0) * share * _MEANING_LENT
+            meaning += max(neighbour.meaning - self.meaning, 0) * share * _NEIGHBOUR_MEANING_SHARE
         return Match(terms, meaning).score

@@ -1,4 +1,4 @@
-"""Text as FTS5 is given it, on the way in and in a query."""
+"""Preparing text for the full-text index, and turning a query into search terms."""
 
 import re
 import unicodedata
@@ -13,6 +13,9 @@ _PIECE = re.compile(f"[{_UNSPACED}]+|[^\\s{_UNSPACED}]+")
 _CONTRACTION = re.compile(r"['\u2019](?:s|re|ve|ll|d|m)\b|n['\u2019]t\b")
 _LANGUAGE = re.compile(r"\b([a-z])(\+\+|#)")
 _MAX_TERMS = 48
+
+TOKENIZER = """tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'\""""
+"""The FTS5 option with which `entry_words` was made."""
 
 _STOP_WORDS = frozenset(
     """a about after all also am an and any are as at be because been before being both but by ca can could did
@@ -39,8 +42,8 @@ def terms(query: str) -> list[str]:
         if len(parts) > 1:
             # An identifier such as ERR_CONN_4012 counts again as a whole.
             found.append(" ".join(parts))
-    telling = [term for term in found if term not in _STOP_WORDS] or found
-    return [f'"{term}"' for term in dict.fromkeys(telling)][:_MAX_TERMS]
+    meaningful = [term for term in found if term not in _STOP_WORDS] or found
+    return [f'"{term}"' for term in dict.fromkeys(meaningful)][:_MAX_TERMS]
 
 
 def _normal(text: str) -> str:

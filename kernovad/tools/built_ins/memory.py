@@ -1,4 +1,4 @@
-"""`remember`, `recall`, `search_documents` and `journal`. Each acts as the run's owner."""
+"""`remember`, `recall`, `forget`, `search_documents` and `journal`. Each acts as the run's owner."""
 
 from typing import Any
 
@@ -8,17 +8,27 @@ from kernova_client._wire import checked
 from kernova_client.protocol import journal as journal_rpc
 from kernova_client.protocol import memory as memory_rpc
 from kernova_client.protocol import rag as rag_rpc
-from kernovad.memory import Documents, Journal, Memory
+from kernova_client.protocol.tools import ToolFailed
+from kernovad.memory import Documents, Journal, Memory, memories
+from kernovad.store import Tx
 from kernovad.tools.built_ins.source import Arguments, BuiltIn
 from kernovad.tools.source import Call, Commit
 
 
 class Remember(Arguments):
-    """Store a fact for later."""
+    """Store a fact for later. `replaces` is the id of one that it outdates. A `pinned` one is always shown."""
 
     content: str
     layer: memory_rpc.MemoryLayer = "longterm"
     tags: list[str] = []
+    replaces: str = ""
+    pinned: bool = False
+
+
+class Forget(Arguments):
+    """Delete a stored fact for good, if the user asks."""
+
+    id: str
 
 
 class Recall(Arguments):
@@ -44,13 +54,30 @@ class WriteJournal(Arguments):
 
 def memory_tools(memory: Memory, documents: Documents, journal: Journal) -> list[BuiltIn[Any]]:
     async def remember(call: Call, fact: Remember) -> Commit:
-        entry = checked(asdict(fact) | {"source": "agent"}, memory_rpc.Remember)
+        entry = checked(
+            asdict(fact)
+            | {"source": "agent", "replaces": fact.replaces or None, "pinned": fact.pinned or None},
+            memory_rpc.Remember,
+        )
         return Commit(lambda tx: {"id": memory.remember(tx, call.run.owner, entry, run=call.run).id})
+
+    async def forget(call: Call, fact: Forget) -> Commit:
+        def delete(tx: Tx) -> dict[str, str]:
+            entry = memories.require(tx, fact.id, call.run.owner)
+            if entry.shared:
+                raise ToolFailed("That fact is shared among all owners, so an agent cannot delete it.")
+            memory.forget(tx, entry, call.run)
+            return {"forgotten": entry.id}
+
+        return Commit(delete)
 
     async def recall(call: Call, wanted: Recall) -> list[dict[str, str]]:
         query = checked(asdict(wanted), memory_rpc.Recall)
         entries = await memory.recall(call.run.owner, query)
-        return [{"content": entry.content, "date": f"{entry.created_at:%Y-%m-%d}"} for entry in entries]
+        return [
+            {"id": entry.id, "content": entry.content, "date": f"{entry.stated_at:%Y-%m-%d %H:%M:%S} UTC"}
+            for entry in entries
+        ]
 
     async def search(call: Call, wanted: SearchDocuments) -> list[dict[str, Any]]:
         query = checked(asdict(wanted), rag_rpc.QueryDocuments)
@@ -65,6 +92,7 @@ def memory_tools(memory: Memory, documents: Documents, journal: Journal) -> list
     return [
         BuiltIn("remember", Remember, remember),
         BuiltIn("recall", Recall, recall),
+        BuiltIn("forget", Forget, forget),
         BuiltIn("search_documents", SearchDocuments, search),
         BuiltIn("journal", WriteJournal, write),
     ]
