@@ -1,4 +1,4 @@
--- Generated from the migrations. Format version 11.
+-- Generated from the migrations. Format version 12.
 
 CREATE TABLE owners (id TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
 
@@ -66,7 +66,7 @@ CREATE TABLE runs (
     error         TEXT,
     output        TEXT,
     input         TEXT NOT NULL
-) STRICT;
+, guest TEXT, user_app TEXT, shared_only INTEGER NOT NULL DEFAULT 0, exposed INTEGER NOT NULL DEFAULT 0, from_model INTEGER NOT NULL DEFAULT 0) STRICT;
 
 CREATE INDEX runs_ready ON runs (lane, rank, seq) WHERE status = 'pending' AND wake_at IS NULL;
 
@@ -482,7 +482,7 @@ CREATE TABLE tokens (
     app        TEXT,                                      -- the one app that it may use
     handlers   TEXT NOT NULL,                             -- what a worker may serve
     created_at INTEGER NOT NULL
-) STRICT;
+, expires_at INTEGER) STRICT;
 
 CREATE TABLE channel_secrets (
     definition INTEGER PRIMARY KEY REFERENCES definitions ON DELETE CASCADE,

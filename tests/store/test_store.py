@@ -1,5 +1,6 @@
 import asyncio
 from collections import Counter
+from importlib import resources
 
 import apsw
 import pytest
@@ -109,3 +110,9 @@ async def test_a_flood_shares_one_commit_but_not_one_turn_of_the_loop(store, mon
 
     assert len(commits) == 1
     assert [max(Counter(turns).values()) for turns in (ran_in, woken_in)] == [8, 8]
+
+
+def test_no_two_migrations_have_one_number():
+    files = (resources.files("kernovad.store") / "migrations").iterdir()
+    numbers = sorted(int(file.name[:4]) for file in files if file.name.endswith(".sql"))
+    assert numbers == list(range(1, len(numbers) + 1))
