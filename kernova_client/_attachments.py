@@ -1,4 +1,4 @@
-"""Attachments as users give them: paths in a request, and `Attachment`s in a tool's result."""
+"""Converts users' attachments: paths in a request, and `Attachment`s in a tool's result."""
 
 import os
 import stat
@@ -41,7 +41,7 @@ def _read(file: object) -> Attachment:
 
 
 def tool_result_json(result: object) -> Any:
-    """A tool's result for the wire. Each attachment in it is sent beside it, and leaves its name in its place."""
+    """A tool's result as JSON. Its attachments are sent separately, and each is replaced by its name."""
     attachments: list[Attachment] = []
 
     def take_out(value: object) -> object:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from kernova_client.protocol.rag import Document, UnreadableDocument
 
-_PASSED_OVER = ("node_modules", "__pycache__")
+_SKIPPED_FOLDERS = ("node_modules", "__pycache__")
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class IngestReport:
 
 
 def files_in(paths: Iterable[Path], skipped: list[Skipped]) -> list[Path]:
-    """These files and those below these folders, less hidden ones, dependencies and data folders."""
+    """These files, and the files in these folders. Hidden files, dependencies and data folders are skipped."""
 
     def unreadable(error: OSError) -> None:
         skipped.append(
@@ -64,4 +64,4 @@ def shown(path: str | Path) -> str:
 def _is_wanted(folder: Path) -> bool:
     # A data folder's settings may hold keys.
     is_data_folder = os.path.exists(folder / "kernova.db")  # noqa: PTH110
-    return not (folder.name.startswith(".") or folder.name in _PASSED_OVER or is_data_folder)
+    return not (folder.name.startswith(".") or folder.name in _SKIPPED_FOLDERS or is_data_folder)

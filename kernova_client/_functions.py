@@ -15,7 +15,7 @@ from kernova_client.errors import InvalidParams
 Function = Callable[..., Any]
 Handler = Callable[[Any, Context], Awaitable[Any]]
 
-# asyncio's own pool has a few threads, and calls beyond those would queue while their time limits ran.
+# asyncio's default pool is small. Calls beyond its size would queue, and use up their timeouts while waiting.
 _threads = ThreadPoolExecutor(256, "kernova-handler")
 
 
@@ -24,7 +24,7 @@ async def call_function(function: Function, /, *args: Any, **kwargs: Any) -> Any
         return await function(*args, **kwargs)
     bound = functools.partial(contextvars.copy_context().run, _in_thread, function, args, kwargs)
     future = asyncio.get_running_loop().run_in_executor(_threads, bound)
-    # A thread cannot be stopped, so a cancel is ignored, and what the thread did is still reported.
+    # A thread cannot be stopped, so cancellation is ignored and its result is still reported.
     while not future.done():
         try:
             await asyncio.wait([future])
@@ -38,7 +38,7 @@ def _in_thread(function: Function, args: tuple[Any, ...], kwargs: dict[str, Any]
     try:
         return function(*args, **kwargs)
     except StopIteration as error:
-        # A future refuses to hold one, and would never be done.
+        # A future cannot hold `StopIteration`, and would never complete.
         raise RuntimeError("The function raised StopIteration: `next` found nothing.") from error
 
 
@@ -54,7 +54,10 @@ def context_parameter(function: Function) -> str | None:
 
 
 def passing_input(function: Function) -> Handler:
-    """A handler that gives a function its input as one argument, if it takes one, and its `Context`."""
+    """Wrap a function as a handler.
+
+    It is passed the input, if it takes an argument, and a `Context` if it wants one.
+    """
     if not callable(function):
         raise InvalidParams(f"A handler must be a function, and {function!r} is not.")
     context_name = context_parameter(function)

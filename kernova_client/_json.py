@@ -1,4 +1,4 @@
-"""Users' values as plain JSON data."""
+"""Converts users' values to plain JSON data."""
 
 import json
 from collections.abc import Mapping

@@ -32,7 +32,7 @@ def schema_of(output: Output) -> dict[str, Any] | None:
             f"`output` must be a JSON Schema, or a type that has one: {error}", field="output"
         ) from None
     shared |= components
-    # Providers want the root spelt out. It stays among the definitions only if it refers to itself.
+    # Providers need the root schema inline. It stays in the definitions too only if it is recursive.
     if reference := root.get("$ref"):
         name = reference.rpartition("/")[2]
         is_recursive = msgspec.json.encode(reference) in msgspec.json.encode(shared)

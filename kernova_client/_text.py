@@ -1,4 +1,4 @@
-"""Views of a feed's text that give each character once, though a model call may be made again."""
+"""Filters for a feed's text that give each character once, even if a model call is restarted."""
 
 import itertools
 from collections.abc import Iterable
@@ -27,12 +27,12 @@ def _spans(event: TextEvent) -> Iterable[tuple[int, int]]:
 
 
 class RepeatFilter:
-    """Drops the text that a restarted model call says again. A restart shows only if the text differs."""
+    """Drops the text that a restarted model call repeats. The reader sees a restart only if the text differs."""
 
     def __init__(self) -> None:
         self._step: str | None = None
         self._passed: list[str] = []
-        """All the text of that step which has been let through."""
+        """The text of that step that has been passed on so far."""
         self._repeating: TextEvent | None = None
         """While a restarted call repeats that text, the last event that was dropped."""
 
@@ -71,7 +71,7 @@ class RepeatFilter:
 
 
 class TextStream:
-    """For a reader that cannot take text back: the new pieces in each event, or `StreamRestarted`."""
+    """For a reader that cannot retract text. Gives each event's new text, or raises `StreamRestarted`."""
 
     def __init__(self, run_id: str) -> None:
         self._run_id = run_id

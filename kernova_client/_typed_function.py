@@ -56,7 +56,7 @@ class TypedFunction:
             )
         if parameter.annotation is parameter.empty:
             return Any
-        # One at a time, so that a return type or a `Context` that is imported only for type checkers is no fault.
+        # Annotations are resolved one by one, so that a name imported only for type checkers does not fail the rest.
         holder = type("Holder", (), {"__annotations__": {"value": parameter.annotation}})
         scope = getattr(inspect.unwrap(self._function), "__globals__", {})
         try:

@@ -67,7 +67,7 @@ def _attachment_named(value: Any, field: str) -> str | None:
 
 
 def _explained(fault: str, type: Any, field: str) -> str:
-    """msgspec's account of a fault, with what would have been accepted."""
+    """msgspec's error message, extended with what would have been accepted."""
     if fault.startswith(_BLANK):
         return f"`{field}` must not be empty or blank."
     fields = {each.encode_name: each for each in getattr(msgspec.inspect.type_info(type), "fields", ())}
@@ -88,9 +88,9 @@ def _suggestion(name: str, known: Iterable[str]) -> str:
 
 
 def build(type: Callable[..., T], /, *values: Any, **fields: Any) -> T:
-    """A struct from a user's arguments. Their values are checked when it is sent.
+    """Build a struct from a user's arguments. Their values are checked when it is sent.
 
-    As is usual in Python, None stands for the default, and a duration may be a float.
+    As is usual in Python, None means the default, and a duration may be a float.
     """
     known: tuple[str, ...] = getattr(type, "__struct_fields__", ())
     for name, value in list(fields.items()):
@@ -113,7 +113,7 @@ def error_object(error: KernovaError) -> dict[str, Any]:
 
 
 def error_from(wire: object) -> KernovaError:
-    """The exception for a reply's `error`. One with no code of ours came from a handler."""
+    """The exception for a reply's `error`. An error without a Kernova code came from a handler."""
     if not isinstance(wire, dict):
         return HandlerFailed(str(wire))
     data = dict(wire["data"]) if isinstance(wire.get("data"), dict) else {}
@@ -145,7 +145,7 @@ def socket_address(path: Path) -> Iterator[str]:
 
 
 class LineProtocol(asyncio.Protocol):
-    """Splits a stream into lines, and joins the lines written in one turn of the loop."""
+    """Splits a stream into lines, and batches the lines that are written in one tick of the event loop."""
 
     transport: asyncio.Transport
 

@@ -1,4 +1,4 @@
-"""The adapters that `app.channel` takes. All but a user's own only describe one that runs in the daemon."""
+"""The adapters that `app.channel` takes. A built-in one is only configuration: its code runs in the daemon."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Any, ClassVar, Literal, Unpack
@@ -134,7 +134,7 @@ class ChannelAdapter:
     """The base of an adapter of your own, which runs in this process. Without `send`, it is one-way."""
 
     idempotent: ClassVar[bool] = False
-    """Set this if the service knows a repeat by `message.id`. A send that failed is then made again."""
+    """Set this if the service drops duplicates by `message.id`. A failed send is then retried."""
 
     _receiver: Callable[[dict[str, Any]], Awaitable[Acceptance]] | None = None
 
@@ -162,7 +162,7 @@ class ChannelAdapter:
         metadata: Mapping[str, Any] | None = None,
         attachments: Files | None = None,
     ) -> Acceptance:
-        """Hand in a message. It is stored when this returns, and a second with its `id` is dropped."""
+        """Pass an incoming message to the daemon. It is stored when this returns. A repeat of its `id` is dropped."""
         if self._receiver is None:
             raise InvalidParams("This adapter has no channel yet. Pass it to app.channel().")
         return await self._receiver(

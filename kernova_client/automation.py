@@ -1,4 +1,4 @@
-"""The options of tasks, schedules, triggers and watchers, and triggers made apart from any app."""
+"""The options of tasks, schedules, triggers and watchers, and standalone trigger definitions."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""What `Kernova.create` takes."""
+"""The options of `Kernova.create`."""
 
 import os
 from collections.abc import Mapping, Sequence

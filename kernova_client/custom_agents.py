@@ -21,7 +21,7 @@ from kernova_client.runs import RunHandle
 
 @dataclass(frozen=True)
 class Spawn:
-    """Start another agent, and go on at once. The kernel is sent a `RunHandle`."""
+    """Start another agent without waiting for it. The `yield` gives a `RunHandle`."""
 
     agent: str
     goal: str
@@ -30,14 +30,14 @@ class Spawn:
 
 @dataclass(frozen=True)
 class Await:
-    """Wait for a run that was spawned. The kernel is sent its `AskResult`."""
+    """Wait for a run that was spawned. The `yield` gives its `AskResult`."""
 
     run: RunHandle
 
 
 @dataclass(frozen=True)
 class Interrupt:
-    """Wait for a person to approve or deny. The kernel is sent a `ApprovalDecision`."""
+    """Wait for a person to approve or deny. The `yield` gives an `ApprovalDecision`."""
 
     message: str
     data: Mapping[str, Any] = field(default_factory=dict)
@@ -58,7 +58,7 @@ class KernelDefinition:
     _function: Callable[..., AsyncGenerator[Signal, Any]]
 
     async def _execute(self, intent: Assignment, context: Context) -> Any:
-        signals = self._function(*_as_many_as_taken(self._function, intent, context))
+        signals = self._function(*_accepted_arguments(self._function, intent, context))
         async with contextlib.aclosing(signals):
             with contextlib.suppress(StopAsyncIteration):
                 signal = await anext(signals)
@@ -74,7 +74,7 @@ class KernelDefinition:
 
 
 def define_kernel(function: Callable[..., AsyncGenerator[Signal, Any]]) -> KernelDefinition:
-    """Make an agent's `kernel` of an async generator of signals, which takes `(intent, ctx)`."""
+    """Make an agent's `kernel` from an async generator that takes `(intent, ctx)` and yields signals."""
     if not inspect.isasyncgenfunction(function):
         raise InvalidParams("A kernel must be an `async def` that yields signals.", field="kernel")
     return KernelDefinition(function)
@@ -91,13 +91,13 @@ def agent_handler(execute: Function | None, kernel: KernelDefinition | None) -> 
         raise InvalidParams(f"`execute` must be a function, and {execute!r} is not.", field="execute")
 
     async def handler(input: Any, context: Context) -> AgentReply:
-        arguments = _as_many_as_taken(execute, msgspec.convert(input, Assignment), context, context)
+        arguments = _accepted_arguments(execute, msgspec.convert(input, Assignment), context, context)
         return _reply(await call_function(execute, *arguments))
 
     return handler
 
 
-def _as_many_as_taken(function: Function, *arguments: Any) -> tuple[Any, ...]:
+def _accepted_arguments(function: Function, *arguments: Any) -> tuple[Any, ...]:
     kinds = [parameter.kind for parameter in inspect.signature(function).parameters.values()]
     if inspect.Parameter.VAR_POSITIONAL in kinds:
         return arguments

@@ -1,4 +1,4 @@
-"""Definitions made apart from any app, for `app.add` and `tools=`."""
+"""Standalone definitions of tools and agents, for `app.add` and `tools=`."""
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
@@ -33,7 +33,7 @@ class ToolDefinition:
     _bind: Callable[[object], "ToolDefinition"] | None = None
 
     def __get__(self, instance: object, _owner: object = None) -> "ToolDefinition":
-        """A method's tool is its instance's, and has no parameter `self`."""
+        """Bind a tool that is a method to its instance. `self` is not one of the tool's parameters."""
         return self._bind(instance) if self._bind and instance is not None else self
 
     @property
@@ -64,7 +64,8 @@ def tool(
 def _typed_tool(name: str | None, function: Function, options: ToolOptions) -> ToolDefinition:
     typed = TypedFunction(function)
     schema = options.get("parameters") or typed.schema()
-    # Beside a schema of the user's own, one parameter that it does not name is the whole dictionary.
+    # With an explicit schema, a single parameter that the schema does not name gets all the arguments as a
+    # dictionary.
     takes_dictionary = len(typed.parameters) == 1 and not typed.parameters.keys() & schema.get(
         "properties", {}
     )

@@ -30,5 +30,8 @@ class Middleware:
     async def on_tool_call(
         self, call: ToolRequest, call_next: Callable[[ToolRequest], Awaitable[Any]]
     ) -> Any:
-        """`call_next` raises the tool's error. The model is told this one's result, or its `KernovaError`."""
+        """Wrap a tool call.
+
+        `call_next` raises the tool's error. The model sees what this returns, or its `KernovaError`.
+        """
         return await call_next(call)

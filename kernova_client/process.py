@@ -14,7 +14,7 @@ class _Activation(Protocol):
 
 
 class Process:
-    """Work with a state, a description and tools of its own, which outlives the tool call that returned it.
+    """Background work that outlives the tool call that returned it. It has a state, a description and tools.
 
     Only `state` survives a suspension or the loss of this client. Methods marked `@tool` are offered to the agent.
     """
@@ -42,7 +42,7 @@ class Process:
 
     @classmethod
     def restore(cls, state: Any) -> Self:
-        """Make the process again from its last snapshot. `__init__` is not called."""
+        """Rebuild the process from its last snapshot. `__init__` is not called."""
         process = cls.__new__(cls)
         process.state = state
         return process
@@ -55,7 +55,7 @@ class Process:
         await asyncio.Event().wait()
 
     def describe(self) -> str:
-        """What the model is told of this process, as of each snapshot. By default, the class's docstring."""
+        """The description that the model sees, updated at each snapshot. By default, the class's docstring."""
         return inspect.cleandoc(type(self).__doc__ or type(self).__name__)
 
     async def save(self) -> None:

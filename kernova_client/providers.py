@@ -1,4 +1,4 @@
-"""Model providers that an app brings: written in Python, or a hosted one with a key of its own."""
+"""An app's own model providers: one written in Python, or a hosted one with its own key."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

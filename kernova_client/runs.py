@@ -1,4 +1,4 @@
-"""What the caller of a run holds: a handle on it, or its result so far."""
+"""Handles on runs, and the results of `app.run`."""
 
 from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
@@ -16,7 +16,7 @@ from kernova_client.protocol.runs import Usage
 
 
 class RunHandle:
-    """A run that the daemon has accepted. Nothing that is done with the handle ends it, except `cancel`."""
+    """A handle on a run that the daemon has accepted. Only `cancel` ends the run; dropping the handle does not."""
 
     def __init__(
         self,
@@ -79,7 +79,7 @@ class InterruptedResult:
     status: Literal["interrupted"] = "interrupted"
     run_id: str
     approval: Approval
-    """What `resume` decides. If others are pending too, the next result is interrupted by one of them."""
+    """The approval that `resume` decides. If others are pending too, the next result is interrupted by one."""
     usage: Usage
     _client: Client = field(repr=False, compare=False)
     _follow: Callable[[], Awaitable["RunResult"]] = field(repr=False, compare=False)
@@ -91,7 +91,10 @@ class InterruptedResult:
         arguments: Mapping[str, Any] | None = None,
         reason: str | None = None,
     ) -> "RunResult":
-        """Decide the approval, and wait for the next result. If it was decided elsewhere, pass None."""
+        """Decide the approval, and wait for the next result.
+
+        If the approval was decided elsewhere, call `resume(None)` to go on waiting for the result.
+        """
         if decision is not None:
             changed = None if arguments is None else to_json(dict(arguments))
             await self._client.call(

@@ -1,4 +1,4 @@
-"""Skills that an app keeps for itself: a catalogue for the prompt, and a tool that loads each one."""
+"""Skills that an app stores itself: a catalogue for the prompt, and a tool that loads each one."""
 
 import html
 import re

@@ -16,7 +16,7 @@ from kernova_client.protocol.threads import Accepted, ThreadContext, ThreadMessa
 
 
 class ThreadHandle:
-    """A thread is keyed by its owner and its id, and exists once something has been said on it."""
+    """A handle on a thread. A thread is identified by its owner and its id, and is created by its first message."""
 
     def __init__(self, thread_id: str, owner: str | None, client: Client, requests: Requests) -> None:
         self.thread_id = thread_id
@@ -26,11 +26,11 @@ class ThreadHandle:
         self._position = 0
 
     async def ask(self, goal: str, **options: Unpack[TurnOptions]) -> AskResult:
-        """Ask with the earlier turns in view. The question and its answer join the thread."""
+        """Ask an agent, which sees the earlier turns. The question and its answer are added to the thread."""
         return await self._requests.ask(goal, self._on_this_thread(options))
 
     async def send(self, content: str, **options: Unpack[TurnOptions]) -> Accepted:
-        """Hand the agent a message, and return as soon as it is stored. Replies come through `messages`."""
+        """Send the agent a message, and return as soon as it is stored. Replies come through `messages`."""
         return await self._requests.send(content, self._on_this_thread(options))
 
     async def add_message(
@@ -96,5 +96,5 @@ class Messages:
         return message
 
     def __await__(self) -> Generator[Any, None, list[Message]]:
-        """The whole history, oldest first, whatever has been summarised."""
+        """The whole history, oldest first, including the messages that have been summarised."""
         return self._thread._history().__await__()

@@ -1,4 +1,4 @@
-"""Workflows defined apart from any app."""
+"""Standalone workflow definitions, for `app.add`."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field

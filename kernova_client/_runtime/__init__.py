@@ -1,1 +1,1 @@
-"""The collaborators behind `Kernova`: its connection, and one object for each thing that it serves or follows."""
+"""The internals of `Kernova`: its connection, and one object for each thing that it serves or follows."""

@@ -24,7 +24,7 @@ _WEB_SEARCH = "web-search"
 class Agents:
     def __init__(self, registry: Registry, providers: Providers) -> None:
         self.output_types: dict[str, Output] = {}
-        """By an agent's name, the type of its structured output."""
+        """The type of each agent's structured output, by the agent's name."""
         self._registry = registry
         self._providers = providers
         self._tool_names: dict[Function, str] = {}
@@ -78,7 +78,7 @@ class Agents:
 
 
 def take_search_tool(settings: dict[str, Any]) -> tuple[dict[str, Any], ToolDefinition | None]:
-    """Take a `web_search_provider` that is a function out of the settings, as a tool for this process to serve."""
+    """If `web_search_provider` is a function, remove it from the settings and return it as a tool to serve here."""
     given = settings.get("built_in_tools")
     if not (isinstance(given, Mapping) and callable(given.get("web_search_provider"))):
         return settings, None

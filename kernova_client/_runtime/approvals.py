@@ -1,4 +1,4 @@
-"""Deciding approvals in code."""
+"""Lets an app decide approvals in code."""
 
 import asyncio
 import contextlib
@@ -24,7 +24,7 @@ log = logging.getLogger("kernova")
 
 
 class Approvals:
-    """Puts this app's approvals to its `on_approval` handler."""
+    """Passes this app's approvals to its `on_approval` handler."""
 
     def __init__(self, client: Client, subscriptions: Subscriptions) -> None:
         self._client = client
@@ -63,7 +63,7 @@ class Approvals:
             self._approvals_seen[approval.id] = self._client.spawn(self._decide(approval))
 
     async def handler_decides(self, pending: list[Approval]) -> bool:
-        """Ask the handler, if there is one. True if any of these is then no longer pending."""
+        """Call the handler, if there is one. Return whether any of these approvals is then no longer pending."""
         if self._approval_handler is None:
             return False
         for approval in pending:

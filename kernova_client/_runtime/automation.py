@@ -29,12 +29,12 @@ class Automation:
     def add_schedule(
         self, name: str, cron_or_delay: str | int, handler: Function | None, options: ScheduleOptions
     ) -> Any:
-        """Returns a decorator if the schedule has nothing to start yet, and otherwise None."""
+        """Define a schedule. If it has no handler, goal or workflow yet, return a decorator that takes the handler."""
         if not isinstance(cron_or_delay, str | int | float):
             raise InvalidParams(
                 f"The schedule `{name}`: give a cron line, or a delay in milliseconds, and not {cron_or_delay!r}."
             )
-        # The key keeps a one-shot from being armed again if the call is repeated after a reconnection.
+        # The key stops a one-off schedule from being set again if the call is resent after a reconnection.
         timing = (
             {"cron": cron_or_delay}
             if isinstance(cron_or_delay, str)

@@ -1,4 +1,4 @@
-"""The connection to a daemon. It reconnects by itself, and then sends the calls that were open again."""
+"""The connection to a daemon. It reconnects by itself, and then resends the calls that had no reply."""
 
 import asyncio
 import contextlib
@@ -23,9 +23,9 @@ R = TypeVar("R")
 
 log = logging.getLogger("kernova")
 
-_FIRST_CONNECTION_S = 30.0
+_CONNECT_TIMEOUT_S = 30.0
 _SERVICE_WAIT_S = 10.0
-_MAX_PAUSE_S = 0.5
+_MAX_BACKOFF_S = 0.5
 _NULL = msgspec.Raw(b"null")
 
 
@@ -75,7 +75,7 @@ class Connection:
 
     @property
     def current(self) -> Wire | None:
-        """The connection on which the daemon's requests arrive. The first may come before its welcome."""
+        """The transport on which the daemon's requests arrive. One may arrive before the handshake has ended."""
         return self.wire or self._greeting
 
     def listen(self, callback: Callback[R], listener: Callable[[R], object]) -> None:
@@ -87,7 +87,7 @@ class Connection:
 
     async def open(self) -> None:
         kind = self.dialer.address.kind
-        patience = _FIRST_CONNECTION_S if self.dialer.may_start else _SERVICE_WAIT_S * (kind == "service")
+        patience = _CONNECT_TIMEOUT_S if self.dialer.may_start else _SERVICE_WAIT_S * (kind == "service")
         deadline = time.monotonic() + patience
         while True:
             try:
@@ -114,13 +114,13 @@ class Connection:
         return self._send(name, params, dict, object, repeat=False)
 
     def tell(self, method: Method[..., A, Any], params: A) -> None:
-        """Send a call whose failure only means that the next connection must make it again."""
+        """Send a call and ignore its failure. For calls that are made again on each new connection anyway."""
         self.send(method, params, repeat=False).add_done_callback(
             lambda done: done.cancelled() or done.exception()
         )
 
     def require_own_loop(self) -> None:
-        """On any other, a reply would never be seen."""
+        """Raise unless this is the event loop that opened the connection. On another, no reply would arrive."""
         with contextlib.suppress(RuntimeError):
             if asyncio.get_running_loop() is self._loop:
                 return
@@ -130,7 +130,7 @@ class Connection:
         )
 
     def check_limits(self, line: bytes, decoded: object) -> None:
-        """The daemon cannot tell which call an oversized message was, so it must not be sent."""
+        """Refuse an oversized message here, because the daemon could not tell which call to fail."""
         size, nesting = self.welcome.max_message_bytes, self.welcome.max_nesting
         if len(line) > size:
             raise LimitExceeded(
@@ -188,7 +188,7 @@ class Connection:
             wire.close()
             raise
         self.wire, self._greeting = wire, None
-        # Whoever started a daemon by hand decides whether it comes back.
+        # A daemon that was started by hand is not restarted automatically.
         self.dialer.may_start &= self.welcome.auto_started
         open_calls = [call for call in self._calls.values() if not call.future.done()]
         for listener in self.on_reconnect:
@@ -222,7 +222,7 @@ class Connection:
             self._reconnecting = asyncio.create_task(self._reconnect(), context=contextvars.Context())
 
     async def _reconnect(self) -> None:
-        """Try for as long as the app is open. Open calls wait only so long, but their runs are not lost."""
+        """Retry for as long as the app is open. Waiting calls time out meanwhile, but their runs are not lost."""
         patience = 0 if self.dialer.address.kind == "ephemeral" else self._reconnect_timeout_s
         deadline, pause = time.monotonic() + patience, 0.02
         while True:
@@ -234,7 +234,7 @@ class Connection:
                 if not isinstance(error, DaemonUnavailable) or time.monotonic() >= deadline:
                     self._fail_all(error)
             await asyncio.sleep(pause)
-            pause = min(pause * 2, _MAX_PAUSE_S)
+            pause = min(pause * 2, _MAX_BACKOFF_S)
 
     def _daemon_stopping(self, news: daemon.Stopping) -> None:
         if news.on_purpose:

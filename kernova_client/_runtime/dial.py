@@ -1,4 +1,4 @@
-"""Opening one connection to a daemon, which is started first where that is allowed."""
+"""Opens one connection to a daemon, and starts the daemon first if that is needed and allowed."""
 
 import asyncio
 import contextlib
@@ -6,12 +6,12 @@ import subprocess
 from collections.abc import Callable
 from typing import Any, Protocol
 
-from kernova_client._runtime.launch import Launch, launch, release, turn_to_launch
+from kernova_client._runtime.launch import Launch, launch, launch_lock, release
 from kernova_client._runtime.locate import Address, GatewayAddress
 from kernova_client._wire import LineProtocol, socket_address
 from kernova_client.errors import AlreadyRunning, DaemonUnavailable
 
-_CLOSING_S = 2.0
+_CLOSE_TIMEOUT_S = 2.0
 
 
 class Wire(Protocol):
@@ -58,17 +58,17 @@ class Dialer:
         except DaemonUnavailable:
             if not self.may_start:
                 raise
-        async with turn_to_launch(address.folder):
+        async with launch_lock(address.folder):
             with contextlib.suppress(DaemonUnavailable):
                 return await self._connect(address, protocol)
-            # One that holds the folder but does not answer is starting or stopping: the caller tries again.
+            # A daemon that has locked the folder but does not answer is starting or stopping, so the caller retries.
             with contextlib.suppress(AlreadyRunning):
                 await self._launch(str(address.folder))
             return await self._connect(address, protocol)
 
     async def close(self) -> None:
         if self._websocket:
-            await asyncio.wait([self._websocket], timeout=_CLOSING_S)
+            await asyncio.wait([self._websocket], timeout=_CLOSE_TIMEOUT_S)
             self._websocket.cancel()
         if self._private_daemon:
             await release(self._private_daemon)

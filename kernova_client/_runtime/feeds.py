@@ -1,4 +1,4 @@
-"""Following runs: the calls that send `run.event` notifications, resumed after each reconnection."""
+"""Follows runs' feeds, through the calls that send `run.event`. They resume after each reconnection."""
 
 import asyncio
 import contextlib
@@ -71,7 +71,7 @@ class Feeds:
             self._leave(follow_id)
 
     def leave_streams(self) -> None:
-        """A loop that has just been left has not yet run its generator's clean-up, so `close` does."""
+        """Unfollow the open streams. `close` calls this, since a generator's clean-up may not have run yet."""
         for follow_id, follower in list(self._followers.items()):
             if follow_id and follower.cancels_run:
                 self._client.send_and_forget(rpc.UNFOLLOW, _unfollow(follow_id, follower))
@@ -81,7 +81,7 @@ class Feeds:
         if follower.reply.cancel():
             self._client.send_and_forget(rpc.UNFOLLOW, _unfollow(follow_id, follower))
         elif not follower.reply.cancelled():
-            # The reader may have left before it came to this error.
+            # Mark the error as retrieved, since the reader may have left before reaching it.
             follower.reply.exception()
 
     def _received(self, notification: _Notification) -> None:

@@ -65,8 +65,8 @@ async def release(process: "subprocess.Popen[bytes]") -> None:
 
 
 @contextlib.asynccontextmanager
-async def turn_to_launch(folder: Path) -> AsyncIterator[None]:
-    """Clients that race take turns, so that the first starts a daemon and the rest find it."""
+async def launch_lock(folder: Path) -> AsyncIterator[None]:
+    """A lock for clients that start at once, so that the first launches a daemon and the rest connect to it."""
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)

@@ -1,4 +1,4 @@
-"""Which daemon a client uses."""
+"""Decides which daemon a client connects to."""
 
 import os
 from dataclasses import dataclass, field
@@ -16,7 +16,7 @@ _UNIT = "kernovad.service"
 @dataclass(frozen=True)
 class Address:
     kind: Literal["folder", "ephemeral", "service", "socket"]
-    """Only in a `folder`, or for an `ephemeral` client, may a daemon be started."""
+    """A daemon may be started only for the kinds `folder` and `ephemeral`."""
     socket: Path
 
     @property

@@ -1,7 +1,8 @@
-"""Running middleware for the daemon.
+"""Runs middleware on the daemon's behalf.
 
-The daemon makes the calls, so a chain is a coroutine that stops at its innermost `call_next`, and goes on
-when the daemon brings the result. A process that has lost it runs it again, against the results so far.
+The daemon makes the model and tool calls. So a middleware chain is a coroutine that pauses at its innermost
+`call_next`, and continues when the daemon sends the result. If the coroutine is lost, it is replayed with the results
+so far.
 """
 
 import asyncio
@@ -51,7 +52,8 @@ class MiddlewareHandler:
             raise
         if move.proceed:
             self._open[key] = chain
-            # Its next move may go to another process, or never come. One that is dropped here can be replayed.
+            # A chain's next request may go to another process, or never come. One that is evicted here can be
+            # replayed.
             if len(self._open) > _MAX_OPEN_CHAINS:
                 self._open.pop(next(iter(self._open))).close()
         return move
@@ -72,7 +74,7 @@ class _Chain:
         self._task.add_done_callback(lambda _: self._moves.put_nowait(None))
 
     async def advance(self, results: list[Returned]) -> Move:
-        """Hand in the results that it has not had, and go on to its next call, or to its end."""
+        """Give the chain its new results, and run it until its next call or its end."""
         while True:
             if self._awaits_result:
                 self._results.put_nowait(results[self.answered])
@@ -106,7 +108,7 @@ class _Chain:
         return as_reply(result.value) if self._call.kind == "model" else result.value
 
     def _request(self) -> ModelCall | ToolRequest:
-        """A copy of its own each time, since a layer may change it in place."""
+        """A fresh copy each time, since middleware may change it in place."""
         text = msgspec.json.encode(self._call.request | {"agent": self._call.agent})
         if self._call.kind == "model":
             return msgspec.json.decode(text, type=ModelCall)

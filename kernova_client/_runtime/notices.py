@@ -1,4 +1,4 @@
-"""Showing the daemon's notices to whoever runs the script."""
+"""Shows the daemon's notices, such as a download's progress, to the person who runs the script."""
 
 import logging
 import sys
@@ -21,7 +21,7 @@ class Notices:
             return
         percent = notice.done * 100 // notice.total
         on_terminal = sys.stderr.isatty()
-        # A log gets a line for each tenth; a terminal, one line that is written over.
+        # In a log, print a line for every 10%. On a terminal, overwrite one line.
         shown = (notice.message, percent if on_terminal else percent // 10)
         if self._shown is None or self._shown[0] != notice.message:
             print(f"kernova: {notice.message}", file=sys.stderr)

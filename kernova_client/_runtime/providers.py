@@ -1,4 +1,4 @@
-"""Models that are given as objects: each is defined as a provider, and one written in Python is served here."""
+"""Handles models that are given as objects. Each is defined as a provider; one written in Python is served here."""
 
 import contextlib
 import functools
@@ -32,7 +32,7 @@ class Providers:
         self._models_in_settings: list[ModelProvider | HostedModel] = []
 
     def reference(self, model: Model | None) -> Any:
-        """A model as the daemon takes it. One that is an object is defined here."""
+        """A model's name for the daemon. If the model is an object, it is defined as a provider first."""
         if isinstance(model, Mapping):
             return camel_keys(model)
         if model is None or isinstance(model, str | ModelChoice):
@@ -51,7 +51,7 @@ class Providers:
                 self._name(provider)
         if isinstance(settings.get("models"), Mapping):
             if isinstance(settings["models"].get("default"), MockModel):
-                # A test with a mock downloads nothing, and that goes for the embedder too.
+                # A test that uses a mock model should download nothing, not even the embedder.
                 settings["memory"] = {"embedder": "mock", **settings.get("memory", {})}
             settings["models"] = self._take_models(dict(settings["models"]))
         return settings
@@ -86,7 +86,7 @@ class Providers:
         return self._full_name(model)
 
     def _name(self, provider: ModelProvider | HostedModel) -> str:
-        """The provider's name in this app. A script that starts again arrives at the same names."""
+        """The provider's name in this app. It is the same each time that the script runs."""
         if isinstance(provider, HostedModel):
             if not provider.api_key:
                 return provider.provider
@@ -132,16 +132,16 @@ async def _serve(provider: ModelProvider, input: Any, context: Context) -> Provi
     try:
         given = await call_function(provider.complete, request)
         if inspect.isgenerator(given):
-            given = _off_the_loop(given)
+            given = _iterate_in_thread(given)
         return await _collect(given, request, context) if hasattr(given, "__aiter__") else as_reply(given)
     except ModelError as error:
-        # As data, because a handler's exception reaches the daemon without its code.
+        # The error is returned as data, because a handler's exception reaches the daemon without its code.
         return ProviderReply(error=failure_of(error))
     except InvalidParams as error:
         raise HandlerFailed(error.message) from None
 
 
-async def _off_the_loop(pieces: Iterator[Any]) -> AsyncIterator[Any]:
+async def _iterate_in_thread(pieces: Iterator[Any]) -> AsyncIterator[Any]:
     end = object()
     while (piece := await call_function(next, pieces, end)) is not end:
         yield piece

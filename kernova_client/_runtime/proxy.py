@@ -1,4 +1,4 @@
-"""A proxy's methods take their signatures from the method table, so the two cannot drift."""
+"""Typed proxies for RPC methods. Their signatures come from the protocol's definitions, so they always match."""
 
 from collections.abc import Callable, Coroutine
 from typing import Any, Generic, ParamSpec, TypeVar

@@ -1,4 +1,4 @@
-"""This app's definitions: sending each to the daemon, and keeping its handler."""
+"""Sends this app's definitions to the daemon, and keeps their handlers."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -38,7 +38,7 @@ class Registry:
             return error_for(error.code, f"The {named.kind} `{named.name}`: {error.message}", error.data)
 
         try:
-            # A worker defines nothing. It serves what an admin has defined.
+            # A client with a worker token cannot define anything. It only serves what an admin has defined.
             if served and connection.welcome.role == "worker":
                 future = connection.send(handlers.OFFER, handlers.Offer(handlers=list(served)))
             else:
@@ -63,7 +63,7 @@ class Registry:
         self._client.track(future, undo)
 
     def decorator(self, define: Callable[[F], F], warning: str) -> Callable[[F], F]:
-        """Warn if this decorator is never applied: a call that forgot its handler looks just like one."""
+        """Return a decorator that warns if it is never applied, which usually means a forgotten handler."""
 
         def decorate(function: F) -> F:
             self._client.deferred_warnings.pop(define, None)

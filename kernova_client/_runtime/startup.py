@@ -1,4 +1,4 @@
-"""From `Kernova.create`'s arguments to a connected app."""
+"""Turns the arguments of `Kernova.create` into a connected app."""
 
 import os
 import sys

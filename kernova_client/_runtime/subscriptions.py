@@ -15,12 +15,12 @@ from kernova_client.protocol.base import new_id
 
 log = logging.getLogger("kernova")
 
-# A handler this far behind stops being sent events, and takes them up from the log when it has caught up.
+# When this many events are queued, delivery pauses. It resumes from the log once the handler has caught up.
 _BACKLOG = 1000
 
 
 class Subscription:
-    """Events reach the handler one at a time, in order. Await this to know that the daemon has it."""
+    """A subscription, whose handler gets events one at a time, in order. Await it to know that it is active."""
 
     def __init__(
         self,
@@ -69,7 +69,7 @@ class Subscription:
             self._client.connection.tell(rpc.UNSUBSCRIBE, rpc.Unsubscribe(self._id))
 
     def _receive(self, event: rpc.Event) -> None:
-        # A live event has the number 0, and leaves the cursor where it is.
+        # An event that is not stored has the `seq` 0, and does not move the cursor.
         if self._paused or 0 < event.seq <= (self._params.after or 0):
             return
         self._params.after = event.seq or self._params.after
@@ -89,7 +89,7 @@ class Subscription:
                 await self._resume()
 
     async def _resume(self) -> None:
-        # Events that were on their way at the pause were dropped. Once this is answered, none is left.
+        # Events in flight at the pause were dropped. Once this call returns, no more of them can arrive.
         with contextlib.suppress(KernovaError):
             await self._client.connection.send(rpc.UNSUBSCRIBE, rpc.Unsubscribe(self._id), repeat=False)
         self._paused = False

@@ -22,7 +22,7 @@ class WebSocketWire:
     ) -> None:
         self._connection = connection
         self._outgoing = asyncio.Queue[bytes | None]()
-        self.task = asyncio.create_task(self._converse(on_message), context=contextvars.Context())
+        self.task = asyncio.create_task(self._pump(on_message), context=contextvars.Context())
         self.task.add_done_callback(lambda _: on_lost(self))
 
     def send(self, line: bytes) -> None:
@@ -31,7 +31,7 @@ class WebSocketWire:
     def close(self) -> None:
         self._outgoing.put_nowait(None)
 
-    async def _converse(self, on_message: Callable[[bytes], None]) -> None:
+    async def _pump(self, on_message: Callable[[bytes], None]) -> None:
         writer = asyncio.create_task(self._write())
         try:
             with contextlib.suppress(ConnectionClosed):
@@ -77,5 +77,5 @@ def _refused(url: str, status: int, body: bytes) -> KernovaError:
     with contextlib.suppress(msgspec.DecodeError, KeyError):
         error = msgspec.json.decode(body, type=dict[str, dict[str, str]])["error"]
         return error_for(error["code"], error["message"])
-    # Not the gateway's own answer, but that of a proxy whose daemon may be restarting.
+    # This status comes from a proxy in front of the gateway, whose daemon may be restarting.
     return DaemonUnavailable(f"No daemon answers at {url}: the server replied {status}.", passing=True)

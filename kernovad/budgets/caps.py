@@ -8,7 +8,7 @@ from kernova_client.protocol.spend import BudgetExceeded
 from kernovad import clock
 from kernovad.budgets import ledger
 from kernovad.budgets.ledger import DAY_MS, Spent
-from kernovad.config.budgets import Budget, BudgetSettings
+from kernovad.config.models import Budget, BudgetSettings
 from kernovad.engine import Run, StepCall, charge, emit_event
 from kernovad.store import Reader, Tx
 

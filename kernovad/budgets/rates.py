@@ -4,7 +4,7 @@ from collections import deque
 
 from kernova_client.protocol.spend import RateLimited
 from kernovad import clock
-from kernovad.config.budgets import RateLimitSettings
+from kernovad.config.models import RateLimitSettings
 from kernovad.engine import RunOptions, StepCall, runs
 from kernovad.store import Reader, Tx
 

@@ -1,4 +1,4 @@
-"""Starting and stopping a child."""
+"""Starts and stops a child process."""
 
 import asyncio
 import os
@@ -7,25 +7,25 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-_KEEPER = Path(__file__).with_name("keeper.py")
+_REAPER = Path(__file__).with_name("reaper.py")
 
 
 class Child:
-    def __init__(self, process: asyncio.subprocess.Process, lifeline: int) -> None:
+    def __init__(self, process: asyncio.subprocess.Process, stop_pipe: int) -> None:
         self.process = process
-        """The keeper. Its pipes and exit status are the command's; a signal shows as 128 plus its number."""
-        self._lifeline: int | None = lifeline
+        """The reaper process. It has the command's pipes and exit status; a signal shows as 128 plus its number."""
+        self._stop_pipe: int | None = stop_pipe
 
     async def stop(self) -> None:
         """End the whole process tree: SIGTERM, then SIGKILL after two seconds. Safe to call again."""
-        if self._lifeline is not None:
-            os.close(self._lifeline)
-            self._lifeline = None
+        if self._stop_pipe is not None:
+            os.close(self._stop_pipe)
+            self._stop_pipe = None
         await self.process.wait()
 
 
 def python_module(name: str) -> list[str]:
-    """The command that runs a module on the daemon's Python, whatever lies in the working folder."""
+    """The command that runs a module with the daemon's Python. The working folder is kept off its import path."""
     return [sys.executable, "-P", "-m", name]
 
 
@@ -35,7 +35,7 @@ async def spawn(command: Sequence[str], env: Mapping[str, str], **options: Any) 
     options.setdefault("stdin", asyncio.subprocess.DEVNULL)
     try:
         process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-I", "-S", str(_KEEPER), str(theirs), *command),
+            *(sys.executable, "-I", "-S", str(_REAPER), str(theirs), *command),
             env=dict(env),
             pass_fds=[theirs, *options.pop("pass_fds", ())],
             start_new_session=True,

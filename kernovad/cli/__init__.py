@@ -1,4 +1,4 @@
-"""The command line: a client like any other, but for `start`."""
+"""The command line. Apart from `start`, which runs the daemon, its commands are ordinary clients."""
 
 from kernovad.cli.root import main
 

@@ -1,4 +1,4 @@
-"""Putting a run's approvals to the person at the terminal."""
+"""Prompts at the terminal for a run's approvals."""
 
 import asyncio
 import contextlib
@@ -21,7 +21,7 @@ R = TypeVar("R")
 def with_approval_prompts(
     run_id: str, work: Callable[[Kernova], Awaitable[R]]
 ) -> Callable[[Kernova], Awaitable[R]]:
-    """`work` starts the run. With no terminal, the daemon's notice tells how to approve from elsewhere."""
+    """Wrap `work`, which starts the run. With no terminal, the daemon's notice says how to approve from elsewhere."""
 
     async def prompted(app: Kernova) -> R:
         if not (sys.stdin.isatty() and sys.stderr.isatty()):
@@ -47,13 +47,13 @@ class _Prompter:
 
     async def on_event(self, event: Event) -> None:
         approval = msgspec.convert(event.data, Approval)
-        if approval.status == "pending" and await self._is_ours(approval.run_id):
+        if approval.status == "pending" and await self._is_in_run_tree(approval.run_id):
             self.prompts[approval.id] = asyncio.create_task(self._decide(approval))
         elif prompt := self.prompts.pop(approval.id, None):
             prompt.cancel()
             click.echo(f"\n[The call to {plain(approval.tool)} is now {approval.status}.]", err=True)
 
-    async def _is_ours(self, run_id: str | None) -> bool:
+    async def _is_in_run_tree(self, run_id: str | None) -> bool:
         while run_id and run_id != self._run_id:
             run_id = (await self._kernel.runs.get(run_id)).parent_id
         return run_id is not None
@@ -62,14 +62,14 @@ class _Prompter:
         async with self._terminal:
             arguments = msgspec.json.format(msgspec.json.encode(approval.arguments)).decode()
             click.echo(plain(f"\n{approval.message}\n{arguments}"), err=True)
-            decision = await _interview()
+            decision = await _ask_for_decision()
         del self.prompts[approval.id]
         # Someone else may have decided first.
         with contextlib.suppress(Conflict):
             await self._kernel.approvals.decide(approval.id, **decision)
 
 
-async def _interview() -> dict[str, Any]:
+async def _ask_for_decision() -> dict[str, Any]:
     while True:
         word, _, rest = (await _read("Approve? [y]es, [e]dit, or [N]o and any reason: ")).partition(" ")
         word = word.lower().rstrip(",.:")
@@ -89,9 +89,9 @@ async def _interview() -> dict[str, Any]:
 
 
 async def _read(question: str) -> str:
-    """A line, read in a way that can be cancelled."""
+    """Read a line from the terminal. Unlike `input`, this can be cancelled."""
     loop, terminal, typed = asyncio.get_running_loop(), sys.stdin.fileno(), asyncio.Event()
-    # What was typed before the question was shown is no answer to it.
+    # Discard earlier keystrokes, so that they cannot answer a question that had not been shown.
     termios.tcflush(terminal, termios.TCIFLUSH)
     click.echo(question, nl=False, err=True)
     loop.add_reader(terminal, typed.set)

@@ -12,7 +12,7 @@ from typing import Any
 
 import click
 
-from kernova_client._runtime.launch import Launch, launch, turn_to_launch
+from kernova_client._runtime.launch import Launch, launch, launch_lock
 from kernova_client.errors import TimedOut
 from kernovad.cli.options import F, Options
 from kernovad.cli.output import plain, print_json
@@ -73,7 +73,7 @@ def start_detached(options: Options, settings: dict[str, Any]) -> None:
     folder = options.folder()
 
     async def start() -> None:
-        async with turn_to_launch(folder):
+        async with launch_lock(folder):
             await launch(Launch(str(folder), settings, "detached"))
 
     asyncio.run(start())
@@ -82,7 +82,7 @@ def start_detached(options: Options, settings: dict[str, Any]) -> None:
         print_json({"pid": pid, "dataDir": str(folder)})
     else:
         click.echo(f"Started the daemon in {folder}, as process {pid}.")
-    # Its log is out of sight, and it starts even if its project has an error.
+    # Print its problems: it starts even if its project has an error, and the user does not see its log.
     for problem in options.run(lambda app: app.get_kernel().daemon.status(), may_start=False).problems:
         click.echo(f"Warning: {plain(problem)}", err=True)
 

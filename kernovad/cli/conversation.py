@@ -52,7 +52,7 @@ class Conversation:
         elif command == "/attach":
             self._attach(argument.strip())
         elif command == "/help":
-            _remark(_HELP)
+            _print_note(_HELP)
         else:
             return False
         return True
@@ -80,7 +80,7 @@ class Conversation:
             click.echo(f"Error: {plain(error.message)}", err=True)
             return
         self.attachments += files
-        _remark(f"[{', '.join(file.name for file in self.attachments)} will go with your next message.]")
+        _print_note(f"[{', '.join(file.name for file in self.attachments)} will go with your next message.]")
 
 
 def _paths(argument: str) -> list[Path]:
@@ -96,27 +96,27 @@ def _paths(argument: str) -> list[Path]:
 
 
 def converse(options: Options, conversation: Conversation) -> bool:
-    """Take turns until the input ends. Return false if it is a script's, and one of its turns failed."""
-    is_person, all_answered = sys.stdin.isatty(), True
+    """Chat until the input ends. Return false if the input is piped and a turn failed."""
+    is_interactive, all_answered = sys.stdin.isatty(), True
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(errors="replace")
-    # The loop runs only during a turn, which leaves the terminal and Ctrl-C to readline in between.
+    # The event loop runs only during a turn. In between, readline has the terminal and Ctrl-C.
     with asyncio.Runner() as loop:
         config = KernovaConfig(name=DEFAULT, url=options.url, data_dir=options.data_dir)
         app = loop.run(Kernova._open(config))
-        if is_person:
+        if is_interactive:
             with contextlib.suppress(ImportError):
                 importlib.import_module("readline")
-            _remark("/help lists the commands. Ctrl-D leaves.")
+            _print_note("/help lists the commands. Ctrl-D leaves.")
         try:
-            while (line := _read(is_person and not options.json)) is not None:
+            while (line := _read(is_interactive and not options.json)) is not None:
                 if line and not conversation.run_command(line):
                     all_answered &= _take_turn(loop, app, line, conversation.next_turn(), options.json)
         finally:
             loop.run(app.close())
-    if is_person and conversation.thread:
-        _remark(f"To carry on later: kernovad chat --thread {conversation.thread}")
-    return is_person or all_answered
+    if is_interactive and conversation.thread:
+        _print_note(f"To carry on later: kernovad chat --thread {conversation.thread}")
+    return is_interactive or all_answered
 
 
 def _read(with_prompt: bool) -> str | None:
@@ -145,11 +145,11 @@ def _take_turn(loop: asyncio.Runner, app: Kernova, goal: str, turn: AskOptions, 
     try:
         return loop.run(answered())
     except KeyboardInterrupt:
-        # The cancellation has yet to be sent, and the loop is about to stand still.
+        # Run the event loop until the cancellation has been sent.
         loop.run(app.ready())
         if not sys.stdin.isatty():
             raise
-        _remark("\n[Stopped.]")
+        _print_note("\n[Stopped.]")
     except DaemonUnavailable:
         raise
     except KernovaError as error:
@@ -174,7 +174,7 @@ async def _answer(app: Kernova, goal: str, turn: AskOptions) -> bool:
     async def show_call(event: Event) -> None:
         if event.run_id == turn["run_id"]:
             end_line()
-            _remark(f"[{event.data['tool']}]")
+            _print_note(f"[{event.data['tool']}]")
 
     app.get_kernel().events.subscribe("tool.called", show_call)
     while True:
@@ -185,10 +185,10 @@ async def _answer(app: Kernova, goal: str, turn: AskOptions) -> bool:
             return True
         except StreamRestarted:
             end_line()
-            _remark("[The model started its reply again.]")
+            _print_note("[The model started its reply again.]")
         finally:
             end_line()
 
 
-def _remark(text: str) -> None:
+def _print_note(text: str) -> None:
     click.secho(plain(text), dim=True, err=True)

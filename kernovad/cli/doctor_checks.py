@@ -21,9 +21,9 @@ from kernovad.daemon import lock
 from kernovad.daemon.checks import check_database
 from kernovad.temporal import require_extra
 
-_ANSWER_S = 15
-# A stand-in gets no other settings, so it opens no port and starts no server.
-_TRIED = ("env", "models", "providers", "memory", "built_in_tools")
+_TIMEOUT_S = 15
+# The temporary daemon gets only these settings, so it opens no port and starts no server.
+_CHECKED_SETTINGS = ("env", "models", "providers", "memory", "built_in_tools")
 
 
 async def diagnose(options: Options, target: Target) -> list[Check]:
@@ -46,21 +46,21 @@ async def diagnose(options: Options, target: Target) -> list[Check]:
         )
     else:
         try:
-            return checks + await _of_daemon(options, target)
+            return checks + await _check_daemon(options, target)
         except (DaemonUnavailable, TimeoutError) as error:
             checks.append(_unreachable(target, error))
     if target.folder:
-        checks.append(await asyncio.to_thread(_of_database, target.folder))
+        checks.append(await asyncio.to_thread(_check_database, target.folder))
     if settings and target.folder and not target.is_service:
         if settings.engine.backend == "temporal":
-            checks.append(await _of_temporal(settings, target.folder))
-        checks += await _of_stand_in(settings)
+            checks.append(await _check_temporal(settings, target.folder))
+        checks += await _check_with_temporary_daemon(settings)
     return checks
 
 
-async def _of_daemon(options: Options, target: Target) -> list[Check]:
+async def _check_daemon(options: Options, target: Target) -> list[Check]:
     config = KernovaConfig(name=DEFAULT, url=options.url, data_dir=options.data_dir)
-    async with asyncio.timeout(_ANSWER_S):
+    async with asyncio.timeout(_TIMEOUT_S):
         app = await Kernova._open(config, may_start=False)
     async with app:
         daemon = app.get_kernel().daemon
@@ -91,10 +91,10 @@ def _unreachable(target: Target, error: Exception) -> Check:
         remedy = f"Process {pid} holds the folder. Run `kernovad restart`, or `kill -9 {pid}`: its work will resume."
     else:
         remedy = "Check the address, and that the daemon runs."
-    return Check("socket", "failed", str(error) or f"The daemon gave no answer in {_ANSWER_S} s.", remedy)
+    return Check("socket", "failed", str(error) or f"The daemon gave no answer in {_TIMEOUT_S} s.", remedy)
 
 
-def _of_database(folder: Path) -> Check:
+def _check_database(folder: Path) -> Check:
     if (folder / DATABASE).exists():
         return check_database(folder / DATABASE)
     nearest = next(path for path in (folder, *folder.parents) if path.exists())
@@ -105,7 +105,7 @@ def _of_database(folder: Path) -> Check:
     )
 
 
-async def _of_temporal(settings: Settings, folder: Path) -> Check:
+async def _check_temporal(settings: Settings, folder: Path) -> Check:
     try:
         require_extra()
         from kernovad.temporal.connection import connect
@@ -116,10 +116,12 @@ async def _of_temporal(settings: Settings, folder: Path) -> Check:
     return Check("engine", "ok", f"Temporal answers at {settings.engine.address}.")
 
 
-async def _of_stand_in(settings: Settings) -> list[Check]:
-    """A daemon started in the folder itself would resume its runs and fire its schedules."""
+async def _check_with_temporary_daemon(settings: Settings) -> list[Check]:
+    """Check through a temporary daemon. One in the real folder would resume its runs and fire its schedules."""
     tree: dict[str, Any] = msgspec.to_builtins(settings, enc_hook=Secret.reveal)
-    config = cast(KernovaConfig, {"name": DEFAULT, "ephemeral": True} | {key: tree[key] for key in _TRIED})
+    config = cast(
+        KernovaConfig, {"name": DEFAULT, "ephemeral": True} | {key: tree[key] for key in _CHECKED_SETTINGS}
+    )
     try:
         async with await Kernova._open(config) as app:
             return [check for check in await app.get_kernel().daemon.check() if check.name != "database"]

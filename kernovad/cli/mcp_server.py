@@ -25,7 +25,7 @@ def mcp_server(client: Kernova, owner: str | None) -> MCPServer:
         goal: str, agent: str | None = None, app: str | None = None, thread_id: str | None = None
     ) -> str:
         """Ask a Kernova agent, and wait for its answer. Asks with one `thread_id` form a conversation."""
-        with _told():
+        with _as_tool_errors():
             result = await client.ask(goal, agent=agent, app=app, thread_id=thread_id, owner=owner)
         if not result.success:
             raise ToolError(result.answer)
@@ -34,27 +34,27 @@ def mcp_server(client: Kernova, owner: str | None) -> MCPServer:
     @server.tool(annotations=_READ_ONLY)
     async def list_agents() -> list[dict[str, Any]]:
         """List the agents that `ask` can name. With none named, the best match answers."""
-        with _told():
+        with _as_tool_errors():
             agents = (await kernel.agents.list(limit=10_000)).items
         return [_fields(agent, "name", "app", "description", "capabilities") for agent in agents]
 
     @server.tool()
     async def remember(content: str, tags: list[str] | None = None, layer: MemoryLayer = "longterm") -> str:
         """Store a fact in the memory that the agents use. Returns its id."""
-        with _told():
+        with _as_tool_errors():
             return (await client.remember(content, layer, tags, owner=owner, source="mcp")).id
 
     @server.tool(annotations=_READ_ONLY)
     async def recall(query: str, limit: int = 10) -> list[dict[str, Any]]:
         """Search that memory by words and by meaning, best first."""
-        with _told():
+        with _as_tool_errors():
             entries = await client.recall(query, limit=limit, owner=owner)
         return [_fields(entry, "id", "content", "layer", "tags", "created_at") for entry in entries]
 
     @server.tool(annotations=_READ_ONLY)
     async def search_documents(query: str, limit: int = 5) -> list[dict[str, Any]]:
         """Find passages in the documents that Kernova has ingested, best first."""
-        with _told():
+        with _as_tool_errors():
             passages = await kernel.rag.query(query=query, limit=limit, owner=owner)
         return [_fields(passage, "source", "heading", "page", "content") for passage in passages]
 
@@ -62,8 +62,8 @@ def mcp_server(client: Kernova, owner: str | None) -> MCPServer:
 
 
 @contextlib.contextmanager
-def _told() -> Iterator[None]:
-    """The SDK hides the text of any error but its own."""
+def _as_tool_errors() -> Iterator[None]:
+    """Raise Kernova's errors as the MCP SDK's own, since it hides the text of any other."""
     try:
         yield
     except KernovaError as error:

@@ -109,7 +109,7 @@ async def _store(app: Kernova, entries: list[PortableMemory], owner: str | None)
 
 
 def _batches(entries: list[PortableMemory]) -> Iterator[list[PortableMemory]]:
-    """A summary never shares a batch with what it summarises, whose new ids it needs."""
+    """Split entries into batches. A summary goes in a later batch than its sources, since it needs their new ids."""
     batch: list[PortableMemory] = []
     size = 0
     for entry in entries:

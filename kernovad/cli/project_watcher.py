@@ -1,4 +1,4 @@
-"""Noticing that a project's files have been saved, added or deleted."""
+"""Watches a project's files for saves, additions and deletions."""
 
 import asyncio
 import os
@@ -11,16 +11,16 @@ from kernovad.config import CONFIG_NAME
 
 # `**` follows no link, and `agents` or a folder in it may be one.
 _PATTERN = f"{{**/*.py,agents/**/*.py,agents/*/*.py,agents/**/*.md,{CONFIG_NAME}}}"
-_QUIET_S = 0.05
+_DEBOUNCE_S = 0.05
 
 
 class ProjectWatcher:
     def __init__(self, project: Path, data_dir: Path) -> None:
-        """Whatever changes from now on is noticed, even before `follow`."""
+        """Changes are detected from now on, even before `follow` is called."""
         self._project = project
         # What agents write in their workspace is no part of the project.
         self._ignored = f"{data_dir / 'workspace'}/"
-        # Before the first start there is no data folder to hide, and the root stands in for it.
+        # Before the first start there is no data folder to exclude, so the root is given in its place.
         self._tree = Tree(str(project), _PATTERN, Path(project.anchor))
         self._stamps = self._scan()
 
@@ -31,10 +31,10 @@ class ProjectWatcher:
         try:
             while True:
                 await bell.wait()
-                # An editor's save, or a checkout, is several changes.
+                # Debounce: an editor's save, or a checkout, is several changes.
                 while bell.is_set():
                     bell.clear()
-                    await asyncio.sleep(_QUIET_S)
+                    await asyncio.sleep(_DEBOUNCE_S)
                 before, self._stamps = self._stamps, await asyncio.to_thread(self._scan)
                 if changed := {path for path, _ in before ^ self._stamps}:
                     yield sorted(os.path.relpath(path, self._project) for path in changed)

@@ -2,6 +2,7 @@
 
 import importlib
 import pkgutil
+import re
 import sys
 
 import click
@@ -11,9 +12,33 @@ from kernova_client._wire import failure_of
 from kernova_client.errors import ConfigError, DaemonUnavailable, InvalidParams, KernovaError
 from kernovad import __version__
 from kernovad.cli import commands
-from kernovad.cli.hints import for_shell
 from kernovad.cli.options import Options, common_options
 from kernovad.cli.output import plain
+
+COMMAND_FOR_METHOD = {
+    "agent.list": "call agent.list",
+    "app.list": "apps list",
+    "approval.list": "approvals list",
+    "channel.list": "channels list",
+    "memory.list": "memory list",
+    "process.list": "processes list",
+    "rag.list": "rag list",
+    "run.list": "runs list",
+    "schedule.list": "schedules list",
+    "thread.list": "threads list",
+    "token.list": "token list",
+    "tool.list": "tools list",
+    "trigger.list": "triggers list",
+    "watcher.list": "watch list",
+    "workflow.list": "workflows list",
+}
+_SEE_METHOD = re.compile(rf"(?<=\b[Ss]ee )({'|'.join(map(re.escape, COMMAND_FOR_METHOD))})(?=\.$)")
+
+
+def _with_commands(message: str) -> str:
+    """The daemon's errors refer to RPC methods. At a shell, name the command instead."""
+    return _SEE_METHOD.sub(lambda method: f"`kernovad {COMMAND_FOR_METHOD[method[0]]}`", message)
+
 
 _EXIT_CODES = {ConfigError: 2, InvalidParams: 2, DaemonUnavailable: 3}
 
@@ -43,5 +68,5 @@ def main() -> None:
     except KernovaError as error:
         if options.json:
             click.echo(msgspec.json.encode({"error": failure_of(error)}))
-        click.echo(f"Error: {plain(for_shell(error.message))}", err=True)
+        click.echo(f"Error: {plain(_with_commands(error.message))}", err=True)
         sys.exit(_EXIT_CODES.get(type(error), 1))

@@ -1,4 +1,4 @@
-"""What the options point at, for commands that also work while no daemon runs."""
+"""Resolves the options to a data folder and a socket, for commands that also work while no daemon runs."""
 
 import os
 from pathlib import Path
@@ -34,7 +34,7 @@ class Target(NamedTuple):
 
 
 def refuse_service(options: Options, command: str) -> None:
-    """Where `status` would show a service, `stop` and `restart` must not quietly turn to another folder."""
+    """Raise if the target is a systemd service, so that `stop` and `restart` do not act on another folder."""
     target = target_of(options)
     if target.is_service:
         raise ConfigError(f"That daemon is a service. Run `{target.systemctl} {command}`.")

@@ -1,4 +1,4 @@
-"""What `kernova dev` prints: a line for each thing that a developer would want to see happen."""
+"""The trace that `kernova dev` prints: one line for each event that matters to a developer."""
 
 import asyncio
 import logging
@@ -41,7 +41,7 @@ class Line(NamedTuple):
     is_failure: bool = False
 
     def __str__(self) -> str:
-        """Later lines are indented, so that no text from outside can pass for a line of the trace."""
+        """Continuation lines are indented, so that no outside text can be mistaken for a line of the trace."""
         colour = "red" if self.is_failure else _COLOURS.get(self.subject.partition(":")[0])
         label = click.style(plain(f"[{' '.join(self.subject.split())}]"), fg=colour, bold=True)
         return f"{label} " + "\n    ".join(plain(self.text).splitlines())
@@ -65,7 +65,7 @@ class Trace:
             status = await kernel.daemon.status()
             if not self._as_json:
                 await self._introduce(kernel, status)
-            # The project has loaded, and runs have resumed, before anyone could subscribe.
+            # Replay recent events, since the project loads and runs resume before this can subscribe.
             recent = (await kernel.events.list(newest_first=True, limit=_MAX_REPLAYED)).items
             since = [event.seq - 1 for event in recent if event.timestamp >= status.started_at]
             await kernel.events.subscribe("*", arrivals.put, after=min(since, default=None))
@@ -168,7 +168,7 @@ def _short(text: str) -> str:
 
 
 def log_handler(debug: bool) -> logging.Handler:
-    """The daemon's log, less what the trace says better."""
+    """A handler for the daemon's log, which drops what the trace already shows."""
     handler = logging.StreamHandler()
     handler.setFormatter(logging.Formatter("[Daemon] %(message)s"))
     if not debug:

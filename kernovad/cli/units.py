@@ -33,10 +33,10 @@ def for_system() -> Installation:
 
 
 def for_user() -> Installation:
-    """The folders are those in which the client looks for a service."""
+    """A user's service. Its folders are those in which the client looks for one."""
     config = Path(os.environ.get("XDG_CONFIG_HOME") or "~/.config").expanduser()
     data_dir = Path(os.environ.get("XDG_STATE_HOME") or "~/.local/state").expanduser() / "kernova"
-    # An argument, unlike the program's own path, has its variables expanded.
+    # systemd expands variables in an argument, though not in the program's path.
     argument = _quoted(data_dir).replace("$", "$$")
     units = config / "systemd" / "user"
     files = {

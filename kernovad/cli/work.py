@@ -1,4 +1,4 @@
-"""What the commands about runs and rules share: their options, and how they print."""
+"""Options and output formats that the commands for requests, runs and rules share."""
 
 from collections.abc import Callable, Sequence
 from datetime import datetime

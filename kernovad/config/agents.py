@@ -1,9 +1,11 @@
-"""How agents check their own answers."""
+"""Settings for reflection, in which agents check their own answers, and for planning."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from kernova_client.protocol.agents import Temperature
+from kernova_client.protocol.plans import MaxSteps
 from kernovad.config.section import Positive, Section, about
 
 
@@ -13,3 +15,14 @@ class ReflectionSettings(Section, frozen=True):
         0.7
     )
     max_attempts: Annotated[Positive, about("Answers that an agent may write before the best is taken.")] = 2
+
+
+class PlanningSettings(Section, frozen=True):
+    max_steps: Annotated[MaxSteps, about("Steps in a plan whose caller sets no limit.")] = 10
+    model: Annotated[str | None, about("The model that writes plans. By default, the agent's.")] = None
+    temperature: Annotated[Temperature | None, about("The planner's temperature.")] = None
+    instructions: Annotated[str, about("Added to what the planner is told.")] = ""
+    max_attempts: Annotated[Positive, about("How often the planner is asked for a usable plan.")] = 3
+    on_failure: Annotated[
+        Literal["stop", "continue", "retry"], about("What a plan does when one of its steps fails.")
+    ] = "stop"

@@ -2,15 +2,50 @@
 
 from typing import Annotated, Literal
 
-from kernovad.config.agents import ReflectionSettings
-from kernovad.config.budgets import BudgetSettings, RateLimitSettings
-from kernovad.config.gateway import GatewaySettings
+from msgspec import Meta
+
+from kernovad.config.agents import PlanningSettings, ReflectionSettings
 from kernovad.config.memory import MemorySettings, RagSettings
-from kernovad.config.models import ModelSettings, ProviderSettings
-from kernovad.config.plans import PlanningSettings
+from kernovad.config.models import BudgetSettings, ModelSettings, ProviderSettings, RateLimitSettings
 from kernovad.config.section import Natural, Positive, Secret, Section, about
-from kernovad.config.telemetry import TelemetrySettings
 from kernovad.config.tools import ApprovalSettings, BuiltInToolSettings, McpSettings, ToolPolicySettings
+
+
+class GatewaySettings(Section, frozen=True):
+    port: Annotated[
+        Annotated[int, Meta(ge=0, le=65535)] | None,
+        about(
+            "Opens the gateway at the start; 0 picks a free port. Unset, 4555 opens when a channel needs it."
+        ),
+    ] = None
+    host: Annotated[str, Meta(min_length=1), about("The address that the gateway listens on.")] = "127.0.0.1"
+    origins: Annotated[
+        list[Annotated[str, Meta(pattern=r"^(\*|[A-Za-z][\w+.-]*://[^/\s]+/?)$")]],
+        about("Origins that browsers may call from, such as `http://localhost:5173`, or `*` for any."),
+    ] = []
+    public_url: Annotated[
+        Annotated[str, Meta(pattern=r"^https?://\S+$")] | None,
+        about("Where the outside world reaches the gateway, if through a proxy or a tunnel."),
+    ] = None
+    tls_cert: Annotated[str | None, about("A PEM certificate chain, absolute or in the data folder.")] = None
+    tls_key: Annotated[str | None, about("Its private key, unless the certificate's file holds it.")] = None
+    keep_alive_ms: Annotated[
+        Positive, about("How long a connection may be silent before it is pinged. No answer closes it.")
+    ] = 30_000
+    notifications_to: Annotated[
+        str | None, about("An address, such as `slack:#ops`, that is sent each `notification` event.")
+    ] = None
+
+
+class TelemetrySettings(Section, frozen=True):
+    otlp_endpoint: Annotated[
+        Annotated[str, Meta(pattern=r"^https?://[^\s/@]+(/\S*)?$")] | None,
+        about("An OTLP/HTTP collector to send spans to. Default: `OTEL_EXPORTER_OTLP_ENDPOINT`, or none."),
+    ] = None
+    otlp_headers: Annotated[dict[str, Secret], about("Headers for the collector, such as its key.")] = {}
+    record_content: Annotated[
+        bool, about("Whether spans hold goals, replies, tool results and the text of errors.")
+    ] = False
 
 
 class EngineSettings(Section, frozen=True):

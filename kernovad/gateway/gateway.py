@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from kernova_client.errors import ConfigError
 from kernova_client.protocol.gateway import GatewayStatus
-from kernovad.config.gateway import GatewaySettings
+from kernovad.config.settings import GatewaySettings
 from kernovad.gateway.route import Route
 from kernovad.store import Reader
 

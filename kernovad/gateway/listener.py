@@ -11,7 +11,7 @@ from kernova_client.errors import ConfigError, Forbidden, InternalError, Kernova
 from kernova_client.protocol.gateway import Unauthorized
 from kernovad import clock
 from kernovad.auth import Identity
-from kernovad.config.gateway import GatewaySettings
+from kernovad.config.settings import GatewaySettings
 from kernovad.gateway import tokens
 from kernovad.gateway.http import IDENTITY, KEEP_ALIVE_S, bearer_token, error_response
 from kernovad.gateway.route import Route

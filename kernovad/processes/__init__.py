@@ -1,4 +1,5 @@
-"""Processes. Each is a run whose steps are the spells for which a client holds it in memory.
+"""Background processes that tools start.
 
-A process is served by whoever serves the tool that started it, so it comes back when that client does.
+A process is a run. Each of its steps is an activation: a period in which one client has the process in memory. Any
+client that serves the tool can host the process, so it is restored when such a client connects.
 """

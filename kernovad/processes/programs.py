@@ -1,4 +1,4 @@
-"""A process's program: have a client hold it, again and again, until it is done."""
+"""The program of a process: activate it in a client, again after each interruption, until it is done."""
 
 import itertools
 from typing import Any

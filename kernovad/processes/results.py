@@ -1,4 +1,4 @@
-"""The end of a process arrives in its thread, and wakes the agent that started it."""
+"""Adds an ended process's result to its thread, and wakes the agent that started it."""
 
 import contextlib
 from typing import Any
@@ -36,7 +36,7 @@ class ProcessResults:
         log.append(tx, run.owner, input.thread_id or "", run.id, "tool_results", results=[late])
 
         report = self._report(process, result)
-        # Whoever kills a process wants quiet, and so does a chain of processes that has gone on too long.
+        # The agent is not woken for a process that was killed, or once the chain limit is reached.
         if run.status != "cancelled":
             with contextlib.suppress(ChainLimit):
                 _wake(tx, runs.require(tx, process.ask_id), run, report)
@@ -55,7 +55,7 @@ class ProcessResults:
 
 
 def _wake(tx: Tx, asker: Run, process: Run, report: str) -> None:
-    """Send the report with the first ask's options, and under the same parent, so that the same policies bind."""
+    """Start an agent run on the report. It has the first ask's options and parent, so the same policies apply."""
     first = load(asker.input, AskInput)
     current = AGENTS.get(tx, asker.app, first.agent)
     agent = current.value if current else pinned(tx, first.definition, Agent)

@@ -67,7 +67,7 @@ _SELECT = """SELECT processes.seq, run_id, ask_id, thread, suspended, host, host
 
 
 def topic(id: str) -> str:
-    """What a run waits on until a process changes."""
+    """The topic on which a run waits for this process to change."""
     return f"process {id}"
 
 
@@ -108,8 +108,8 @@ def require(db: Reader, id: str, owner: str | None = None) -> Process:
     return process
 
 
-def in_view(db: Reader, run: Run, thread_id: str | None) -> list[Process]:
-    """The processes of an ask and of its thread, less those that ended before it was made."""
+def visible_to(db: Reader, run: Run, thread_id: str | None) -> list[Process]:
+    """The processes of an ask and of its thread, except those that ended before the ask was made."""
     rows = db.all(
         f"""{_SELECT} WHERE (ask_id = ?1 OR thread = (SELECT id FROM threads WHERE owner = ?2 AND name = ?3))
         AND (ended_at IS NULL OR ended_at > ?4) ORDER BY 1""",

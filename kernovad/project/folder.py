@@ -1,4 +1,4 @@
-"""Reading a project's files, and keeping the last version of them that loaded. All of it blocks."""
+"""Reads a project's files, and saves the last version that loaded. These functions block."""
 
 import os
 from pathlib import Path
@@ -20,7 +20,7 @@ def check(project: Path) -> None:
 
 
 def read(project: Path) -> Folder:
-    """What cannot be read is an error, since leaving it out would remove its definitions."""
+    """Read the project's sources. An unreadable file is an error, since skipping it would remove its definitions."""
 
     def fail(error: OSError) -> None:
         raise error
@@ -59,5 +59,5 @@ def kept(data_dir: Path, project: Path) -> Folder | None:
 
 
 def _is_source(name: str) -> bool:
-    """An editor's lock file, such as `.#devops.py`, is not one."""
+    """Whether a file is Python source. An editor's lock file, such as `.#devops.py`, is not."""
     return name.endswith(".py") and not name.startswith(".")

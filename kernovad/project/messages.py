@@ -1,7 +1,7 @@
-"""What a supervisor and its host say to each other, one JSON text a line.
+"""The messages between a supervisor and its host, as JSON Lines.
 
-The host is sent a `Launch`, and answers `Loaded` or `Refused`. When its input ends it retires, and says
-`Withdrawn` as soon as it can be given no more calls.
+The host is sent a `Launch`, and answers `Loaded` or `Refused`. When its input ends, it starts to drain, and sends
+`Withdrawn` as soon as the daemon will give it no more calls.
 """
 
 from msgspec import Struct
@@ -49,7 +49,7 @@ class Loaded(Struct, tag=True):
 class Refused(Struct, tag=True):
     problem: LoadError
     has_defined: bool = False
-    """Whether some of its definitions may have replaced those of the version before."""
+    """Whether it may already have replaced some definitions of the previous version."""
 
 
 class Withdrawn(Struct, tag=True):

@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 class Project:
     path: Path
     data_dir: Path
-    # Not named after its path, so that a project which is moved keeps its channels, cooldowns and runs.
+    # The name does not depend on the path, so a project that is moved keeps its channels, cooldowns and runs.
     app = "project"
     kind = "project"
     title = "The project"
@@ -61,14 +61,14 @@ class Plugin:
         return None
 
     async def remember(self, code: Code) -> None:
-        """An installed package has only the one version."""
+        """Does nothing, since an installed package has only one version."""
 
 
 Origin = Project | Plugin
 
 
 def installed_plugins() -> list[Plugin]:
-    """This reads packages' metadata, and imports none of them. It blocks."""
+    """Find the plugins from packages' metadata, without importing them. This blocks."""
     plugins: dict[str, Plugin] = {}
     for entry in importlib.metadata.entry_points(group=ENTRY_POINT_GROUP):
         assert entry.dist

@@ -1,4 +1,4 @@
-"""A host, as the daemon sees it."""
+"""The daemon's handle on a host process."""
 
 import asyncio
 import contextlib
@@ -13,8 +13,8 @@ from kernovad.project.messages import Folder, Launch, Loaded, LoadError, Refused
 
 _STDERR = 2
 _MAX_LINE = 2**24
-_LOAD_S = 60
-_WITHDRAW_S = 5
+_LOAD_TIMEOUT_S = 60
+_WITHDRAW_TIMEOUT_S = 5
 
 
 class HostProcess:
@@ -23,7 +23,7 @@ class HostProcess:
         self._reader = reader
         self._writer = writer
         self.ended = asyncio.create_task(self._wait())
-        """Gives its exit status."""
+        """A task whose result is the exit status."""
 
     @classmethod
     async def start(cls, launch: Launch, environ: Mapping[str, str]) -> Self:
@@ -46,11 +46,11 @@ class HostProcess:
 
     async def outcome(self) -> Loaded | Refused:
         try:
-            async with asyncio.timeout(_LOAD_S):
+            async with asyncio.timeout(_LOAD_TIMEOUT_S):
                 line = await self._read_line()
         except TimeoutError:
             await self.stop()
-            cause = f"It was still loading after {_LOAD_S} s. Move slow work into a handler."
+            cause = f"It was still loading after {_LOAD_TIMEOUT_S} s. Move slow work into a handler."
         else:
             if line.endswith(b"\n"):
                 outcome: Loaded | Refused = msgspec.json.decode(line, type=Loaded | Refused)
@@ -59,11 +59,11 @@ class HostProcess:
         return Refused(LoadError(cause), has_defined=True)
 
     async def retire(self) -> None:
-        """Return once it takes no more calls. It ends by itself, when those that it has are over."""
+        """Return once the host takes no more calls. It exits by itself when its running calls have ended."""
         self.dismiss()
         # A handler that blocks the host's loop delays its answer, and should not delay the next reload.
         with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(_WITHDRAW_S):
+            async with asyncio.timeout(_WITHDRAW_TIMEOUT_S):
                 await self._read_line()
 
     def dismiss(self) -> None:
@@ -84,6 +84,6 @@ class HostProcess:
     async def _wait(self) -> int:
         status = await self._child.process.wait()
         await self._child.stop()
-        # Not at once, or what it said last could go unread.
+        # Close on the next tick, so that the host's last message can still be read.
         asyncio.get_running_loop().call_soon(self._writer.close)
         return status

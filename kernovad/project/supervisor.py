@@ -1,4 +1,4 @@
-"""Keeping one app served: by the newest version of its code that loads, whatever becomes of its process."""
+"""Keeps one app served by the newest version of its code that loads, and restarts its host after a crash."""
 
 import asyncio
 import logging
@@ -17,11 +17,11 @@ from kernovad.store import Store
 
 log = logging.getLogger(__name__)
 
-_AFTER_CRASH_MS = 250
-# While nothing serves, an error is tried again: its cause may be a service that was down.
-_AFTER_ERROR_MS = 8000
-_MAX_PAUSE_MS = 60_000
-_STEADY_S = 60
+_CRASH_BACKOFF_MS = 250
+# While no version is serving, a failed load is retried: its cause may be a service that was down.
+_ERROR_BACKOFF_MS = 8000
+_MAX_BACKOFF_MS = 60_000
+_BACKOFF_RESET_S = 60
 
 
 class Supervisor:
@@ -31,10 +31,10 @@ class Supervisor:
         self.problem: LoadError | None = None
         """Why the code on disk is not what is being served."""
         self.settled = asyncio.Event()
-        """Set once `serve` has tried the code, whatever came of it."""
+        """Set once `serve` has tried to load the code, whether or not that worked."""
         self._url = url
         self._environ = environ
-        self._good: Code | None = None
+        self._last_good: Code | None = None
         self._current: HostProcess | None = None
         self._hosts: set[HostProcess] = set()
         self._reload = asyncio.Event()
@@ -50,38 +50,38 @@ class Supervisor:
     def begin(self, origin: Origin) -> None:
         """Get ready for another `serve`, under settings that may name another folder."""
         if origin != self.origin:
-            self.origin, self._good = origin, None
+            self.origin, self._last_good = origin, None
         self.settled.clear()
 
     def reload(self) -> None:
         self._reload.set()
 
     async def serve(self, store: Store) -> None:
-        """Cancelling this leaves the hosts running, for the next daemon in this process to ask again."""
-        self._good = self._good or await self.origin.last_good()
+        """Load and supervise the app. Cancelling this leaves the hosts running, so they survive a settings reload."""
+        self._last_good = self._last_good or await self.origin.last_good()
         self._reload.set()
-        setbacks, has_crashed = 0, False
+        failures, has_crashed = 0, False
         while True:
-            is_asked_for = self._reload.is_set()
+            is_requested = self._reload.is_set()
             self._reload.clear()
-            # A crash is no reason to put in service what happens to be on disk.
-            if is_asked_for or not has_crashed or not await self._restore(store):
-                await self._load(store, is_asked_for)
+            # After a crash, restart the last good version, and not whatever is on disk now.
+            if is_requested or not has_crashed or not await self._restore(store):
+                await self._load(store, is_requested)
             self.settled.set()
 
             since = time.monotonic()
             has_crashed = await self._watch(store)
             if not self._reload.is_set():
-                setbacks = 1 if time.monotonic() - since > _STEADY_S else setbacks + 1
+                failures = 1 if time.monotonic() - since > _BACKOFF_RESET_S else failures + 1
                 pause_ms = backoff_ms(
-                    setbacks, _AFTER_CRASH_MS if has_crashed else _AFTER_ERROR_MS, _MAX_PAUSE_MS
+                    failures, _CRASH_BACKOFF_MS if has_crashed else _ERROR_BACKOFF_MS, _MAX_BACKOFF_MS
                 )
                 await self._until_reload(timeout_s=pause_ms / 1000)
 
     async def close(self) -> None:
         await asyncio.gather(*(host.stop() for host in self._hosts))
 
-    async def _load(self, store: Store, is_asked_for: bool) -> None:
+    async def _load(self, store: Store, is_requested: bool) -> None:
         code: Code | None = None
         outcome: Loaded | Refused
         try:
@@ -91,17 +91,17 @@ class Supervisor:
             outcome = Refused(LoadError(error.message))
         if isinstance(outcome, Loaded):
             assert code
-            self._good, self.problem = code, None
+            self._last_good, self.problem = code, None
             await self.origin.remember(code)
-            await self._announce_loaded(store, outcome)
+            await self._report_loaded(store, outcome)
             return
-        if (outcome.has_defined or not self.is_serving) and code != self._good:
+        if (outcome.has_defined or not self.is_serving) and code != self._last_good:
             await self._restore(store)
-        if is_asked_for or outcome.problem != self.problem:
-            await self._announce_failed(store, outcome.problem)
+        if is_requested or outcome.problem != self.problem:
+            await self._report_failed(store, outcome.problem)
 
     async def _restore(self, store: Store) -> bool:
-        return self._good is not None and isinstance(await self._replace(store, self._good), Loaded)
+        return self._last_good is not None and isinstance(await self._replace(store, self._last_good), Loaded)
 
     async def _replace(self, store: Store, code: Code) -> Loaded | Refused:
         """The old host serves until the new one has loaded, and then finishes the calls that it has."""
@@ -129,7 +129,7 @@ class Supervisor:
         return outcome
 
     async def _watch(self, store: Store) -> bool:
-        """Return when a reload is asked for, or nothing serves. Say whether the host has just ended."""
+        """Wait until a reload is requested or no host is serving. Return whether the host has just exited."""
         if self._current is None:
             return False
         ended = self._current.ended
@@ -138,7 +138,7 @@ class Supervisor:
             return False
         self._current = None
         log.error("%s ended with the status %d, and will start again", self.origin.title, ended.result())
-        await self._announce(store, "exited", {"app": self.origin.app, "status": ended.result()})
+        await self._emit_event(store, "exited", {"app": self.origin.app, "status": ended.result()})
         return True
 
     async def _until_reload(self, *others: asyncio.Task[int], timeout_s: float | None = None) -> None:
@@ -148,28 +148,28 @@ class Supervisor:
         finally:
             asked.cancel()
 
-    async def _announce_loaded(self, store: Store, loaded: Loaded) -> None:
+    async def _report_loaded(self, store: Store, loaded: Loaded) -> None:
         log.info("%s has loaded, with %d definitions", self.origin.title, len(loaded.definitions))
         for warning in loaded.warnings:
             log.warning("%s", plain(warning))
-        news = {"app": self.origin.app, "definitions": loaded.definitions, "warnings": loaded.warnings}
-        await self._announce(store, "loaded", news)
+        data = {"app": self.origin.app, "definitions": loaded.definitions, "warnings": loaded.warnings}
+        await self._emit_event(store, "loaded", data)
 
-    async def _announce_failed(self, store: Store, problem: LoadError) -> None:
+    async def _report_failed(self, store: Store, problem: LoadError) -> None:
         self.problem = problem
         log.error("%s", plain(self.describe_problem() or ""))
-        news = {
+        data = {
             "app": self.origin.app,
             "file": problem.file,
             "line": problem.line,
             "message": problem.message,
             "serving": self.is_serving,
         }
-        await self._announce(store, "failed", news)
+        await self._emit_event(store, "failed", data)
 
-    async def _announce(self, store: Store, change: str, news: object) -> None:
+    async def _emit_event(self, store: Store, change: str, data: object) -> None:
         await store.write_with_retry(
-            lambda tx: events.append(tx, f"daemon.{self.origin.kind}.{change}", news)
+            lambda tx: events.append(tx, f"daemon.{self.origin.kind}.{change}", data)
         )
 
     def describe_problem(self) -> str | None:

@@ -1,7 +1,7 @@
 """All of a daemon's supervisors.
 
-They belong to the daemon's process, and outlast a reload of its settings. So a host is still there afterwards,
-with the results of the calls that it was making.
+They belong to the operating-system process, and survive a reload of the settings. So a host is still there
+afterwards, with the results of the calls that it was running.
 """
 
 import asyncio

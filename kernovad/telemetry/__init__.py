@@ -1,4 +1,4 @@
-"""Spans and metrics. Both are read from the event log, so no other code is instrumented or slowed.
+"""Traces and metrics. Both are derived from the event log, so no other code is instrumented or slowed.
 
 Importing this package imports neither OpenTelemetry nor Prometheus.
 """

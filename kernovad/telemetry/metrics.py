@@ -1,4 +1,4 @@
-"""Prometheus metrics. Each scrape reads the log from where the last one stopped, so none is paid for unasked."""
+"""Prometheus metrics. Each scrape reads the events since the last one, so they cost nothing unless scraped."""
 
 import threading
 from collections import defaultdict
@@ -19,8 +19,8 @@ from kernovad.telemetry.operations import ModelCalled, Operation, OperationReade
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 
 _BATCH_SIZE = 2000
-_SECONDS = (0.01, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, 1800)
-# Names come from users and from models, and each new one would be a series for ever.
+_DURATION_BUCKETS_S = (0.01, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, 1800)
+# Bounds the labels' cardinality. Names come from users and models, and each new one adds a permanent series.
 _MAX_NAMES = 200
 
 
@@ -43,7 +43,7 @@ class Metrics:
 
         def seconds(name: str, about: str, *labels: str) -> Histogram:
             return Histogram(
-                name, about, labels, "kernova", unit="seconds", registry=registry, buckets=_SECONDS
+                name, about, labels, "kernova", unit="seconds", registry=registry, buckets=_DURATION_BUCKETS_S
             )
 
         gauge("build_info", "The daemon's version.", "version").labels(__version__).set(1)
@@ -64,7 +64,7 @@ class Metrics:
         self._model_time = seconds("model_call_duration", "The time of a model call that succeeded.", "model")
 
     def scrape(self, db: Reader, *, problems: list[str], clients: int) -> bytes:
-        """Call this off the loop."""
+        """Render the metrics. This blocks, so call it in a thread."""
         with self._lock:
             self._catch_up(db)
             self._healthy.set(not problems)
@@ -115,7 +115,7 @@ class Metrics:
 
 
 class _Spend(Collector):
-    """From the ledger, which also has the calls that leave no step of their own, such as summaries."""
+    """Spend metrics, read from the ledger, which also has the calls that record no step, such as summaries."""
 
     def __init__(self) -> None:
         self.rows: list[Row] = []

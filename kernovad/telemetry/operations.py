@@ -1,4 +1,4 @@
-"""What the log says has finished: runs, model calls and tool calls, each with its times."""
+"""Reads finished runs, model calls and tool calls from the event log, with their times."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from kernovad.models import ModelReply
 from kernovad.store import Reader, load
 
 _MODEL_STEP = "model.call"
-_ENDINGS = ("completed", "failed", "cancelled")
+_END_STATUSES = ("completed", "failed", "cancelled")
 
 
 class RunEnded(NamedTuple):
@@ -46,12 +46,16 @@ Operation = RunEnded | ModelCalled | ToolCalled
 class OperationReader:
     def __init__(self) -> None:
         self.retried_at: dict[str, int] = {}
-        """For each run that has been retried and has yet to end again."""
+        """When each run was retried, until it ends again."""
 
     def between(self, db: Reader, after: int, through: int) -> Iterator[Operation]:
         for event in log.between(db, after, through, "*", None):
             verb = event.type.rpartition(".")[2]
-            if verb not in (*_ENDINGS, "retried") or not event.run_id or not isinstance(event.data, dict):
+            if (
+                verb not in (*_END_STATUSES, "retried")
+                or not event.run_id
+                or not isinstance(event.data, dict)
+            ):
                 continue
             run = runs.get(db, event.run_id)
             if run is None or run.app == BUILT_IN_APP:
@@ -59,9 +63,9 @@ class OperationReader:
             if event.type.startswith("tool.") and "callId" in event.data:
                 yield from _tool_call(db, run, event)
             elif (event.data.get("kind"), event.data.get("name")) == (run.kind, run.name):
-                yield from self._run_news(db, run, event, verb)
+                yield from self._run_event(db, run, event, verb)
 
-    def _run_news(self, db: Reader, run: Run, event: Event, verb: str) -> Iterator[Operation]:
+    def _run_event(self, db: Reader, run: Run, event: Event, verb: str) -> Iterator[Operation]:
         if verb == "retried":
             self.retried_at[run.id] = _time(event)
             return
@@ -74,7 +78,7 @@ class OperationReader:
 
 
 def _model_call(run: Run, step: steps.Record) -> Iterator[ModelCalled]:
-    """Any step whose result is a reply was a model call, whichever program made it."""
+    """A step counts as a model call if its result is a model's reply, whichever program made it."""
     if step.error and step.name == _MODEL_STEP:
         yield ModelCalled(run, step, None, load(step.error, Failure))
     elif step.result and step.result.startswith('{"message":'):

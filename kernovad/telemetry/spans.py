@@ -1,6 +1,6 @@
-"""Operations as spans, by OpenTelemetry's GenAI conventions.
+"""Turns operations into spans, by OpenTelemetry's GenAI conventions.
 
-Ids are hashes of run ids, so a trace holds together across restarts, and a span sent twice is the same span.
+Span ids are hashes of run ids, so a trace stays whole across restarts, and a span that is sent twice keeps its id.
 """
 
 import hashlib
@@ -68,7 +68,7 @@ class SpanMaker:
 
     def _agent(self, db: Reader, run: Run, status: str) -> Attributes:
         ask = load(run.input, AskInput)
-        attributes = _model(_briefed_model(db, run)) | {
+        attributes = _model(_prepared_model(db, run)) | {
             "gen_ai.operation.name": "invoke_agent",
             "gen_ai.agent.name": ask.agent,
             "gen_ai.conversation.id": ask.thread_id,
@@ -82,7 +82,7 @@ class SpanMaker:
 
     def _model_call(self, db: Reader, called: ModelCalled) -> ReadableSpan:
         reply = called.reply
-        attributes = _model(reply.model if reply else _briefed_model(db, called.run))
+        attributes = _model(reply.model if reply else _prepared_model(db, called.run))
         attributes["gen_ai.operation.name"] = "chat"
         if reply:
             attributes |= _usage(reply.usage)
@@ -151,7 +151,7 @@ def _hash(text: str, size: int) -> int:
     return int.from_bytes(hashlib.sha256(text.encode()).digest()[:size])
 
 
-def _briefed_model(db: Reader, run: Run) -> str | None:
+def _prepared_model(db: Reader, run: Run) -> str | None:
     brief = steps.get(db, run.id, "brief") if run.kind == ASK.kind else None
     return load(brief.result).get("model") if brief and brief.result else None
 

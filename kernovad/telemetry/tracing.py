@@ -1,4 +1,4 @@
-"""Sending spans. The sender is a stored cursor in the log, so an outage or a crash loses none and queues none."""
+"""Exports spans. It follows the event log with a stored cursor, so no span is lost in an outage or a crash."""
 
 import asyncio
 import contextlib
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from kernova_client.errors import ConfigError, StorageError
 from kernova_client.protocol.daemon import Problem
 from kernovad import events
-from kernovad.config.telemetry import TelemetrySettings
+from kernovad.config.settings import TelemetrySettings
 from kernovad.engine import backoff_ms
 from kernovad.events.cursor import Cursor
 from kernovad.events.log import head
@@ -22,15 +22,15 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _BATCH_SIZE = 256
-_GATHER_S = 0.5
-_EXPORT_S = 5
-_LAST_EXPORT_S = 2
+_BATCH_DELAY_S = 0.5
+_EXPORT_TIMEOUT_S = 5
+_FINAL_EXPORT_TIMEOUT_S = 2
 _EXPORTER = "opentelemetry.exporter.otlp.proto.http"
 _NOT_INSTALLED = "Spans need OpenTelemetry. Install Kernova again with its `telemetry` extra."
 
 
 def collector_url(settings: TelemetrySettings, environ: Mapping[str, str]) -> str | None:
-    """Where spans go, if anywhere. The variables may be meant for other programs, so they never stop a start."""
+    """The collector's URL, or None. The variables may be meant for other programs, so bad ones never stop a start."""
     if (
         environ.get("OTEL_SDK_DISABLED", "").lower() == "true"
         or environ.get("OTEL_TRACES_EXPORTER") == "none"
@@ -76,8 +76,8 @@ class Tracing:
     async def open(self) -> None:
         await asyncio.to_thread(self._load)
         self._position = await CURSOR.open(self._store)
-        # Not a service, because those stop before the drain, whose runs have spans too.
-        self._sending = asyncio.create_task(self._send_for_ever())
+        # This is not one of the daemon's services, because those stop before the drain, whose runs have spans too.
+        self._sending = asyncio.create_task(self._export_loop())
 
     async def close(self) -> None:
         if self._sending is None:
@@ -85,9 +85,9 @@ class Tracing:
         self._sending.cancel()
         await asyncio.wait([self._sending])
         with contextlib.suppress(TimeoutError, StorageError):
-            async with asyncio.timeout(_LAST_EXPORT_S):
+            async with asyncio.timeout(_FINAL_EXPORT_TIMEOUT_S):
                 while not self._failures and self._position < self._feed.head:
-                    await self._send_some()
+                    await self._export_batch()
         self._exporter.shutdown()  # type: ignore[no-untyped-call]
 
     def _load(self) -> None:
@@ -96,19 +96,19 @@ class Tracing:
         from kernovad.telemetry.spans import SpanMaker
 
         headers = {name: value.reveal() for name, value in self._settings.otlp_headers.items()}
-        self._exporter = OTLPSpanExporter(self._url, headers=headers or None, timeout=_EXPORT_S)
+        self._exporter = OTLPSpanExporter(self._url, headers=headers or None, timeout=_EXPORT_TIMEOUT_S)
         self._maker = SpanMaker(self._settings.record_content)
 
-    async def _send_for_ever(self) -> None:
+    async def _export_loop(self) -> None:
         while True:
             if await self._feed.beyond(self._position) - self._position < _BATCH_SIZE:
-                await asyncio.sleep(_GATHER_S)
+                await asyncio.sleep(_BATCH_DELAY_S)
             with contextlib.suppress(StorageError):
-                await self._send_some()
+                await self._export_batch()
             if self._failures:
                 await asyncio.sleep(backoff_ms(self._failures, 500, 60_000) / 1000)
 
-    async def _send_some(self) -> None:
+    async def _export_batch(self) -> None:
         spans, through = self._unsent = self._unsent or await self._store.read(self._next_spans)
         if spans and not await asyncio.to_thread(self._export, spans):
             self._failures += 1
@@ -133,6 +133,6 @@ class Tracing:
         try:
             return self._exporter.export(spans) == SpanExportResult.SUCCESS
         except (OSError, ValueError) as error:
-            # Its text could hold a header, and so a key.
+            # The error's text is left out: it could quote a header that holds a key.
             log.warning("Cannot send spans: %s", type(error).__name__)
             return False

@@ -1,9 +1,10 @@
-"""The engine on Temporal, and its workers. Only `[engine] backend = "temporal"` loads the modules here.
+"""The engine's Temporal backend, and Temporal workers. Only `[engine] backend = "temporal"` loads these modules.
 
-Programs and their records stay with the home daemon. When a program reaches a step, the home daemon issues a
-*ticket* for it, and the step waits. The run's workflow turns each ticket into an activity, and the step
-goes ahead when that activity hands the ticket back. A model call is a ticket too, which any worker may take.
-So Temporal decides when and where work happens, and is shown nothing but tickets.
+Programs and their records stay in the home daemon, the one that has the database. When a program reaches a step, the
+home daemon issues a *ticket*, an opaque id for that step, and the step waits. The run's workflow fetches its
+*agenda*, the list of open tickets, and schedules an activity for each. The step runs when its activity redeems the
+ticket. A model call has a ticket too, which any Temporal worker may redeem. So Temporal decides when and where work
+happens, and sees nothing but tickets.
 """
 
 import importlib.util

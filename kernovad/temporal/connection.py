@@ -1,4 +1,4 @@
-"""Reaching the Temporal server, and serving one of its task queues."""
+"""Connects to the Temporal server, and polls its task queues."""
 
 import asyncio
 import contextlib
@@ -23,20 +23,20 @@ from kernova_client.errors import ConfigError, EngineUnavailable, KernovaError
 from kernovad.config.settings import EngineSettings
 from kernovad.temporal.workflow import HEARTBEAT_S, MODEL_CALL, models_queue
 
-_ANSWER_S = 10
-_CLOSING_S = 5
+_RPC_TIMEOUT_S = 10
+_CLOSE_TIMEOUT_S = 5
 
 
 async def connect(settings: EngineSettings, data_dir: Path) -> Client:
     key = settings.api_key.reveal().strip() if settings.api_key else None
     tls = _tls(settings, data_dir)
     try:
-        async with asyncio.timeout(_ANSWER_S):
+        async with asyncio.timeout(_RPC_TIMEOUT_S):
             client = await Client.connect(
                 settings.address, namespace=settings.namespace, api_key=key, tls=tls, runtime=_runtime()
             )
     except (RuntimeError, TimeoutError) as error:
-        # The SDK gives a Rust value, nested many deep, in which the system's own words are one field.
+        # The SDK's message is a deeply nested Rust value. The operating system's error text is one field of it.
         said = re.search(r'message: "(.+?)"', str(error))
         raise _unreachable(settings, said[1] if said else str(error)) from None
     except ValueError as error:
@@ -47,10 +47,10 @@ async def connect(settings: EngineSettings, data_dir: Path) -> Client:
 
 
 async def check(client: Client, settings: EngineSettings) -> KernovaError | None:
-    """What keeps this client from using its namespace, if anything."""
+    """Why this client cannot use its namespace, or None if it can."""
     try:
         await client.workflow_service.describe_namespace(
-            DescribeNamespaceRequest(namespace=settings.namespace), timeout=timedelta(seconds=_ANSWER_S)
+            DescribeNamespaceRequest(namespace=settings.namespace), timeout=timedelta(seconds=_RPC_TIMEOUT_S)
         )
     except RPCError as error:
         if error.status == RPCStatusCode.NOT_FOUND:
@@ -65,7 +65,7 @@ async def check(client: Client, settings: EngineSettings) -> KernovaError | None
 
 
 async def lacks_workers(client: Client, home_queue: str) -> bool:
-    """Whether Temporal says that nobody has lately asked for a model call."""
+    """Whether Temporal reports that no Temporal worker has recently polled for model calls."""
     question = DescribeTaskQueueRequest(
         namespace=client.namespace,
         task_queue=TaskQueue(name=models_queue(home_queue)),
@@ -73,7 +73,7 @@ async def lacks_workers(client: Client, home_queue: str) -> bool:
     )
     try:
         queue = await client.workflow_service.describe_task_queue(
-            question, timeout=timedelta(seconds=_ANSWER_S)
+            question, timeout=timedelta(seconds=_RPC_TIMEOUT_S)
         )
     except RPCError:
         return False
@@ -83,7 +83,7 @@ async def lacks_workers(client: Client, home_queue: str) -> bool:
 def model_worker(
     client: Client, home_queue: str, slots: int, call: Callable[[str], Awaitable[None]], drain_ms: int = 0
 ) -> Worker:
-    """A worker that takes the tickets of model calls."""
+    """A Temporal worker that redeems the tickets of model calls."""
 
     @activity.defn(name=MODEL_CALL)
     async def take(ticket_id: str) -> None:
@@ -105,21 +105,21 @@ def worker(client: Client, queue: str, **options: Any) -> Worker:
 
 @contextlib.asynccontextmanager
 async def polling(worker: Worker, drain_ms: int = 0) -> AsyncIterator[asyncio.Task[None]]:
-    """Run a worker. The task ends early only if Temporal turns it away for good."""
+    """Run a Temporal worker. The task ends early only if the server rejects it permanently."""
     task = asyncio.create_task(worker.run())
     task.add_done_callback(lambda _: task.cancelled() or task.exception())
     try:
         yield task
     finally:
-        # Without a server, a worker cannot say goodbye, and its open activities simply time out.
+        # Without a server, a Temporal worker cannot shut down cleanly. Its open activities time out.
         if not task.done():
             with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(_CLOSING_S + drain_ms / 1000):
+                async with asyncio.timeout(_CLOSE_TIMEOUT_S + drain_ms / 1000):
                     await worker.shutdown()
 
 
 async def with_heartbeat(work: Awaitable[None]) -> None:
-    """Do an activity's work, and meanwhile tell Temporal that this process lives."""
+    """Do an activity's work, and send Temporal heartbeats meanwhile."""
 
     async def beat() -> None:
         while True:
@@ -135,7 +135,7 @@ async def with_heartbeat(work: Awaitable[None]) -> None:
 
 @functools.cache
 def _runtime() -> Runtime:
-    """By default the SDK prints, in colour, a warning for each retry of each call during an outage."""
+    """A quiet runtime. By default the SDK prints a warning for every retry of every call during an outage."""
     forwarding = LogForwardingConfig(logging.getLogger("temporalio"))
     errors = LoggingConfig(filter=TelemetryFilter("ERROR", "ERROR"), forwarding=forwarding)
     return Runtime(telemetry=TelemetryConfig(logging=errors))

@@ -1,4 +1,4 @@
-"""The home daemon's engine. It admits runs and records steps as ever, and Temporal dispatches the steps."""
+"""The home daemon's engine. It admits runs and records steps as usual, and Temporal dispatches the steps."""
 
 import asyncio
 import contextlib
@@ -29,20 +29,21 @@ from kernovad.temporal.workflow import AGENDA, Agenda, RunRef, RunWorkflow
 
 log = logging.getLogger(__name__)
 
-# The lanes bound the work at home. A second bound could fill up with steps that wait on their own children.
-_STEPS_AT_ONCE = 1_000_000
-_AGAIN_S = 1
-_OUR_OWN_ID = re.compile(r"run_[0-9a-f]{25}")
+# The engine's lanes already limit concurrency. A second limit could fill up with steps that wait on their own
+# children.
+_MAX_CONCURRENT_STEPS = 1_000_000
+_RECONNECT_S = 1
+_GENERATED_RUN_ID = re.compile(r"run_[0-9a-f]{25}")
 
 
 class WorkerLost(BaseException):
-    """Unwinds a step as a crash would, so that it is made again, and uses no retry."""
+    """Aborts a step as a crash would, so that it runs again without using up a retry."""
 
 
 class TemporalEngine(Engine):
     def __init__(self, store: Store, settings: EngineSettings, data_dir: Path) -> None:
         super().__init__(store, settings)
-        # With the path, so that a restored copy beside the original takes none of its work.
+        # The path is part of the identity, so that a restored copy beside the original takes none of its work.
         identity = f"{backend.folder_id(store.reader)}{data_dir}".encode(errors="surrogateescape")
         self.queue = f"kernova-{hashlib.sha256(identity).hexdigest()[:10]}"
         self.signaller = Signaller(settings, self.queue)
@@ -53,8 +54,8 @@ class TemporalEngine(Engine):
         self._workers = contextlib.AsyncExitStack()
 
     def ref(self, run: Run) -> RunRef:
-        # A caller may choose a run's id, and may put anything in it.
-        label = run.id if _OUR_OWN_ID.fullmatch(run.id) else f"{run.seq}-{run.created_at}"
+        # A run id that a caller chose may hold private data, so it is not sent to Temporal.
+        label = run.id if _GENERATED_RUN_ID.fullmatch(run.id) else f"{run.seq}-{run.created_at}"
         return RunRef(run.seq, f"{self.queue}/{label}", min(max(3 - round(run.priority / 10), 1), 5))
 
     def bind(self, step: Step[Any, Any], body: Body[Any, Any]) -> None:
@@ -80,7 +81,8 @@ class TemporalEngine(Engine):
                 await self._workers.aclose()
 
     async def close(self) -> None:
-        # In this order, since a step that stops wakes its workflow, and a closing worker could drop that task.
+        # Polling stops first: a step that stops wakes its workflow, and a Temporal worker that is closing could drop
+        # that task.
         await self._workers.aclose()
         await super().close()
 
@@ -89,9 +91,9 @@ class TemporalEngine(Engine):
         if run.started_at is None:
             parent = runs.get(self._store.reader, run.parent_id) if run.parent_id else None
             if parent and parent.ended_at is None:
-                self.tickets.summon_child(ref, self.ref(parent))
+                self.tickets.start_as_child(ref, self.ref(parent))
             else:
-                self.tickets.summon(ref)
+                self.tickets.wake_workflow(ref)
         return _TicketedExecution(self._store, self._bodies, run, branches, self.tickets, ref)
 
     def _ended(self, run: Run) -> None:
@@ -100,7 +102,7 @@ class TemporalEngine(Engine):
             self.tickets.ended(self.ref(run))
 
     async def _poll(self, client: Client) -> None:
-        """Return once Temporal has turned this daemon away, as it does when a key expires or a namespace goes."""
+        """Poll until Temporal rejects this daemon, as it does when a key expires or the namespace is deleted."""
         workers = [self._home_worker(client)]
         if slots := self._settings.model_slots:
             workers.append(connection.model_worker(client, self.queue, slots, self._take_model_call))
@@ -108,7 +110,7 @@ class TemporalEngine(Engine):
         ended, _ = await asyncio.wait(polls, return_when=asyncio.FIRST_COMPLETED)
         error = ended.pop().exception()
         log.error("Temporal turned this daemon away: %s", error and (error.__cause__ or error))
-        await asyncio.sleep(_AGAIN_S)
+        await asyncio.sleep(_RECONNECT_S)
 
     def _home_worker(self, client: Client) -> Worker:
         return connection.worker(
@@ -117,8 +119,8 @@ class TemporalEngine(Engine):
             workflows=[RunWorkflow],
             workflow_runner=UnsandboxedWorkflowRunner(),
             activities=[self._agenda, self._take_step],
-            max_concurrent_activities=_STEPS_AT_ONCE,
-            # After a restart, how long Temporal still offers a workflow to the process that is gone.
+            max_concurrent_activities=_MAX_CONCURRENT_STEPS,
+            # This limits how long, after a restart, Temporal still sends a workflow's tasks to the old process.
             sticky_queue_schedule_to_start_timeout=timedelta(seconds=1),
         )
 

@@ -1,4 +1,4 @@
-"""What a home daemon and a worker say to each other. Both must be of one version, so this may change."""
+"""The frames between a home daemon and a Temporal worker. Both run one version, so the format may change."""
 
 import msgspec
 from msgspec import Struct
@@ -7,7 +7,7 @@ from kernova_client.protocol.base import Failure
 from kernovad.models.request import Completion, ModelRequest
 
 PATH = "/worker"
-"""A WebSocket that sends `Welcome` and stays open. Each model call has its own below this path."""
+"""A WebSocket that sends `Welcome` and stays open. Each model call opens another, below this path."""
 
 
 class Welcome(Struct):

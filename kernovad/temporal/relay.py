@@ -1,6 +1,6 @@
-"""A worker's Unix socket. Each client on it is joined to the home daemon, which so invokes its handlers.
+"""A Temporal worker's Unix socket, which relays each local client to the home daemon.
 
-The worker keeps nothing of a client's. One that loses its worker reconnects, and is asked for its results.
+The relay keeps no state. A client that loses it reconnects, and the home daemon asks it again for its results.
 """
 
 import asyncio
@@ -17,8 +17,8 @@ from kernova_client._runtime.websocket import open_connection
 from kernova_client._wire import socket_address
 from kernova_client.errors import AlreadyRunning, KernovaError, StorageError
 
-# The home daemon applies its own limit. This one bounds what is held on the way there.
-_LINE_BYTES = 2**28
+# The home daemon applies its own limit. This one only bounds the relay's buffer.
+_MAX_LINE_BYTES = 2**28
 
 
 @contextlib.asynccontextmanager
@@ -26,11 +26,11 @@ async def relaying(path: Path, home: GatewayAddress) -> AsyncIterator[None]:
     clients: set[asyncio.Task[None]] = set()
 
     def accept(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        client = asyncio.create_task(_join(reader, writer, home))
+        client = asyncio.create_task(_relay(reader, writer, home))
         clients.add(client)
         client.add_done_callback(clients.discard)
 
-    server = await asyncio.start_unix_server(accept, sock=_bind(path), limit=_LINE_BYTES)
+    server = await asyncio.start_unix_server(accept, sock=_bind(path), limit=_MAX_LINE_BYTES)
     try:
         yield
     finally:
@@ -58,28 +58,28 @@ def _bind(path: Path) -> socket.socket:
     return listener
 
 
-async def _join(reader: asyncio.StreamReader, writer: asyncio.StreamWriter, home: GatewayAddress) -> None:
+async def _relay(reader: asyncio.StreamReader, writer: asyncio.StreamWriter, home: GatewayAddress) -> None:
     with contextlib.closing(writer), contextlib.suppress(KernovaError):
         async with await open_connection(home.url, home.token) as connection:
-            ways = [
-                asyncio.create_task(_up(reader, connection)),
-                asyncio.create_task(_down(connection, writer)),
+            directions = [
+                asyncio.create_task(_client_to_home(reader, connection)),
+                asyncio.create_task(_home_to_client(connection, writer)),
             ]
             try:
-                await asyncio.wait(ways, return_when=asyncio.FIRST_COMPLETED)
+                await asyncio.wait(directions, return_when=asyncio.FIRST_COMPLETED)
             finally:
-                for way in ways:
-                    way.cancel()
+                for direction in directions:
+                    direction.cancel()
 
 
-async def _up(client: asyncio.StreamReader, home: ClientConnection) -> None:
+async def _client_to_home(client: asyncio.StreamReader, home: ClientConnection) -> None:
     with contextlib.suppress(ConnectionClosed, ConnectionError, ValueError):
         async for line in client:
             if line.strip():
                 await home.send(line)
 
 
-async def _down(home: ClientConnection, client: asyncio.StreamWriter) -> None:
+async def _home_to_client(home: ClientConnection, client: asyncio.StreamWriter) -> None:
     with contextlib.suppress(ConnectionClosed, ConnectionError):
         while not client.is_closing():
             client.write(await home.recv(decode=False) + b"\n")

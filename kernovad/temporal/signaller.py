@@ -1,4 +1,4 @@
-"""Getting word to workflows through any outage, and saying what holds them up."""
+"""Signals workflows, retrying through outages, and reports what is blocking them."""
 
 import asyncio
 import logging
@@ -18,9 +18,9 @@ from kernovad.temporal.workflow import RUN, WAKE, RunRef
 
 log = logging.getLogger(__name__)
 
-_AT_ONCE = 16
+_MAX_CONCURRENT_SIGNALS = 16
 _CHECK_S = 2.0
-# A workflow that has work and is quiet for this long may have been terminated, or lost with its server.
+# A workflow that has open tickets and is silent for this long may have been terminated, or lost with its server.
 _SILENCE_S = 30.0
 
 
@@ -28,11 +28,11 @@ class Signaller:
     def __init__(self, settings: EngineSettings, queue: str) -> None:
         self.problem: str | None = None
         self.on_stalled: list[Callable[[str], object]] = []
-        """Told of the problem, again and again, while work waits because of it."""
+        """Called repeatedly with the problem, while work is waiting because of it."""
         self.on_changed: list[Callable[[], object]] = []
-        """Called when the problem goes, or gives way to another."""
+        """Called when the problem clears, or another replaces it."""
         self.workers = 0
-        """How many workers with slots are attached. Temporal would remember a dead one for minutes."""
+        """How many Temporal workers with slots are connected. Temporal's own count lags by minutes."""
         self._settings = settings
         self._queue = queue
         self._outbox = asyncio.Queue[tuple[RunRef, bool]]()
@@ -41,7 +41,7 @@ class Signaller:
         self._outbox.put_nowait((run, True))
 
     async def reach(self, data_dir: Path, tickets: Tickets) -> Client:
-        """Connect, however long that takes."""
+        """Connect, retrying until it works."""
         while True:
             try:
                 return await connection.connect(self._settings, data_dir)
@@ -51,7 +51,7 @@ class Signaller:
 
     async def serve(self, client: Client, tickets: Tickets) -> None:
         async with asyncio.TaskGroup() as group:
-            for _ in range(_AT_ONCE):
+            for _ in range(_MAX_CONCURRENT_SIGNALS):
                 group.create_task(self._send(client))
             await self._watch(client, tickets)
 
@@ -112,5 +112,5 @@ class Signaller:
 
 
 def _kind(problem: str | None) -> str | None:
-    """A problem without the system's own words, which vary in the course of one outage."""
+    """The problem without the operating system's error text, which varies during one outage."""
     return problem and problem.partition(": ")[0]

@@ -1,6 +1,6 @@
-"""The open tickets, and knowing when a workflow must be signalled to come and look at them.
+"""Tracks the open tickets, and signals a workflow when it must fetch its agenda.
 
-None of this is stored. After a restart the programs issue new tickets, and the old ones are worth nothing.
+None of this is stored. After a restart the programs issue new tickets, and the old ones are void.
 """
 
 import asyncio
@@ -25,7 +25,7 @@ class _Ticket:
 
 @dataclass(eq=False)
 class _WorkflowState:
-    """What is open between the home daemon and one workflow."""
+    """The open tickets and unstarted children of one workflow."""
 
     run: RunRef
     tickets: list[_Ticket] = field(default_factory=list)
@@ -33,115 +33,119 @@ class _WorkflowState:
     parent: "_WorkflowState | None" = None
     execution: str | None = None
     """The workflow execution that last asked for its agenda."""
-    is_coming: bool = False
-    """It will ask again without a further signal."""
-    heard_at: float = field(default_factory=time.monotonic)
+    will_fetch: bool = False
+    """Whether the workflow will fetch its agenda again without another signal."""
+    last_contact: float = field(default_factory=time.monotonic)
 
 
 class Tickets:
     def __init__(self, signal: Callable[[RunRef], None]) -> None:
         self.in_order: set[str] = set()
-        """The steps that no later ticket may overtake."""
+        """The names of the steps that must start in the order in which their tickets were issued."""
         self._signal = signal
         self._tickets: dict[str, _Ticket] = {}
-        self._dealings: dict[RunRef, _WorkflowState] = {}
+        self._workflows: dict[RunRef, _WorkflowState] = {}
 
     def __bool__(self) -> bool:
         """Whether anything waits on Temporal."""
-        return bool(self._dealings)
+        return bool(self._workflows)
 
     def model_calls_are_stuck(self) -> bool:
-        """Some wait to be taken, and none is being made."""
+        """Whether model calls are waiting for a Temporal worker while none is running."""
         taken = [each.taker.done() for each in self._tickets.values() if each.ref.name == MODEL_CALL]
         return bool(taken) and not any(taken)
 
     @contextlib.contextmanager
     def issue(self, run: RunRef, name: str, key: str) -> Iterator[asyncio.Future[object]]:
-        """Open a ticket. The future gives whoever takes it, whose activity lasts as long as this block."""
+        """Open a ticket. The future resolves to whoever redeems it, whose activity lasts as long as this block."""
         ticket = _Ticket(TicketRef(new_id("ticket"), name, key[:_KEY_CHARS]), asyncio.Future())
-        dealings = self._with(run)
+        state = self._state_of(run)
         self._tickets[ticket.ref.id] = ticket
-        dealings.tickets.append(ticket)
-        self.summon(run)
+        state.tickets.append(ticket)
+        self.wake_workflow(run)
         try:
             yield ticket.taker
         finally:
             del self._tickets[ticket.ref.id]
-            dealings.tickets.remove(ticket)
+            state.tickets.remove(ticket)
             ticket.closed.set()
             # The end of a step's activity wakes its workflow, unless that has since been replaced.
             taker = ticket.taker.result() if ticket.taker.done() and not ticket.taker.cancelled() else None
-            if name != MODEL_CALL and taker is not None and taker == dealings.execution:
-                dealings.is_coming, dealings.heard_at = True, time.monotonic()
+            if name != MODEL_CALL and taker is not None and taker == state.execution:
+                state.will_fetch, state.last_contact = True, time.monotonic()
             elif name != MODEL_CALL:
-                self.summon(run)
+                self.wake_workflow(run)
 
     async def take(self, ticket_id: str, taker: object) -> None:
-        """Hand a ticket back, and wait until its work is over. Only the first to do so starts that work."""
+        """Redeem a ticket, and wait until its work has ended. Only the first caller starts that work."""
         if ticket := self._tickets.get(ticket_id):
             if not ticket.taker.done():
                 if ticket.ref.name in self.in_order:
-                    self._let_ahead(ticket)
+                    self._start_earlier(ticket)
                 ticket.taker.set_result(taker)
             await ticket.closed.wait()
 
-    def summon(self, run: RunRef) -> None:
-        """Have a run's workflow ask for its agenda, and start it if there is none."""
-        dealings = self._with(run)
-        if not dealings.is_coming:
-            dealings.is_coming, dealings.heard_at = True, time.monotonic()
+    def wake_workflow(self, run: RunRef) -> None:
+        """Signal a run's workflow to fetch its agenda, and start the workflow if there is none."""
+        state = self._state_of(run)
+        if not state.will_fetch:
+            state.will_fetch, state.last_contact = True, time.monotonic()
             self._signal(run)
 
-    def summon_child(self, child: RunRef, parent: RunRef) -> None:
-        """Have a run's workflow started by its parent's."""
-        of_parent = self._with(parent)
-        if len(of_parent.children) >= MAX_OPEN:
-            self.summon(child)
+    def start_as_child(self, child: RunRef, parent: RunRef) -> None:
+        """Have the parent's workflow start this run's workflow as its child."""
+        parent_state = self._state_of(parent)
+        if len(parent_state.children) >= MAX_OPEN:
+            self.wake_workflow(child)
             return
-        of_child = self._with(child)
-        of_child.parent, of_child.is_coming = of_parent, True
-        of_parent.children[child] = None
-        self.summon(parent)
+        child_state = self._state_of(child)
+        child_state.parent, child_state.will_fetch = parent_state, True
+        parent_state.children[child] = None
+        self.wake_workflow(parent)
 
     def ended(self, run: RunRef) -> None:
-        # A ticket that is still open is about to close, and that brings the workflow.
-        if not self._with(run).tickets:
-            self.summon(run)
+        # If a ticket is still open, it is about to close, and that wakes the workflow.
+        if not self._state_of(run).tickets:
+            self.wake_workflow(run)
 
     def agenda(self, run: RunRef, execution: str, ending: str | None) -> Agenda:
-        dealings = self._with(run)
-        dealings.execution, dealings.is_coming, dealings.heard_at = execution, False, time.monotonic()
-        if parent := dealings.parent:
-            dealings.parent = None
+        state = self._state_of(run)
+        state.execution, state.will_fetch, state.last_contact = execution, False, time.monotonic()
+        if parent := state.parent:
+            state.parent = None
             del parent.children[run]
             self._forget_if_idle(parent)
-        self._forget_if_idle(dealings)
-        # Model calls go first, since the steps that fill the workflow's room may be waiting for them.
-        untaken = [ticket.ref for ticket in dealings.tickets if not ticket.taker.done()]
+        self._forget_if_idle(state)
+        # Model calls go first, since the steps that fill the workflow's activity limit may be waiting for them.
+        untaken = [ticket.ref for ticket in state.tickets if not ticket.taker.done()]
         untaken.sort(key=lambda ticket: ticket.name != MODEL_CALL)
-        # A workflow must outlast its tickets, or one that closed late would count on it to come.
-        return Agenda(None if dealings.tickets else ending, untaken[:MAX_OPEN], list(dealings.children))
+        # A workflow must not end before its tickets close, since a closing ticket expects it to fetch again.
+        return Agenda(None if state.tickets else ending, untaken[:MAX_OPEN], list(state.children))
 
     def silent(self, seconds: float) -> list[tuple[RunRef, bool]]:
-        """The workflows with something open that have long been quiet, and whether each was expected."""
+        """The workflows with open work that have long been silent, and whether each was due to fetch its agenda."""
         now, found = time.monotonic(), []
-        for dealings in self._dealings.values():
-            if now - dealings.heard_at >= seconds:
-                dealings.heard_at = now
-                found.append((dealings.run, dealings.is_coming))
+        for state in self._workflows.values():
+            if now - state.last_contact >= seconds:
+                state.last_contact = now
+                found.append((state.run, state.will_fetch))
         return found
 
-    def _let_ahead(self, later: _Ticket) -> None:
-        """Temporal keeps no order among workflows. Holding the later step back would let one stall them all."""
+    def _start_earlier(self, later: _Ticket) -> None:
+        """Start the earlier tickets of the same step first.
+
+        Temporal keeps no order among workflows. Delaying the later step instead would let one stalled workflow block
+        all.
+        """
         for ticket in itertools.takewhile(lambda each: each is not later, self._tickets.values()):
             if ticket.ref.name == later.ref.name and not ticket.taker.done():
                 ticket.taker.set_result(None)
 
-    def _with(self, run: RunRef) -> _WorkflowState:
-        if run not in self._dealings:
-            self._dealings[run] = _WorkflowState(run)
-        return self._dealings[run]
+    def _state_of(self, run: RunRef) -> _WorkflowState:
+        if run not in self._workflows:
+            self._workflows[run] = _WorkflowState(run)
+        return self._workflows[run]
 
-    def _forget_if_idle(self, dealings: _WorkflowState) -> None:
-        if not (dealings.tickets or dealings.children or dealings.is_coming):
-            del self._dealings[dealings.run]
+    def _forget_if_idle(self, state: _WorkflowState) -> None:
+        if not (state.tickets or state.children or state.will_fetch):
+            del self._workflows[state.run]

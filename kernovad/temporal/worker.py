@@ -1,4 +1,4 @@
-"""`kernovad worker`: a process with no data, which makes a home daemon's model calls and carries its clients."""
+"""`kernovad worker`: a Temporal worker. It stores nothing, makes a home daemon's model calls, and relays clients."""
 
 import asyncio
 import contextlib
@@ -36,7 +36,7 @@ from kernovad.temporal.relay import relaying
 
 log = logging.getLogger(__name__)
 
-_AGAIN_S = 1
+_RECONNECT_S = 1
 
 
 class Worker:
@@ -49,13 +49,13 @@ class Worker:
         self._fault: KernovaError | None = None
 
     async def serve(self, data_dir: Path, socket: Path) -> None:
-        """Work until SIGTERM or SIGINT, or until the home daemon or Temporal refuses this worker."""
+        """Run until SIGTERM or SIGINT, or until the home daemon or Temporal rejects this process."""
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, self._stopping.set)
         slots, drain_ms = self._settings.model_slots, self._settings.shutdown_timeout_ms
-        home, queue = await self._greet()
+        home, queue = await self._register()
         async with contextlib.AsyncExitStack() as stack:
-            stack.callback(asyncio.create_task(self._stay(home, queue)).cancel)
+            stack.callback(asyncio.create_task(self._stay_connected(home, queue)).cancel)
             stack.push_async_callback(self._transports.close)
             await stack.enter_async_context(relaying(socket, self._home))
             if slots:
@@ -74,14 +74,14 @@ class Worker:
         if self._fault:
             raise self._fault
 
-    async def _stay(self, home: ClientConnection, queue: str) -> None:
-        """Keep in touch with the home daemon, which may come back as one that this worker is of no use to."""
+    async def _stay_connected(self, home: ClientConnection, queue: str) -> None:
+        """Stay connected to the home daemon. After a restart, it may no longer be compatible with this process."""
         while True:
             async with home:
                 await home.wait_closed()
-            await asyncio.sleep(_AGAIN_S)
+            await asyncio.sleep(_RECONNECT_S)
             try:
-                home, its_queue = await self._greet()
+                home, its_queue = await self._register()
             except DaemonUnavailable:
                 continue
             except KernovaError as error:
@@ -92,7 +92,7 @@ class Worker:
                     ConfigError("The home daemon now serves another data folder. Start this worker again.")
                 )
 
-    async def _greet(self) -> tuple[ClientConnection, str]:
+    async def _register(self) -> tuple[ClientConnection, str]:
         try:
             home = await self._open("")
             welcome = msgspec.json.decode(await home.recv(), type=frames.Welcome)
@@ -121,13 +121,13 @@ class Worker:
             raise ApplicationError(
                 "A worker cannot reach the home daemon.", category=ApplicationErrorCategory.BENIGN
             ) from None
-        # The home daemon hangs up on a ticket that is void, and on a call whose run is cancelled.
+        # The home daemon closes the connection if the ticket is void, or the call's run is cancelled.
         with contextlib.suppress(ConnectionClosed):
             async with home:
                 order = msgspec.json.decode(await home.recv(), type=frames.ModelCallRequest)
                 reports = asyncio.Queue[bytes]()
                 tasks = [
-                    asyncio.create_task(self._carry_out(order, reports)),
+                    asyncio.create_task(self._call_model(order, reports)),
                     asyncio.create_task(_forward(reports, home)),
                 ]
                 try:
@@ -136,8 +136,8 @@ class Worker:
                     for task in tasks:
                         task.cancel()
 
-    async def _carry_out(self, order: frames.ModelCallRequest, reports: asyncio.Queue[bytes]) -> None:
-        """Reports are encoded here, so that one which cannot be fails the call."""
+    async def _call_model(self, order: frames.ModelCallRequest, reports: asyncio.Queue[bytes]) -> None:
+        """Make the model call. Reports are encoded here, so that one that cannot be encoded fails the call."""
 
         def write(text: str) -> None:
             reports.put_nowait(encode(frames.Text(text)))
@@ -151,7 +151,7 @@ class Worker:
             completion = await self._transports.remote(endpoint, request, write if order.wants_text else None)
             reports.put_nowait(encode(frames.Completed(completion)))
         except Exception as error:
-            reports.put_nowait(encode(frames.Failed(failure_of(_explained(error)))))
+            reports.put_nowait(encode(frames.Failed(failure_of(_reportable_error(error)))))
 
     def _polling_ended(self, poll: asyncio.Task[None]) -> None:
         if not poll.cancelled() and (error := poll.exception()):
@@ -168,7 +168,7 @@ async def _forward(reports: asyncio.Queue[bytes], home: ClientConnection) -> Non
             await home.send(await reports.get())
 
 
-def _explained(error: Exception) -> KernovaError:
+def _reportable_error(error: Exception) -> KernovaError:
     if isinstance(error, ModelAuthError | ModelNotConfigured):
         return type(error)(f"On the worker {platform.node()}: {error.message}", **error.data)
     if isinstance(error, KernovaError):

@@ -1,4 +1,4 @@
-"""A run's workflow. It keeps nothing that the home daemon could not tell it again.
+"""The Temporal workflow of a run. It has no state that it could not fetch again from the home daemon.
 
 Temporal replays this code against the histories of waiting runs, so any change to what it schedules needs
 `workflow.patched`.
@@ -23,18 +23,18 @@ MAX_OPEN = 900
 """Temporal allows a workflow 2,000 open activities and as many children. A step may add a model call."""
 
 HEARTBEAT_S = 2
-_SILENCE = timedelta(seconds=5 * HEARTBEAT_S)
-_FOR_EVER = timedelta(days=3650)
-# Handing a ticket back twice does nothing twice, so every activity may be retried.
+_HEARTBEAT_TIMEOUT = timedelta(seconds=5 * HEARTBEAT_S)
+_NO_TIMEOUT = timedelta(days=3650)
+# Redeeming a ticket is idempotent, so every activity may be retried.
 _RETRY = RetryPolicy(maximum_interval=timedelta(seconds=5))
-# A daemon that died between ending a run and saying so is asked anyway, after this long.
+# The agenda is fetched this often without a signal, in case the daemon died between ending a run and signalling.
 _RECHECK = timedelta(days=1)
 _LONG_HISTORY = 2000
 
 
 @dataclass(frozen=True)
 class RunRef:
-    """A run, without anything that a user wrote."""
+    """Identifies a run, with no data that a user wrote."""
 
     seq: int
     workflow_id: str
@@ -63,37 +63,44 @@ def models_queue(home_queue: str) -> str:
 @workflow.defn(name=RUN, sandboxed=False)
 class RunWorkflow:
     def __init__(self) -> None:
-        self._has_news = True
+        self._needs_agenda = True
         self._activities: set[str] = set()
         self._children: set[str] = set()
 
     @workflow.signal(name=WAKE)
     def wake(self) -> None:
-        self._has_news = True
+        self._needs_agenda = True
 
     @workflow.run
     async def run(self, run: RunRef) -> None:
         while True:
             with contextlib.suppress(asyncio.TimeoutError):
                 await workflow.wait_condition(
-                    lambda: self._has_news, timeout=None if self._activities else _RECHECK
+                    lambda: self._needs_agenda, timeout=None if self._activities else _RECHECK
                 )
-            if self._should_renew():
+            if self._should_continue_as_new():
                 workflow.continue_as_new(run)
-            self._has_news = False
+            self._needs_agenda = False
             agenda: Agenda = await workflow.execute_local_activity(
-                AGENDA, run, result_type=Agenda, start_to_close_timeout=_SILENCE, retry_policy=_RETRY
+                AGENDA,
+                run,
+                result_type=Agenda,
+                start_to_close_timeout=_HEARTBEAT_TIMEOUT,
+                retry_policy=_RETRY,
             )
             for ticket in agenda.tickets:
                 self._schedule(ticket)
-            await asyncio.gather(*(self._adopt(child) for child in agenda.children))
-            if agenda.ending and not self._has_news:
+            await asyncio.gather(*(self._start_child(child) for child in agenda.children))
+            if agenda.ending and not self._needs_agenda:
                 break
         if agenda.ending != "completed":
             raise ApplicationError(f"The run is {agenda.ending}.", type=agenda.ending, non_retryable=True)
 
-    def _should_renew(self) -> bool:
-        """A new history cuts off the model calls that are open, so it waits for a gap, as long as it can."""
+    def _should_continue_as_new(self) -> bool:
+        """Whether to continue as new.
+
+        That cancels open model calls, so it is put off while there are any, if it can be.
+        """
         info = workflow.info()
         is_long = info.get_current_history_length() > _LONG_HISTORY and not self._activities
         return is_long or info.is_continue_as_new_suggested() or len(self._children) > MAX_OPEN
@@ -104,11 +111,11 @@ class RunWorkflow:
             return
 
         def ended(activity: asyncio.Future[Any]) -> None:
-            # Whatever became of it, the home daemon knows whether the ticket is still open.
+            # The activity's outcome is ignored: the home daemon knows whether the ticket is still open.
             if not activity.cancelled():
                 activity.exception()
             self._activities.remove(ticket.id)
-            self._has_news = True
+            self._needs_agenda = True
 
         self._activities.add(ticket.id)
         workflow.start_activity(
@@ -116,12 +123,12 @@ class RunWorkflow:
             ticket.id,
             task_queue=models_queue(workflow.info().task_queue) if is_model_call else None,
             summary=ticket.key,
-            start_to_close_timeout=_FOR_EVER,
-            heartbeat_timeout=_SILENCE,
+            start_to_close_timeout=_NO_TIMEOUT,
+            heartbeat_timeout=_HEARTBEAT_TIMEOUT,
             retry_policy=_RETRY,
         ).add_done_callback(ended)
 
-    async def _adopt(self, child: RunRef) -> None:
+    async def _start_child(self, child: RunRef) -> None:
         if child.workflow_id in self._children:
             return
         self._children.add(child.workflow_id)
@@ -131,7 +138,7 @@ class RunWorkflow:
                 child,
                 id=child.workflow_id,
                 priority=Priority(priority_key=child.priority),
-                # The home daemon passes a cancel down the tree, and a child's outcome up it.
+                # The home daemon itself cancels children, and reports their outcomes to parents.
                 parent_close_policy=workflow.ParentClosePolicy.ABANDON,
             )
             started.add_done_callback(lambda ended: ended.cancelled() or ended.exception())

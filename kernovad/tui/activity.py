@@ -1,4 +1,4 @@
-"""The recent past as series, for sparklines."""
+"""Time series of recent activity, for sparklines."""
 
 import time
 from collections import Counter
@@ -14,7 +14,7 @@ _KEPT = 400
 _BARS = " ▁▂▃▄▅▆▇█"
 
 Series = Sequence[float | None]
-"""Oldest first. None stands for a time of which nothing is known."""
+"""Oldest first. None marks a period with no data."""
 
 
 class Activity:
@@ -24,13 +24,13 @@ class Activity:
         self._known_from = 0
 
     def recount(self, newest_first: Sequence[Event], *, whole: bool) -> None:
-        """Start again from the end of the log, which is `whole` if there is nothing before it."""
+        """Rebuild the counts from the log's latest events. `whole` says that there are no earlier ones."""
         self._ended.clear()
         self._known_from = 0 if whole else _bucket(newest_first[-1].timestamp.timestamp())
         for event in newest_first:
-            self.hear(event)
+            self.count_event(event)
 
-    def hear(self, event: Event) -> None:
+    def count_event(self, event: Event) -> None:
         if ends_run(event):
             self._ended[_bucket(event.timestamp.timestamp())] += 1
 
@@ -49,7 +49,7 @@ class Activity:
 
 
 def ends_run(event: Event) -> bool:
-    """Each kind of run has event types of its own, but all end with the same data."""
+    """Whether an event is a run's end. The type differs for each kind of run, but the data has one shape."""
     ended = event.type.endswith((".completed", ".failed", ".cancelled"))
     return (
         ended and bool(event.run_id) and isinstance(event.data, dict) and {"kind", "usage"} <= set(event.data)
@@ -57,7 +57,7 @@ def ends_run(event: Event) -> bool:
 
 
 def sparkline(series: Series, height: int, colour: str) -> list[Text]:
-    """Bars from zero, top row first. Anything above zero shows, however small."""
+    """The rows of a bar chart, top row first. Any value above zero is visible, however small."""
     peak = max((value or 0 for value in series), default=0)
     rows = [Text() for _ in range(height)]
     for value in series:

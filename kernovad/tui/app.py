@@ -46,7 +46,7 @@ _THEME = Theme(
 )
 _COLOURS = [(20, 23, 31), (244, 119, 127), (134, 208, 140), (232, 192, 108), (120, 169, 255)]
 _COLOURS += [(198, 156, 245), (104, 208, 220), (213, 218, 229)]
-_EVERYWHERE = {
+_GLOBAL_KEYS = {
     "1 … 9, 0": "Go to a view; [ and ] step through them",
     "j k g G": "Move, as do the arrows, Page Up and Down, Home and End",
     "tab": "Move between the panes",
@@ -102,8 +102,8 @@ class Dashboard(App[None]):
 
     def on_mount(self) -> None:
         self._tabs.auto_links = False
-        self.session.on_event.append(lambda event: self.view.heard(event))
-        self.session.on_connect.append(lambda: self.view.outdate())
+        self.session.on_event.append(lambda event: self.view.event_received(event))
+        self.session.on_connect.append(lambda: self.view.mark_stale())
         self.session.on_status.append(self._top.refresh)
         self.run_worker(self.session.refresher.run)
         if self._approver:
@@ -116,11 +116,11 @@ class Dashboard(App[None]):
     def on_open(self, message: Open) -> None:
         if self.views[message.view] is not self.view:
             self._trail.append(self.view)
-        self._bring(self.views[message.view], message.item)
+        self._switch_to(self.views[message.view], message.item)
 
     def action_show(self, name: str) -> None:
         self._trail.clear()
-        self._bring(self.views[name], None)
+        self._switch_to(self.views[name], None)
 
     def action_step(self, by: int) -> None:
         names = [view.TITLE.lower() for view in TABS]
@@ -128,7 +128,7 @@ class Dashboard(App[None]):
 
     def action_go_back(self) -> None:
         if not self.view.leave_mode() and self._trail:
-            self._bring(self._trail.pop(), None)
+            self._switch_to(self._trail.pop(), None)
 
     def action_help(self) -> None:
         def section(title: str, keys: dict[str, str]) -> Iterator[Line]:
@@ -136,10 +136,10 @@ class Dashboard(App[None]):
             yield from (Line(does, label=Text(f"  {key:<10}", "blue")) for key, does in keys.items())
 
         own = {self.get_key_display(binding): binding.tooltip for binding in self._view_keys()}
-        self.push_screen(Help([*section(self.view.ABOUT, own), Line(), *section("Everywhere", _EVERYWHERE)]))
+        self.push_screen(Help([*section(self.view.ABOUT, own), Line(), *section("Everywhere", _GLOBAL_KEYS)]))
 
     def action_palette(self) -> None:
-        """Textual's own palette crashes the app if it is closed while it searches."""
+        """Open the command palette. Textual's own crashes the app if it is closed during a search."""
         if len(self.screen_stack) == 1:
             commands = [
                 (Text.assemble((f"{key:<4}", "blue"), title), run) for key, title, run in self._commands()
@@ -168,7 +168,7 @@ class Dashboard(App[None]):
             binding for _, binding in view._bindings if binding.tooltip and view.has_action(binding.action)
         ]
 
-    def _bring(self, view: View, item: str | None) -> None:
+    def _switch_to(self, view: View, item: str | None) -> None:
         self.view = view
         self._switcher.current = view.id
         if isinstance(view, TABS):
@@ -178,7 +178,7 @@ class Dashboard(App[None]):
         view.enter(item)
 
     def _tick(self) -> None:
-        # Health has no event, and nor has a run that starts or begins to wait.
+        # Poll the status, since no event is sent when health changes, or when a run starts or begins to wait.
         self.session.refresher.ask()
         self._top.refresh()
         self.view.tick()

@@ -1,4 +1,4 @@
-"""Questions that the dashboard puts to its user."""
+"""The dashboard's modal dialogs."""
 
 from collections.abc import Iterable, Sequence
 from typing import Generic, TypeVar
@@ -41,7 +41,7 @@ class Editor(TextArea):
 
 
 class Dialog(ModalScreen[R | None], Generic[R]):
-    """Gives None if the user backs out."""
+    """A modal dialog. Its result is None if the user cancels."""
 
     BINDINGS = [Binding("escape", "dismiss", "back")]
 
@@ -51,7 +51,7 @@ class Dialog(ModalScreen[R | None], Generic[R]):
         self._is_closed = False
 
     def dismiss(self, result: R | None = None) -> AwaitComplete:
-        # Keys that arrive together, as over a slow link, all reach a dialog that the first of them closed.
+        # Keys that arrive together, as over a slow link, still reach a dialog that the first of them has closed.
         if self._is_closed:
             return AwaitComplete()
         self._is_closed = True
@@ -96,7 +96,7 @@ class Prompt(Dialog[str]):
 
 
 class Choose(Dialog[R]):
-    """One of a list, which typing narrows."""
+    """Choose one item from a list. Typing filters the list."""
 
     BINDINGS = [
         Binding("down", "move(1)", show=False),
@@ -115,10 +115,10 @@ class Choose(Dialog[R]):
         yield self._list
 
     def on_mount(self) -> None:
-        self._narrow("")
+        self._filter("")
 
     def on_input_changed(self, event: Input.Changed) -> None:
-        self._narrow(event.value.casefold())
+        self._filter(event.value.casefold())
 
     def on_option_list_option_selected(self) -> None:
         self.action_choose()
@@ -131,7 +131,7 @@ class Choose(Dialog[R]):
         if self._matching:
             self.dismiss(self._matching[self._list.highlighted or 0][1])
 
-    def _narrow(self, words: str) -> None:
+    def _filter(self, words: str) -> None:
         self._matching = [
             choice
             for choice in self._choices

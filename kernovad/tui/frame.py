@@ -26,8 +26,8 @@ class TopLine(Widget):
         session, status = self._session, self._session.status
         if not session.online:
             return Text(" The daemon is away. Reconnecting… ", "bold red reverse")
-        if session.trouble or status is None:
-            return cell(session.trouble, "red")
+        if session.status_error or status is None:
+            return cell(session.status_error, "red")
         health = Text("● healthy", "green") if status.healthy else Text("✗ unhealthy", "bold red")
         if (notice := session.notice) and notice.total:
             return joined(health, f"{(notice.done or 0) / notice.total:.0%}", notice.message)

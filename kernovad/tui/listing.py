@@ -1,4 +1,4 @@
-"""The shape of most views: a table that loads as it scrolls, and a pane about the selected row."""
+"""The base of most views: a table that loads as it scrolls, and a pane with the selected row's details."""
 
 from collections.abc import Hashable, Iterable, Sequence
 from typing import ClassVar, Generic, TypeVar
@@ -22,11 +22,11 @@ T = TypeVar("T")
 
 class Listing(View, Generic[T]):
     EMPTY: ClassVar[tuple[str, ...]]
-    """What to say when there is nothing: a headline, then how to get something."""
+    """The text for an empty table: a headline, and then how to add something."""
     FACETS: ClassVar[tuple[str | None, ...]] = (None,)
     """The values that `f` steps through."""
     SEARCH: ClassVar[str] = ""
-    """What `/` takes, in a view that can be searched."""
+    """The search prompt, in a view that can be searched."""
     ROW_ACTIONS: ClassVar[tuple[str, ...]] = ()
     """The actions that need a selected row."""
 
@@ -50,7 +50,7 @@ class Listing(View, Generic[T]):
         self._problem: str | None = None
         self._described: Hashable = None
         self._offered: list[bool] = []
-        self._describer = Refresher(self._describe_further)
+        self._describer = Refresher(self._describe_fully)
 
     async def fetch(self, cursor: str | None) -> Page[T]:
         raise NotImplementedError
@@ -62,11 +62,11 @@ class Listing(View, Generic[T]):
         return str(self.key(row))
 
     def describe(self, row: T) -> Iterable[Line]:
-        """What the row itself tells."""
+        """The details that need no further call."""
         raise NotImplementedError
 
-    async def describe_further(self, row: T) -> Iterable[Line]:
-        """The same, with what takes more calls."""
+    async def describe_fully(self, row: T) -> Iterable[Line]:
+        """The full details, including those that need further calls."""
         return self.describe(row)
 
     def summary(self) -> Text | str:
@@ -81,7 +81,7 @@ class Listing(View, Generic[T]):
         return True
 
     def selection_changed(self, *, by_user: bool) -> None:
-        """The details now show another row."""
+        """Called when the details pane shows another row."""
 
     def compose(self) -> ComposeResult:
         yield self.table
@@ -94,7 +94,7 @@ class Listing(View, Generic[T]):
     def enter(self, item: str | None) -> None:
         self.remove_class("zoomed")
         self.table.focus()
-        self.outdate()
+        self.mark_stale()
 
     def leave_mode(self) -> bool:
         if self.has_class("zoomed"):
@@ -105,7 +105,7 @@ class Listing(View, Generic[T]):
             return False
         return True
 
-    def outdate(self) -> None:
+    def mark_stale(self) -> None:
         self._stale = True
         self.refresher.ask()
 
@@ -113,12 +113,12 @@ class Listing(View, Generic[T]):
         self.table.refresh()
 
     def narrow(self, words: str, facet: str | None) -> None:
-        """Start again from the top, with another query."""
+        """Reload from the top, with another query."""
         self.words, self.facet = words, facet
         self._pager, self._problem = Pager(self.fetch, self.key), None
         self.table.seeks_end = False
         self._show()
-        self.outdate()
+        self.mark_stale()
 
     def select(self, key: Hashable) -> bool:
         index = self._pager.find(key)
@@ -186,7 +186,7 @@ class Listing(View, Generic[T]):
 
     @property
     def row(self) -> T:
-        """The selected row, for an action that `check_action` has let through."""
+        """The selected row. Call this only from an action that `check_action` has allowed."""
         return self.table.rows[self.table.cursor]
 
     def _needs_more(self) -> bool:
@@ -235,11 +235,11 @@ class Listing(View, Generic[T]):
             self._offered = offered
             self.refresh_bindings()
 
-    async def _describe_further(self) -> None:
+    async def _describe_fully(self) -> None:
         if (row := self.table.selected) is None:
             return
         try:
-            lines = await self.describe_further(row)
+            lines = await self.describe_fully(row)
         except KernovaError as error:
             lines = [*self.describe(row), Line(error.message, "red")]
         if self.key(row) == self._described:

@@ -1,4 +1,4 @@
-"""The part of a long list that has been loaded, kept true where the user is looking."""
+"""Loads a long list page by page, and keeps the visible part up to date."""
 
 from collections.abc import Awaitable, Callable, Hashable
 from typing import Generic, TypeVar
@@ -37,7 +37,7 @@ class Pager(Generic[T]):
         self._splice(len(self.rows), await self._fetch(self._next))
 
     async def reload(self, window: range) -> None:
-        """Read again the rows of a window, from the nearest place before it that has a cursor."""
+        """Fetch a window's rows again, starting from the nearest cursor before it."""
         start = min(window.start, len(self.rows))
         while start and self._keys[start - 1] not in self._cursor_after:
             start -= 1
@@ -45,7 +45,7 @@ class Pager(Generic[T]):
         pages = [await self._fetch(cursor)]
         while pages[-1].next_cursor and start + sum(len(page.items) for page in pages) < window.stop:
             pages.append(await self._fetch(pages[-1].next_cursor))
-        # Nothing changes until all has come, so the table never draws from a list that is half done.
+        # The list changes only once every page has arrived, so the table never draws a partial update.
         for page in pages:
             self._splice(start, page)
             start += len(page.items)
@@ -54,7 +54,7 @@ class Pager(Generic[T]):
         keys = [self._key(row) for row in page.items]
         joint = self.find(keys[-1], start) if keys and page.next_cursor else None
         if joint is None:
-            # The page does not meet the rows that followed, so there is no telling what lies between.
+            # The new page does not overlap the rows that followed it, so rows may be missing between them.
             stop, self._next = len(self.rows), page.next_cursor
         else:
             stop = joint + 1

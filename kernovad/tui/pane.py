@@ -12,7 +12,7 @@ from textual.strip import Strip
 from kernova_client._terminal import plain
 from kernovad.tui.text import Line, counted
 
-# Breaking at spaces is slow, and a line as long as this is not prose.
+# Longer lines are not word-wrapped: that is slow, and they are unlikely to be prose.
 _MAX_PROSE = 4000
 
 SCROLL_KEYS = [
@@ -35,7 +35,7 @@ class Lines(ScrollView, can_focus=True):
         return strip.adjust_cell_length(self.room.width).apply_style(self.rich_style)
 
     def centred(self, texts: Iterable[Text], y: int) -> Text:
-        """Line `y`, when these stand in the middle of the widget."""
+        """Line `y` of the widget, with these lines centred in it."""
         width = max(self.room.width, 1)
         lines = [line for text in texts for line in text.wrap(self.app.console, width, justify="center")]
         index = y - max(self.room.height - len(lines), 0) // 2
@@ -53,7 +53,7 @@ class Pane(Lines):
 
     @property
     def text(self) -> str:
-        """The bodies as they were given, with their labels."""
+        """The pane's text, unwrapped, with its labels."""
         return "\n".join(f"{line.label or ''}{line.body}" for line in self.lines)
 
     def show(self, lines: Iterable[Line]) -> None:
@@ -65,11 +65,11 @@ class Pane(Lines):
     def on_resize(self) -> None:
         if self.room.width != self._width:
             self._wrap()
-        self._say_what_is_hidden()
+        self._show_scroll_hint()
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_y(old_value, new_value)
-        self._say_what_is_hidden()
+        self._show_scroll_hint()
 
     def render_line(self, y: int) -> Strip:
         index = self.scroll_offset.y + y
@@ -82,7 +82,7 @@ class Pane(Lines):
         self._width = self.room.width
         self._rows = [row for line in self.lines for row in self._rows_of(line)] if self._width else []
         self.virtual_size = Size(self._width, len(self._rows))
-        self._say_what_is_hidden()
+        self._show_scroll_hint()
         self.refresh()
 
     def _rows_of(self, line: Line) -> Iterator[tuple[Text, str | Text, str]]:
@@ -108,6 +108,6 @@ class Pane(Lines):
             else:
                 yield part
 
-    def _say_what_is_hidden(self) -> None:
+    def _show_scroll_hint(self) -> None:
         below = len(self._rows) - self.scroll_offset.y - self.room.height
         self.border_subtitle = f"↓ {counted(below, 'more line')}" if below > 0 else ""

@@ -1,4 +1,4 @@
-"""What a conversation is made of, from a thread's messages or from a run's steps."""
+"""Builds the parts of a transcript from a thread's messages or from a run's steps."""
 
 import itertools
 from collections.abc import Iterable, Iterator
@@ -25,7 +25,7 @@ class Part(NamedTuple):
     body: str | Text
 
 
-def said_by_user(words: str) -> Part:
+def user_message(words: str) -> Part:
     return Part("user", plain(words))
 
 
@@ -44,7 +44,7 @@ def of_history(messages: Iterable[Message], *, unfold: bool) -> Iterator[Part]:
     last_reply = next((message for message in reversed(messages) if message.role == "assistant"), None)
     for message, following in itertools.pairwise([*messages, Message("user", "")]):
         if message.role == "user":
-            yield said_by_user(message.content)
+            yield user_message(message.content)
         elif message.role == "system":
             yield Part("note", text.cell(message.content, MUTED))
         elif message.role == "assistant":

@@ -1,4 +1,4 @@
-"""Reading the steps of an agent's run: what the model said, and what came of its tool calls."""
+"""Reads the model's replies and the tools' results from the steps of an agent's run."""
 
 import msgspec
 
@@ -39,7 +39,7 @@ def result_of(step: Step) -> Result | None:
 
 
 def tool_call_of(run: Run, step: Step) -> ToolCall | None:
-    """The step `tool:2:0`, and any whose key goes on from there, is about the first call of `model:2`."""
+    """The tool call of a step. `tool:2:0`, and any key with that prefix, is the first call in `model:2`."""
     match step.key.split(":"):
         case ["tool", turn, index, *_] if index.isdigit():
             reply = next((reply_of(each) for each in run.steps if each.key == f"model:{turn}"), None)

@@ -1,4 +1,4 @@
-"""The dashboard's connection: the daemon's status and events, kept coming through restarts."""
+"""The dashboard's connection. It keeps the daemon's status and events coming through restarts."""
 
 import asyncio
 import contextlib
@@ -19,7 +19,7 @@ _MIN_PAUSE_S = 0.1
 
 
 class Refresher:
-    """Does a piece of work when asked, however often that is, for at most a third of the time."""
+    """Runs a refresh on request. Requests are coalesced, so that it takes at most a third of the time."""
 
     def __init__(self, work: Callable[[], Awaitable[object]]) -> None:
         self._work = work
@@ -41,7 +41,7 @@ class Session:
     def __init__(self, client: Kernova) -> None:
         self.kernel = client.get_kernel()
         self.status: daemon.Status | None = None
-        self.trouble: str | None = None
+        self.status_error: str | None = None
         """Why the daemon refused to give its status."""
         self.notice: daemon.Notice | None = None
         """The progress of a download, while it lasts."""
@@ -57,7 +57,7 @@ class Session:
         self._subscription: Subscription | None = None
         self._feeds = client._requests.feeds
         self._connection.listen(daemon.NOTICE, self._noticed)
-        # Ahead of the client's own resumption: after a restore, the old cursor means nothing.
+        # This runs before the client resubscribes, because the old cursor is invalid after a restore.
         self._connection.on_reconnect.insert(0, self._reconnected)
 
     @property
@@ -70,14 +70,17 @@ class Session:
         on_feed: Callable[[AgentEvent], object],
         on_thinking: Callable[[Event], object],
     ) -> intents.AskResult:
-        """Unlike `Kernova.stream`, this outlasts any outage, and leaving it does not cancel the run."""
+        """Ask, and pass on the run's feed.
+
+        Unlike `Kernova.stream`, it survives any outage and never cancels the run.
+        """
         run_id = str(ask.run_id)
 
-        async def heard(event: Event) -> None:
+        async def event_received(event: Event) -> None:
             if event.run_id == run_id:
                 on_thinking(event)
 
-        thinking = self.kernel.events.subscribe("agent.thinking.*", heard, owner=ask.owner)
+        thinking = self.kernel.events.subscribe("agent.thinking.*", event_received, owner=ask.owner)
         self.asked.add(run_id)
         try:
             while True:
@@ -98,10 +101,10 @@ class Session:
         try:
             if self._subscription is None:
                 await self._follow()
-            self.status, self.trouble = await self.kernel.daemon.status(), None
+            self.status, self.status_error = await self.kernel.daemon.status(), None
             self.activity.sample(sum(self.status.runs.values()))
         except KernovaError as error:
-            self.trouble = None if isinstance(error, DaemonUnavailable) else error.message
+            self.status_error = None if isinstance(error, DaemonUnavailable) else error.message
         for listener in self.on_status:
             listener()
 
@@ -109,12 +112,12 @@ class Session:
         recent = await self.kernel.events.list(newest_first=True, limit=_EVENTS_FOR_SPARKLINE)
         self.activity.recount(recent.items, whole=recent.next_cursor is None)
         after = recent.items[0].seq if recent.items else None
-        self._subscription = await self.kernel.events.subscribe("*", self._heard, after=after)
+        self._subscription = await self.kernel.events.subscribe("*", self._event_received, after=after)
         for listener in self.on_connect:
             listener()
 
-    async def _heard(self, event: Event) -> None:
-        self.activity.hear(event)
+    async def _event_received(self, event: Event) -> None:
+        self.activity.count_event(event)
         self.refresher.ask()
         for listener in self.on_event:
             listener(event)

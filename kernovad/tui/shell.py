@@ -11,15 +11,15 @@ SHELL = "shell-exec"
 
 
 class ShellApprover:
-    """The flag speaks for whoever is typing, so a run from a channel, a rule or a script must still ask."""
+    """Approves only runs that were typed here. One from a channel, a rule or a script still needs a decision."""
 
     def __init__(self, session: Session) -> None:
         self.refresher = Refresher(self._sweep)
         self._session = session
-        session.on_event.append(self._heard)
+        session.on_event.append(self._event_received)
         session.on_connect.append(self.refresher.ask)
 
-    def _heard(self, event: Event) -> None:
+    def _event_received(self, event: Event) -> None:
         if event.type == "approval.requested" and event.data["tool"] == SHELL:
             self.refresher.ask()
 

@@ -1,4 +1,4 @@
-"""A table that costs the same with ten rows as with a million: only the visible ones become text."""
+"""A virtual table. Only the visible rows are rendered, so its cost does not depend on its length."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -22,11 +22,11 @@ class Column(Generic[T]):
     title: str
     value: Callable[[T], object]
     width: int = 0
-    """With none, it shares what the others leave."""
+    """If it is not set, the column shares the width that the others leave."""
     right: bool = False
     style: str = ""
     needs: int = 0
-    """It is left out of a table narrower than this."""
+    """The column is hidden in a table narrower than this."""
 
 
 class Table(Lines, Generic[T]):
@@ -58,11 +58,11 @@ class Table(Lines, Generic[T]):
 
     @property
     def window(self) -> range:
-        """The indexes that have a place on the screen."""
+        """The indexes of the visible rows."""
         return range(self.scroll_offset.y, self.scroll_offset.y + max(self.room.height - 1, 1))
 
     def show(self, rows: Sequence[T], cursor: int, empty: Sequence[Text] = ()) -> None:
-        """Take new rows. The cursor keeps its place on the screen, if its row has only been pushed along."""
+        """Replace the rows. If the selected row has only moved in the list, it keeps its place on the screen."""
         cursor = max(min(cursor, len(rows) - 1), 0)
         shift, self.rows, self.cursor, self._empty = cursor - self.cursor, rows, cursor, list(empty)
         self.virtual_size = Size(self.room.width, len(rows) + 1)

@@ -1,4 +1,4 @@
-"""Values as the dashboard words them. Whatever comes from the daemon reaches the screen through here."""
+"""Formats values for the dashboard. All text from the daemon passes through here, and is escaped."""
 
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
@@ -24,7 +24,7 @@ _MARK_OF = {word: mark for mark, words in _MARKS.items() for word in words}
 
 
 class Line(NamedTuple):
-    """A line of a pane. Its body wraps under itself, so that no text can pass for a label."""
+    """A line of a pane. Its body wraps with an indent, so that no text can be mistaken for a label."""
 
     body: str | Text = ""
     style: str = ""
@@ -32,7 +32,7 @@ class Line(NamedTuple):
 
 
 def cell(value: object, style: str = "") -> Text:
-    """Any value, as the start of one line."""
+    """Any value, shortened to one line."""
     if value is None:
         return Text()
     text = value if isinstance(value, str) else compact(value)
@@ -113,7 +113,7 @@ def tokens(usage: Usage | None) -> str:
 
 
 def cost(usage: Usage | None) -> str:
-    """Nothing for work that called no model, and never `$0.00` for a model whose price is unknown."""
+    """The cost as text. It is empty if no model was called, and never `$0.00` when the price is unknown."""
     if usage is None or not usage.model_calls:
         return ""
     if usage.unpriced_calls:
@@ -127,7 +127,7 @@ def spent(usage: Usage) -> Text:
 
 
 def fields(values: Mapping[str, object]) -> Iterator[Line]:
-    """Labelled values, less the empty ones."""
+    """Labelled values. Empty ones are left out."""
     given = {label: value for label, value in values.items() if value not in (None, "", [], {}, Text())}
     width = max(map(len, given), default=0) + 2
     for label, value in given.items():
@@ -154,6 +154,6 @@ def outline(value: object, indent: str = "", name: str = "") -> Iterator[Line]:
 
 
 def editable(value: object) -> str:
-    """JSON for a text box, with what a terminal would obey written as JSON's own escapes."""
+    """JSON for a text box, with terminal control characters written as JSON escapes."""
     text = msgspec.json.format(msgspec.json.encode(value)).decode()
     return "".join(each if plain(each) == each else f"\\u{ord(each):04x}" for each in text)

@@ -1,7 +1,7 @@
-"""A conversation on the screen.
+"""The widget that shows a conversation.
 
-Textual's own Markdown makes a widget of each block, and takes seconds to lay out a long answer. Here each block
-becomes lines once, so a token costs only the block that it falls in.
+Textual's own Markdown makes a widget of each block, and takes seconds to lay out a long answer. Here each block is
+rendered once and cached, so new text costs only the block that it is in.
 """
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
@@ -24,9 +24,9 @@ from kernovad.tui.text import MUTED
 
 # `List<T>` stays text, and no entity turns into a character that `plain` would have escaped.
 _PARSER = MarkdownIt("js-default").disable("entity")
-# An answer is parsed whole for each frame, so past this it is shown as it was written.
+# An answer is parsed again for each frame, so a longer one is shown as plain text.
 _MAX_MARKDOWN = 50_000
-_PIECES_KEPT = 20_000
+_CACHE_SIZE = 20_000
 _MARGINS = {
     "user": Segment("▌ ", Style(color="blue")),
     "thinking": Segment("│ ", Style(color=MUTED)),
@@ -43,11 +43,11 @@ class Transcript(Lines):
         self._parts: Sequence[Part] = ()
         self._strips: list[Strip] = []
         self._height = 0
-        self._drawn = LRUCache[Hashable, list[Strip]](_PIECES_KEPT)
+        self._drawn = LRUCache[Hashable, list[Strip]](_CACHE_SIZE)
         self._whole: dict[Hashable, list[Strip]] = {}
 
     def show(self, parts: Sequence[Part]) -> None:
-        """If the end was in sight, it stays so."""
+        """Show these parts. If the view was scrolled to the end, it stays at the end."""
         follows = self.scroll_offset.y + self._height >= len(self._strips)
         self._parts, self._strips, self._height = parts, [], self.room.height
         before, self._whole = self._whole, {}
@@ -75,7 +75,7 @@ class Transcript(Lines):
         strip = self._strips[index] if index < len(self._strips) else Strip([])
         return strip.adjust_cell_length(self.room.width).apply_style(self.rich_style)
 
-    def _once(self, key: Hashable, draw: Callable[[], list[Strip]]) -> list[Strip]:
+    def _cached(self, key: Hashable, draw: Callable[[], list[Strip]]) -> list[Strip]:
         key = (key, self.room.width)
         if key not in self._drawn:
             self._drawn[key] = draw()
@@ -87,10 +87,10 @@ class Transcript(Lines):
         strips: list[Strip] = []
         if part.kind == "answer" and len(part.body) <= _MAX_MARKDOWN:
             for source, tokens in _blocks(part.body):
-                strips += [*self._once(source, partial(self._draw_block, tokens)), Strip([])]
+                strips += [*self._cached(source, partial(self._draw_block, tokens)), Strip([])]
             return strips[:-1]
         for line in part.body.split("\n"):
-            strips += self._once((part.kind, line), partial(self._draw_line, part.kind, line))
+            strips += self._cached((part.kind, line), partial(self._draw_line, part.kind, line))
         return strips
 
     def _draw_line(self, kind: str, line: str) -> list[Strip]:

@@ -1,4 +1,4 @@
-"""What every view has: a refresh that events ask for, and actions that report how they went."""
+"""The base of every view: refreshing on events, and running actions that report their outcome."""
 
 from collections.abc import Awaitable, Callable, Hashable
 from typing import ClassVar, TypeVar
@@ -17,7 +17,7 @@ R = TypeVar("R")
 
 
 class Open(Message):
-    """Asks for another view, at one of its items, from which Escape comes back."""
+    """Opens another view at one of its items. Escape returns to this one."""
 
     def __init__(self, view: str, item: str) -> None:
         super().__init__()
@@ -39,35 +39,35 @@ class View(Container):
         self.run_worker(self.refresher.run)
 
     async def load(self) -> None:
-        """Ask the daemon for what is shown."""
+        """Fetch the view's data from the daemon."""
         raise NotImplementedError
 
     def load_failed(self, error: KernovaError) -> None:
-        """By default the last data stays, and the top line says if the daemon is away."""
+        """Handle a failed load. By default the old data stays, and the top line says if the daemon is unreachable."""
 
     def enter(self, item: str | None) -> None:
-        """The view has come to the front."""
-        self.outdate()
+        """Called when the view becomes the visible one."""
+        self.mark_stale()
 
     def leave_mode(self) -> bool:
-        """Take one step back within the view, if there is one to take."""
+        """Handle Escape within the view, such as by leaving a search, if there is anything to leave."""
         return False
 
     def has_action(self, action: str) -> bool:
-        """Whether a key means anything in this view, whatever is selected."""
+        """Whether this view has the action at all, whatever is selected."""
         return True
 
-    def outdate(self) -> None:
+    def mark_stale(self) -> None:
         self.refresher.ask()
 
-    def heard(self, event: Event) -> None:
-        self.outdate()
+    def event_received(self, event: Event) -> None:
+        self.mark_stale()
 
     def tick(self) -> None:
-        """A second has passed."""
+        """Called once a second."""
 
     def act(self, call: Callable[[], Awaitable[R]], done: Callable[[R], str | None] | None = None) -> None:
-        """Make a call for the user, and say what came of it."""
+        """Make a call for the user, and show its outcome."""
 
         async def acting() -> None:
             try:
@@ -77,9 +77,9 @@ class View(Container):
             else:
                 if done and (message := done(result)):
                     self.say(message)
-            self.outdate()
+            self.mark_stale()
 
-        # The client would keep the call for the next connection, when the user may no longer mean it.
+        # Refuse while offline. The client would send the call on reconnecting, when the user may no longer want it.
         if self.session.online:
             self.run_worker(acting())
         else:
@@ -91,7 +91,7 @@ class View(Container):
         return None
 
     async def run_on(self, selection: Hashable, action: str) -> None:
-        """Run an action that was offered a while ago, unless it would now fall on another row."""
+        """Run an action that was offered earlier, unless the selection has changed since."""
         if selection == self.selection:
             await self.run_action(action)
         else:

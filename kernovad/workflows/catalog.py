@@ -1,4 +1,4 @@
-"""The stored workflows, and starting one."""
+"""Looks up stored workflows, and starts their runs."""
 
 from typing import Any
 
@@ -35,7 +35,7 @@ def input_for(
         output=workflow.output,
         input=input,
         event=msgspec.to_builtins(event),
-        # A trigger fires a moment after its event, and what was published in that moment counts.
+        # A trigger fires shortly after its event. Event steps must also see what was published in between.
         events_after=event.seq if event else log.head(db),
     )
 
@@ -43,6 +43,6 @@ def input_for(
 def start_workflow(
     tx: Tx, workflow: Workflow, input: dict[str, Any], options: RunOptions, event: Event | None = None
 ) -> str:
-    """The run belongs to the workflow's app, whose tools and agents its steps name."""
+    """Start a workflow's run. It belongs to the workflow's app, whose tools and agents its steps name."""
     options = structs.replace(options, name=workflow.id, app=workflow.app)
     return start(tx, WORKFLOW, input_for(tx, workflow, input, event), options)

@@ -1,7 +1,7 @@
-"""The `listeners` table, and the reader of the event log that answers them.
+"""The `listeners` table, and the reader that delivers events to the workflow steps that wait for them.
 
-A step looks through the log as far as its end, and stores its listener, in one transaction. The reader takes
-over from exactly there, so no event falls between the two.
+In one transaction, a step searches the log up to its end and stores its listener. The reader continues from exactly
+there, so no event is missed.
 """
 
 import functools
@@ -17,7 +17,7 @@ from kernovad.events.cursor import Cursor
 from kernovad.store import Reader, Store, Tx, dump, load
 
 _BATCH_SIZE = 256
-# Reading past events that nobody wants is not worth a commit, until a restart would have this many to reread.
+# When no event matches, the cursor is saved only once a restart would have `_UNSAVED_EVENTS` to read again.
 _CURSOR = Cursor("listeners")
 _UNSAVED_EVENTS = 10_000
 
@@ -46,37 +46,37 @@ class Listeners:
         self._shapes = _shapes(store.reader)
         self._position = self._saved = _unread_after(store.reader, feed.head)
 
-    async def listen(self, run: Run, interest: EventFilter) -> Effect[int]:
-        """A step's body. Its result names the wait, through `wait_key`, that the event will answer."""
+    async def listen(self, run: Run, wanted: EventFilter) -> Effect[int]:
+        """The body of the step that starts to listen. Pass its result to `wait_key` for the key to wait on."""
         searched = self._feed.head
-        after = searched if interest.after is None else interest.after
-        early = await self._store.read(lambda db: _first(db, run.owner, interest, after, searched))
+        after = searched if wanted.after is None else wanted.after
+        early = await self._store.read(lambda db: _first_match(db, run.owner, wanted, after, searched))
 
         def listen(tx: Tx) -> int:
-            head, (path, value) = log.head(tx), _index_entry(interest.filter)
+            head, (path, value) = log.head(tx), _index_entry(wanted.filter)
             listener: int = tx.value(
                 "INSERT INTO listeners VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
-                (run.id, run.owner, interest.pattern, dump(interest.filter), path, value, head),
+                (run.id, run.owner, wanted.pattern, dump(wanted.filter), path, value, head),
             )
-            if event := early or _first(tx, run.owner, interest, searched, head):
-                _answer(tx, listener, run.id, event)
+            if event := early or _first_match(tx, run.owner, wanted, searched, head):
+                _signal_listener(tx, listener, run.id, event)
             else:
-                tx.after_commit(lambda: self._shapes.add((interest.pattern, path)))
+                tx.after_commit(lambda: self._shapes.add((wanted.pattern, path)))
             return listener
 
         return listen
 
     async def catch_up(self) -> None:
-        """Done before any run resumes, so that an event from before a crash beats a timeout from after it."""
+        """Deliver the stored events. This comes before runs resume, so an event from before a crash beats a timeout."""
         while self._position < self._feed.head:
-            await self._read_on()
+            await self._read_batch()
 
     async def serve(self) -> None:
         while True:
             await self._feed.beyond(self._position)
-            await self._read_on()
+            await self._read_batch()
 
-    async def _read_on(self) -> None:
+    async def _read_batch(self) -> None:
         through = min(self._feed.head, self._position + _BATCH_SIZE) if self._shapes else self._feed.head
         is_overdue = self._shapes and through - self._saved > _UNSAVED_EVENTS
         if is_overdue or any(self._matches(self._store.reader, through)):
@@ -86,7 +86,7 @@ class Listeners:
 
     def _deliver(self, tx: Tx, through: int) -> None:
         for listener, run_id, event in sorted(self._matches(tx, through), key=lambda match: match[2].seq):
-            _answer(tx, listener, run_id, event)
+            _signal_listener(tx, listener, run_id, event)
         _CURSOR.save(tx, through)
         sql = "SELECT 1 FROM listeners WHERE pattern = ? AND path = ? LIMIT 1"
         gone = {shape for shape in self._shapes if not tx.one(sql, shape)}
@@ -106,22 +106,22 @@ class Listeners:
                         yield listener, run_id, event
 
 
-def _answer(tx: Tx, listener: int, run_id: str, event: Event) -> None:
+def _signal_listener(tx: Tx, listener: int, run_id: str, event: Event) -> None:
     signal(tx, run_id, wait_key(listener), event)
     remove(tx, listener)
 
 
-def _first(db: Reader, owner: str, interest: EventFilter, after: int, through: int) -> Event | None:
+def _first_match(db: Reader, owner: str, wanted: EventFilter, after: int, through: int) -> Event | None:
     for start in range(after, through, _BATCH_SIZE):
-        for event in log.between(db, start, min(start + _BATCH_SIZE, through), interest.pattern, None):
-            is_open = event.owner in (None, owner) and event.seq not in interest.taken
-            if is_open and filters.passes(event.data, interest.filter):
+        for event in log.between(db, start, min(start + _BATCH_SIZE, through), wanted.pattern, None):
+            is_open = event.owner in (None, owner) and event.seq not in wanted.taken
+            if is_open and filters.passes(event.data, wanted.filter):
                 return event
     return None
 
 
 def _index_entry(filter: dict[str, Any]) -> tuple[str, str]:
-    """The first entry that has one plain value. With it, one order's payment reads one order's listener."""
+    """The filter's first entry with a plain value. Listeners are indexed by it, so an event reads few of them."""
     entries = ((path, _indexed(value)) for path, value in filter.items())
     return next(((path, value) for path, value in entries if path and value), ("", ""))
 

@@ -1,4 +1,4 @@
-"""Marks: the records of a node's start and end. They are its events, its status, and where a retry resumes."""
+"""Marks: the step records of a node's start and end. They give its events, its status, and a retry's start."""
 
 from collections.abc import Mapping
 from typing import Literal
@@ -11,7 +11,7 @@ from kernovad.kinds.workflow import PLAN, WORKFLOW
 from kernovad.store import Tx, load
 from kernovad.workflows.references import as_text
 
-_FAMILIES = {program.kind: program.event for program in (WORKFLOW, PLAN)}
+_EVENT_PREFIXES = {program.kind: program.event for program in (WORKFLOW, PLAN)}
 
 
 class Mark(Value, omit_defaults=True):
@@ -21,7 +21,7 @@ class Mark(Value, omit_defaults=True):
     output: object = None
     error: Failure | None = None
     undo: list[str] = []
-    """For a failure that stops the run, the keys of the records that a retry must make again."""
+    """For a failure that stops the run, the keys of the step records that a retry must delete."""
 
 
 MARK = Step("workflow.mark", Mark, Mark)
@@ -48,20 +48,20 @@ async def _mark(call: StepCall, mark: Mark) -> Effect[Mark]:
         data["output"] = preview(as_text(mark.output))
 
     def record(tx: Tx) -> Mark:
-        emit_event(tx, call.run, f"{_FAMILIES[call.run.kind]}.step.{mark.status}", data)
+        emit_event(tx, call.run, f"{_EVENT_PREFIXES[call.run.kind]}.step.{mark.status}", data)
         return mark
 
     return record
 
 
 def undo_failure(tx: Tx, run: Run) -> None:
-    """The engine forgets one step, but a node's failure is several records, in any number of branches."""
-    records = steps.of_run(tx, run.id) if run.kind in _FAMILIES else {}
+    """Before a retry, delete all the records of a node's failure, in every branch. The engine deletes only one."""
+    records = steps.of_run(tx, run.id) if run.kind in _EVENT_PREFIXES else {}
     marks = among(records)
     for key in marks[-1][1].undo if marks else ():
         record = records.get(key)
         steps.forget(tx, run.id, key)
         child = child_id(record)
-        # Left open, so that the engine resumes this child from its own records instead of starting another.
+        # Save the step as started, so that the engine resumes this child and does not start another.
         if record and child and runs.require(tx, child).status != "completed":
             steps.save(tx, run.id, Record(key, record.name, "started", 1, tx.now, note=record.note))

@@ -1,4 +1,4 @@
-"""From a definition's steps, in either of the SDK's shapes, to nodes."""
+"""Parses a definition's steps into nodes. It takes both shapes that the SDK has."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -14,13 +14,13 @@ from kernovad.workflows.visit import FIXED_PATTERN, REFERENCE_PATTERN, Node
 
 T = TypeVar("T", bound=Input)
 
-_IN_WORDS = {
+_PATTERN_DESCRIPTIONS = {
     f"Expected `str` matching regex {FIXED_PATTERN!r}": "A name cannot hold a reference",
     f"Expected `str` matching regex {REFERENCE_PATTERN!r}": "Text here must be one reference, such as {{input.x}}",
 }
 
 
-class _Written(Input, kw_only=True):
+class _RawStep(Input, kw_only=True):
     id: Name
     name: str = ""
     description: str = ""
@@ -28,7 +28,7 @@ class _Written(Input, kw_only=True):
     config: dict[str, Any] = {}
     action: Name | None = None
     input: Any = None
-    """These two are short for the same keys of `config`."""
+    """These two are shorthand for the same keys of `config`."""
     next: Name | msgspec.UnsetType | None = msgspec.UNSET
     on_failure: Literal["stop", "continue", "retry"] = "stop"
     max_retries: Annotated[int, Meta(ge=0, le=100)] = 3
@@ -37,7 +37,7 @@ class _Written(Input, kw_only=True):
 
 def parse(steps: Sequence[Any], within: str = "") -> list[Node]:
     written = [_read(step, f"number {place}{within}") for place, step in enumerate(steps, 1)]
-    # A list of actions alone may be linked in any order, and a line of links ends where it has no `next`.
+    # If all the steps are actions, they may be linked in any order, and the chain ends at one with no `next`.
     linked = {step.next for step in written} if all(step.action for step in written) else set()
     below = [None if step.id in linked else step.id for step in written[1:]]
     return [
@@ -57,13 +57,13 @@ def refusal(id: str, reason: str) -> InvalidParams:
     return InvalidParams(f"Step `{id}`: {reason}", field="steps", step=id)
 
 
-def _read(step: Any, place: str) -> _Written:
+def _read(step: Any, place: str) -> _RawStep:
     if not isinstance(step, dict) or not isinstance(step.get("id"), str):
         raise InvalidParams(f"Step {place} must be an object with an `id` that is a string.", field="steps")
-    return _convert(step["id"], step, _Written, "A step")
+    return _convert(step["id"], step, _RawStep, "A step")
 
 
-def _node(step: _Written, following: str | None) -> Node:
+def _node(step: _RawStep, following: str | None) -> Node:
     type = step.type or ("action" if step.action else None)
     if type is None or type not in STEP_TYPES:
         fault = f"there is no type `{type}`." if type else "give it a `type` or an `action`."
@@ -89,7 +89,7 @@ def _node(step: _Written, following: str | None) -> Node:
 
 
 def _convert(id: str, fields: dict[str, Any], type: type[T], what: str) -> T:
-    """Python and TOML spell a key `on_failure`, and JSON `onFailure`. Both are taken."""
+    """Accepts keys both in snake_case, as Python and TOML write them, and in camelCase, as JSON does."""
     camel = {re.sub(r"_([a-z])", lambda match: match[1].upper(), key): value for key, value in fields.items()}
     if len(camel) < len(fields):
         raise refusal(id, "a key is given in two spellings. Keep one.")
@@ -98,4 +98,6 @@ def _convert(id: str, fields: dict[str, Any], type: type[T], what: str) -> T:
     except msgspec.ValidationError as error:
         keys = ", ".join(field.name.removesuffix("_") for field in structs.fields(type))
         fault, separator, place = str(error).partition(" - at ")
-        raise refusal(id, f"{_IN_WORDS.get(fault, fault)}{separator}{place}. {what} takes {keys}.") from None
+        raise refusal(
+            id, f"{_PATTERN_DESCRIPTIONS.get(fault, fault)}{separator}{place}. {what} takes {keys}."
+        ) from None

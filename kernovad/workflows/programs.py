@@ -1,4 +1,4 @@
-"""The interpreter: it takes a run through a list of steps."""
+"""The interpreter, which runs a list of workflow steps."""
 
 import itertools
 from collections import Counter
@@ -20,12 +20,12 @@ from kernovad.kinds.workflow import WorkflowInput
 from kernovad.workflows import references
 from kernovad.workflows.marks import MARK, Mark
 from kernovad.workflows.parser import parse
-from kernovad.workflows.visit import Node, Scope, Stopped, Visit
+from kernovad.workflows.visit import Node, NodeFailed, Scope, Visit
 
 _MAX_VISITS = 1000
 _MAX_RETRY_MS = 3_600_000
 
-# Another attempt would overrule a person, repeat what may have taken effect, or fail in just the same way.
+# Retrying these would overrule a person, repeat a possible side effect, or fail in the same way.
 _NEVER_RETRIED = {
     error.code
     for error in (ApprovalDenied, ToolDenied, RunCancelled, OutcomeUnknown, BadReference, ChainLimit)
@@ -41,7 +41,7 @@ async def run_workflow(ctx: Context, started: WorkflowInput) -> Any:
 async def interpret(ctx: Context, nodes: list[Node], scope: Scope) -> None:
     try:
         await _Interpreter(ctx).run_block(nodes, scope)
-    except Stopped as stopped:
+    except NodeFailed as stopped:
         raise exception_of(stopped.failure) from None
 
 
@@ -55,17 +55,17 @@ class _Interpreter:
         by_id = {node.id: node for node in nodes}
         node = next(iter(nodes), None)
         while node:
-            node = by_id.get(await self._see_through(node, scope) or node.next or "")
+            node = by_id.get(await self._run_node(node, scope) or node.next or "")
 
-    async def _see_through(self, node: Node, scope: Scope) -> str | None:
-        """Take a node to its end, and return the id that it jumps to, if any."""
+    async def _run_node(self, node: Node, scope: Scope) -> str | None:
+        """Run a node, with its retries, and return the id that it jumps to, if any."""
         previous = scope.previous
         for retries in itertools.count():
-            visit = await self._arrive(node, scope)
+            visit = await self._start_visit(node, scope)
             try:
                 output = await _perform(visit)
                 break
-            except Stopped as stopped:
+            except NodeFailed as stopped:
                 failure, undo = stopped.failure, [*stopped.undo, f"{visit.key}:failed"]
 
             scope.previous = previous
@@ -78,21 +78,21 @@ class _Interpreter:
             stops = not retrying and node.on_failure != "continue"
             await self._mark(Mark(node.id, "failed", visit.key, error=failure, undo=undo if stops else []))
             if stops:
-                raise Stopped(_blamed(node, failure), undo)
+                raise NodeFailed(_with_step_id(node, failure), undo)
             if not retrying:
                 return None
             await self._ctx.sleep(f"{visit.key}:rest", min(node.retry_delay_ms * 2**retries, _MAX_RETRY_MS))
 
         await self._mark(Mark(node.id, "completed", visit.key, output))
         scope.steps[node.id] = _result("completed", output, None)
-        if node.kind.hands_on:
+        if node.kind.sets_previous:
             scope.previous = output
         return visit.jump
 
-    async def _arrive(self, node: Node, scope: Scope) -> Visit:
+    async def _start_visit(self, node: Node, scope: Scope) -> Visit:
         if self._visits[node.id] == _MAX_VISITS:
             error = ChainLimit(f"It has been started {_MAX_VISITS} times. Look for a loop that never ends.")
-            raise Stopped(_blamed(node, failure_of(error)), [])
+            raise NodeFailed(_with_step_id(node, failure_of(error)), [])
         self._visits[node.id] += 1
         key = f"{node.id}:{self._visits[node.id]}"
         await self._mark(Mark(node.id, "started", key))
@@ -106,11 +106,11 @@ async def _perform(visit: Visit) -> Any:
     try:
         return await visit.node.kind.perform(visit, visit.node.config)
     except StepFailed as failed:
-        raise Stopped(failed.failure, [failed.key]) from None
+        raise NodeFailed(failed.failure, [failed.key]) from None
     except ReplayMismatch:
         raise
     except KernovaError as error:
-        raise Stopped(failure_of(error), []) from None
+        raise NodeFailed(failure_of(error), []) from None
 
 
 def _result(status: str, output: Any, failure: Failure | None) -> dict[str, Any]:
@@ -118,8 +118,8 @@ def _result(status: str, output: Any, failure: Failure | None) -> dict[str, Any]
     return {"status": status, "output": output, "error": error}
 
 
-def _blamed(node: Node, failure: Failure) -> Failure:
-    """The innermost step is the one that is named."""
+def _with_step_id(node: Node, failure: Failure) -> Failure:
+    """Add the step's id to a failure, unless it already names an inner step."""
     if "step" in failure.data:
         return failure
     return Failure(failure.code, f"Step `{node.id}`: {failure.message}", failure.data | {"step": node.id})

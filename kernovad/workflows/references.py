@@ -1,6 +1,6 @@
-"""References, such as `{{steps.fetch.output.url}}`. One is only ever a path into data.
+"""References, such as `{{steps.fetch.output.url}}`. A reference is only a path into data, never code.
 
-Only a definition's own text is searched for them, in one pass, so what they bring in is never expanded.
+Only a definition's own text is searched for them, in one pass, so the values that they insert are never expanded.
 """
 
 import re
@@ -25,7 +25,7 @@ def paths(template: Any) -> Iterator[str]:
 
 
 def fill(template: Any, values: Mapping[str, Any]) -> Any:
-    """A string that is one reference and nothing else becomes that value, of whatever type."""
+    """Fill in a template's references. A string that is exactly one reference becomes that value, of any type."""
     if isinstance(template, dict):
         return {key: fill(member, values) for key, member in template.items()}
     if isinstance(template, list):

@@ -1,4 +1,4 @@
-"""What is refused when a workflow is defined, so that it does not fail a day into a run."""
+"""Checks a workflow when it is defined, so that a mistake does not show only a day into a run."""
 
 from collections.abc import Collection, Sequence
 from typing import Any
@@ -24,7 +24,7 @@ def check(steps: Sequence[Any], output: Any) -> None:
 
     for block in (top, *(block for node in nodes for block in node.blocks)):
         _check_links(block, ids)
-        _check_for_circle(block)
+        _check_for_cycle(block)
     # Inner steps come first, because the config of a step holds theirs.
     for node in sorted(nodes, key=lambda node: len(list(walk([node])))):
         if fault := _reference_fault(msgspec.to_builtins(node.config), ids):
@@ -44,7 +44,7 @@ def _check_links(block: list[Node], ids: Collection[str]) -> None:
                 )
 
 
-def _check_for_circle(block: list[Node]) -> None:
+def _check_for_cycle(block: list[Node]) -> None:
     plain = {node.id: node.next for node in block if not node.kind.jumps(node.config)}
     while plain:
         line, id = [], next(iter(plain), None)

@@ -1,4 +1,4 @@
-"""A workflow's run as callers see it, read from its marks."""
+"""Builds the caller's view of a workflow's run from its marks."""
 
 from collections.abc import Iterable, Mapping
 

@@ -1,4 +1,4 @@
-"""What a type of step declares, and what it is handed each time that a run comes to such a step."""
+"""The interface of a step type, and `Visit`: one execution of a step within a run."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
@@ -19,7 +19,7 @@ C = TypeVar("C")
 T = TypeVar("T")
 
 END = "end"
-"""In place of a step's id: the end of the list."""
+"""Stands in place of a step's id, for the end of the list."""
 
 FIXED_PATTERN = r"^(?!.*\{\{)"
 Fixed = Annotated[str, Meta(min_length=1, max_length=1024, pattern=FIXED_PATTERN)]
@@ -30,7 +30,7 @@ Reference = Annotated[str, Meta(pattern=REFERENCE_PATTERN)]
 
 @dataclass(frozen=True)
 class Services:
-    """What the bodies of the step types use."""
+    """The daemon's services that step types may use."""
 
     engine: Engine
     toolbox: Toolbox
@@ -43,9 +43,9 @@ class Services:
 class StepType(Generic[C]):
     config: type[C]
     perform: Callable[["Visit", C], Awaitable[Any]]
-    """Part of a program: it touches the world only through `visit.ctx`. It returns the step's output."""
+    """Runs the step and returns its output. It is replayed, so all its I/O must go through `visit.ctx`."""
     bind: Callable[[Services], object] = lambda services: None
-    hands_on: bool = True
+    sets_previous: bool = True
     """Whether its output becomes `previous`, which a step with no input of its own is given."""
     blocks: Callable[[C], Sequence[list[Any]]] = lambda config: ()
     """The lists of steps that it holds."""
@@ -55,7 +55,7 @@ class StepType(Generic[C]):
 
 @dataclass(frozen=True, kw_only=True)
 class Node:
-    """A step of a definition. A `Step` is the engine's, and one node takes several."""
+    """A step of a workflow's definition. Running one takes several of the engine's `Step`s."""
 
     id: str
     name: str
@@ -71,7 +71,7 @@ class Node:
 
 @dataclass
 class Scope:
-    """What a run knows. Each parallel branch has its own, so none depends on how fast another is."""
+    """The values that references can read. Each parallel branch has a copy, so timing cannot change them."""
 
     input: dict[str, Any]
     previous: Any
@@ -108,7 +108,7 @@ class Visit:
             raise BadReference(f"The value of `{name}` does not fit: {error}.") from None
 
     def input(self, template: Any) -> Any:
-        """The step's own input, or else what the step before it handed on."""
+        """The step's own input, or else the previous step's output."""
         return self.scope.previous if template is None else self.fill(template)
 
     def object_input(self, template: Any) -> dict[str, Any]:
@@ -121,8 +121,8 @@ def as_object(value: Any) -> dict[str, Any]:
     return value if isinstance(value, dict) else {"input": value}
 
 
-class Stopped(Exception):
-    """A step's failure, on its way out through the steps that hold it."""
+class NodeFailed(Exception):
+    """A node's failure, raised through the nodes that contain it."""
 
     def __init__(self, failure: Failure, undo: list[str]) -> None:
         """`undo` holds the keys of the records that make up the failure."""

@@ -7,8 +7,7 @@ import click
 import pytest
 
 from kernova_client import ConfigError, InvalidParams, Kernova, Process, tool
-from kernovad.cli.hints import COMMANDS
-from kernovad.cli.root import root
+from kernovad.cli.root import COMMAND_FOR_METHOD, root
 from kernovad.config import load_settings
 from tests.support.daemons import cli
 from tests.support.model_server import call
@@ -82,7 +81,7 @@ def test_a_setting_that_is_one_of_a_few_words_lists_them(wrong, choices):
 async def test_the_command_line_points_to_commands_that_exist(daemon):
     _, _, said = await cli("approvals", "approve", "ID", "--url", daemon.url)
     assert said == "Error: There is no approval `ID`. See `kernovad approvals list`.\n"
-    for group, name in map(str.split, COMMANDS.values()):
+    for group, name in map(str.split, COMMAND_FOR_METHOD.values()):
         assert group == "call" or name in root.get_command(click.Context(root), group).commands
 
 

@@ -14,5 +14,5 @@ async def test_a_workflow_hears_of_its_runs_end_only_once_a_slow_step_has_unwoun
     assert tickets.agenda(RUN, "execution", "cancelled").ending == "cancelled"
     assert not tickets
 
-    tickets.summon(RUN)
+    tickets.wake_workflow(RUN)
     assert signalled == [RUN, RUN]

@@ -17,7 +17,7 @@ def backup(options: Options, path: Path | None) -> None:
 
     target = target_of(options)
     if target.folder:
-        # Written from here, since a service may not see this user's folders.
+        # This process writes the file, since a service may not be able to reach this user's folders.
         taken = write_backup(target.folder, path)
     elif target.is_service and path:
         raise Forbidden("The service cannot write there. Run this with sudo, or leave PATH out.")

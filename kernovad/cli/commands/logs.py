@@ -49,7 +49,7 @@ def logs(options: Options, follow: bool, limit: int, **filters: Any) -> None:
 
 def _line(entry: JournalEntry, as_json: bool) -> str:
     if as_json:
-        # In ASCII, so that nothing in it can steer a terminal.
+        # Escaped to ASCII, so that it holds no terminal control characters.
         return json.dumps(msgspec.to_builtins(entry))
     line = (
         f"{entry.created_at.astimezone():%Y-%m-%d %H:%M:%S}  {entry.type:<11}  {entry.owner}  {entry.content}"

@@ -19,7 +19,7 @@ def restart(options: Options, **flags: Any) -> None:
     """Stop the daemon, and start it in the background."""
     refuse_service(options, "restart kernovad")
     folder, settings = options.folder(), settings_from(**flags)
-    # A mistake in the settings should not cost a running daemon.
+    # Check the settings first, so that a mistake in them leaves the daemon running.
     if project := load_settings([folder / CONFIG_NAME], os.environ, settings).project:
         check_project(Path(project))
     stop_daemon(folder)

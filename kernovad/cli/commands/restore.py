@@ -38,7 +38,7 @@ def restore(options: Options, file: Path, replace: bool, check: bool) -> None:
             try:
                 restored = restore.restore(file, folder, replace=replace)
             except BaseException:
-                # Clients would take an empty ./kernova-data for the folder to use.
+                # Clients would mistake an empty ./kernova-data for the folder to use.
                 if is_new:
                     shutil.rmtree(folder)
                 raise

@@ -46,7 +46,7 @@ def install(options: Options, user: bool, root: Path, force: bool) -> None:
         for path, text in files.items():
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(text)
-            # Clients look for the unit, whatever the installer's umask.
+            # Clients read the unit to find the service, so it must be readable whatever the installer's umask.
             path.chmod(0o644)
     systemctl = _systemctl(user)
     steps = [f"{systemctl} daemon-reload", f"{systemctl} enable --now kernovad"]

@@ -20,7 +20,7 @@ def start(options: Options, detach: bool, **flags: Any) -> None:
         return
     from kernovad.daemon.process import run_daemon
 
-    # A service's folder is refused to everyone but the service itself.
+    # Only the service itself may start a daemon in a service's folder.
     is_service = "NOTIFY_SOCKET" in os.environ
     folder = (
         Path(options.data_dir).expanduser().resolve() if is_service and options.data_dir else options.folder()

@@ -17,7 +17,7 @@ def ui(options: Options, allow_shell: bool) -> None:
     from kernovad.tui.app import Dashboard
 
     async def show(app: Kernova) -> int | None:
-        # A token that is not an admin's is refused here, while its error can still be printed.
+        # Check now that the token is an admin's, while an error can still be printed.
         await app.get_kernel().daemon.status()
         dashboard = Dashboard(app, allow_shell=allow_shell)
         await dashboard.run_async()

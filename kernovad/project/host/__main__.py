@@ -13,7 +13,7 @@ from kernovad.project.messages import Launch, Refused
 
 
 class _PlainFormatter(logging.Formatter):
-    """A handler's error may quote a model or a sender."""
+    """Escapes control characters, since a handler's error may quote a model or a sender."""
 
     def format(self, record: logging.LogRecord) -> str:
         return plain(super().format(record))
@@ -31,7 +31,7 @@ def main() -> None:
         tell(control, Refused(error.problem))
         end_soon()
         return
-    # After the user's code, whose own choice of logging then stands.
+    # This comes after the user's code is imported, so that its own logging setup takes precedence.
     handler = logging.StreamHandler()
     handler.setFormatter(_PlainFormatter("[%(app)s] %(message)s", defaults={"app": launch.app}))
     logging.basicConfig(handlers=[handler])

@@ -1,4 +1,4 @@
-"""Running the user's modules, and finding what they define and on which line."""
+"""Imports the user's modules, and finds what they define and on which line."""
 
 import ast
 import contextlib
@@ -40,12 +40,12 @@ class Contents:
     root: Path | None
     """The project's folder."""
     found: dict[int, Found] = field(default_factory=dict)
-    """By identity, since one file may import what another defines."""
+    """Keyed by identity, since one file may import what another defines."""
     warnings: list[str] = field(default_factory=list)
 
     @contextlib.contextmanager
     def blaming(self, place: Place) -> Iterator[None]:
-        """Put any error down to the innermost line of the user's own code, or else to `place`."""
+        """Attribute any error to the innermost line of the user's own code, or else to `place`."""
         try:
             yield
         except (Exception, SystemExit) as error:
@@ -83,7 +83,7 @@ class Contents:
 
 
 def is_definition(value: object) -> bool:
-    """Asked of the type, because a lazy proxy may have any attribute, or raise."""
+    """Checks the type and not the value, because a lazy proxy may have any attribute, or raise."""
     return issubclass(type(value), Definition)
 
 
@@ -105,7 +105,7 @@ def _project(version: Folder) -> Contents:
             f"{path}:{line}: This definition is not loaded. Assign it to a name."
             for line in _discarded_definitions(module, statements)
         ]
-    _refuse_namesakes(contents)
+    _refuse_duplicate_names(contents)
     return contents
 
 
@@ -128,7 +128,7 @@ def _is_helper(path: str) -> bool:
 
 
 def _lines_of(statements: list[ast.stmt]) -> dict[str, int]:
-    """The line on which a module makes each of its names. An import makes none."""
+    """The line on which a module defines each of its names. Imported names are left out."""
     lines = {}
     for statement in statements:
         if isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
@@ -151,8 +151,8 @@ def _discarded_definitions(module: ModuleType, statements: list[ast.stmt]) -> It
                     yield statement.lineno
 
 
-def _refuse_namesakes(contents: Contents) -> None:
-    """One would silently replace the other, as when a file is copied and its definition not renamed."""
+def _refuse_duplicate_names(contents: Contents) -> None:
+    """Refuse two definitions of one name, as when a file is copied. One would silently replace the other."""
     seen: dict[tuple[type, object], Place] = {}
     for value, place in contents.found.values():
         name = getattr(value, "id", None) or getattr(value, "name", None)

@@ -1,7 +1,7 @@
-"""Importing the package `agents` from one version of its sources, and never from the disk.
+"""Imports the package `agents` from a snapshot of its sources, and never from the disk.
 
-So an old version can start again, an import inside a handler gets the version that its host serves, and no
-cached bytecode can hide a save made within the same second.
+This lets an old version start again. It also means that an import inside a handler gets the version that its host
+serves, and that cached bytecode cannot hide a save made within the same second.
 """
 
 import importlib.abc

@@ -1,4 +1,4 @@
-"""Approvals: the whole of what is asked, and one key to answer."""
+"""Approvals. Each is shown in full, and one key decides it."""
 
 import time
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ from kernovad.tui.text import MUTED, Line
 from kernovad.tui.view import Open
 from kernovad.tui.views.runs import subject
 
-# A key that comes sooner than this after the selection moved by itself was meant for the row before.
+# A key is ignored for this long after the selection moves by itself, since it was meant for the previous row.
 _READING_S = 0.6
 
 
@@ -91,7 +91,7 @@ class Approvals(Listing[Approval]):
             }
         )
 
-    async def describe_further(self, row: Approval) -> Iterator[Line]:
+    async def describe_fully(self, row: Approval) -> Iterator[Line]:
         run = await self.kernel.runs.get(row.run_id)
         return self.describe(row, text.joined(run.name, text.cell(subject(run))))
 

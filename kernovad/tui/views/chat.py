@@ -77,7 +77,7 @@ class Exchange:
         return self.drafts.setdefault(step, Draft())
 
     def parts(self, *, unfold: bool) -> Iterator[Part]:
-        yield parts.said_by_user(self.ask.goal)
+        yield parts.user_message(self.ask.goal)
         steps = self.run.steps if self.run else []
         recorded = list(parts.of_run(self.run, unfold=unfold)) if self.run else []
         yield from recorded
@@ -147,26 +147,26 @@ class Chat(View):
 
     def enter(self, item: str | None) -> None:
         self.action_write()
-        self.outdate()
+        self.mark_stale()
 
-    def outdate(self) -> None:
+    def mark_stale(self) -> None:
         for exchange in self._exchanges:
             exchange.stale |= exchange.is_open
         self.refresher.ask()
 
-    def heard(self, event: Event) -> None:
+    def event_received(self, event: Event) -> None:
         if any(event.run_id == exchange.ask.run_id for exchange in self._exchanges):
-            self.outdate()
+            self.mark_stale()
 
     def tick(self) -> None:
         if _has_unfinished_turn(self._history) or any(exchange.is_open for exchange in self._exchanges):
-            self.outdate()
+            self.mark_stale()
 
     async def load(self) -> None:
         self._draw()
         for exchange in [each for each in self._exchanges if each.stale and self.session.online]:
             exchange.stale = False
-            # Asked for before the daemon has stored it, or refused.
+            # The daemon may not have stored the run yet, or may have refused it.
             with contextlib.suppress(NotFound):
                 run = await self.kernel.runs.get(str(exchange.ask.run_id))
                 exchange.run = run if exchange.is_open else exchange.run
@@ -198,7 +198,7 @@ class Chat(View):
         exchange = Exchange(ask)
         self._exchanges = [*self._exchanges[-_TURNS_KEPT:], exchange]
         self._transcript.to_end()
-        self.run_worker(self._converse(exchange))
+        self.run_worker(self._run_exchange(exchange))
         self.refresher.ask()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -286,7 +286,7 @@ class Chat(View):
         owner = None if self._owner == DEFAULT else text.cell(f"as {self._owner}", "yellow")
         self._transcript.border_title = text.joined("Chat", agent, f"thread {self._thread}", owner)
 
-    async def _converse(self, exchange: Exchange) -> None:
+    async def _run_exchange(self, exchange: Exchange) -> None:
         def take(event: AgentEvent) -> None:
             exchange.take(event)
             self.refresher.ask()
@@ -297,7 +297,7 @@ class Chat(View):
 
         try:
             result = await self.session.stream(exchange.ask, take, think)
-            # The steps come first, or the answer would be drawn once without them and then again.
+            # Fetch the steps before showing the result, or the answer would be drawn without them and then redrawn.
             exchange.run = await self.kernel.runs.get(result.run_id)
             exchange.result = result
         except KernovaError as error:

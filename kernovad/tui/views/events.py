@@ -16,7 +16,7 @@ from kernovad.tui.text import MUTED, Line
 from kernovad.tui.view import Open
 
 _COLOURS = {"failed": "red", "exceeded": "red", "completed": "green", "requested": "yellow"}
-_DULL = ("id", "runId", "callId", "usage", "kind")
+_HIDDEN_FIELDS = ("id", "runId", "callId", "usage", "kind")
 
 
 class Events(Listing[Event]):
@@ -32,7 +32,7 @@ class Events(Listing[Event]):
             Column[Event]("Seq", lambda row: row.seq, 8, right=True, style=MUTED, needs=110),
             Column[Event]("Time", lambda row: text.local(row.timestamp, "%H:%M:%S"), 8, style=MUTED),
             Column[Event]("Type", _type, 22),
-            Column[Event]("Data", _gist),
+            Column[Event]("Data", _summary),
         ]
         super().__init__(session, columns)
 
@@ -67,7 +67,7 @@ def _type(event: Event) -> Text:
     return text.cell(event.type, _COLOURS.get(event.type.rpartition(".")[2], "blue"))
 
 
-def _gist(event: Event) -> object:
+def _summary(event: Event) -> object:
     if event.run_id and isinstance(event.data, dict):
-        return {key: value for key, value in event.data.items() if key not in _DULL}
+        return {key: value for key, value in event.data.items() if key not in _HIDDEN_FIELDS}
     return event.data

@@ -51,10 +51,10 @@ class Journal(Listing[JournalEntry]):
         super().__init__(session, columns)
         self._owner = DEFAULT
 
-    def heard(self, event: Event) -> None:
-        # A search may cost a call to an embedder, so it is not made again unasked.
+    def event_received(self, event: Event) -> None:
+        # A search may call the embedder, so events do not repeat it.
         if not self.words:
-            self.outdate()
+            self.mark_stale()
 
     async def fetch(self, cursor: str | None) -> Page[JournalEntry]:
         journal = self.kernel.journal

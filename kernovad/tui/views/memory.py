@@ -47,10 +47,10 @@ class Memory(Listing[MemoryEntry]):
         self._owner = DEFAULT
         self._stats: MemoryStats | None = None
 
-    def heard(self, event: Event) -> None:
-        # A search may cost a call to an embedder, so it is not made again unasked.
+    def event_received(self, event: Event) -> None:
+        # A search may call the embedder, so events do not repeat it.
         if not self.words:
-            self.outdate()
+            self.mark_stale()
 
     async def fetch(self, cursor: str | None) -> Page[MemoryEntry]:
         memory, layer = self.kernel.memory, self._layer

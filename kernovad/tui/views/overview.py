@@ -73,7 +73,7 @@ class Overview(runs.RunListing):
         return action not in ("zoom", "copy") and super().has_action(action)
 
     async def _read_spend(self) -> None:
-        """The whole month once, and from then on only the days that can still change."""
+        """Fetch the whole month the first time, and after that only the days that can still change."""
         today = datetime.now(UTC).date()
         since = max(self._days, default=today - timedelta(days=_DAYS))
         totals: dict[date, Counter[str]] = {today: Counter()}

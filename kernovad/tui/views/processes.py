@@ -1,4 +1,4 @@
-"""What tools have left running."""
+"""Background processes."""
 
 from collections.abc import Iterator
 
@@ -54,8 +54,8 @@ class Processes(Listing[ProcessInfo]):
         super().__init__(session, columns)
 
     def tick(self) -> None:
-        # Neither a snapshot nor the loss of a client is an event.
-        self.outdate()
+        # Poll, since no event is sent for a snapshot or for the loss of a client.
+        self.mark_stale()
 
     async def fetch(self, cursor: str | None) -> Page[ProcessInfo]:
         ended = None if self.facet is None else self.facet == "ended"

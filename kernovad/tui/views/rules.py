@@ -58,11 +58,11 @@ class Rules(Listing[AnyRule]):
         super().__init__(session, columns)
 
     def tick(self) -> None:
-        # Not every change to a definition is an event.
-        self.outdate()
+        # Poll, since some changes to a definition send no event.
+        self.mark_stale()
 
     async def fetch(self, cursor: str | None) -> Page[AnyRule]:
-        """The three lists as one. A cursor is a list's name, and that list's own cursor."""
+        """Page through the three lists as one. A cursor holds a list's name and that list's own cursor."""
         kinds = [self.facet] if self.facet else list(_KINDS)
         first, _, within = (cursor or f"{kinds[0]}:").partition(":")
         rules: list[AnyRule] = []
@@ -98,7 +98,7 @@ class Rules(Listing[AnyRule]):
             )
             yield Line(line, label=Text(f"{text.local(firing.time)}  ", MUTED))
 
-    async def describe_further(self, row: AnyRule) -> Iterator[Line]:
+    async def describe_fully(self, row: AnyRule) -> Iterator[Line]:
         history = await self._proxy(row).history(name=row.name, app=row.app, limit=50)
         return self.describe(row, history.items)
 

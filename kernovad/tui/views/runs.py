@@ -99,7 +99,7 @@ class RunListing(Listing[Run]):
         super().tick()
         window = self.table.window
         if self.facet or any(run.ended_at is None for run in self.table.rows[window.start : window.stop]):
-            self.outdate()
+            self.mark_stale()
 
     def action_open(self) -> None:
         self.post_message(Open("steps", self.row.run_id))

@@ -111,7 +111,7 @@ class Steps(Listing[Node]):
 
     def tick(self) -> None:
         if self.table.rows and self.table.rows[0].run.ended_at is None:
-            self.outdate()
+            self.mark_stale()
 
     def caption(self) -> str:
         return " > ".join(["Steps", *self._opened[-2:]])

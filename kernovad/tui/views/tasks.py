@@ -41,8 +41,8 @@ class Tasks(runs.RunListing):
     def on_mount(self) -> None:
         self.run_worker(self._counter.run)
 
-    def outdate(self) -> None:
-        super().outdate()
+    def mark_stale(self) -> None:
+        super().mark_stale()
         self._counter.ask()
 
     async def fetch(self, cursor: str | None) -> Page[Run]:
@@ -62,9 +62,9 @@ class Tasks(runs.RunListing):
         yield from runs.describe_run(row)
 
     async def _count(self) -> None:
-        """Apart from the rows, which need not wait while a long queue is counted."""
+        """Count the tasks separately, so that the rows need not wait while a long queue is counted."""
         with contextlib.suppress(KernovaError):
             stats = await self.kernel.queue.stats()
             if stats != self._stats:
                 self._stats = stats
-                super().outdate()
+                super().mark_stale()

@@ -1,4 +1,4 @@
-"""Starting a plan, and what its planner is told."""
+"""Starts a plan, and writes the planner's prompt."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from kernova_client.protocol.agents import Agent
 from kernova_client.protocol.messages import Message
 from kernova_client.protocol.plans import Plan
 from kernovad.agents import AGENTS, route
-from kernovad.config.plans import PlanningSettings
+from kernovad.config.agents import PlanningSettings
 from kernovad.engine import Effect, Engine, Run, RunOptions, StepCall, start
 from kernovad.kinds import preview
 from kernovad.kinds.workflow import PLAN, PlanInput
@@ -69,7 +69,7 @@ class Planner:
         choice = ', "agent": "who does it"' if len(agents) > 1 else ""
         sections = [
             _INSTRUCTIONS.format(max_steps=plan.max_steps, agent=choice),
-            *[await self._introduce(call.run, agent) for agent in agents],
+            *[await self._describe_agent(call.run, agent) for agent in agents],
             settings.instructions,
         ]
         messages = [Message("system", "\n\n".join(filter(None, sections))), Message("user", plan.goal)]
@@ -86,7 +86,7 @@ class Planner:
         )
         return await self._models.complete(call, request)
 
-    async def _introduce(self, run: Run, agent: Agent) -> str:
+    async def _describe_agent(self, run: Run, agent: Agent) -> str:
         await self._toolbox.ready(agent.tools)
         tools = ", ".join(tool.name for tool in self._toolbox.offer(self._db, run, agent.tools))
         about = preview(agent.description or agent.instructions)

@@ -1,4 +1,4 @@
-"""A plan's run: the planner's drafts, and then the steps of the one that could be used."""
+"""The program of a plan: ask the planner for drafts until one is valid, and then run its steps."""
 
 from collections.abc import Sequence
 
@@ -56,7 +56,7 @@ async def _draft(ctx: Context, plan: PlanInput) -> list[Planned]:
 
 
 def read_draft(plan: PlanInput, text: str) -> list[Planned]:
-    """Raises a `ValueError` that tells the model what to mend. A plan that is too long is never just cut."""
+    """Parse a draft, or raise a `ValueError` that tells the model what to fix. A long plan is refused, not cut."""
     start, end = text.find("{"), text.rfind("}")
     try:
         if 0 <= text.find("[") < (start if start >= 0 else len(text)):
@@ -94,7 +94,7 @@ def nodes_of(plan: PlanInput, planned: Sequence[Planned]) -> list[Node]:
 
 
 def _goal(number: int, count: int) -> str:
-    """The caller's words and the model's come in by reference, so braces in them stay text."""
+    """The caller's and the model's text are inserted through references, so braces in them are not expanded."""
     lines = ["You are carrying out a plan, whose goal is: {{input.goal}}"]
     for earlier in range(1, number):
         lines.append(

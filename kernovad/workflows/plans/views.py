@@ -1,4 +1,4 @@
-"""What the caller of an ended plan is told."""
+"""Builds the result of a plan that has ended."""
 
 import contextlib
 from collections.abc import Mapping

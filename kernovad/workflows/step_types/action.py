@@ -1,4 +1,4 @@
-"""Call the tool of a name, or else the task handler."""
+"""Call the tool with this name or, if there is none, the task handler."""
 
 from typing import Any, cast
 
@@ -33,7 +33,7 @@ def bind(services: Services) -> None:
         def choose(tx: Tx) -> Signature | None:
             tool = services.toolbox.find(tx, Scope.of(call.run), name)
             is_task = services.has_task_handler(tx, name)
-            # Task names are daemon-wide, while another app's tool is only a last resort.
+            # A task handler is preferred to another app's tool, since task names are daemon-wide.
             if tool and (tool.app in (None, call.run.app) or not is_task):
                 return Signature.of(tool)
             if not is_task:

@@ -69,7 +69,7 @@ async def perform(visit: Visit, config: Config) -> str:
 
 
 def _goal(visit: Visit, config: Config) -> str:
-    """A goal that brings in no data of its own is followed by what the step before handed on."""
+    """The goal, filled in. If it has no reference, the previous step's output is appended to it."""
     goal = visit.text(str(config.goal))
     is_complete = any(references.paths(config.goal))
     data = visit.fill(config.input) if config.input or is_complete else visit.scope.previous
@@ -83,7 +83,7 @@ def _goal(visit: Visit, config: Config) -> str:
 
 async def _route(call: StepCall, wish: AgentChoice) -> Effect[Chosen]:
     def choose(tx: Tx) -> Chosen:
-        # Routed on the goal as it was written, so that no input can choose the agent.
+        # Routing uses the goal before its references are filled in, so that no input can choose the agent.
         agent = route(
             tx,
             goal=str(wish.config.goal),

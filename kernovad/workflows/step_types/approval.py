@@ -1,4 +1,4 @@
-"""Wait for a person. They are shown the step's input, and what they change of it is what is handed on."""
+"""Wait for a person's approval. They see the step's input and may edit it; the result is the step's output."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from kernova_client.protocol.base import Input, Text, Timeout
 from kernova_client.protocol.workflows import ApprovalDenied
 from kernovad import approvals
 from kernovad.engine import Effect, Step, StepCall
-from kernovad.workflows.visit import Reference, Services, StepType, Stopped, Visit
+from kernovad.workflows.visit import NodeFailed, Reference, Services, StepType, Visit
 
 
 class Config(Input):
@@ -35,7 +35,7 @@ async def perform(visit: Visit, config: Config) -> dict[str, Any]:
     if decision.status != "approved":
         what = "expired before anyone answered" if decision.status == "expired" else "was denied"
         said = f" The approver said: {decision.reason}" if decision.reason else ""
-        raise Stopped(
+        raise NodeFailed(
             failure_of(ApprovalDenied(f"The approval {what}.{said}", status=decision.status)), [key]
         )
 
@@ -60,4 +60,4 @@ def bind(services: Services) -> None:
     services.engine.bind(REQUEST, ask)
 
 
-TYPE = StepType(Config, perform, bind, hands_on=False)
+TYPE = StepType(Config, perform, bind, sets_previous=False)

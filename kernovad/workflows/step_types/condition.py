@@ -1,4 +1,4 @@
-"""Test a value, and go one of two ways: to another step, or through a list of steps."""
+"""Test a value, and take one of two branches. A branch is another step's id, or a list of steps."""
 
 import operator
 from collections.abc import Callable
@@ -75,7 +75,7 @@ def _test(name: str, value: Any, other: Any) -> bool:
 TYPE = StepType(
     Config,
     perform,
-    hands_on=False,
+    sets_previous=False,
     blocks=lambda config: [way if isinstance(way, list) else [] for way in (config.then, config.else_)],
     jumps=lambda config: [way for way in (config.then, config.else_) if isinstance(way, str)],
 )

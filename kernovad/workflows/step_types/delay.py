@@ -1,4 +1,4 @@
-"""Wait for some time. The deadline is stored, so a restart neither shortens nor renews it."""
+"""Wait for some time. The deadline is stored, so a restart does not change it."""
 
 from typing import Any, cast
 
@@ -14,4 +14,4 @@ async def perform(visit: Visit, config: Config) -> None:
     await visit.ctx.sleep(visit.key, visit.fill_as("delay_ms", config.delay_ms, cast(Any, Milliseconds)))
 
 
-TYPE = StepType(Config, perform, hands_on=False)
+TYPE = StepType(Config, perform, sets_previous=False)

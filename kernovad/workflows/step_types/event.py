@@ -9,14 +9,14 @@ from kernova_client.protocol.events import Event
 from kernovad.engine import Effect, Step, StepCall
 from kernovad.workflows import listeners
 from kernovad.workflows.listeners import EventFilter
-from kernovad.workflows.visit import Fixed, Services, StepType, Stopped, Visit
+from kernovad.workflows.visit import Fixed, NodeFailed, Services, StepType, Visit
 
 
 class Config(Input):
     event: Fixed
     filter: dict[str, Any] = {}
     since: Literal["run", "step"] = "run"
-    """From the run's start by default, since an answer may come before the step that asked for it has ended."""
+    """By default from the run's start, since a reply may come before the step that asked for it has ended."""
     timeout_ms: Timeout | None = None
 
 
@@ -33,7 +33,7 @@ async def perform(visit: Visit, config: Config) -> Any:
     if event is None:
         await ctx.step(f"{listeners.wait_key(listener)}:give up", GIVE_UP, listener)
         error = TimedOut(f"No `{config.event}` event came within {config.timeout_ms} ms.")
-        raise Stopped(failure_of(error), [key])
+        raise NodeFailed(failure_of(error), [key])
     scope.events_taken |= {event.seq}
     return event.data
 

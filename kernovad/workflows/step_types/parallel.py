@@ -1,4 +1,4 @@
-"""Run branches together, each to its end. The output has what each handed on, under the id of its last step."""
+"""Run branches concurrently, each to its end. The output maps each one's last step id to its output."""
 
 import dataclasses
 from typing import Annotated, Any
@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from msgspec import Meta
 
 from kernova_client.protocol.base import Input
-from kernovad.workflows.visit import Node, Scope, StepType, Stopped, Visit
+from kernovad.workflows.visit import Node, NodeFailed, Scope, StepType, Visit
 
 Branch = dict[str, Any] | Annotated[list[Any], Meta(min_length=1)]
 
@@ -16,10 +16,10 @@ class Config(Input):
 
 
 async def perform(visit: Visit, _config: Config) -> dict[str, Any]:
-    async def run(block: list[Node], scope: Scope) -> list[Stopped]:
+    async def run(block: list[Node], scope: Scope) -> list[NodeFailed]:
         try:
             await visit.run_block(block, scope)
-        except Stopped as stopped:
+        except NodeFailed as stopped:
             return [stopped]
         return []
 
@@ -31,7 +31,7 @@ async def perform(visit: Visit, _config: Config) -> dict[str, Any]:
         outer.events_taken |= scope.events_taken
 
     if stops := [stopped for outcome in outcomes for stopped in outcome]:
-        raise Stopped(stops[0].failure, [key for stopped in stops for key in stopped.undo])
+        raise NodeFailed(stops[0].failure, [key for stopped in stops for key in stopped.undo])
     return {block[-1].id: scope.previous for block, scope in branches}
 
 

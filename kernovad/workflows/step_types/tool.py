@@ -1,4 +1,4 @@
-"""Call a tool, under the same policy, approvals and rules of doubt as an agent's call."""
+"""Call a tool, with the same policy, approvals and handling of unknown outcomes as an agent's call."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ from kernova_client.protocol.tools import Tool
 from kernovad.engine import Effect, Step, StepCall
 from kernovad.kinds.tool import TOOL, ToolInput
 from kernovad.tools.source import Scope
-from kernovad.workflows.visit import Fixed, Reference, Services, StepType, Stopped, Visit, as_object
+from kernovad.workflows.visit import Fixed, NodeFailed, Reference, Services, StepType, Visit, as_object
 
 
 class Config(Input):
@@ -19,7 +19,7 @@ class Signature(Value):
     app: str | None
     parameters: list[str]
     is_closed: bool
-    """It takes no other parameters."""
+    """Whether the tool refuses any other parameters."""
 
     @classmethod
     def of(cls, tool: Tool) -> "Signature":
@@ -36,15 +36,15 @@ async def perform(visit: Visit, config: Config) -> Any:
 
 
 async def call_tool(visit: Visit, name: str, signature: Signature, input: Any) -> Any:
-    arguments = _handed(visit, signature) if input is None else visit.object_input(input)
+    arguments = _default_arguments(visit, signature) if input is None else visit.object_input(input)
     result = await visit.ctx.child(visit.key, TOOL, ToolInput(name, arguments), name, app=signature.app)
     if result.error:
-        raise Stopped(result.error, [visit.key])
+        raise NodeFailed(result.error, [visit.key])
     return result.output
 
 
-def _handed(visit: Visit, signature: Signature) -> dict[str, Any]:
-    """The previous output, as far as the tool takes it. The run's input supplies the parameters it lacks."""
+def _default_arguments(visit: Visit, signature: Signature) -> dict[str, Any]:
+    """The default arguments: the fields of the previous output that the tool takes, and then of the run's input."""
     declared = {name: value for name, value in visit.scope.input.items() if name in signature.parameters}
     handed = as_object(visit.scope.previous).items()
     return declared | {

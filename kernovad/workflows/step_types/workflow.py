@@ -35,7 +35,7 @@ async def perform(visit: Visit, config: Config) -> Any:
             visit.key, WORKFLOW, inner, inner.workflow, app=found.app, timeout_ms=config.timeout_ms
         )
     except StepFailed as failed:
-        # The step that it names is the other workflow's, and this run's error must name one of its own.
+        # The error names a step of the other workflow, but this run's error must name one of its own.
         data = {key: value for key, value in failed.failure.data.items() if key != "step"}
         raise StepFailed(failed.key, Failure(failed.failure.code, failed.failure.message, data)) from None
 

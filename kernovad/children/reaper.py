@@ -1,6 +1,6 @@
 """Runs a command, and ends it with all its descendants when a pipe from the daemon closes.
 
-The kernel closes that pipe however the daemon dies. Run as: keeper.py PIPE_FD COMMAND...
+The operating system closes that pipe however the daemon dies. Run as: reaper.py PIPE_FD COMMAND...
 """
 
 import contextlib
@@ -35,7 +35,7 @@ def _reap(command: int) -> int | None:
 
 
 def _end_descendants() -> None:
-    """As a subreaper, this process inherits each orphan, so killing its children again and again gets all."""
+    """Kill children until none is left. As a subreaper, this process inherits their orphans, so none escapes."""
     while children := _children():
         for pid in children:
             os.kill(pid, signal.SIGKILL)
@@ -43,7 +43,7 @@ def _end_descendants() -> None:
             os.waitpid(pid, 0)
 
 
-def main(lifeline: int, command: list[str]) -> int:
+def main(stop_pipe: int, command: list[str]) -> int:
     ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     signals, wakeup = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
     signal.set_wakeup_fd(wakeup)
@@ -57,10 +57,10 @@ def main(lifeline: int, command: list[str]) -> int:
 
     deadline = None
     while (status := _reap(pid)) is None and (deadline is None or time.monotonic() < deadline):
-        watched = [signals] if deadline else [signals, lifeline]
+        watched = [signals] if deadline else [signals, stop_pipe]
         ready, _, _ = select.select(watched, [], [], _GRACE_S if deadline else None)
         received = os.read(signals, 256) if signals in ready else b""
-        if deadline is None and (lifeline in ready or signal.SIGTERM in received):
+        if deadline is None and (stop_pipe in ready or signal.SIGTERM in received):
             os.killpg(pid, signal.SIGTERM)
             deadline = time.monotonic() + _GRACE_S
     _end_descendants()
