@@ -10,13 +10,11 @@ _MAX_CHARS = 200
 
 def format_event(event: AgentEvent) -> str:
     """One line, safe to print: what a model or a tool wrote is cut short, and its control characters escaped."""
-    line = (
-        f"{event.timestamp.astimezone():%H:%M:%S} #{event.seq} [{event.agent}] {event.type} {_detail(event)}"
-    )
+    line = f"{event.timestamp.astimezone():%H:%M:%S} #{event.seq} [{event.agent}] {event.type} {event_detail(event)}"
     return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in line.rstrip(" "))
 
 
-def _detail(event: AgentEvent) -> str:
+def event_detail(event: AgentEvent) -> str:
     match event:
         case events.LifecycleEvent():
             return event.status

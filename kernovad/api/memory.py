@@ -5,11 +5,12 @@ from msgspec import structs
 
 from kernova_client.errors import Forbidden, error_for
 from kernova_client.protocol import memory as rpc
-from kernova_client.protocol.base import Done, Failure, Owned, Page, Params
+from kernova_client.protocol import transfer as transfer_rpc
+from kernova_client.protocol.base import Done, Failure, Listing, Owned, Page, Params
 from kernovad.api.caller import Caller, serves
 from kernovad.engine import Engine, start
 from kernovad.kinds import Program
-from kernovad.memory import Memory, layers, memories, programs
+from kernovad.memory import Memory, layers, memories, programs, transfer
 from kernovad.memory.constitution import ConstitutionFile
 from kernovad.memory.owners import remove_owner
 from kernovad.memory.search.index import Index
@@ -146,6 +147,16 @@ class MemoryApi:
             return _bare(entry)
 
         return memories.require(self._store.reader, (await caller.write(write)).id, None)
+
+    @serves(transfer_rpc.EXPORT)
+    async def export(self, caller: Caller, params: Listing) -> Page[transfer_rpc.PortableMemory]:
+        return await self._store.read(lambda db: transfer.exported(db, params))
+
+    @serves(transfer_rpc.IMPORT)
+    async def import_entries(
+        self, caller: Caller, params: transfer_rpc.ImportMemories
+    ) -> transfer_rpc.Imported:
+        return await caller.write(lambda tx: transfer.store_imported(tx, params.entries, params.owner))
 
 
 def _changeable(tx: Tx, caller: Caller, entry_id: str) -> rpc.MemoryEntry:

@@ -2,9 +2,11 @@
 
 import click
 
+from kernova_client.agent_events import event_detail
 from kernova_client.protocol import agent_events as events
 from kernovad.cli.output import plain
-from kernovad.cli.work import as_json, brief
+
+_ONLY_IN_JSON = (events.ConfigEvent, events.TranscriptEvent, events.LlmCallEvent, events.ThoughtEvent)
 
 
 class FeedPrinter:
@@ -18,8 +20,8 @@ class FeedPrinter:
         speaker = "" if event.run_id == self._run_id else f"{event.agent}: "
         if isinstance(event, events.TextEvent):
             self._print_text(event, speaker)
-        elif summary := _summary(event):
-            self._print_line(speaker + summary)
+        elif not isinstance(event, _ONLY_IN_JSON):
+            self._print_line(speaker + _summary(event))
 
     def end_line(self) -> None:
         click.echo(nl=self._is_mid_line)
@@ -39,29 +41,12 @@ class FeedPrinter:
         click.secho(f"[{plain(text)}]", dim=True)
 
 
-def _summary(event: events.AgentEvent) -> str | None:
-    """None for the details of model calls, which only `--json` shows."""
+def _summary(event: events.AgentEvent) -> str:
     match event:
-        case events.LifecycleEvent():
-            return f"{event.approval.tool} is {event.approval.status}" if event.approval else event.status
-        case events.ToolCallEvent():
-            return f"{event.tool} {brief(as_json(event.arguments))}"
-        case events.ToolResultEvent() if event.error:
-            return f"{event.tool} failed: {brief(event.error.message)}"
-        case events.ToolResultEvent():
-            return f"{event.tool} gave {brief(event.output)}" if event.output else f"{event.tool} is done"
-        case events.ProgressEvent():
-            return event.text
         case events.InterruptEvent():
             return f"{event.approval.tool} waits for approval: kernovad approvals approve {event.approval.id}"
-        case events.DelegationEvent():
-            return f"delegated to {event.member}: {brief(event.task)}"
-        case events.ReflectionEvent():
-            return f"reviewed, with a score of {event.score:g}: {brief(event.feedback)}"
-        case events.NotificationEvent():
-            return event.message
-        case events.ErrorEvent():
-            return f"failed: {event.error.message}"
+        case events.LifecycleEvent():
+            return f"{event.approval.tool} is {event.approval.status}" if event.approval else event.status
         case events.KillEvent():
             return "cancelled"
-    return None
+    return f"{event.type}: {' '.join(event_detail(event).split())}"

@@ -1,11 +1,23 @@
-"""Attachments, instructions and the run feed, from the command line."""
+"""Attachments, instructions, the run feed and problems, from the command line."""
 
 import asyncio
 import json
+import sys
+from subprocess import PIPE
 
+from kernova_client.protocol.daemon import Problem
 from tests.support.daemons import cli
 from tests.support.model_server import call
 from tests.support.waiting import pending_approval
+
+
+async def first_lines(count, *words):
+    command = await asyncio.create_subprocess_exec(sys.executable, "-m", "kernovad", *words, stdout=PIPE)
+    try:
+        return [(await command.stdout.readline()).decode().rstrip() for _ in range(count)]
+    finally:
+        command.kill()
+        await command.wait()
 
 
 async def test_ask_takes_files_and_instructions_and_refuses_a_missing_file(daemon, model, tmp_path):
@@ -34,15 +46,29 @@ async def test_an_unfinished_turn_is_shown_and_its_run_can_be_followed(daemon, a
     approval = await pending_approval(app)
     following = asyncio.create_task(run("runs", "follow", run_id))
     assert (await run("threads", "show", "t"))[0] == "user (awaiting approval): Pay [attached: bill.txt]"
+    entries = await first_lines(3, "threads", "follow", "t", "--url", daemon.url)
+    assert entries == [
+        "input: Pay [attached: bill.txt]",
+        'tool_calls: pay({"sum": 5})',
+        f"approval: {approval.message}",
+    ]
     await kernel.approvals.decide(approval.id, "approve")
     assert await following == [
         "[started]",
         f"[pay waits for approval: kernovad approvals approve {approval.id}]",
         "[pay is approved]",
-        '[pay {"sum":5}]',
-        "[pay gave paid]",
+        '[tool_call: pay {"sum": 5}]',
+        "[tool_result: pay gave paid]",
         "All paid",
         "[completed]",
     ]
     events = [json.loads(line) for line in await run("runs", "follow", run_id, "--json")]
     assert await run("runs", "follow", run_id, "--after", str(events[-2]["seq"])) == ["[completed]"]
+
+
+async def test_status_gives_each_problem_a_line_with_its_remedy(daemon):
+    problems = [Problem("a", "One\nfault.", "Mend it."), Problem("b", "Another.", "Wait.")]
+    daemon.features.problem_sources.append(lambda: problems)
+    code, out, _ = await cli("status", "--url", daemon.url)
+    assert code == 1 and "2 problems" in out
+    assert out.splitlines()[-2:] == ["- One fault. Mend it.", "- Another. Wait."]

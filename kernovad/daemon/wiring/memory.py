@@ -6,7 +6,6 @@ from kernova_client.protocol.rules import Target
 from kernovad.api.journal import JournalApi
 from kernovad.api.memory import MemoryApi
 from kernovad.api.rag import RagApi
-from kernovad.api.transfer import TransferApi
 from kernovad.automation import Registry
 from kernovad.config.memory import MemorySettings
 from kernovad.daemon.wiring.core import Core, Features
@@ -46,7 +45,6 @@ def wire(core: Core, features: Features, targets: Registry) -> MemoryStores:
         MemoryApi(store, engine, memory, index, constitution),
         RagApi(store, documents, index),
         JournalApi(engine, journal, models, settings.model),
-        TransferApi(store),
     ]
     return MemoryStores(memory, documents, journal, constitution)
 
