@@ -23,6 +23,7 @@ from kernova_client._runtime.registry import Registry
 from kernova_client._runtime.requests import Messages, Requests, option_fields
 from kernova_client._runtime.signals import on_stop_signal
 from kernova_client._runtime.startup import HOW_TO_OPEN, Opening, connection_for, plain_settings
+from kernova_client._runtime.steps import Steps
 from kernova_client._runtime.subscriptions import Subscriptions
 from kernova_client._wire import build
 from kernova_client.adapters import BuiltInAdapter, ChannelAdapter, ChannelOptions
@@ -63,8 +64,6 @@ F = TypeVar("F", bound=Function)
 
 Definition = AgentDefinition | ToolDefinition | TriggerDefinition | ChannelDefinition | WorkflowDefinition
 
-_DRAIN_MS = 5000
-
 
 class Kernova:
     """One app's connection to a daemon. Its handlers are served for as long as it is open."""
@@ -74,8 +73,9 @@ class Kernova:
             raise TypeError(f"An app is not made directly. {HOW_TO_OPEN}")
         client = self._client = Client(connection)
         self._handlers: Handlers = Handlers(
-            connection, lambda invoke: Context(invoke, client, self._requests)
+            connection, lambda invoke: Context(invoke, client, self._requests, self._steps)
         )
+        self._steps: Steps = Steps(client, self._handlers)
         self._registry = Registry(client, self._handlers)
         self._providers = Providers(self._registry)
         self._agents = Agents(self._registry, self._providers)
@@ -146,13 +146,13 @@ class Kernova:
                 # A `close()` that comes while serving is still starting ends it like any other.
                 if not self._client.is_closing:
                     raise
-        await self._close(shutdown_timeout_ms)
+        await self.close(drain_ms=shutdown_timeout_ms)
 
-    async def close(self) -> None:
-        """Let running handlers finish, for up to five seconds, and disconnect. Runs carry on in the daemon."""
-        await self._close(_DRAIN_MS)
+    async def close(self, *, drain_ms: int = 5000) -> None:
+        """Let running handlers finish, for up to `drain_ms`, and disconnect. Runs carry on in the daemon.
 
-    async def _close(self, drain_ms: int) -> None:
+        A handler that is cut off has an unknown outcome, unless it is `idempotent`.
+        """
         client = self._client
         if client.is_closing:
             await self._closed.wait()
@@ -414,15 +414,20 @@ class Kernova:
         return self.add(define_channel(name, adapter, **options))
 
     @overload
-    def on_message(self, handler: Function, *, channel: str = ...) -> Self: ...
+    def on_message(self, handler: Function, *, channel: str = ..., idempotent: bool = ...) -> Self: ...
     @overload
-    def on_message(self, *, channel: str = ...) -> Callable[[F], F]: ...
-    def on_message(self, handler: Function | None = None, *, channel: str = EVERY_CHANNEL) -> Any:
+    def on_message(self, *, channel: str = ..., idempotent: bool = ...) -> Callable[[F], F]: ...
+    def on_message(
+        self, handler: Function | None = None, *, channel: str = EVERY_CHANNEL, idempotent: bool = False
+    ) -> Any:
         """Handle the messages of this app's channels, or of one. With no handler, it is a decorator.
 
         A handler that returns `{"agent": …, "input": …}`, with any other request options, starts that agent.
+        One that is interrupted is called again only if it is `idempotent`, or a person approves.
         """
-        return self._register(functools.partial(self._channels.add_message_handler, channel), handler)
+        return self._register(
+            functools.partial(self._channels.add_message_handler, channel, idempotent), handler
+        )
 
     async def reply(
         self, message: ChannelMessage, content: str | OutboundMessage, **options: Unpack[SendOptions]

@@ -25,6 +25,7 @@ class ChannelDefinition:
     _options: Mapping[str, Any] = field(repr=False)
     _own_adapter: ChannelAdapter | None
     _on_message: Function | None
+    _idempotent: bool = False
 
 
 def define_channel(
@@ -34,6 +35,7 @@ def define_channel(
     type: ChannelType | None = None,
     config: Mapping[str, Any] | None = None,
     on_message: Function | None = None,
+    on_message_idempotent: bool = False,
     **options: Any,
 ) -> ChannelDefinition:
     """Define a channel, for `app.add`: by its adapter, or by its `type` with that type's options."""
@@ -41,11 +43,13 @@ def define_channel(
     if isinstance(adapter, ChannelAdapter) and type is None:
         two_way = getattr(adapter.send, "__func__", None) is not ChannelAdapter.send
         given = {"two_way": two_way, "idempotent": adapter.idempotent, **given}
-        return ChannelDefinition(name, "custom", given, adapter, on_message)
+        return ChannelDefinition(name, "custom", given, adapter, on_message, on_message_idempotent)
     if isinstance(adapter, BuiltInAdapter) and type is None:
-        return ChannelDefinition(name, adapter.type, {**adapter._options, **given}, None, on_message)
+        return ChannelDefinition(
+            name, adapter.type, {**adapter._options, **given}, None, on_message, on_message_idempotent
+        )
     if adapter is None and type is not None and type != "custom":
-        return ChannelDefinition(name, type, given, None, on_message)
+        return ChannelDefinition(name, type, given, None, on_message, on_message_idempotent)
     raise InvalidParams(
         f"The channel `{name}` needs either an adapter, such as WebhookChannelAdapter(), or a built-in `type`."
     )

@@ -148,7 +148,7 @@ class CrashLoop(KernovaError):
 
 
 class ReplayMismatch(KernovaError):
-    """A program asked for other steps than it had recorded."""
+    """Code that was replayed made other calls than it had recorded."""
 
     code = "replay_mismatch"
 
@@ -160,7 +160,7 @@ class ChainLimit(KernovaError):
 
 
 class HandlerFailed(KernovaError):
-    """A handler raised an exception, or returned something that is not JSON."""
+    """A handler raised an exception, or returned something that cannot be used, which sets `data.returned`."""
 
     code = "handler_failed"
 

@@ -53,6 +53,7 @@ class Agents(Proxy):
 class Approvals(Proxy):
     list = Remote(approvals.LIST)
     decide = Remote(approvals.DECIDE)
+    decide_unknown = Remote(approvals.DECIDE_UNKNOWN)
 
 
 class Queue(Proxy):

@@ -59,6 +59,7 @@ class CompleteOptions(TypedDict, total=False):
     temperature: float | None
     max_tokens: int | None
     output: Output
+    key: str | None
 
 
 class StartOptions(TypedDict, total=False):

@@ -1,4 +1,4 @@
--- Generated from the migrations. Format version 12.
+-- Generated from the migrations. Format version 13.
 
 CREATE TABLE owners (id TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
 
@@ -600,3 +600,19 @@ CREATE TABLE memory_repeats (
     time  INTEGER NOT NULL,
     PRIMARY KEY (entry, time)
 ) STRICT, WITHOUT ROWID;
+
+CREATE TABLE recorded_calls (
+    scope       TEXT NOT NULL,     -- the handler call that made it, whichever attempt that was
+    id          TEXT NOT NULL,     -- the run that it started, or else its key
+    run_id      TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,  -- the handler's run
+    kind        TEXT NOT NULL,
+    name        TEXT NOT NULL,
+    is_effect   INTEGER NOT NULL,  -- it is not safe to make again under another key
+    seen_at     INTEGER NOT NULL,  -- when the last attempt that made it began
+    question_id TEXT,              -- the run that asks whether a replay may pass over it
+    PRIMARY KEY (scope, id)
+) STRICT, WITHOUT ROWID;
+
+CREATE INDEX recorded_effects ON recorded_calls (scope, seen_at) WHERE is_effect;
+
+CREATE INDEX recorded_calls_by_run ON recorded_calls (run_id);

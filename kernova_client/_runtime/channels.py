@@ -3,7 +3,7 @@
 import asyncio
 import contextvars
 import logging
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -18,6 +18,7 @@ from kernova_client._wire import build
 from kernova_client.adapters import ChannelAdapter
 from kernova_client.channels import ChannelDefinition, InboundMessage
 from kernova_client.context import Context
+from kernova_client.errors import HandlerFailed, KernovaError
 from kernova_client.options import RequestOptions, SendOptions
 from kernova_client.protocol import channels as rpc
 from kernova_client.protocol.apps import Named
@@ -35,6 +36,12 @@ log = logging.getLogger("kernova")
 
 _COMMON_OPTIONS = ("path", "port", "secret", "agent", "allow_from", "owner")
 _RELISTEN_S = 5
+_MAX_FAILING_MESSAGES = 10_000
+
+
+class _MessageHandler(NamedTuple):
+    call: Handler
+    idempotent: bool
 
 
 class Channels:
@@ -44,7 +51,7 @@ class Channels:
         self._client = client
         self._registry = registry
         self._providers = providers
-        self._message_handlers: dict[str, list[Handler]] = {}
+        self._message_handlers: dict[str, list[_MessageHandler]] = {}
         self._own_adapters: dict[str, asyncio.Task[None]] = {}
 
     def add(self, definition: ChannelDefinition) -> None:
@@ -63,7 +70,9 @@ class Channels:
         )
         # The handler comes first, so that the channel's first message finds it.
         if definition._on_message:
-            self._subscribe_to(name, [passing_input(definition._on_message)])
+            self._subscribe_to(
+                name, [_MessageHandler(passing_input(definition._on_message), definition._idempotent)]
+            )
         if adapter or self._client.connection.welcome.role != "worker":
             self._registry.define(
                 rpc.DEFINE, params, Named("channel", name), _sender(adapter) if adapter else None
@@ -73,8 +82,9 @@ class Channels:
         if adapter:
             self._start_adapter(name, adapter)
 
-    def add_message_handler(self, channel: str, function: Function) -> None:
-        self._subscribe_to(channel, [*self._message_handlers.get(channel, ()), passing_input(function)])
+    def add_message_handler(self, channel: str, idempotent: bool, function: Function) -> None:
+        added = _MessageHandler(passing_input(function), idempotent)
+        self._subscribe_to(channel, [*self._message_handlers.get(channel, ()), added])
 
     async def reply(
         self, message: ChannelMessage, content: str | OutboundMessage, options: SendOptions
@@ -88,19 +98,33 @@ class Channels:
         params = build(rpc.SendMessage, address=address, **_fields_of(content, options))
         return await self._client.call(rpc.SEND, params)
 
-    def _subscribe_to(self, channel: str, handlers: list[Handler]) -> None:
+    def _subscribe_to(self, channel: str, handlers: list[_MessageHandler]) -> None:
+        returned: dict[str, list[Any]] = {}
+        """For each message on which a handler raised, what those before it gave. A retry does not call them again."""
+
         async def handle(input: Any, context: Context) -> Any:
             message = msgspec.convert(input, InboundMessage)
             message.__dict__["reply_with"] = self.reply
-            results = [await handler(message, context) for handler in handlers]
+            results = returned.setdefault(message.id, [])
+            if len(returned) > _MAX_FAILING_MESSAGES:
+                del returned[next(iter(returned))]
+            for handler in handlers[len(results) :]:
+                results.append(await handler.call(message, context))
+            returned.pop(message.id, None)
             routing = next((result for result in results if isinstance(result, dict)), None)
             if routing is None or not routing.keys() & {"agent", "input"}:
                 return None
-            return msgspec.to_builtins(camel_keys(option_fields(routing, self._providers)))
+            try:
+                return msgspec.to_builtins(camel_keys(option_fields(routing, self._providers)))
+            except (KernovaError, TypeError) as error:
+                raise HandlerFailed(
+                    f"It ran, but its result cannot be used. {error}", returned=True
+                ) from None
 
-        self._registry.define(
-            rpc.SUBSCRIBE, rpc.SubscribeToMessages(channel=channel), Named("message", channel), handle
+        params = rpc.SubscribeToMessages(
+            channel=channel, idempotent=all(each.idempotent for each in handlers)
         )
+        self._registry.define(rpc.SUBSCRIBE, params, Named("message", channel), handle)
         self._message_handlers[channel] = handlers
 
     def _start_adapter(self, name: str, adapter: ChannelAdapter) -> None:

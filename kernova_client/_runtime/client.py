@@ -20,6 +20,8 @@ from kernova_client.protocol.base import DEFAULT, Keyed, Method, Params, Startin
 A = TypeVar("A", bound=Params)
 R = TypeVar("R")
 
+CallName = tuple[str, ...]
+
 log = logging.getLogger("kernova")
 
 _GOODBYE_TIMEOUT_S = 2.0
@@ -47,9 +49,9 @@ class Client:
         if self.deferred_errors:
             raise self.deferred_errors.pop(0)
 
-    async def call(self, method: Method[..., A, R], params: A) -> R:
+    async def call(self, method: Method[..., A, R], params: A, name: CallName | None = None) -> R:
         await self.ready()
-        return await self.connection.send(method, self.with_key(method, params))
+        return await self.connection.send(method, self.with_key(method, params, name))
 
     async def call_or_cancel(self, method: Method[..., A, R], params: A) -> R:
         """Send a call that starts a run and has its key. If the caller stops waiting, cancel the run."""
@@ -59,8 +61,11 @@ class Client:
             self.cancel_run(str(getattr(params, "run_id")))  # noqa: B009
             raise
 
-    def with_key(self, method: Method[..., A, Any], params: A) -> A:
-        """Give a call its parent, and a key, so that sending it again after a restart is safe."""
+    def with_key(self, method: Method[..., A, Any], params: A, name: CallName | None = None) -> A:
+        """Give a call its parent, and a key, so that sending it again after a restart is safe.
+
+        Inside a handler, the key comes from the call's `name` if it has one, and otherwise from its arguments.
+        """
         welcome, scope = self.connection.welcome, CURRENT_SCOPE.get()
         if welcome.role != "admin" and isinstance(params, Starting):
             # The daemon derives such a caller's run ids from its owner and key, so the client does the same.
@@ -74,7 +79,10 @@ class Client:
             params.parent = scope.parent
         if not isinstance(params, Keyed) or (isinstance(params, Starting) and params.run_id):
             return params
-        if scope and params.key is None:
+        if scope and name:
+            params.parent = msgspec.structs.replace(scope.parent, named=True)
+            params.key = scope.key_for(msgspec.json.encode([method.name, *name]) + scope.position())
+        elif scope and params.key is None:
             fields = msgspec.json.decode(encode(params)) | {"parent": None}
             params.key = scope.key_for(msgspec.json.encode([method.name, fields], order="sorted"))
         if isinstance(params, Starting):

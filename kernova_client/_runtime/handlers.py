@@ -7,6 +7,8 @@ import asyncio
 import contextlib
 import contextvars
 import logging
+import math
+import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Any, cast
@@ -19,7 +21,7 @@ from kernova_client._runtime.dial import Wire
 from kernova_client._runtime.scope import CURRENT_SCOPE
 from kernova_client._wire import encode, error_object, failure_of
 from kernova_client.context import Context
-from kernova_client.errors import HandlerFailed, KernovaError, RunCancelled
+from kernova_client.errors import HandlerFailed, KernovaError, ReplayMismatch, RunCancelled
 from kernova_client.protocol import handlers as rpc
 from kernova_client.protocol import processes
 from kernova_client.protocol.apps import Named
@@ -47,6 +49,8 @@ class _Call:
 class Handlers:
     def __init__(self, connection: Connection, make_context: Callable[[rpc.Invoke], Context]) -> None:
         self.by_name: dict[Named, Handler] = {}
+        self.retired: dict[Named, Handler] = {}
+        """Handlers that are no longer offered, but that a running handler may still call."""
         self.by_kind: dict[str, Handler] = {}
         """Handlers that take every call of a kind, whatever its name."""
         self.endless_kinds: set[str] = set()
@@ -56,25 +60,29 @@ class Handlers:
         self._connection = connection
         self._make_context = make_context
         self._calls: dict[str, _Call] = {}
+        self._acknowledged = asyncio.Event()
         self._withdrawn = False
+        self._drain_midpoint = math.inf
         connection.answer(rpc.INVOKE, self._invoke)
         connection.listen(rpc.CANCEL, self._cancel)
         connection.listen(rpc.ACK, self._forget)
         connection.on_reconnect.append(self._resume)
 
     @property
-    def holds_results(self) -> bool:
-        """Whether any call is running, or has a result that the daemon has yet to store."""
-        return bool(self._calls)
+    def is_drain_ending(self) -> bool:
+        """Whether a drain has used half of its time."""
+        return time.monotonic() >= self._drain_midpoint
 
     async def drain(self, timeout_ms: int) -> None:
-        """Take no new calls, and give those that are running some time to end."""
+        """Take no new calls, and give those that are running some time to end, and to have their results stored."""
         self._withdrawn = True
+        self._drain_midpoint = time.monotonic() + timeout_ms / 2000
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(timeout_ms / 1000):
                 if self.by_name or self._calls:
                     await self.withdraw()
                 await self.idle()
+                await self.stored()
 
     async def withdraw(self, *, repeat: bool = False) -> None:
         """Return once no call is on its way here. One that came as this process left would be left in doubt."""
@@ -88,6 +96,12 @@ class Handlers:
         me = asyncio.current_task()
         while running := {call.task for call in self._calls.values() if not call.ended} - {me}:
             await asyncio.wait(running)
+
+    async def stored(self) -> None:
+        """Return once the daemon has stored the result of every call that has ended."""
+        while any(call.ended for call in self._calls.values()):
+            self._acknowledged.clear()
+            await self._acknowledged.wait()
 
     def abort(self) -> None:
         calls, self._calls = self._calls, {}
@@ -120,7 +134,8 @@ class Handlers:
             self._deliver(invoke.call_id, call)
 
     async def _run(self, invoke: rpc.Invoke) -> Any:
-        handler = self.by_kind.get(invoke.kind) or self.by_name.get(Named(invoke.kind, invoke.name))
+        named = Named(invoke.kind, invoke.name)
+        handler = self.by_kind.get(invoke.kind) or self.by_name.get(named) or self.retired.get(named)
         if handler is None:
             raise LookupError(f"This process has no {invoke.kind} named `{invoke.name}`.")
         context = self._make_context(invoke)
@@ -140,7 +155,7 @@ class Handlers:
             report = {"params": {"callId": invoke.call_id, "output": output}, "method": rpc.REPORT.name}
             self._connection.check_limits(encode(report) + b" " * 64, report)
         except KernovaError as error:
-            raise HandlerFailed(f"It ran, but its result cannot be sent. {error}") from None
+            raise HandlerFailed(f"It ran, but its result cannot be sent. {error}", returned=True) from None
         return output
 
     def _ended(self, invoke: rpc.Invoke, call: _Call) -> None:
@@ -148,9 +163,10 @@ class Handlers:
         if call.task.cancelled():
             call.error = RunCancelled("The handler was cancelled.")
         elif error := call.task.exception():
-            log.warning("The %s `%s` failed", invoke.kind, invoke.name, exc_info=error)
-            text = str(error) if isinstance(error, HandlerFailed) else f"{type(error).__name__}: {error}"
-            call.error = HandlerFailed(text[:_ERROR_CHARS].encode(errors="replace").decode())
+            # A step's error is raised in the handler that made it.
+            if invoke.kind != rpc.STEP_KIND:
+                log.warning("The %s `%s` failed", invoke.kind, invoke.name, exc_info=error)
+            call.error = _reported(error)
         else:
             call.output = call.task.result()
         if self._calls.get(invoke.call_id) is call:
@@ -181,3 +197,15 @@ class Handlers:
         call = self._calls.get(ref.call_id)
         if call and call.ended:
             del self._calls[ref.call_id]
+            self._acknowledged.set()
+
+
+def _reported(error: BaseException) -> KernovaError:
+    """What the daemon is told of a handler's exception."""
+    if isinstance(error, ReplayMismatch):
+        return error
+    if isinstance(error, HandlerFailed):
+        text, data = str(error), {"returned": True} if error.data.get("returned") else {}
+    else:
+        text, data = f"{type(error).__name__}: {error}", {}
+    return HandlerFailed(text[:_ERROR_CHARS].encode(errors="replace").decode(), **data)

@@ -42,7 +42,8 @@ class ProcessHost:
             return result
         if invoke.kind != "tool":
             raise HandlerFailed(
-                f"Only an app's tool can return a process, and this is a {invoke.kind} handler."
+                f"Only an app's tool can return a process, and this is a {invoke.kind} handler.",
+                returned=True,
             )
         if result._activation or any(result is each for each in self._new.values()):
             raise HandlerFailed(f"This {type(result).__name__} has been started already. Return a new one.")
@@ -121,6 +122,8 @@ class ProcessActivation:
         self._exit: rpc.ProcessExit | None = None
         self._reporting: asyncio.Task[None] | None = None
         self._begin_revision(info.revision)
+        # A suspension saves the state in the middle of a round, and a step that follows it is then a new one.
+        context._scope.position = lambda: msgspec.json.encode(to_json(process.state), order="sorted")
         process.id, process._activation = info.id, self
 
     @property

@@ -153,8 +153,10 @@ class Requests:
         )
 
     async def complete(self, prompt: str, options: CompleteOptions) -> Any:
-        params = build(agent_runs.Complete, prompt=prompt, **option_fields(options, self._providers))
-        result = await self._client.call(agent_runs.COMPLETE, params)
+        fields = option_fields(options, self._providers)
+        key = fields.pop("key", None)
+        params = build(agent_runs.Complete, prompt=prompt, **fields)
+        result = await self._client.call(agent_runs.COMPLETE, params, None if key is None else (key,))
         if result.error:
             raise exception_of(result.error)
         return as_type(result.output, options.get("output"))

@@ -2,11 +2,15 @@
 
 import hashlib
 from collections import Counter
+from collections.abc import Callable
 from contextvars import ContextVar
 
 from kernova_client._runtime.connection import Connection
+from kernova_client.protocol import processes
 from kernova_client.protocol.base import Parent
 from kernova_client.protocol.handlers import Invoke
+
+_REPLAYED_KINDS = ("agent", processes.HOLD)
 
 
 class CallScope:
@@ -14,7 +18,10 @@ class CallScope:
         self.connection = connection
         self.owner = invoke.owner
         self.parent = Parent(invoke.run_id, invoke.call_id)
-        self.restart_keys(invoke.call_id)
+        self.is_replayed = invoke.kind in _REPLAYED_KINDS
+        self.position: Callable[[], bytes] = bytes
+        """What else tells two calls of one name apart. For a process, it is its state."""
+        self.restart_keys(invoke.scope or invoke.call_id)
 
     def restart_keys(self, seed: str) -> None:
         self._seed = seed

@@ -17,7 +17,7 @@ class Approval(Value, kw_only=True):
     tool: str
     arguments: dict[str, Any]
     reason: str
-    """`requires_approval`, `outcome_unknown`, or `repeats_unknown` for a call identical to such a one."""
+    """`requires_approval`, `outcome_unknown`, `repeats_unknown` (the same call again) or `replay_mismatch`."""
     message: str
     status: ApprovalStatus
     decision_reason: str | None
@@ -38,8 +38,26 @@ class Decide(Keyed):
     reason: str | None = None
 
 
+class DecideUnknown(Keyed):
+    handler: Name
+    """The name of a tool, task, schedule, step or channel, as in an approval's `tool`."""
+    decision: Literal["approve", "deny"]
+    reason: str | None = None
+
+
+class Decided(Value):
+    count: int
+
+
 LIST = Method(
     "approval.list", ListApprovals, Page[Approval], "user", "List approvals, by default the pending."
 )
 DECIDE = Method("approval.decide", Decide, Approval, "admin", "Approve or deny. The first decision wins.")
+DECIDE_UNKNOWN = Method(
+    "approval.decideUnknown",
+    DecideUnknown,
+    Decided,
+    "admin",
+    "Approve or deny all the pending unknown outcomes of one handler.",
+)
 RESPOND = Method("shell.confirm.respond", Decide, Approval, "admin", "Another name for `approval.decide`.")

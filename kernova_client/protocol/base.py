@@ -50,6 +50,8 @@ class Parent(Input):
 
     run_id: Name
     call_id: str
+    named: bool = False
+    """The call's key comes from a name and not from its arguments, which may then differ when it is repeated."""
 
 
 class Params(Input, kw_only=True):

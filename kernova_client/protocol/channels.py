@@ -85,6 +85,7 @@ class ChannelStatus(Channel, kw_only=True):
 
 class SubscribeToMessages(Keyed, kw_only=True):
     channel: Name = EVERY_CHANNEL
+    idempotent: bool = False
 
 
 class ChannelMessage(Value, kw_only=True):

@@ -3,7 +3,17 @@
 from typing import Any
 
 from kernova_client.protocol.apps import Named
-from kernova_client.protocol.base import Callback, Done, Failure, Method, Params, Value
+from kernova_client.protocol.base import (
+    Callback,
+    Done,
+    Failure,
+    Method,
+    Name,
+    Params,
+    Starting,
+    Timeout,
+    Value,
+)
 
 
 class Invoke(Value, kw_only=True):
@@ -16,6 +26,8 @@ class Invoke(Value, kw_only=True):
     owner: str
     thread_id: str | None = None
     metadata: dict[str, Any] = {}
+    scope: str | None = None
+    """What to derive the keys of its own calls from, if not `callId`."""
 
 
 class CallRef(Value):
@@ -32,6 +44,24 @@ class Report(Params, kw_only=True):
     error: Failure | None = None
 
 
+class RunStep(Starting, kw_only=True):
+    """The daemon invokes it on this connection, as a handler of the kind `step` that is named after its run."""
+
+    name: Name
+    idempotent: bool = False
+    timeout_ms: Timeout | None = None
+
+
+class StepResult(Value):
+    output: Any = None
+    error: Failure | None = None
+
+
+STEP_KIND = "step"
+
+STEP = Method(
+    "handler.step", RunStep, StepResult, "worker", "From inside a handler, run a function at most once."
+)
 OFFER = Method("handler.offer", Offer, Done, "worker", "Serve handlers that are already defined.")
 WITHDRAW = Method("handler.withdraw", Params, Done, "worker", "Take no new calls on this connection.")
 REPORT = Method("handler.report", Report, Done, "worker", "Hand in a result whose connection was lost.")

@@ -32,7 +32,7 @@ class DefineSchedule(DefineRule, kw_only=True):
     timezone: Name | None = None
     misfire: Misfire = "once"
     overlap: Overlap = "skip"
-    idempotent: bool = True
+    idempotent: bool = False
     timeout_ms: Timeout | None = None
 
 

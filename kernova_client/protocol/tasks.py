@@ -33,7 +33,7 @@ class DefineTask(Keyed, kw_only=True):
     name: Name
     concurrency: Annotated[int, Meta(ge=1, le=100_000)] | None = None
     timeout_ms: Timeout | None = None
-    idempotent: bool = True
+    idempotent: bool = False
     public: bool = False
     """A `user` token may start it."""
 

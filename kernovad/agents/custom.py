@@ -60,6 +60,7 @@ class CustomSteps:
                 instructions=ask.instructions,
             ),
             idempotent=True,
+            is_replayed=True,
             thread_id=ask.thread_id,
             metadata=ask.metadata,
         )
@@ -78,7 +79,7 @@ class CustomSteps:
                 step_key=call.key,
                 tool=call.run.name,
                 arguments=question.data,
-                reason="requires_approval",
+                reason=question.reason,
                 message=question.message,
                 timeout_ms=self._approval_timeout_ms,
             )

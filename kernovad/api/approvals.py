@@ -16,3 +16,7 @@ class ApprovalApi:
     @serves(rpc.DECIDE, rpc.RESPOND)
     async def decide(self, caller: Caller, params: rpc.Decide) -> rpc.Approval:
         return await caller.write(lambda tx: table.decide(tx, params, caller.scope))
+
+    @serves(rpc.DECIDE_UNKNOWN)
+    async def decide_unknown(self, caller: Caller, params: rpc.DecideUnknown) -> rpc.Decided:
+        return await caller.write(lambda tx: rpc.Decided(table.decide_unknown(tx, params, caller.scope)))

@@ -17,11 +17,14 @@ from kernova_client.protocol.base import (
     priority_number,
     run_id_for,
 )
+from kernovad.api.replay import ReplayGuard
 from kernovad.api.trust import confine, require_defined_agent, resolve_run_id
 from kernovad.api.user_view import UserView, started_by
 from kernovad.auth import authorize, ensure_owner
 from kernovad.engine import Engine, Run, RunOptions, runs, steps
 from kernovad.handlers import Peer
+from kernovad.handlers.replay import RecordedCall
+from kernovad.kinds.step import STEP
 from kernovad.store import Reader, Store, Tx, dump, load
 
 A = TypeVar("A", bound=Params)
@@ -73,6 +76,7 @@ class Caller:
         self._engine = engine
         self._method = method
         self._params = params
+        self._replay = ReplayGuard(store, engine, params.parent)
 
     @property
     def memory_owner(self) -> str:
@@ -84,9 +88,12 @@ class Caller:
         """A result or an event, less what the caller may not see."""
         return UserView(self._store.reader, self.peer.identity).of(value) if self.is_user else value
 
-    def write(self, transaction: Callable[[Tx], R]) -> Awaitable[R]:
-        """Commit a transaction; or, if the call's key has been used, give back the first call's result."""
-        if self.key is None:
+    def write(self, transaction: Callable[[Tx], R], *, effect: tuple[str, str] | None = None) -> Awaitable[R]:
+        """Commit a transaction; or, if the call's key has been used, give back the first call's result.
+
+        `effect` is the kind and name of what it does, if a replayed handler must not do that twice.
+        """
+        if (key := self.key) is None:
             return self._store.write(transaction)
 
         def once(tx: Tx) -> R:
@@ -97,17 +104,26 @@ class Caller:
             if first and first[0] != fingerprint:
                 raise Conflict(f"The key `{self.key}` was used for another call. Choose a new key.")
             if first:
+                if effect:
+                    self._replay.revisit(tx, key)
                 return cast(R, load(first[1], self._method.result))
+            if effect:
+                self._replay.record(tx, RecordedCall(key, *effect))
             result = transaction(tx)
             ensure_owner(tx, self.owner)
             row = (self.owner, self.key, fingerprint, dump(result), tx.now)
             tx.execute("INSERT INTO calls VALUES (?, ?, ?, ?, ?)", row)
             return result
 
-        return self._store.write(once)
+        return self._replay.write(once)
 
-    def start(self, kind: str, begin: Callable[[Tx, RunOptions], str]) -> Awaitable[str]:
-        """Start a run with `begin`; or, if the call's key or run id has been used, give back that run."""
+    def start(
+        self, kind: str, begin: Callable[[Tx, RunOptions], str], *, is_effect: bool = True
+    ) -> Awaitable[str]:
+        """Start a run with `begin`; or, if the call's key or run id has been used, give back that run.
+
+        `is_effect` is off for a run that a replayed handler may leave out, or make again with other arguments.
+        """
         params = cast(Starting, self._params)
         options = RunOptions(
             run_id=params.run_id or (run_id_for(self.owner, self.key) if self.key else None),
@@ -129,17 +145,21 @@ class Caller:
                 run_id = begin(tx, options)
                 if self.is_user:
                     require_defined_agent(tx, self.peer.identity, runs.require(tx, run_id))
+                self._replay.record_run(tx, run_id, is_effect=is_effect)
                 return run_id
             is_callers = started_by(self.peer.identity, first) if self.is_user else first.owner == self.owner
             if first.fingerprint != options.fingerprint or not is_callers:
                 raise Conflict(
                     f"`{self.key or params.run_id}` was used for another call. Choose a new key or id."
                 )
-            if self._failed_in_earlier_attempt(tx, first):
+            # The code after a step has acted on what that step raised, so a replay is given the same error.
+            is_replayed = self._replay.revisit(tx, first.id) and first.kind == STEP.kind
+            if not (is_replayed and first.status == "failed") and self._failed_in_earlier_attempt(tx, first):
                 self._engine.finalizer.retry(tx, first)
+                self._replay.record_run(tx, first.id, is_effect=is_effect)
             return first.id
 
-        return self._store.write(once)
+        return self._replay.write(once)
 
     def _failed_in_earlier_attempt(self, tx: Tx, child: Run) -> bool:
         """A handler that runs again gets back the calls that had succeeded, and makes the others again."""
@@ -155,7 +175,8 @@ class Caller:
         return child.created_at >= (runs.require(tx, parent.run_id).started_at or 0)
 
     def _fingerprint(self, what: str) -> bytes:
-        fields = msgspec.to_builtins(self._params)
+        is_named = self._params.parent and self._params.parent.named
+        fields = {} if is_named else msgspec.to_builtins(self._params)
         # What is asked for, and not by whom or from where.
         for name in ("key", "owner", "parent"):
             fields.pop(name, None)

@@ -66,7 +66,9 @@ class ChannelApi:
     @serves(rpc.SUBSCRIBE)
     async def subscribe(self, caller: Caller, params: rpc.SubscribeToMessages) -> Defined:
         defined = await caller.write(
-            lambda tx: SUBSCRIBERS.define(tx, caller.app, params.channel, params.channel)
+            lambda tx: SUBSCRIBERS.define(
+                tx, caller.app, params.channel, catalog.Subscriber(params.channel, params.idempotent)
+            )
         )
         self._peers.offer(caller.peer, Handler(caller.app, SUBSCRIBERS.kind, params.channel))
         return defined

@@ -31,7 +31,7 @@ class EventApi:
             )
             return rpc.Event(seq, params.type, clock.moment(tx.now), params.data, run_id, caller.owner, cause)
 
-        return await caller.write(publish)
+        return await caller.write(publish, effect=("event", params.type))
 
     @serves(rpc.LIST)
     async def list(self, caller: Caller, params: rpc.ListEvents) -> Page[rpc.Event]:

@@ -25,7 +25,7 @@ class HandlerApi:
 
     @serves(rpc.WITHDRAW)
     async def withdraw(self, caller: Caller, params: Params) -> Done:
-        self._peers.withdraw(caller.peer)
+        self._peers.withdraw(caller.peer, draining=True)
         # A call for which this peer was already chosen goes out after its commit, and so before this reply.
         while caller.peer.promised:
             await asyncio.sleep(_COMMIT_S)

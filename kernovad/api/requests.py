@@ -112,7 +112,9 @@ class RequestApi:
             self._rates.admit(tx, options)
             return run_id
 
-        return ask_result(await self._engine.wait(await caller.start(COMPLETION.kind, begin)))
+        return ask_result(
+            await self._engine.wait(await caller.start(COMPLETION.kind, begin, is_effect=False))
+        )
 
     @serves(agent_runs.INTERRUPT)
     async def interrupt(self, caller: Caller, params: agent_runs.PutQuestion) -> agent_runs.ApprovalDecision:
@@ -120,7 +122,7 @@ class RequestApi:
             named = structs.replace(options, name=caller.parent.name if caller.parent else QUESTION.kind)
             return start(tx, QUESTION, Question(params.message, params.data), named)
 
-        run = await self._engine.wait(await caller.start(QUESTION.kind, begin))
+        run = await self._engine.wait(await caller.start(QUESTION.kind, begin, is_effect=False))
         _raise_failure(run)
         return load(run.output or "", agent_runs.ApprovalDecision)
 

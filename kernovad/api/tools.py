@@ -73,7 +73,9 @@ class ToolApi:
             return start(tx, TOOL, ToolInput(tool.name, params.arguments, dry_run), options)
 
         await self._toolbox.ready([params.name])
-        run = await self._engine.wait(await caller.start(TOOL.kind, begin))
+        found = self._toolbox.find(self._store.reader, Scope(caller.app, caller.owner), params.name)
+        is_effect = not (params.dry_run or (found and found.idempotent))
+        run = await self._engine.wait(await caller.start(TOOL.kind, begin, is_effect=is_effect))
         result = load(run.output, ToolOutput) or ToolOutput(error=load(run.error, Failure))
         return rpc.InvokeResult(
             success=result.error is None,

@@ -14,7 +14,7 @@ from msgspec import Struct
 from kernova_client.errors import OutcomeUnknown
 from kernova_client.protocol.base import Value
 from kernovad.approvals.programs import Decision, await_decision
-from kernovad.engine import Context, Effect, Engine, Run, Step, StepCall, StepFailed
+from kernovad.engine import Context, Effect, Engine, Run, Step, StepCall, StepFailed, steps
 from kernovad.handlers import Outcome, late_outcome
 from kernovad.store import Reader, Tx
 
@@ -116,6 +116,12 @@ async def at_most_once(ctx: Context, effect: SideEffect[A, R], args: A, keys: It
             unapproved = Unapproved(args, key, pending is None or pending.about == "doubt", decision)
             return f"{key}:settle", await ctx.step(f"{key}:settle", effect.settle, unapproved)
         args = effect.approved(args, decision)
+
+
+def ask_again(tx: Tx, run: Run) -> None:
+    """When a run that failed over an unknown outcome is retried, the question about it is put anew."""
+    if run.failed_step and run.failed_step.endswith(":settle"):
+        steps.forget(tx, run.id, run.failed_step.removesuffix(":settle") + ":unknown")
 
 
 def _late_result(db: Reader, run: Run, key: str) -> Outcome | None:

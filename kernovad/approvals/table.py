@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from kernova_client.errors import Conflict, NotFound
-from kernova_client.protocol.approvals import Approval, ApprovalStatus, Decide, ListApprovals
+from kernova_client.protocol.approvals import Approval, ApprovalStatus, Decide, DecideUnknown, ListApprovals
 from kernova_client.protocol.base import Page, new_id
 from kernovad import clock
 from kernovad.approvals.programs import EXPIRE, Decision, wait_key
@@ -61,6 +61,18 @@ def decide(tx: Tx, params: Decide, owner: str | None) -> Approval:
         already = "expired" if approval.status == "pending" else approval.status
         raise Conflict(f"Approval {approval.id} is already {already}.", status=already)
     return _close(tx, approval, decision)
+
+
+def decide_unknown(tx: Tx, params: DecideUnknown, owner: str | None) -> int:
+    """Decide every pending unknown outcome of one handler, and return how many there were."""
+    rows = tx.all(
+        """SELECT id FROM approvals WHERE status = 'pending' AND reason = 'outcome_unknown' AND tool = ?1
+        AND expires_at > ?2 AND (?3 IS NULL OR owner = ?3) AND (?4 IS NULL OR app = ?4) ORDER BY seq""",
+        (params.handler, tx.now, owner, params.app),
+    )
+    for (id,) in rows:
+        decide(tx, Decide(id, params.decision, reason=params.reason), owner)
+    return len(rows)
 
 
 def resolve(tx: Tx, run_id: str, step_key: str) -> None:

@@ -39,10 +39,22 @@ def has_answered(db: Reader, rule: int, cause: Cause) -> bool:
     return bool(db.value(f"SELECT 1 FROM firings WHERE rule = ? AND {column} = ?", (rule, value)))
 
 
-def is_busy(db: Reader, rule: int) -> bool:
+def has_open_run(db: Reader, rule: int) -> bool:
     return bool(
         db.value("SELECT 1 FROM firings INDEXED BY firings_open WHERE rule = ? AND open LIMIT 1", (rule,))
     )
+
+
+def is_busy(db: Reader, rule: int) -> bool:
+    """Whether a run of the rule is at work. One that waits for a decision on an unknown outcome is not."""
+    sql = """SELECT 1 FROM firings INDEXED BY firings_open WHERE rule = ? AND open AND run_id NOT IN (
+        SELECT root_id FROM approvals CROSS JOIN runs ON runs.id = approvals.run_id
+        WHERE approvals.status = 'pending' AND reason = 'outcome_unknown') LIMIT 1"""
+    return bool(db.value(sql, (rule,)))
+
+
+def rules_with_queued(db: Reader) -> list[int]:
+    return [rule for (rule,) in db.all("SELECT DISTINCT rule FROM firings WHERE outcome = 'queued'")]
 
 
 def set_open(tx: Tx, run_id: str, open: bool) -> int | None:

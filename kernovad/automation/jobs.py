@@ -1,46 +1,64 @@
-"""The bodies of the steps in `programs`."""
+"""Calling the handler of a task, a schedule or a step, with its retries and its unknown outcomes."""
 
 from typing import Any
 
 from kernova_client.errors import KernovaError, OutcomeUnknown
 from kernovad import approvals
 from kernovad.approvals.at_most_once import Unapproved, UnknownOutcome
-from kernovad.automation.programs import CALL, HANDLER_CALL, SCHEDULED, Job, run_scheduled, run_task
+from kernovad.automation.programs import (
+    CALL,
+    FIRST_KEY,
+    HANDLER_CALL,
+    SCHEDULED,
+    Job,
+    run_scheduled,
+    run_step,
+    run_task,
+)
 from kernovad.automation.queue import Queue
 from kernovad.config import Settings
 from kernovad.engine import Effect, Engine, Retry, Run, StepCall, backoff_ms, emit_event
-from kernovad.handlers import Handler, Invocation, Invoker, Outcome
+from kernovad.handlers import Handler, Invocation, Invoker, Outcome, may_retry
 from kernovad.kinds import preview
+from kernovad.kinds.step import STEP
 from kernovad.kinds.task import TASK
 from kernovad.store import Tx
 
 
 class JobSteps:
-    def __init__(self, engine: Engine, invoker: Invoker, queue: Queue, settings: Settings) -> None:
+    def __init__(
+        self,
+        engine: Engine,
+        invoker: Invoker,
+        queue: Queue,
+        settings: Settings,
+        request_approval: approvals.Requester,
+    ) -> None:
+        self._request_approval = request_approval
         self._finalizer = engine.finalizer
         self._invoker = invoker
         self._queue = queue
         self._settings = settings
         engine.bind_program(TASK, run_task)
         engine.bind_program(SCHEDULED, run_scheduled)
+        engine.bind_program(STEP, run_step)
         engine.bind(CALL, self._call)
         HANDLER_CALL.bind(engine, request_approval=self._ask_about_unknown, settle=_settle)
 
     async def _call(self, call: StepCall, job: Job) -> Effect[Any]:
-        options = job.schedule or await self._queue.options(call, job.name)
+        options = job.options or await self._queue.options(call, job.name)
         invocation = Invocation(
-            handler=Handler.of(call.run.app, job.kind, job.name),
+            handler=Handler.of(call.run.app, job.kind, call.run.id if job.kind == STEP.kind else job.name),
             input=job.payload,
             idempotent=options.idempotent,
             timeout_ms=options.timeout_ms,
             last_attempt=job.max_retries + 1,
+            scope=f"{call.run.id}#{FIRST_KEY}",
         )
         try:
             output = await self._invoker.invoke(call, invocation)
-        except OutcomeUnknown:
-            raise
         except KernovaError as error:
-            if job.schedule or call.attempt > job.max_retries:
+            if job.options or call.attempt > job.max_retries or not may_retry(error):
                 raise
             raise self._retry(call, job, error) from None
 
@@ -70,13 +88,13 @@ class JobSteps:
             "Approve to run it again.",
             timeout_ms=self._settings.approvals.timeout_ms,
         )
-        return approvals.request(tx, run, question)
+        return self._request_approval(tx, run, question)
 
 
 def _settle(_tx: Tx, _run: Run, unapproved: Unapproved[Job], late: Outcome | None) -> Any:
     if late is None:
         raise OutcomeUnknown(
             f"Nobody knows whether the {unapproved.args.kind} took effect, and running it again was not "
-            "approved. If it should run, start it afresh."
+            "approved. Retry the run to be asked again."
         )
     return late.unwrap()

@@ -1,4 +1,4 @@
-"""The programs that call a task's or a schedule's handler."""
+"""The programs that call a task's handler, a schedule's, or a step's function."""
 
 from typing import Any, cast
 
@@ -9,6 +9,7 @@ from kernovad.approvals import Decision
 from kernovad.approvals.at_most_once import SideEffect, at_most_once, attempt_keys
 from kernovad.engine import Context, Step
 from kernovad.kinds import Program
+from kernovad.kinds.step import STEP, StepInput
 from kernovad.kinds.task import TaskInput
 
 SCHEDULE_LANE = "schedules"
@@ -17,7 +18,7 @@ SCHEDULE_LANE = "schedules"
 
 class ScheduledCall(Value, kw_only=True):
     name: str
-    idempotent: bool = True
+    idempotent: bool
     timeout_ms: int | None = None
 
 
@@ -28,7 +29,8 @@ class Job(Struct, frozen=True):
     name: str
     payload: Any
     max_retries: int
-    schedule: ScheduledCall | None = None
+    options: ScheduledCall | StepInput | None = None
+    """None for a task, which takes those of its handler's current definition."""
 
 
 SCHEDULED: Program[ScheduledCall, Any] = Program(
@@ -41,6 +43,7 @@ SCHEDULED: Program[ScheduledCall, Any] = Program(
     works_in_client=True,
 )
 
+FIRST_KEY = "call"
 CALL: Step[Job, Any] = Step("handler.call", Job, cast(Any, Any))
 
 
@@ -50,8 +53,8 @@ def _approved(job: Job, decision: Decision) -> Job:
 
 HANDLER_CALL: SideEffect[Job, Any] = SideEffect.declare(CALL, Any, _approved)
 
-# A schedule's handler that raises is not retried, since it is due again anyway. This is for lost clients.
-_SCHEDULE_RETRIES = 3
+# A schedule or a step that raises is not retried: the one is due again anyway, and the other raises to its caller.
+_RETRIES_AFTER_INTERRUPTION = 3
 
 
 async def run_task(ctx: Context, task: TaskInput) -> Any:
@@ -59,9 +62,13 @@ async def run_task(ctx: Context, task: TaskInput) -> Any:
 
 
 async def run_scheduled(ctx: Context, call: ScheduledCall) -> Any:
-    return await _call(ctx, Job("schedule", call.name, None, _SCHEDULE_RETRIES, call))
+    return await _call(ctx, Job("schedule", call.name, None, _RETRIES_AFTER_INTERRUPTION, call))
+
+
+async def run_step(ctx: Context, step: StepInput) -> Any:
+    return await _call(ctx, Job(STEP.kind, step.name, None, _RETRIES_AFTER_INTERRUPTION, step))
 
 
 async def _call(ctx: Context, job: Job) -> Any:
-    _, output = await at_most_once(ctx, HANDLER_CALL, job, attempt_keys("call"))
+    _, output = await at_most_once(ctx, HANDLER_CALL, job, attempt_keys(FIRST_KEY))
     return output

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, cast
 
 import msgspec
 
-from kernova_client.errors import ConfigError, InvalidParams
+from kernova_client.errors import ConfigError, InvalidParams, OutcomeUnknown
+from kernova_client.protocol.approvals import Approval
 from kernova_client.protocol.apps import Named
 from kernova_client.protocol.base import Defined
 from kernova_client.protocol.rules import Firing, Target
 from kernova_client.protocol.schedules import DefineSchedule, Schedule
-from kernovad import clock, definitions, events
+from kernovad import approvals, clock, definitions, events
 from kernovad.auth import OWNER_REMOVED
 from kernovad.automation import history, rules, targets
 from kernovad.automation.cron import Cron, Every, Once, Recurrence, due_times, tick_period
@@ -65,6 +66,7 @@ class Schedules:
         self._wake = asyncio.Event()
         feed.on_followed.append(self._pattern_followed)
         store.listen(definitions.CHANGED, self._definition_changed)
+        store.listen(approvals.REQUESTED, self._approval_requested)
         store.listen(OWNER_REMOVED, lambda _owner: self._review())
 
     def specify(self, params: DefineSchedule, app: str) -> Schedule:
@@ -73,8 +75,8 @@ class Schedules:
         Cron(params.cron or "@daily", params.timezone)
         call = ScheduledCall(name=params.name, idempotent=params.idempotent, timeout_ms=params.timeout_ms)
         target = targets.named_target(self._registry, params)
-        if target and call != ScheduledCall(name=params.name):
-            raise InvalidParams("`idempotent` and `timeoutMs` are for a schedule with a handler.")
+        if target and params.timeout_ms:
+            raise InvalidParams("`timeoutMs` is for a schedule with a handler.", field="timeoutMs")
         return Schedule(
             **targets.common_fields(params, app, target or Target(SCHEDULED.kind, msgspec.to_builtins(call))),
             cron=params.cron,
@@ -88,7 +90,7 @@ class Schedules:
         before, rule = SCHEDULES.define(tx, spec)
         changed = before is None or before.spec != spec
         # A one-shot whose run still waits for this very handler has yet to happen.
-        is_spent = rule.next_at is None and not history.is_busy(tx, rule.id)
+        is_spent = rule.next_at is None and not history.has_open_run(tx, rule.id)
         if is_spent or _timing_differs(before, spec):
             self._arm(tx, rule)
         if changed:
@@ -145,6 +147,10 @@ class Schedules:
         if named.kind in (SCHEDULES.kind, TRIGGERS.kind):
             self._review()
 
+    def _approval_requested(self, news: tuple[Run, Approval]) -> None:
+        if news[1].reason == OutcomeUnknown.code:
+            self._review()
+
     def _pattern_followed(self, pattern: str) -> None:
         if tick_period(pattern):
             self._review()
@@ -170,6 +176,9 @@ class Schedules:
             before, rule = SCHEDULES.put(tx, spec)
             if _timing_differs(before, spec):
                 rules.update(tx, rule, next_at=rhythm_of(spec).after(tx.now))
+        for id in history.rules_with_queued(tx):
+            if not (rule := rules.by_id(tx, id)).paused:
+                self._start_queued(tx, rule)
         for run in runs.waiting_of_kind(tx, SCHEDULED.kind):
             defined = SCHEDULES.catalog.get(tx, run.app, run.name)
             if defined is None or defined.value.target.kind != SCHEDULED.kind:

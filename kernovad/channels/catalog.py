@@ -1,14 +1,19 @@
 """Channels' definitions, their handlers, and the `channel_secrets` table."""
 
 from kernova_client.errors import Conflict, NotFound
-from kernova_client.protocol.base import Defined
+from kernova_client.protocol.base import Defined, Value
 from kernova_client.protocol.channels import EVERY_CHANNEL, Channel
 from kernovad.definitions import Catalog, Definition
-from kernovad.handlers import Handler
 from kernovad.store import Reader, Tx, dump, load
 
+
+class Subscriber(Value):
+    channel: str
+    idempotent: bool
+
+
 CHANNELS = Catalog("channel", Channel)
-SUBSCRIBERS = Catalog("message", str)
+SUBSCRIBERS = Catalog("message", Subscriber)
 """Each is named after the channel whose messages it handles."""
 
 
@@ -54,12 +59,11 @@ def is_stored(db: Reader, channel: Channel, secrets: dict[str, str]) -> bool:
     return found is not None and (found.value, secrets_of(db, found)) == (channel, secrets)
 
 
-def handler_of(db: Reader, app: str, channel: str) -> Handler | None:
+def subscriber_of(db: Reader, app: str, channel: str) -> Definition[Subscriber] | None:
     """The handler that names the channel, best of all in its app; else its app's handler for every channel."""
     named = [found for found in SUBSCRIBERS.all(db) if found.name == channel]
-    found = (
+    return (
         SUBSCRIBERS.get(db, app, channel)
         or next(iter(named), None)
         or SUBSCRIBERS.get(db, app, EVERY_CHANNEL)
     )
-    return Handler(found.app, SUBSCRIBERS.kind, found.name) if found else None

@@ -8,14 +8,15 @@ from typing import Any
 from msgspec import structs
 
 from kernova_client._wire import checked
-from kernova_client.errors import HandlerFailed, InvalidParams
+from kernova_client.errors import HandlerFailed, InvalidParams, OutcomeUnknown
 from kernova_client.protocol.base import Failure, fields_of, new_id, priority_number, run_id_for
 from kernova_client.protocol.channels import Acceptance, Channel, ChannelMessage
 from kernova_client.protocol.intents import Ask
 from kernova_client.protocol.requests import RequestOptions
-from kernovad import attachments, clock, events
+from kernovad import approvals, attachments, clock, events
 from kernovad.agents.requests import start_ask
 from kernovad.agents.router import route
+from kernovad.approvals.at_most_once import Unapproved, UnknownOutcome
 from kernovad.auth import ensure_owner
 from kernovad.channels import catalog, programs
 from kernovad.channels.adapter import IncomingMessage
@@ -34,7 +35,8 @@ from kernovad.engine import (
     steps,
 )
 from kernovad.events.log import between
-from kernovad.handlers import Invocation, Invoker
+from kernovad.handlers import Handler, Invocation, Invoker, Outcome, may_retry
+from kernovad.kinds import preview
 from kernovad.kinds.ask import ASK, Answer, AskInput
 from kernovad.kinds.send import SEND
 from kernovad.store import Reader, Store, Tx, load
@@ -46,7 +48,14 @@ _ATTEMPTS = 4
 
 
 class Inbound:
-    def __init__(self, store: Store, invoker: Invoker, fire_triggers: Callable[[Tx, int], object]) -> None:
+    def __init__(
+        self,
+        store: Store,
+        invoker: Invoker,
+        fire_triggers: Callable[[Tx, int], object],
+        approval_timeout_ms: int,
+    ) -> None:
+        self._approval_timeout_ms = approval_timeout_ms
         self._store = store
         self._invoker = invoker
         self._fire_triggers = fire_triggers
@@ -54,6 +63,7 @@ class Inbound:
     def bind(self, engine: Engine) -> None:
         engine.bind_program(MESSAGE, programs.handle_message)
         engine.bind(programs.HANDLE, self._handle)
+        programs.HANDLING.bind(engine, request_approval=self._ask_about_unknown, settle=_settle)
         engine.bind(programs.START, _start_agent)
         engine.set_capacity(programs.LANE, _HANDLERS_AT_ONCE)
 
@@ -112,30 +122,55 @@ class Inbound:
 
     async def _handle(self, call: StepCall, received: Received) -> Effect[Assignment | None]:
         message = received.message
-        handler = catalog.handler_of(self._store.reader, call.run.app, message.channel)
-        if handler is None:
+        subscriber = catalog.subscriber_of(self._store.reader, call.run.app, message.channel)
+        if subscriber is None:
             wanted = (
                 received.agent and received.addressed and (message.content.strip() or message.attachments)
             )
             return lambda _tx: Assignment(Routing(), call.run.app) if wanted else None
         invocation = Invocation(
-            handler=handler,
+            handler=Handler(subscriber.app, catalog.SUBSCRIBERS.kind, subscriber.name),
             input=structs.replace(
                 message,
                 attachments=attachments.with_data(self._store.reader, message.owner, message.attachments),
             ),
-            idempotent=True,
+            idempotent=subscriber.value.idempotent,
             thread_id=message.thread_id,
             last_attempt=_ATTEMPTS,
+            scope=f"{call.run.id}#{programs.HANDLE_KEY}",
         )
         try:
             returned = await self._invoker.invoke(call, invocation)
         except HandlerFailed as error:
-            if call.attempt < _ATTEMPTS:
+            if call.attempt < _ATTEMPTS and may_retry(error):
                 raise Retry(error, backoff_ms(call.attempt, 1000, 60_000)) from None
             raise
         routing = _routing_in(returned)
-        return lambda _tx: Assignment(routing, handler.app) if routing else None
+        return lambda _tx: Assignment(routing, subscriber.app) if routing else None
+
+    def _ask_about_unknown(self, tx: Tx, run: Run, unknown: UnknownOutcome[Received]) -> str:
+        message = unknown.args.message
+        question = approvals.Question(
+            step_key=unknown.key,
+            tool=message.channel,
+            arguments={"sender": message.sender, "content": preview(message.content)},
+            reason=OutcomeUnknown.code,
+            message=f"The handler of a message on `{message.channel}` may or may not have taken effect. "
+            f"{unknown.cause} Approve to run it again.",
+            timeout_ms=self._approval_timeout_ms,
+        )
+        return approvals.request(tx, run, question)
+
+
+def _settle(tx: Tx, run: Run, unapproved: Unapproved[Received], late: Outcome | None) -> Assignment | None:
+    if late is None:
+        raise OutcomeUnknown(
+            "Nobody knows whether the message's handler took effect, and running it again was not approved. "
+            "Retry the run to be asked again."
+        )
+    routing = _routing_in(late.unwrap())
+    subscriber = catalog.subscriber_of(tx, run.app, unapproved.args.message.channel)
+    return Assignment(routing, subscriber.app if subscriber else run.app) if routing else None
 
 
 def message_behind(db: Reader, run: Run) -> tuple[Run, Received] | None:

@@ -8,13 +8,13 @@ from msgspec import Struct, structs
 from kernova_client.protocol.base import Failure, Text, Value
 from kernova_client.protocol.channels import ChannelMessage
 from kernova_client.protocol.requests import ChannelRequestOptions
-from kernovad.approvals.at_most_once import SideEffect, at_most_once
+from kernovad.approvals.at_most_once import SideEffect, at_most_once, attempt_keys
 from kernovad.engine import Context, Step, StepFailed
 from kernovad.kinds import Program
 from kernovad.kinds.send import SEND, Outgoing, Sent
 
 LANE = "messages"
-START_KEY, ANSWER_KEY = "start", "answer"
+HANDLE_KEY, START_KEY, ANSWER_KEY = "handle", "start", "answer"
 
 FAILURE_REPLY = "Sorry, I could not answer that. Please try again later."
 """All that a sender learns of a failure. The cause stays with the run."""
@@ -65,11 +65,12 @@ MESSAGE = Program(
 HANDLE: Step[Received, Assignment | None] = Step(
     "message.handle", Received, cast(Any, Assignment | None), in_order=True
 )
+HANDLING: SideEffect[Received, Assignment | None] = SideEffect.declare(HANDLE, Assignment | None)
 START = Step("message.start", Start, str, in_order=True)
 
 
 async def handle_message(ctx: Context, received: Received) -> Handled:
-    assignment = await ctx.step("handle", HANDLE, received)
+    _, assignment = await at_most_once(ctx, HANDLING, received, attempt_keys(HANDLE_KEY))
     if assignment is None:
         return Handled()
     try:

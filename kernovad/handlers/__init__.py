@@ -1,6 +1,16 @@
 """User code runs in clients. This package knows who offers what, and invokes it without repeating effects."""
 
-from kernovad.handlers.invoker import Invocation, Invoker, late_outcome
+from kernovad.handlers.invoker import Invocation, Invoker, late_outcome, may_retry, open_attempt
 from kernovad.handlers.peers import Handler, Outcome, Peer, Peers
 
-__all__ = ["Handler", "Invocation", "Invoker", "Outcome", "Peer", "Peers", "late_outcome"]
+__all__ = [
+    "Handler",
+    "Invocation",
+    "Invoker",
+    "Outcome",
+    "Peer",
+    "Peers",
+    "late_outcome",
+    "may_retry",
+    "open_attempt",
+]

@@ -11,12 +11,20 @@ from typing import Any
 from msgspec import Struct, structs
 
 from kernova_client._wire import exception_of
-from kernova_client.errors import HandlerFailed, NotFound, OutcomeUnknown, TimedOut
+from kernova_client.errors import (
+    HandlerFailed,
+    KernovaError,
+    NotFound,
+    OutcomeUnknown,
+    ReplayMismatch,
+    TimedOut,
+)
 from kernova_client.protocol.apps import Named
 from kernova_client.protocol.base import Value
 from kernova_client.protocol.handlers import ACK, CANCEL, INVOKE, CallRef, Invoke
 from kernovad import clock, definitions
-from kernovad.engine import Engine, StepCall, emit_event, runs, steps
+from kernovad.engine import Engine, Run, StepCall, emit_event, runs, steps
+from kernovad.handlers import replay
 from kernovad.handlers.peers import Handler, Outcome, Peer, Peers
 from kernovad.store import Reader, Store, Tx, dump, load
 
@@ -39,6 +47,10 @@ class Invocation(Struct, frozen=True, kw_only=True):
     """The client to prefer, if not the one that started the run."""
     last_attempt: int | None = None
     """The attempt after which an interrupted idempotent call fails instead of being made again."""
+    scope: str | None = None
+    """What the calls that it makes are recorded under, if not its call id. An approved repeat shares this."""
+    is_replayed: bool = False
+    """Its code is replayed by design, so it must make the same calls each time."""
 
 
 class _CallNote(Value):
@@ -46,6 +58,23 @@ class _CallNote(Value):
     """The instance that was asked, if it keeps its results."""
     idempotent: bool = True
     """As it was when the call went out. A later definition cannot make that call safe to repeat."""
+    scope: str | None = None
+    is_replayed: bool = False
+
+
+def open_attempt(db: Reader, call_id: str) -> replay.HandlerAttempt | None:
+    """The attempt that is being made at a handler call, if one is."""
+    run_id, _, key = call_id.partition("#")
+    record = steps.get(db, run_id, key)
+    if record is None or record.status != "started" or not isinstance(note := load(record.note), dict):
+        return None
+    is_replayed = note.get("isReplayed", False)
+    return replay.HandlerAttempt(run_id, note.get("scope") or call_id, record.started_at, is_replayed)
+
+
+def may_retry(error: KernovaError) -> bool:
+    """Whether a handler that ended with this error may be called again unasked."""
+    return not (isinstance(error, OutcomeUnknown | ReplayMismatch) or error.data.get("returned"))
 
 
 def late_outcome(db: Reader, run_id: str, key: str) -> Outcome | None:
@@ -93,6 +122,8 @@ class Invoker:
             return outcome.output
         if outcome.interrupted and not invocation.idempotent:
             raise OutcomeUnknown("The handler was stopped before it finished.")
+        if not outcome.interrupted:
+            call.on_record(lambda tx: replay.forget_raised(tx, invocation.scope or call.call_id))
         raise exception_of(outcome.error)
 
     def report(self, tx: Tx, peer: Peer, call_id: str, outcome: Outcome) -> None:
@@ -123,18 +154,24 @@ class Invoker:
     async def _ask_afresh(self, call: StepCall, invocation: Invocation, *, again: bool) -> Outcome | None:
         # A task goes to whoever is least busy, and not back to whoever enqueued it.
         preferred = invocation.instance or (call.run.instance if invocation.handler.app else None)
-        while not (peer := self._peers.choose(invocation.handler, preferred)):
+        while not (peer := self._choose(call.run, invocation.handler, preferred)):
             self._require_defined(invocation.handler)
             await call.until(invocation.handler.topic)
         peer.promised += 1
         try:
-            await call.begin(
-                _CallNote(peer.instance_id if peer.keeps_results else None, invocation.idempotent),
-                again=again,
-            )
+            keeper = peer.instance_id if peer.keeps_results else None
+            note = _CallNote(keeper, invocation.idempotent, invocation.scope, invocation.is_replayed)
+            await call.begin(note, again=again)
         finally:
             peer.promised -= 1
         return await self._ask(call, invocation, peer)
+
+    def _choose(self, run: Run, handler: Handler, preferred: str | None) -> Peer | None:
+        if peer := self._peers.choose(handler, preferred):
+            return peer
+        # A client that is draining still serves what its own running handlers wait for, or they could not finish.
+        draining = self._peers.instance(run.instance) if run.parent_id else None
+        return draining if draining and draining.requests and handler in draining.withdrawn else None
 
     async def _recover(self, call: StepCall, invocation: Invocation, note: _CallNote) -> Outcome | None:
         invocation = structs.replace(invocation, idempotent=invocation.idempotent and note.idempotent)
@@ -189,6 +226,7 @@ class Invoker:
                 owner=call.run.owner,
                 thread_id=invocation.thread_id,
                 metadata=invocation.metadata,
+                scope=invocation.scope,
             ),
         )
         try:

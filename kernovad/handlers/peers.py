@@ -12,6 +12,7 @@ from kernova_client.protocol.base import DEFAULT, Callback, Failure, Value
 from kernova_client.protocol.daemon import NOTICE, Notice
 from kernova_client.protocol.plugins import PLUGIN_APP_PREFIX
 from kernovad.auth import Identity
+from kernovad.kinds.step import STEP
 from kernovad.kinds.task import TASK
 
 T = TypeVar("T")
@@ -60,6 +61,8 @@ class Peer:
         self.instance_id: str | None = None
         self.keeps_results = False
         self.offers: set[Handler] = set()
+        self.withdrawn: set[Handler] = set()
+        """What it offered before it began to drain."""
         self.subscriptions: dict[str, asyncio.Task[None]] = {}
         self.writable = asyncio.Event()
         """Clear while the client is not reading what it is sent."""
@@ -127,8 +130,11 @@ class Peers:
             self._offers.setdefault(handler, []).append(peer)
             self._offers_changed(handler)
 
-    def withdraw(self, peer: Peer) -> None:
-        offers, peer.offers = peer.offers, set()
+    def withdraw(self, peer: Peer, *, draining: bool = False) -> None:
+        """Send the peer no new calls. One that is draining keeps the steps of the handlers that it is running."""
+        offers = {handler for handler in peer.offers if not (draining and handler.kind == STEP.kind)}
+        peer.offers -= offers
+        peer.withdrawn = peer.withdrawn | offers if draining else set()
         for handler in offers:
             self._offers[handler].remove(peer)
             if not self._offers[handler]:

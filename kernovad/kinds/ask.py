@@ -61,6 +61,7 @@ class Answer(Value, omit_defaults=True):
 class Question(Value):
     message: str
     data: dict[str, Any]
+    reason: str = "requires_approval"
 
 
 ASK = Program(

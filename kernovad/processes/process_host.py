@@ -11,7 +11,7 @@ from kernova_client.protocol import processes as rpc
 from kernova_client.protocol.base import run_id_for
 from kernova_client.protocol.handlers import CANCEL, CallRef
 from kernovad.engine import Effect, Engine, Run, RunOptions, StepCall, emit_event, runs, start
-from kernovad.handlers import Handler, Invocation, Invoker, Peer, Peers
+from kernovad.handlers import Handler, Invocation, Invoker, Peer, Peers, replay
 from kernovad.kinds import preview
 from kernovad.kinds.ask import ASK, AskInput
 from kernovad.kinds.process import PROCESS, ProcessInput
@@ -64,6 +64,9 @@ def start_process(tx: Tx, params: rpc.StartProcess, parent: Run, call_id: str, p
 def save_snapshot(tx: Tx, process: Process, snapshot: rpc.Snapshot, peer: Peer, call_id: str) -> None:
     """A client's first snapshot also says that it now holds the process."""
     table.save(tx, process.id, snapshot, peer.instance_id, call_id)
+    is_same_round = snapshot.revision == process.snapshot.revision
+    if not is_same_round or snapshot.state != process.snapshot.state:
+        replay.checkpoint(tx, process.id, keep_unfinished=is_same_round)
     if (process.host, process.host_call) != (peer.instance_id, call_id):
         if process.host_call and not process.suspended:
             _announce(tx, process, "restored")
@@ -117,6 +120,8 @@ class ProcessHost:
             kind=rpc.HOLD,
             input={"processId": process.id},
             idempotent=True,
+            scope=process.id,
+            is_replayed=True,
             thread_id=input.thread_id,
             metadata=input.metadata,
         )

@@ -51,7 +51,8 @@ class Session:
         too_deep = isinstance(message, dict | list) and nests_deeper(text, message, self._limits.nesting)
         if _is_reply(message):
             # The handler has run, and it is its caller who must hear that the result was refused.
-            self.peer.answered(error_reply(self._too_deep(), message.get("id")) if too_deep else message)
+            refusal = LimitExceeded(self._too_deep().message, returned=True)
+            self.peer.answered(error_reply(refusal, message.get("id")) if too_deep else message)
         elif too_deep:
             self._refuse_nesting(message.get("id") if isinstance(message, dict) else None)
         elif message == []:

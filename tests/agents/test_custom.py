@@ -104,7 +104,7 @@ async def test_a_kernel_that_runs_again_in_a_new_process_repeats_nothing(daemon,
             assert (result.status, result.approval.message) == ("interrupted", "Publish?")
             if decides:
                 result = await result.resume("approve", arguments={"title": "New"})
-            await app._close(0)
+            await app.close(drain_ms=0)
     assert result.output == {"drafts": ["ok", "ok"], "approved": True, "title": "New"}
     assert (len(effects), len(model.requests), result.usage.model_calls) == (1, 2, 2)
 

@@ -107,7 +107,7 @@ async def test_a_timeout_and_a_cancel_both_stop_the_handler(app, kernel):
         finally:
             stopped.append(label)
 
-    app.task("limited", slow, timeout_ms=200).task("unlimited", slow)
+    app.task("limited", slow, timeout_ms=200, idempotent=True).task("unlimited", slow)
     assert (await kernel.runs.wait(await app.enqueue("limited", "a", max_retries=0))).error.code == "timeout"
     id = await app.enqueue("unlimited", "b")
     await eventually(lambda: "b" in started)

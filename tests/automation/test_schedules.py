@@ -206,7 +206,7 @@ async def test_the_daemons_own_schedules_run_and_stay_out_of_sight(daemon, kerne
 
     def wire(core, features, targets):
         core.engine.bind_program(task, do_chore)
-        targets.schedule("tidy", "@hourly", task, ScheduledCall(name="up"))
+        targets.schedule("tidy", "@hourly", task, ScheduledCall(name="up", idempotent=True))
         return real_wire(core, features, targets)
 
     real_wire = wiring.wire

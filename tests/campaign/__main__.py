@@ -62,6 +62,7 @@ def print_figures(evidence):
     repeats = len(effects) - len({(effect.job, effect.action) for effect in effects})
     figures = {
         "Kills": counted(kill.role for kill in kills),
+        "Deploys": len(evidence.read("deployed")),
         "At named points": f"{len(hits)}, at {len(set(hits))} of the {len(named)}",
         "Jobs acknowledged": len({entry.job for entry in evidence.read("acknowledged")}),
         "Runs": counted(kind for (kind,) in evidence.rows("SELECT kind FROM runs")),

@@ -1,7 +1,7 @@
 """Ways to break recovery on purpose, which show that a campaign can fail. Each patches the daemon."""
 
 from kernovad.engine import runs
-from kernovad.handlers import Invoker
+from kernovad.handlers import Invoker, replay
 
 
 def _at_recovery(sql):
@@ -33,6 +33,11 @@ def repeat_calls():
     Invoker._recover = recover
 
 
+def forget_calls():
+    """A replay is not checked against the calls that earlier code made."""
+    replay._passed_over = lambda *_: []
+
+
 def forget_clients():
     """A restart forgets which client was asked, so it cannot ask that one again."""
     _at_recovery(
@@ -43,5 +48,5 @@ def forget_clients():
 
 BREAKAGES = {
     breakage.__name__.replace("_", "-"): breakage
-    for breakage in (lose_runs, lose_events, repeat_calls, forget_clients)
+    for breakage in (lose_runs, lose_events, repeat_calls, forget_calls, forget_clients)
 }

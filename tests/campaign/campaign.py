@@ -22,6 +22,7 @@ _POINT_S = 5.0
 _STALL_S = 60.0
 # A restart gives every absent client its grace anew, so without a lull no outcome would be called unknown.
 _KILLS_BETWEEN_LULLS = 50
+_KILLS_BETWEEN_DEPLOYS = 10
 
 
 class Kill(NamedTuple):
@@ -79,6 +80,10 @@ async def carry_out(folder, seed, kills, grace_ms, breakage, on_kill):
             for number, (kill, following) in enumerate(itertools.pairwise([*plan(seed, kills), None]), 1):
                 await campaign.strike(kill, following)
                 on_kill(number)
+                if number % _KILLS_BETWEEN_DEPLOYS == 0 and not (
+                    following and following.point in _STARTING_POINTS
+                ):
+                    await campaign.deploy(number % CLIENTS)
                 if number % _KILLS_BETWEEN_LULLS == 0:
                     await asyncio.sleep(grace_ms / 1000)
             await campaign.settle()
@@ -121,6 +126,18 @@ class _Campaign:
             victim = self._clients[kill.client]
             await self._kill(victim, "client", kill.point)
             self._clients[kill.client] = self._new_client(self._unacknowledged(victim))
+
+    async def deploy(self, client):
+        """Replace a client with newer code, in good order. That must leave no outcome unknown."""
+        old = self._clients[client]
+        await self._until(
+            "a connection", lambda: any(each.pid == old.pid for each in self._ledger.read("connected"))
+        )
+        old.send(signal.SIGTERM)
+        if code := await old.ended():
+            raise _Derailed(f"A client drained with the exit code {code}.")
+        self._ledger.note("deployed", pid=old.pid)
+        self._clients[client] = self._new_client(self._unacknowledged(old))
 
     async def settle(self):
         """Stop the load, let all work end, and stop the daemon in good order."""

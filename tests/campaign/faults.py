@@ -6,6 +6,7 @@ import signal
 from kernova_client._wire import LineProtocol
 from kernovad.store import Store
 from tests.campaign.ledger import now
+from tests.campaign.shop import EFFECTS
 
 _COMMITTED_EVENTS = (
     "intent.created",
@@ -29,7 +30,9 @@ _COMMITTED_EVENTS = (
 _DAEMON_LINES = {
     name: f'"method":"{name}"' for name in ("handler.invoke", "handler.ack", "run.token", "event")
 }
-_CLIENT_LINES = {name: f'"method":"{name}"' for name in ("intent.ask", "task.enqueue", "tool.invoke")}
+_CLIENT_LINES = {
+    name: f'"method":"{name}"' for name in ("intent.ask", "task.enqueue", "tool.invoke", "handler.step")
+}
 _REPLY = {"a reply": '"result":'}
 
 
@@ -42,7 +45,9 @@ DAEMON_POINTS = _around(
     [f"committing {type}" for type in _COMMITTED_EVENTS]
     + [f"sending {name}" for name in _DAEMON_LINES | _REPLY]
 )
-CLIENT_POINTS = _around(["an effect"] + [f"sending {name}" for name in _CLIENT_LINES | _REPLY])
+CLIENT_POINTS = _around(
+    [f"the effect {action}" for action in EFFECTS] + [f"sending {name}" for name in _CLIENT_LINES | _REPLY]
+)
 
 
 class Fuse:

@@ -30,22 +30,27 @@ class Customer:
         self._ledger.note("answered", job=job, answer=await KINDS[kind_of(job)].do(self, job))
 
     async def ask(self, job):
-        result = await self._app.ask(job, key=job, thread_id=f"thread {sum(job.encode()) % _THREADS}")
+        result = await self._app.ask(
+            job, agent="clerk", key=job, thread_id=f"thread {sum(job.encode()) % _THREADS}"
+        )
         self._acknowledged(job, run=result.run_id)
         return result.answer
 
-    async def submit(self, job):
-        handle = await self._app.submit(job, key=job)
+    async def submit(self, job, agent="clerk"):
+        handle = await self._app.submit(job, key=job, agent=agent)
         self._acknowledged(job, run=handle.run_id)
         return (await handle.result()).answer
 
+    async def submit_to_code(self, job):
+        return await self.submit(job, agent=kind_of(job))
+
     async def stream(self, job):
-        tokens = [token async for token in self._app.stream(job, run_id=job)]
+        tokens = [token async for token in self._app.stream(job, agent="clerk", run_id=job)]
         self._acknowledged(job, run=job)
         return "".join(tokens)
 
     async def send(self, job):
-        accepted = await self._app.thread(job).send(job, key=job)
+        accepted = await self._app.thread(job).send(job, agent="clerk", key=job)
         return (await self._output_of(job, accepted.run_id))["answer"]
 
     async def start_process(self, job):
@@ -104,13 +109,15 @@ KINDS = {
     "ask": Kind(Customer.ask, ("charge",), _reports("charge"), memories=1),
     "stream": Kind(Customer.stream, ("charge",), _reports("charge")),
     "sent": Kind(Customer.send, ("charge",), _reports("charge")),
-    "process": Kind(Customer.start_process, ("charge",), lambda job: f"charge {job}"),
+    "process": Kind(Customer.start_process, ("seal", "charge"), lambda job: f"charge {job}"),
+    "coded": Kind(Customer.submit_to_code, ("label", "charge", "stamp"), lambda job: f"stamp {job}"),
+    "kernel": Kind(Customer.submit_to_code, ("wrap",), lambda job: f"wrap {job}"),
     "approved": Kind(Customer.submit, ("refund",), _reports("refund")),
     "denied": Kind(Customer.submit, (), lambda job: answer_to(job, _DENIAL)),
     "bill": Kind(Customer.enqueue, ("charge",), lambda job: f"charge {job}"),
     "ship": Kind(Customer.enqueue, ("ship",), lambda job: f"ship {job}"),
     "workflow": Kind(Customer.start_workflow, ("charge", "ship"), lambda job: job),
     "event": Kind(Customer.publish, ("charge",)),
-    "webhook": Kind(Customer.post, ("charge", SEND)),
+    "webhook": Kind(Customer.post, ("orders", "charge", SEND)),
     "memory": Kind(Customer.remember, memories=1),
 }

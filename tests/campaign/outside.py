@@ -46,9 +46,9 @@ async def receiver(ledger):
 def approve_and_listen(app, ledger):
     @app.on_approval
     async def decide(approval):
-        job = shop.job_in(json.dumps(approval.arguments))
+        job = shop.job_in(json.dumps([approval.tool, approval.arguments]))
         verdict = "deny" if job and shop.kind_of(job) == "denied" else "approve"
-        about = {"action": approval.tool, "job": job or approval.run_id, "reason": approval.reason}
+        about = {"action": approval.tool.split()[0], "job": job or approval.run_id, "reason": approval.reason}
         ledger.note("decided", id=approval.id, verdict=verdict, **about)
         return verdict
 

@@ -6,6 +6,7 @@ import itertools
 import multiprocessing
 import os
 import random
+import signal
 import threading
 from pathlib import Path
 from typing import NamedTuple
@@ -33,6 +34,8 @@ _IMPORTED_ON_DEMAND = [
 ]
 _PAUSE_S = 0.15
 _MAX_OPEN_JOBS = 12
+_DRAIN_MS = 40_000
+_REASKING_S = 0.3
 
 FORKS = multiprocessing.get_context("forkserver")
 FORKS.set_forkserver_preload([__name__, *_IMPORTED_ON_DEMAND])
@@ -123,21 +126,35 @@ async def connect(site):
 async def _serve_and_load(site, fuse, number, chance, inherited):
     """Start jobs until there have been enough, see them through, and then serve handlers until killed."""
     ledger, app = site.ledger(), await connect(site)
+    is_replaced = asyncio.Event()
+    asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, is_replaced.set)
+    shop.serve_handlers(app, ledger, fuse, version=number)
     ledger.note("connected", pid=os.getpid(), instance=app._client.connection._instance_id)
-    shop.serve_handlers(app, ledger, fuse)
     await app.ready()
 
     async with aiohttp.ClientSession() as http, asyncio.TaskGroup() as group:
         customer = Customer(app, ledger, http, f"http://127.0.0.1:{site.port}/hooks/orders")
-        jobs = [group.create_task(customer.see_through(job)) for job in inherited]
+        jobs = [group.create_task(customer.see_through(job), name=job) for job in inherited]
         for count in itertools.count():
             await asyncio.sleep(chance.uniform(0, 2 * _PAUSE_S))
+            if is_replaced.is_set():
+                await _drain_and_exit(app, jobs)
             if site.enough.exists():
                 break
             job = f"job-{chance.choice(list(KINDS))}-{number}-{count}"
             jobs = [each for each in jobs if not each.done()]
             if app._client.connection.wire and len(jobs) < len(inherited) + _MAX_OPEN_JOBS:
                 ledger.note("begun", job=job, pid=os.getpid())
-                jobs.append(group.create_task(customer.see_through(job)))
+                jobs.append(group.create_task(customer.see_through(job), name=job))
     ledger.note("finished", pid=os.getpid())
     await asyncio.Event().wait()
+
+
+async def _drain_and_exit(app, jobs):
+    """A deploy. The next process takes over the jobs, except streams, which `close` would cancel."""
+    await asyncio.gather(*(job for job in jobs if shop.kind_of(job.get_name()) == "stream"))
+    # A daemon that has just been killed may have noted a call for this process, and never sent it.
+    await app.get_kernel().daemon.status()
+    await asyncio.sleep(_REASKING_S)
+    await app.close(drain_ms=_DRAIN_MS)
+    os._exit(0)

@@ -7,12 +7,14 @@ import asyncio
 import random
 import re
 
-from kernova_client import Context, Process, WebhookChannelAdapter, workflow
+from kernova_client import Complete, Context, Process, WebhookChannelAdapter, workflow
 from tests.support.model_server import calls, tool_results
 
 APP = "shop"
 HOOK_SECRET = "known to the campaign"
 SCHEDULES = ("tick", "report")
+EFFECTS = ("charge", "ship", "tick", "orders", "stamp", "wrap", "seal")
+"""Those of a tool, a task or action, a schedule, a message handler, and a step of an agent, a kernel and a process."""
 
 _JOB = re.compile(r"job-([a-z]+)-\d+-\d+")
 # A lost client uses a retry, and the campaign is not about running out of them.
@@ -28,7 +30,7 @@ ORDER = workflow(
             "type": "parallel",
             "config": {
                 "branches": [
-                    {"id": "ship", "type": "task", "config": {"handler": "ship", "input": "{{input}}"}},
+                    {"id": "ship", "type": "action", "config": {"action": "ship", "input": "{{input}}"}},
                     {"id": "tell", "type": "agent", "config": {"goal": "Look up {{input.job}}"}},
                     {"id": "rest", "type": "delay", "config": {"delay_ms": 50}},
                 ]
@@ -41,10 +43,14 @@ ORDER = workflow(
 
 
 class Packing(Process):
+    effect = None
+    """Set by `serve_handlers`."""
+
     async def call(self, arguments, ctx: Context):
         while self.state["boxes"] < 3:
             self.state["boxes"] += 1
             await self.save()
+        await ctx.step(f"seal {arguments['job']}", Packing.effect, "seal", arguments["job"])
         return await ctx.use_tool("charge", arguments)
 
 
@@ -87,18 +93,37 @@ def define_rules(app, receiver_url):
     app.channel("orders", WebhookChannelAdapter(secret=HOOK_SECRET, url=receiver_url))
 
 
-def serve_handlers(app, ledger, fuse):
-    async def effect(action, job, ctx):
+def serve_handlers(app, ledger, fuse, version):
+    """Each process has a `version` of its own, so replayed code always meets calls that older code made."""
+
+    async def effect(action, job, ctx: Context):
         await asyncio.sleep(random.uniform(0, 0.02))
-        fuse.reach("before", ["an effect"])
+        fuse.reach("before", [f"the effect {action}"])
         ledger.note("effect", action=action, job=job, run=ctx.run_id)
-        fuse.reach("after", ["an effect"])
+        fuse.reach("after", [f"the effect {action}"])
         await asyncio.sleep(random.uniform(0, 0.02))
         return f"{action} {job}"
 
+    Packing.effect = effect
+
     @app.tool
-    async def charge(job: str, ctx: Context):
+    async def charge(job: str, ctx: Context, version: int = 0):
         return await effect("charge", job, ctx)
+
+    @app.tool
+    async def label(job: str, ctx: Context, version: int):
+        return await effect("label", job, ctx)
+
+    async def execute(intent, ctx):
+        job = intent.goal
+        await ctx.use_tool("label", {"job": job, "version": version}, key="label")
+        await ctx.use_tool("charge", {"job": job, "version": version})
+        return await ctx.step(f"stamp {job}", effect, "stamp", job)
+
+    async def kernel(intent, ctx):
+        yield Complete(await ctx.step(f"wrap {intent.goal}", effect, "wrap", intent.goal))
+
+    app.agent("coded", execute=execute).agent("kernel", kernel=kernel)
 
     @app.tool(requires_approval=True)
     async def refund(job: str, ctx: Context):
@@ -117,16 +142,17 @@ def serve_handlers(app, ledger, fuse):
     async def bill(payload, ctx: Context):
         return await ctx.use_tool("charge", payload)
 
-    @app.task(idempotent=False)
+    @app.task
     async def ship(payload, ctx: Context):
         shipped = await effect("ship", payload["job"], ctx)
         await app.get_kernel().events.publish("shipped", payload)
         return shipped
 
-    @app.schedule("tick", "* * * * * *", idempotent=False, misfire="all", overlap="allow")
+    @app.schedule("tick", "* * * * * *", misfire="all", overlap="allow")
     async def tick(ctx: Context):
         await effect("tick", ctx.run_id, ctx)
 
     @app.on_message
-    async def route(message):
+    async def route(message, ctx: Context):
+        await effect("orders", job_in(message.content), ctx)
         return {"agent": "clerk", "input": message.content}

@@ -37,7 +37,7 @@ async def make(stored, scratch):
             try:
                 expected = await _fill_and_store(daemon, app, office, model, stored)
             finally:
-                await app._close(0)
+                await app.close(drain_ms=0)
 
     _write_expected(stored, expected)
     finished = await reopen(stored, scratch / "reopened")

@@ -31,7 +31,7 @@ async def connect(url):
 async def main(url, notes, first, step, count):
     app = await connect(url)
 
-    @app.task(concurrency=8)
+    @app.task(concurrency=8, idempotent=True)
     async def work(number):
         await asyncio.sleep(0.02)
         await app.get_kernel().events.publish("worked", {"number": number})

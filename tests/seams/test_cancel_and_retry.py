@@ -12,7 +12,7 @@ from tests.support.waiting import eventually
 async def test_a_task_with_no_retries_runs_again_when_asked_to(app, kernel, is_slow_to_stop):
     attempts, may_stop = [], asyncio.Event()
 
-    @app.task
+    @app.task(idempotent=True)
     async def job(_payload, context: Context):
         attempts.append(context.attempt)
         if len(attempts) == 1:
@@ -40,7 +40,7 @@ async def test_a_task_with_no_retries_runs_again_when_asked_to(app, kernel, is_s
 async def test_a_retry_is_not_spent_on_an_attempt_that_is_still_stopping(app, kernel):
     attempts = []
 
-    @app.task(timeout_ms=1000)
+    @app.task(idempotent=True, timeout_ms=1000)
     async def job(_payload, context: Context):
         attempts.append(context.attempt)
         if context.attempt == 1:

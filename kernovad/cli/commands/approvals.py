@@ -27,7 +27,8 @@ def list_(options: Options, status: str, owner: str | None) -> None:
 
 
 @approvals.command()
-@click.argument("id")
+@click.argument("id", required=False)
+@click.option("--unknown", metavar="HANDLER", help="In place of ID: every unknown outcome of this handler.")
 @click.option("--arguments", type=json_object, help="Run the tool with these in place of the model's.")
 @click.option("--reason", help="Kept with the decision.")
 @with_options
@@ -37,7 +38,8 @@ def approve(options: Options, **fields: Any) -> None:
 
 
 @approvals.command()
-@click.argument("id")
+@click.argument("id", required=False)
+@click.option("--unknown", metavar="HANDLER", help="In place of ID: every unknown outcome of this handler.")
 @click.option("--reason", help="The model is told this.")
 @with_options
 def deny(options: Options, **fields: Any) -> None:
@@ -66,8 +68,25 @@ def _list(options: Options, status: Any, owner: str | None) -> None:
     print_table(["Id", "Status", "Owner", "Tool", "Why", "Arguments"], rows, empty=empty)
 
 
-def _decide(options: Options, **fields: Any) -> None:
-    approval = options.run(lambda app: app.get_kernel().approvals.decide(**fields))
+def _decide(options: Options, id: str | None, unknown: str | None, **fields: Any) -> None:
+    if unknown and not id and fields.pop("arguments", None) is None:
+        _decide_unknown(options, unknown, **fields)
+    elif id and not unknown:
+        _decide_one(options, id, **fields)
+    else:
+        raise click.UsageError("Give either an approval's ID, or --unknown with no --arguments.")
+
+
+def _decide_unknown(options: Options, handler: str, **fields: Any) -> None:
+    decided = options.run(lambda app: app.get_kernel().approvals.decide_unknown(handler, **fields))
+    if options.json:
+        print_json(decided)
+    else:
+        click.echo(f"Unknown outcomes of {plain(handler)} that were decided: {decided.count}.")
+
+
+def _decide_one(options: Options, id: str, **fields: Any) -> None:
+    approval = options.run(lambda app: app.get_kernel().approvals.decide(id, **fields))
     if options.json:
         print_json(approval)
     else:

@@ -9,6 +9,7 @@ from kernovad.api.events import EventApi
 from kernovad.api.handlers import HandlerApi
 from kernovad.api.models import ModelApi
 from kernovad.api.runs import RunApi
+from kernovad.api.steps import StepApi
 from kernovad.automation import Registry
 from kernovad.backups import post_restore
 from kernovad.config import Settings
@@ -78,6 +79,7 @@ def _wire_core(core: Core, features: Features) -> None:
         RunApi(store, core.engine),
         EventApi(store, core.events, core.run_feeds.thinking),
         HandlerApi(core.peers, core.invoker),
+        StepApi(store, core.engine, core.peers),
         AppApi(store, core.peers),
         ModelApi(store, core.peers, models.clients),
     ]

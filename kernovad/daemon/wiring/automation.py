@@ -27,6 +27,7 @@ from kernovad.daemon.wiring.core import Core, Features
 from kernovad.engine import RunOptions
 from kernovad.kinds.workflow import WORKFLOW
 from kernovad.store import Tx
+from kernovad.threads.history import request_approval
 from kernovad.tools import Toolbox
 from kernovad.workflows import look_up, marks, start_workflow
 from kernovad.workflows.listeners import Listeners
@@ -52,7 +53,7 @@ def wire(core: Core, features: Features, targets: Registry) -> Rules:
 
     register(targets)
     queue = Queue(store, engine, core.peers)
-    JobSteps(engine, core.invoker, queue, core.settings)
+    JobSteps(engine, core.invoker, queue, core.settings, request_approval)
     engine.set_capacity(SCHEDULE_LANE, sys.maxsize)
 
     dispatcher = RuleDispatcher(targets, deliver_answer)

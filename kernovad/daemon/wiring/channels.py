@@ -14,7 +14,7 @@ from kernovad.gateway import Gateway
 
 def wire(core: Core, features: Features, gateway: Gateway, triggers: Triggers) -> None:
     store, settings = core.store, core.settings
-    inbound = Inbound(store, core.invoker, triggers.fire_now)
+    inbound = Inbound(store, core.invoker, triggers.fire_now, settings.approvals.timeout_ms)
     host = Host(
         settings=settings,
         is_private=gateway.is_private,

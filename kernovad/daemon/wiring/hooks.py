@@ -3,6 +3,7 @@
 from functools import partial
 
 from kernovad.approvals import table as approvals
+from kernovad.approvals.at_most_once import ask_again
 from kernovad.automation import dispatcher
 from kernovad.automation.rules import SCHEDULES, TRIGGERS, WATCHERS
 from kernovad.channels import inbound
@@ -10,6 +11,7 @@ from kernovad.config import Settings
 from kernovad.daemon.wiring.automation import Rules
 from kernovad.engine import holds
 from kernovad.engine.finalizer import Finalizer, RunHooks
+from kernovad.handlers import replay
 from kernovad.processes.process_host import release_host
 from kernovad.processes.results import ProcessResults
 from kernovad.server.scratch_threads import drop_scratch_thread
@@ -39,5 +41,12 @@ def run_hooks(finalizer: Finalizer, history: History, rules: Rules, settings: Se
             inbound.forward_process_reply,
             holds.run_ended,
         ],
-        on_retry=[approvals.reopen_cancelled, lock.requeue, dispatcher.run_retried, marks.undo_failure],
+        on_retry=[
+            approvals.reopen_cancelled,
+            ask_again,
+            lambda tx, run: replay.forget_failed_steps(tx, run.id),
+            lock.requeue,
+            dispatcher.run_retried,
+            marks.undo_failure,
+        ],
     )

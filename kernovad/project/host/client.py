@@ -50,7 +50,7 @@ async def serve(launch: Launch, contents: Contents, control: socket.socket) -> N
     finally:
         end_soon()
         with contextlib.suppress(KernovaError):
-            await app._close(_LAST_CHANCE_MS)
+            await app.close(drain_ms=_LAST_CHANCE_MS)
     if not living.cancelled():
         living.result()
 

@@ -8,7 +8,6 @@ import signal
 from kernova_client import Kernova
 from kernova_client.protocol import handlers as rpc
 
-_RECHECK_S = 0.05
 _ACKNOWLEDGED_S = 30
 _TIDYING_S = 5
 
@@ -21,13 +20,14 @@ def end_soon() -> None:
 
 async def hand_over(app: Kernova) -> None:
     """Return once the daemon will send no more calls for the app's definitions."""
-    handlers = app._handlers.by_name
-    await app._handlers.withdraw(repeat=True)
+    handlers = app._handlers
+    await handlers.withdraw(repeat=True)
     for named in itertools.chain.from_iterable(app._registry.defined.values()):
-        handlers.pop(named, None)
+        if handler := handlers.by_name.pop(named, None):
+            handlers.retired[named] = handler
     # What is left, such as the middleware of a run that a handler started, no other process can serve.
-    if handlers:
-        app._client.connection.tell(rpc.OFFER, rpc.Offer(handlers=list(handlers)))
+    if handlers.by_name:
+        app._client.connection.tell(rpc.OFFER, rpc.Offer(handlers=list(handlers.by_name)))
 
 
 async def finish(app: Kernova) -> None:
@@ -35,5 +35,4 @@ async def finish(app: Kernova) -> None:
     await app._handlers.idle()
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(_ACKNOWLEDGED_S):
-            while app._handlers.holds_results:
-                await asyncio.sleep(_RECHECK_S)
+            await app._handlers.stored()
