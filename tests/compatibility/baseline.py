@@ -1,30 +1,45 @@
-"""Record the public surface in baseline.txt, which every later release must keep."""
+"""Record in baseline.txt what this release's manual shows, which later releases must keep."""
 
-import argparse
 import sys
 from pathlib import Path
 
 from tests.compatibility import of_client, of_daemon, of_schemas, surface
+from tests.compatibility.documented import Manual
+from tests.support.daemons import ROOT
 
 BASELINE = Path(__file__).with_name("baseline.txt")
-SCHEMAS = Path(__file__).parents[2] / "schemas"
+BREAKS = Path(__file__).with_name("breaks.txt")
+SCHEMAS = ROOT / "schemas"
 
 
 def current():
-    return surface.render(of_schemas.surface(SCHEMAS) | of_client.surface() | of_daemon.surface())
+    return of_schemas.surface(SCHEMAS) | of_client.surface() | of_daemon.surface()
 
 
-def losses(text):
-    return list(surface.losses(surface.parse(BASELINE.read_text("utf-8")), surface.parse(text)))
+def losses(now):
+    # Through the text, so that both sides are spelled alike.
+    old, new = surface.parse(BASELINE.read_text("utf-8")), surface.parse(surface.render(now))
+    return list(surface.losses(old, new))
+
+
+def breaks():
+    return [line for line in BREAKS.read_text("utf-8").splitlines() if line and not line.startswith("#")]
+
+
+def unrecorded(found):
+    recorded = breaks()
+    return [loss for loss in found if loss not in recorded]
 
 
 def main():
-    parser = argparse.ArgumentParser(prog="python -m tests.compatibility.baseline", description=__doc__)
-    parser.add_argument("--force", action="store_true", help="even if that drops what was never released")
-    force, text = parser.parse_args().force, current()
-    if not force and (lost := losses(text)):
-        sys.exit("\n".join([*lost, "The baseline has not been changed. Mend these, or pass --force."]))
-    BASELINE.write_text(text, "utf-8")
+    now = current()
+    if lost := unrecorded(losses(now)):
+        sys.exit(
+            "\n".join([*lost, "The baseline has not been changed. Mend these, or add them to breaks.txt."])
+        )
+    BASELINE.write_text(surface.render(Manual(ROOT).shown(now)), "utf-8")
+    heading = BREAKS.read_text("utf-8").partition("\n\n")[0]
+    BREAKS.write_text(f"{heading}\n\n", "utf-8")
 
 
 if __name__ == "__main__":

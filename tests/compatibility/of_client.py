@@ -1,4 +1,4 @@
-"""The surface of `kernova_client`: what the package exports, and all that can be reached from there."""
+"""The surface of `kernova_client`: the names in its `__all__`, and the kernel's proxies."""
 
 import ast
 import dataclasses
@@ -24,16 +24,10 @@ _Parameter = inspect.Parameter
 def surface():
     method_table()
     reader = Reader()
-    exported = {
-        name: value
-        for name, value in vars(kernova_client).items()
-        if not (name.startswith("_") or inspect.ismodule(value) or value is Any)
-    }
+    exported = {name: getattr(kernova_client, name) for name in kernova_client.__all__}
     names = {name: reader.value(f"python {name}", value) for name, value in sorted(exported.items())}
-    names |= {old: [f"stands for {new}"] for old, new in kernova_client._DEPRECATED.items()}
-    for name, proxy in vars(Kernel(None)).items():
+    for name, proxy in vars(Kernel(None, None)).items():
         reader.value(f"python kernel.{name}", type(proxy))
-    reader.follow_types()
     names = {name: facts for name, facts in names.items() if f"python {name}" not in reader.groups}
     return reader.groups | {"python exports": names}
 
@@ -57,8 +51,6 @@ def _is_private(hint):
 class Reader:
     def __init__(self):
         self.groups = {}
-        self._read = set()
-        self._mentioned = set()
         # For the names that a module imports only for type checkers.
         modules = [
             module for name, module in sorted(sys.modules.items()) if name.startswith("kernova_client")
@@ -70,7 +62,6 @@ class Reader:
         if inspect.isfunction(value):
             self.groups[group] = self._function(value)
         elif inspect.isclass(value) and not get_origin(value):
-            self._read.add(value)
             self.groups[group] = self._class(group, value)
         elif get_origin(value):
             return [self._is(value)]
@@ -80,19 +71,12 @@ class Reader:
             return [f"equals {literal(value)}"]
         return []
 
-    def follow_types(self):
-        while unread := self._mentioned - self._read:
-            for each in unread:
-                self.value(f"python {each.__module__.rpartition('.')[2]}.{each.__name__}", each)
-
     def _class(self, group, cls):
         if typing.is_typeddict(cls):
             return self._keys(cls)
         bases = [base for base in cls.__mro__[1:] if base in vars(kernova_client).values()]
         bases += [base for base in cls.__mro__ if base.__module__ == "builtins" and base is not object]
         hints = {name: hint for name, hint in self._hints(cls).items() if not name.startswith("_")}
-        for hint in hints.values():
-            self._text(hint)
         attributes = {*hints, *(name for base in cls.__mro__ for name in _assigned(base))}
         members = {ITSELF: [f"extends {base.__name__}" for base in bases], "(attributes)": sorted(attributes)}
         for name in dir(cls):
@@ -184,8 +168,6 @@ class Reader:
             return [f"{self._text(origin)}[{', '.join(map(self._text, arguments))}]"]
         if isinstance(hint, list):
             return [f"[{', '.join(map(self._text, hint))}]"]
-        if inspect.isclass(hint) and _is_ours(hint):
-            self._mentioned.add(hint)
         spellings = {Any: "any", object: "any", None: "None", type(None): "None", ...: "..."}
         return [spellings.get(hint) or getattr(hint, "__name__", None) or hint.__forward_arg__]
 

@@ -1,24 +1,39 @@
-"""The rest of what a release fixes: its commands and flags, its event types, and its migrations."""
+"""The rest of what a release fixes: its commands and flags, its event types, and its HTTP routes."""
 
-import hashlib
+import asyncio
+import tempfile
+from pathlib import Path
 
 import click
 
+from kernova_client import Kernova, WebhookChannelAdapter, WebSocketChannelAdapter
 from kernovad.cli.root import root
 from kernovad.events import catalog
-from kernovad.store.migrate import migrations
 from tests.compatibility.surface import ITSELF, REQUIRED, literal
+from tests.support.daemons import InProcessDaemon
+
+_SETTINGS = {"gateway": {"port": 0}, "models": {"detect_ollama": False}, "memory": {"embedder": "mock"}}
 
 
 def surface():
-    digests = {
-        str(version): hashlib.sha256(sql.encode()).hexdigest() for version, sql in migrations().items()
-    }
-    return {
-        **dict(_commands(click.Context(root, info_name="kernovad"))),
-        "event types": _event_types(),
-        "migrations": {version: [f"sha256 {digest[:16]}"] for version, digest in digests.items()},
-    }
+    with tempfile.TemporaryDirectory() as folder:
+        routes = asyncio.run(_routes(Path(folder)))
+    commands = dict(_commands(click.Context(root, info_name="kernovad")))
+    return commands | {"event types": _event_types(), "routes": routes}
+
+
+async def _routes(folder):
+    async with InProcessDaemon(folder, _SETTINGS) as daemon, Kernova.create(url=daemon.url) as app:
+        app.channel("webhook", WebhookChannelAdapter()).channel("websocket", WebSocketChannelAdapter())
+        await app.ready()
+        gateway = daemon.features.components["gateway"].__self__
+        return {
+            path: [
+                *(f"takes {method}" for method in route.methods),
+                *(f"open to {role}" for role in route.roles or ["anyone"]),
+            ]
+            for path, route in sorted(gateway.routes.items())
+        }
 
 
 def _event_types():

@@ -3,8 +3,6 @@
 import json
 from collections import defaultdict
 
-import apsw
-
 from tests.compatibility.surface import ITSELF, REQUIRED, literal
 
 _ROLES = ["user", "worker", "admin"]
@@ -23,7 +21,6 @@ def surface(folder):
         **_rpc(read("openrpc.json")),
         **_types("event", read("event.schema.json")["$defs"], sent=[], received=["Event"]),
         **_types("settings", read("settings.schema.json")["$defs"], sent=["Settings"], received=[]),
-        **_tables((folder / "database.sql").read_text("utf-8")),
     }
 
 
@@ -113,19 +110,3 @@ def _walk(schema, scope, kinds, restrictions):
         _walk(schema.get("items") or {}, f"{scope}[]", kinds, restrictions)
     elif kind == "object":
         _walk(schema.get("additionalProperties", {}), f"{scope}{{}}", kinds, restrictions)
-
-
-def _tables(sql):
-    database = apsw.Connection(":memory:")
-    # Full-text search makes its own tables, which the file lists too.
-    database.execute(sql.replace("CREATE TABLE '", "CREATE TABLE IF NOT EXISTS '")).fetchall()
-    groups = {}
-    tables = "SELECT name FROM pragma_table_list WHERE type = 'table' AND name NOT GLOB 'sqlite_*'"
-    for (table,) in database.execute(tables).fetchall():
-        unique = """SELECT (SELECT group_concat(name) FROM pragma_index_info(list.name))
-            FROM pragma_index_list(?) AS list WHERE "unique" ORDER BY 1"""
-        members = {ITSELF: [f"!unique {columns}" for (columns,) in database.execute(unique, (table,))]}
-        for _, name, type, not_null, *_ in database.execute("SELECT * FROM pragma_table_info(?)", (table,)):
-            members[name] = [f"is {type}", *["!not null"] * not_null]
-        groups[f"table {table}"] = members
-    return groups

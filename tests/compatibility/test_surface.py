@@ -8,10 +8,48 @@ import pytest
 
 import kernova_client
 from tests.compatibility import baseline, of_client, of_schemas, surface
+from tests.compatibility.documented import Manual
 
 
-def test_the_public_surface_has_lost_nothing():
-    assert baseline.losses(baseline.current()) == []
+@pytest.fixture(scope="module")
+def today():
+    return baseline.current()
+
+
+def test_the_public_surface_has_lost_nothing(today):
+    found = baseline.unrecorded(baseline.losses(today))
+    assert not found, "\n".join(
+        ["Mend these, or copy each to breaks.txt and explain it in CHANGELOG.md:", *found]
+    )
+
+
+def test_every_recorded_break_is_real(today):
+    assert set(baseline.breaks()) <= set(baseline.losses(today))
+
+
+def test_a_lost_or_closed_route_is_named(today):
+    routes = {**today["routes"], "/healthz": ["takes GET", "takes HEAD", "open to admin"]}
+    del routes["/v1/models"]
+    assert baseline.unrecorded(baseline.losses(today | {"routes": routes}))[-2:] == [
+        "routes: /healthz has lost `open to anyone`",
+        "routes: /v1/models is gone",
+    ]
+
+
+def test_only_what_the_manual_shows_is_promised(tmp_path):
+    (tmp_path / "README.md").write_text(
+        "`app.ask` takes `run_id`, and `retries`, which is 3. It is no secret."
+    )
+    ask = {
+        "()": ["async", "gives Internal"],
+        "runId": ["is str", 'default="x"'],
+        "retries": ["default=3"],
+        "secret": ["is str"],
+    }
+    whole = {"python Kernova.ask": ask, "python leaked": {"()": ["plain"]}}
+    assert Manual(tmp_path).shown(whole) == {
+        "python Kernova.ask": {"()": ["async"], "runId": ["is str"], "retries": ["default=3"]}
+    }
 
 
 def test_a_surface_is_read_back_as_it_was_written(schemas_today):
@@ -82,8 +120,6 @@ def test_a_schema_may_only_grow(schemas_today, tmp_path, edit, expected):
     [
         ("settings.schema.json", '"thread_window"', '"window"', "thread_window is gone"),
         ("event.schema.json", '"causedBy"', '"cause"', "causedBy is gone"),
-        ("database.sql", "decided_at ", "closed_at ", "table approvals: decided_at is gone"),
-        ("database.sql", "CREATE INDEX runs_by_owner", "CREATE UNIQUE INDEX runs_by_owner", "!unique owner`"),
     ],
 )
 def test_every_file_of_schemas_is_checked(schemas_today, tmp_path, file, old, new, expected):
@@ -124,9 +160,9 @@ def test_a_signature_may_only_grow(source, expected):
 
 def test_a_lost_export_method_or_proxy_method_is_named(monkeypatch):
     before = of_client.surface()
-    monkeypatch.delattr(kernova_client, "mock_model")
+    monkeypatch.setattr(kernova_client, "__all__", set(kernova_client.__all__) - {"mock_model"})
     monkeypatch.delattr(kernova_client.RunHandle, "cancel")
-    monkeypatch.delattr(kernova_client.kernel.runs.Runs, "retry")
+    monkeypatch.delattr(kernova_client.kernel.Runs, "retry")
     assert {
         "python mock_model is gone",
         "python RunHandle.cancel is gone",
