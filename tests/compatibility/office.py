@@ -4,6 +4,7 @@ Every stored folder depends on what is here, so add to it, and change nothing.
 """
 
 import asyncio
+import contextlib
 import json
 
 from aiohttp import web
@@ -41,6 +42,12 @@ class Office:
         await self.pause(text)
         return text
 
+    async def outlast(self, text):
+        """An effect whose result comes only after the daemon has given up on it."""
+        with contextlib.suppress(asyncio.CancelledError):
+            await asyncio.Event().wait()
+        return await self.effect(text)
+
     async def reply(self, request):
         """A goal such as `pay a, sign b` has the model call those tools in turn, and then report."""
         system = request["messages"][0]["content"]
@@ -71,6 +78,10 @@ class Office:
         @app.tool(requires_approval=True)
         async def sign(what: str):
             return await office.effect(f"signed {what}")
+
+        @app.tool(timeout_ms=200)
+        async def haggle(what: str):
+            return await office.outlast(f"haggled over {what}")
 
         @app.tool(idempotent=True)
         async def look(what: str):
@@ -127,11 +138,22 @@ class Office:
         app.channel("intercom", Intercom())
 
     def serve_rarely(self, app):
-        """A tool whose client is away when the folder is stored."""
+        """Handlers whose client is away when the folder is stored."""
+        office = self
 
         @app.tool
         async def visit(what: str):
             return await self.effect(f"visited {what}")
+
+        @app.task(idempotent=False)
+        async def wire(what):
+            return await self.effect(f"wired {what}")
+
+        class Pager(ChannelAdapter):
+            async def send(self, message):
+                return await office.effect(f"paged {message.recipient} {message.content}")
+
+        app.channel("pager", Pager())
 
     def run_with_middleware(self, app):
         """Such a run goes on only when its caller repeats the call."""

@@ -65,11 +65,11 @@ async def reopen(stored, root):
             answers = [await raw.call(method, **params) for method, params, _ in expected["records"]]
             await _use_secrets((await raw.call("gateway.status"))["url"], expected["token"])
         async with Kernova.create(url=daemon.url, name=APP) as app:
-            finalizer = await _finish(app, office, list(expected["runs"]))
+            endings = await _finish(app, office, list(expected["runs"]))
             status = await app.get_kernel().daemon.status()
         problems = [problem for problem in status.problems if UNFINISHED_EDIT not in problem]
         assert problems + model.violations == []
-    return {"records": answers, "runs": finalizer, "effects": sorted(office.effects)}
+    return {"records": answers, "runs": endings, "effects": sorted(office.effects)}
 
 
 async def _use_secrets(gateway, token):

@@ -1,6 +1,7 @@
 """Fills a data folder with every kind of record, and leaves every kind of run unfinished, in every way."""
 
 import asyncio
+from unittest import mock
 
 from kernova_client import Attachment, Kernova, WebhookChannelAdapter, workflow
 from kernovad.backups.restore import restore
@@ -9,7 +10,7 @@ from kernovad.handlers import Handler
 from tests.compatibility.office import APP, HOOK_SECRET
 from tests.compatibility.reopening import ROOT, UNFINISHED_EDIT, write_at_frozen_time
 from tests.support.daemons import InProcessDaemon
-from tests.support.model_server import call
+from tests.support.model_server import call, calls
 from tests.support.raw import RawClient
 from tests.support.waiting import eventually, run_in_status
 
@@ -52,6 +53,7 @@ def stamp(what: str):
 """,
 }
 
+_HELLO = {"role": "user", "content": "Hello"}
 RECORDS = [
     *((f"{kind}.list", {}) for kind in ("agent", "workflow", "trigger", "provider", "token", "skill")),
     *((f"{kind}.list", {"owner": PAST}) for kind in ("memory", "rag", "thread", "spend", "schedule")),
@@ -61,9 +63,12 @@ RECORDS = [
     ("memory.recall", {"owner": PAST, "query": "key", "limit": 1}),
     ("rag.query", {"owner": PAST, "query": "refunds"}),
     ("thread.messages", {"owner": PAST, "threadId": "old"}),
+    ("thread.messages", {"owner": PAST, "threadId": "errands"}),
+    ("thread.getContext", {"owner": PAST, "threadId": "summarised"}),
     *(("run.get", {"runId": id}) for id in ("ask-completed", "task-failed", "task-cancelled")),
     ("constitution.get", {}),
     # A call that is repeated by its key must be known again.
+    ("agent.run", {"owner": PAST, "messages": [_HELLO], "agent": "clerk", "runId": "run-completed"}),
     ("event.publish", {"owner": PAST, "type": "door.opened", "key": "door"}),
     ("intent.submit", {"owner": PAST, "goal": "Hello", "agent": "clerk", "key": "hello"}),
 ]
@@ -129,7 +134,9 @@ async def fill(daemon, app, office, model):
     app.agent("chief", tools=[], team=["clerk"]).agent("poet", tools=[], reflection=True)
     app.add(*WORKFLOWS).channel("hook", WebhookChannelAdapter(secret=HOOK_SECRET))
     token = await _the_past(app, daemon, model)
+    await _past_threads(app, daemon, model)
     await _runs_that_wait(app, daemon, office)
+    await _runs_in_doubt(app, daemon, office)
     open_calls = await _runs_in_flight(app, office)
     # The next start has only the data folder's copy of the last version that loaded.
     (daemon.data_dir.parent / "project/agents/stamps.py").write_text(
@@ -169,13 +176,53 @@ async def _the_past(app, daemon, model):
     await kernel.runs.cancel(await app.enqueue("nobody", owner=PAST, run_id="task-cancelled"))
     app.schedule("yearly", "0 9 1 1 *", goal="Wish well", agent="clerk", timezone="Europe/Paris", owner=PAST)
     app.trigger("greet", "door.opened", goal="Greet", agent="clerk", cooldown_ms=10**9)
+    app.schedule("paused", "* * * * *", goal="pay the meter", agent="clerk", owner=PAST)
     await app.ready()
+    await kernel.schedules.pause(name="paused")
     async with RawClient(daemon.data_dir) as raw:
         await raw.call("provider.define", name="own", extends="openai", apiKey="the provider's key")
-        for method, params in RECORDS[-2:]:
+        for method, params in RECORDS[-3:]:
             await raw.call(method, **params)
     await eventually(lambda: daemon.core.store.reader.value("SELECT count(*) FROM cooldowns"))
     return (await kernel.gateway.create_token(role="user", owner=PAST)).token
+
+
+async def _past_threads(app, daemon, model):
+    """One has two rounds of tool calls, whose ids repeat as some servers' do. The other has a summary."""
+    first = calls(("look", {"what": "left"}), ("look", {"what": "right"}), text="Looking.")
+    second = calls(("pay", {"what": "the toll"}), text=" \n")
+    second["tool_calls"][0] |= {"id": first["tool_calls"][0]["id"], "extra_content": {"signature": "abc"}}
+    await settle(daemon)
+    model.script(first, second, "Crossed.")
+    await app.thread("errands", PAST).ask("Cross the road", agent="clerk")
+    for number in range(3):
+        await app.thread("summarised", PAST).ask(f"Point {number}", agent="clerk")
+    summaries = "SELECT count(summary) FROM threads WHERE name = 'summarised'"
+    await eventually(lambda: daemon.core.store.reader.value(summaries))
+    await settle(daemon)
+
+
+async def _runs_in_doubt(app, daemon, office):
+    passing = await Kernova.create(url=daemon.url, name=APP)
+    office.serve_rarely(passing)
+    task = await passing.enqueue("wire", "stuck", run_id="task-with-unknown-outcome")
+    send = await passing.send("pager:auditor", "stuck", wait_ms=0)
+    await eventually(lambda: {"wired stuck", "paged auditor stuck"} <= set(office.stuck))
+    await passing._close(0)
+    for run_id in (task, send.run_id):
+        await run_in_status(app, run_id, "waiting")
+
+    # A result seldom comes between the failure of its call and the question, so the question is kept waiting.
+    bodies, db = daemon.core.engine._bodies, daemon.core.store.reader
+    question = bodies["tool.question"]
+
+    async def after_the_result(step, unknown):
+        await eventually(lambda: db.value("SELECT count(late) FROM steps WHERE run_id = ?", (step.run.id,)))
+        return await question(step, unknown)
+
+    app.agent("buyer", tools=["haggle", "sign"])
+    with mock.patch.dict(bodies, {"tool.question": after_the_result}):
+        await app.run("haggle the price, sign the deal", agent="buyer", run_id="run-after-late-result")
 
 
 async def _runs_that_wait(app, daemon, office):

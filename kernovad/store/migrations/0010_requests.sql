@@ -53,23 +53,26 @@ INSERT INTO new_thread_log SELECT * FROM thread_log;
 
 -- A thread with no log gets one from its messages. One with a log may have followers, who must not get old turns.
 WITH unlogged AS (
-    SELECT *, body ->> 'role' AS role, body ->> 'content' AS text FROM messages
-    WHERE thread NOT IN (SELECT thread FROM thread_log)
+    SELECT id, body, body ->> 'role' AS role, body ->> 'content' AS text,
+        -- For a tool's result, the reply that called for it. A call's id is unique only within its reply.
+        max(id) FILTER (WHERE body ->> 'role' != 'tool') OVER (PARTITION BY thread ORDER BY id) AS reply
+    FROM messages WHERE thread NOT IN (SELECT thread FROM thread_log)
 ), entries AS (
     SELECT id, 0 AS part, json_object('type', iif(role = 'user', 'input', 'reply'), 'text', text) AS entry
-    FROM unlogged WHERE role = 'user' OR (role = 'assistant' AND text != '')
+    FROM unlogged WHERE role = 'user' OR (role = 'assistant' AND trim(text, char(9, 10, 13, 32)) != '')
     UNION ALL
-    SELECT id, 1, json_object('type', 'tool_calls', 'calls', body -> 'toolCalls')
-    FROM unlogged WHERE body -> 'toolCalls' IS NOT NULL
+    SELECT id, 1, json_object('type', 'tool_calls', 'calls', json((
+        SELECT json_group_array(json_remove(value, '$.extra')) FROM json_each(body, '$.toolCalls')
+    ))) FROM unlogged WHERE body -> 'toolCalls' IS NOT NULL
     UNION ALL
-    SELECT id, 0, json_object('type', 'tool_results', 'results', json_array(json_object(
+    SELECT reply, 2, json_object('type', 'tool_results', 'results', json_group_array(json_object(
         'callId', body ->> 'toolCallId',
         'name', coalesce((
-            SELECT call.value ->> 'name' FROM messages AS reply, json_each(reply.body, '$.toolCalls') AS call
-            WHERE reply.run_id = unlogged.run_id AND call.value ->> 'id' = unlogged.body ->> 'toolCallId'
+            SELECT call.value ->> 'name' FROM messages, json_each(messages.body, '$.toolCalls') AS call
+            WHERE messages.id = reply AND call.value ->> 'id' = unlogged.body ->> 'toolCallId'
         ), ''),
         'output', text
-    ))) FROM unlogged WHERE role = 'tool'
+    ) ORDER BY id)) FROM unlogged WHERE role = 'tool' GROUP BY reply
 )
 INSERT INTO new_thread_log (thread, run_id, created_at, body)
 SELECT thread, (SELECT id FROM runs WHERE runs.id = messages.run_id), created_at, entry
