@@ -11,6 +11,7 @@ from typing import NamedTuple
 import pytest
 from aiohttp import web
 
+import kernova_client
 from kernova_client import Kernova
 from tests.support.daemons import ROOT, InProcessDaemon, cli
 from tests.support.waiting import eventually
@@ -81,9 +82,27 @@ async def check(example, model):
     assert ANSWER in example.output or not model.requests, f"The output must show {ANSWER}."
 
 
-@pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.name)
-def test_an_example_compiles_as_a_file(example):
-    compile(example.source, example.name, "exec")
+def test_every_example_compiles_as_a_file():
+    assert len(EXAMPLES) == sum(page.read_text().count("```python") for page in PAGES)
+    for example in EXAMPLES:
+        compile(example.source, example.name, "exec")
+
+
+def test_the_python_reference_has_every_export_method_and_option():
+    page = (ROOT / "docs/reference/python.md").read_text()
+    sections = dict(re.findall(r"^### (\S+)\n(.*?)(?=^###? |\Z)", page, re.DOTALL | re.MULTILINE))
+    errors = page.partition("\n## Exceptions\n")[2].partition("###")[0]
+    assert [
+        name for name in kernova_client.__all__ if name not in sections and f"`{name}`" not in errors
+    ] == []
+    assert all(
+        f"def {name}(" in sections["Kernova"] for name in dir(Kernova) if name[0] != "_" and name != "name"
+    )
+    assert all(
+        f"| `{name}` |" in sections["AskOptions"] for name in kernova_client.AskOptions.__annotations__
+    )
+    assert "| `run_id` |" in sections["RunHandle"]
+    assert "| `retry(" in sections["kernel.runs"]
 
 
 @pytest.mark.parametrize("example", PROGRAMS, ids=lambda example: example.name)

@@ -7,7 +7,7 @@ import msgspec
 from kernova_client.protocol.events import Event
 from kernovad.api.openrpc import openrpc_document
 from kernovad.config import Settings
-from kernovad.schemas import commands, reference
+from kernovad.schemas import client, commands, reference
 from kernovad.store.extensions import load_extensions
 from kernovad.store.migrate import migrate
 
@@ -40,6 +40,7 @@ def generated_files() -> dict[str, str]:
         "schemas/database.sql": _sql(),
         "docs/reference/rpc.md": reference.rpc_page(openrpc_document()),
         "docs/reference/settings.md": reference.settings_page(settings),
+        "docs/reference/python.md": client.python_page(),
         "docs/reference/cli.md": commands.cli_page(),
         "docs/reference/events.md": reference.events_page(),
         "docs/reference/errors.md": reference.errors_page(),

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import click
 
 from kernovad.cli.root import root
-from kernovad.schemas.reference import _GENERATED
+from kernovad.schemas.reference import GENERATED
 
 _COMMON = ("data_dir", "url", "json", "help")
 
@@ -14,7 +14,7 @@ _COMMON = ("data_dir", "url", "json", "help")
 def cli_page() -> str:
     context = click.Context(root, info_name="kernovad")
     lines = [
-        _GENERATED + "# Commands\n",
+        GENERATED + "# Commands\n",
         "[Running the daemon](../daemon.md) gives the exit codes. These options work before or after any command:\n",
         *_options(context, [param for param in root.params if param.name in _COMMON]),
         *_commands(context, root),
