@@ -30,7 +30,6 @@ from kernova_client.built_ins import (
     WebSearchProvider,
 )
 from kernova_client.channels import ChannelDefinition, InboundMessage, define_channel
-from kernova_client.config import KernovaConfig
 from kernova_client.context import Context
 from kernova_client.custom_agents import Await, Complete, Interrupt, KernelDefinition, Spawn, define_kernel
 from kernova_client.definitions import AgentDefinition, ToolDefinition, agent, tool
@@ -71,7 +70,7 @@ from kernova_client.errors import (
 )
 from kernova_client.middleware import Middleware, ModelCall, ToolRequest
 from kernova_client.mock import MockModel, mock_model
-from kernova_client.options import AskOptions, RequestOptions
+from kernova_client.options import AskOptions, KernovaConfig, RequestOptions
 from kernova_client.process import Process
 from kernova_client.protocol.agent_events import AgentEvent
 from kernova_client.protocol.agent_runs import ApprovalDecision, RunMessage

@@ -21,8 +21,13 @@ from kernova_client._runtime.process_host import ProcessHost
 from kernova_client._runtime.providers import Providers
 from kernova_client._runtime.registry import Registry
 from kernova_client._runtime.requests import Messages, Requests, option_fields
-from kernova_client._runtime.signals import on_stop_signal
-from kernova_client._runtime.startup import HOW_TO_OPEN, Opening, connection_for, plain_settings
+from kernova_client._runtime.startup import (
+    HOW_TO_OPEN,
+    Opening,
+    connection_for,
+    on_stop_signal,
+    plain_settings,
+)
 from kernova_client._runtime.steps import Steps
 from kernova_client._runtime.subscriptions import Subscriptions
 from kernova_client._wire import build
@@ -37,13 +42,13 @@ from kernova_client.automation import (
     define_trigger,
 )
 from kernova_client.channels import ChannelDefinition, define_channel
-from kernova_client.config import KernovaConfig
 from kernova_client.context import Context
 from kernova_client.definitions import AgentDefinition, AgentOptions, ToolDefinition, ToolOptions
 from kernova_client.errors import DaemonUnavailable, InvalidParams
 from kernova_client.kernel import Kernel
 from kernova_client.options import (
     AskOptions,
+    KernovaConfig,
     PlanOptions,
     RecallOptions,
     RememberOptions,
@@ -127,8 +132,8 @@ class Kernova:
     ) -> None:
         """Serve until SIGINT, SIGTERM or `close()`, then let running handlers finish, and close.
 
-        Whatever the app had defined before its previous `serve()`, and no longer defines, is removed.
-        Meanwhile `daemon.heartbeat` comes every `heartbeat_interval_ms`; by default, every 30 seconds.
+        Definitions that the app had at its previous `serve()`, and no longer has, are removed. While it serves,
+        `daemon.heartbeat` is published every `heartbeat_interval_ms`; by default, every 30 seconds.
         """
         connection = self._client.connection
         if heartbeat_interval_ms is not None:
@@ -187,7 +192,7 @@ class Kernova:
     # Agents and tools
 
     def add(self, *added: Definition) -> Self:
-        """Add definitions that were made apart from any app, with helpers such as `agent()` and `tool()`."""
+        """Add standalone definitions, made with helpers such as `agent()` and `tool()`."""
         for definition in added:
             match definition:
                 case AgentDefinition():
@@ -252,7 +257,7 @@ class Kernova:
     # Asking
 
     async def ask(self, goal: str, **options: Unpack[AskOptions]) -> AskResult:
-        """Ask an agent, and wait for its answer, through approvals and restarts.
+        """Ask an agent, and wait for its answer, however many approvals and daemon restarts come first.
 
         A run that fails gives `success=False`. Cancelling this call cancels the run.
         """
@@ -263,9 +268,10 @@ class Kernova:
         return await self._requests.submit(goal, options)
 
     def stream(self, goal: str, **options: Unpack[AskOptions]) -> AsyncGenerator[str, None]:
-        """Yield the text as the model writes it. If this started the run, the last reader to leave cancels it.
+        """Ask an agent, and yield its text as the model writes it.
 
-        Raises the run's error if it fails, and `StreamRestarted` if text already yielded is void.
+        If this call started the run, the run is cancelled when its last reader leaves. Raises the run's error if it
+        fails, and `StreamRestarted` if the text already yielded must be discarded.
         """
         return self._requests.stream(goal, options)
 
@@ -284,7 +290,7 @@ class Kernova:
         return self._requests.handle(run_id, output, owner)
 
     def thread(self, thread_id: str, owner: str | None = None) -> ThreadHandle:
-        """A conversation, whose asks see its earlier turns."""
+        """A handle on a conversation. Each ask on it sees the earlier turns."""
         return ThreadHandle(thread_id, owner, self._client, self._requests)
 
     # Plans and workflows
@@ -325,7 +331,7 @@ class Kernova:
         tags: list[str] | None = None,
         **options: Unpack[RememberOptions],
     ) -> MemoryEntry:
-        """Store an entry, by default in `longterm`. It can be recalled as soon as this returns."""
+        """Store a memory, by default in `longterm`. It can be recalled as soon as this returns."""
         params = build(memory.Remember, content=content, layer=layer, tags=tags, **options)
         return await self._client.call(memory.REMEMBER, params)
 
@@ -337,7 +343,7 @@ class Kernova:
         tags: list[str] | None = None,
         **options: Unpack[RecallOptions],
     ) -> list[MemoryEntry]:
-        """Find the owner's entries and the shared ones, by words and by meaning, best first."""
+        """Search the owner's memories and the shared ones, by keywords and by meaning. The best match is first."""
         params = build(memory.Recall, query=query, layer=layer, limit=limit, tags=tags, **options)
         return await self._client.call(memory.RECALL, params)
 
@@ -410,7 +416,7 @@ class Kernova:
     def channel(
         self, name: str, adapter: BuiltInAdapter | ChannelAdapter, **options: Unpack[ChannelOptions]
     ) -> Self:
-        """Define a channel. The daemon holds its connection, so it outlives `close()`."""
+        """Define a channel. The daemon holds its connection, so the channel keeps working after `close()`."""
         return self.add(define_channel(name, adapter, **options))
 
     @overload

@@ -1,4 +1,4 @@
-"""A message as a handler sees it, and a channel that is defined apart from any app."""
+"""The message that a channel's handler receives, and standalone channel definitions."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""What a handler knows of the call that it is serving."""
+"""`Context`: information about the call that a handler is serving, and ways to act within its run."""
 
 import logging
 from collections.abc import Callable, Mapping
@@ -41,7 +41,7 @@ class Context:
         self.metadata: dict[str, Any] = invoke.metadata
         self.run_id: str = invoke.run_id
         self.call_id: str = invoke.call_id
-        """The same each time that this call is made, so it can serve as an idempotency key."""
+        """Stays the same if this call is retried, so it can serve as an idempotency key."""
         self.attempt: int = invoke.attempt
         self._client = client
         self._requests = requests
@@ -53,7 +53,7 @@ class Context:
         log.info("[%s] %s", self.run_id, message % args if args else message)
 
     async def progress(self, text: str) -> None:
-        """Tell whoever follows this run how the work is going. It becomes a `progress` event of the run's feed."""
+        """Report progress. It becomes a `progress` event in the run's feed."""
         await self._client.call(
             agent_events.PROGRESS, agent_events.ReportProgress(text=text, parent=self._scope.parent)
         )

@@ -70,7 +70,7 @@ class InternalError(KernovaError):
 
 
 class NotFound(KernovaError):
-    """Nothing that the caller may see has that name or id."""
+    """Nothing has that name or id, or the caller may not see it."""
 
     code = "not_found"
 
@@ -82,7 +82,7 @@ class Ambiguous(KernovaError):
 
 
 class Conflict(KernovaError):
-    """A key was reused with other parameters, or the thing is in a state that rules the call out."""
+    """An idempotency key was reused with other parameters, or the object's state does not allow the call."""
 
     code = "conflict"
 
@@ -94,7 +94,7 @@ class Forbidden(KernovaError):
 
 
 class ConfigError(KernovaError):
-    """A setting is unknown, ill-typed, or not shared by the running daemon."""
+    """A setting is unknown, has the wrong type, or differs from that of the running daemon."""
 
     code = "config_error"
 
@@ -154,7 +154,7 @@ class ReplayMismatch(KernovaError):
 
 
 class ChainLimit(KernovaError):
-    """Runs that start runs went too deep, or grew too many."""
+    """A chain of runs that start other runs became too deep or too large."""
 
     code = "chain_limit"
 
@@ -193,7 +193,7 @@ class OutcomeUnknown(KernovaError):
 
 
 class ThreadDeadlock(KernovaError):
-    """The ask would wait for its turn behind the run that made it."""
+    """The ask would wait for a thread's lock that is held by the run that made it."""
 
     code = "thread_deadlock"
 
@@ -229,7 +229,7 @@ class ModelNotConfigured(ModelError):
 
 
 class StreamRestarted(KernovaError):
-    """Text already yielded is void, because the model call was made again. The run goes on."""
+    """The model call was restarted, so the text already yielded must be discarded. The run continues."""
 
     code = "stream_restarted"
 

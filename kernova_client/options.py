@@ -1,12 +1,14 @@
 """The keywords that the methods of `Kernova` take."""
 
 import asyncio
+import os
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
-from typing import Any, TypedDict
+from typing import Any, Literal, TypedDict
 
 from kernova_client._attachments import Files
 from kernova_client._output import Output
+from kernova_client.built_ins import BuiltInToolConfig
 from kernova_client.middleware import Middleware
 from kernova_client.protocol.agent_events import AgentEvent
 from kernova_client.protocol.base import Priority
@@ -17,7 +19,7 @@ from kernova_client.providers import Model
 
 
 class RequestOptions(TypedDict, total=False):
-    """What shapes an agent's run, however it is started. A channel takes these too."""
+    """The options of an agent's run, however it is started. A channel takes these too."""
 
     agent: str | None
     app: str | None
@@ -104,3 +106,38 @@ class RecallOptions(TypedDict, total=False):
     tier: LayerName | None
     owner: str | None
     min_similarity: float | None
+
+
+Table = Mapping[str, Any]
+
+
+class KernovaConfig(TypedDict, total=False):
+    """Which daemon to use, and the settings that it must have, by their keys in `kernova.toml`."""
+
+    name: str | None
+    url: str | None
+    token: str | None
+    data_dir: str | os.PathLike[str] | None
+    ephemeral: bool
+    reconnect_timeout_ms: int
+
+    env: Literal["development", "staging", "production"]
+    debug: bool
+    thread_history: bool
+    models: Table
+    providers: Table | Sequence[Any]
+    budgets: Table
+    rate_limits: Table
+    memory: Table
+    rag: Table
+    gateway: Table
+    mcp: Table
+    built_in_tools: BuiltInToolConfig
+    retention: Table
+    planning: Table
+    reflection: Table
+    telemetry: Table
+    tool_policy: Table
+    approvals: Table
+    engine: Table
+    limits: Table

@@ -1,4 +1,4 @@
-"""Making calls: each gets an idempotency key, and waits for the definitions that were sent before it."""
+"""Makes calls to the daemon. Each gets an idempotency key, and waits for the definitions sent before it."""
 
 import asyncio
 import contextlib
@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 import msgspec
 
 from kernova_client._runtime.connection import Connection
-from kernova_client._runtime.notices import Notices
 from kernova_client._runtime.scope import CURRENT_SCOPE
+from kernova_client._terminal import Notices
 from kernova_client._wire import encode
 from kernova_client.errors import DaemonUnavailable, KernovaError
 from kernova_client.protocol import daemon, runs
@@ -37,7 +37,7 @@ class Client:
         self.deferred_errors: list[BaseException] = []
         """The errors of those calls. The next awaited call raises them, one at a time."""
         self.deferred_warnings: dict[object, str] = {}
-        """Logged at the next awaited call, unless they are withdrawn first."""
+        """Warnings that are logged at the next awaited call, unless they are removed first."""
         self._background_tasks: set[asyncio.Task[None]] = set()
         connection.listen(daemon.NOTICE, self.notices.show)
 
@@ -54,7 +54,7 @@ class Client:
         return await self.connection.send(method, self.with_key(method, params, name))
 
     async def call_or_cancel(self, method: Method[..., A, R], params: A) -> R:
-        """Send a call that starts a run and has its key. If the caller stops waiting, cancel the run."""
+        """Send a call that starts a run, and already has its key. If the caller is cancelled, cancel the run."""
         try:
             return await self.connection.send(method, params)
         except asyncio.CancelledError:
@@ -93,7 +93,7 @@ class Client:
         return params
 
     def track(self, future: asyncio.Future[Any], on_error: Callable[[KernovaError], object]) -> None:
-        """Make `ready`, and so every awaited call and `close`, wait for a call that nobody awaits."""
+        """Track a call that nobody awaits, so that `ready`, every awaited call and `close` wait for it."""
 
         def done(_future: object) -> None:
             self.unconfirmed.discard(future)

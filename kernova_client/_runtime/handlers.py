@@ -1,6 +1,6 @@
-"""Running handlers for the daemon, and keeping each result until the daemon has stored it.
+"""Runs handlers for the daemon, and keeps each result until the daemon has stored it.
 
-A call id is run at most once while its result is kept. That is what lets a daemon that crashed ask again.
+While its result is kept, a call id is never run again. So after a crash the daemon can safely repeat the request.
 """
 
 import asyncio
@@ -43,7 +43,7 @@ class _Call:
     output: Any = None
     error: KernovaError | None = None
     successors: list[tuple[rpc.Invoke, _Requester]] = field(default_factory=list)
-    """Later attempts that came before this one had stopped. They share its result, but not its failure."""
+    """Retries that arrived while this attempt was still running. They share its result, but not its failure."""
 
 
 class Handlers:
@@ -54,9 +54,9 @@ class Handlers:
         self.by_kind: dict[str, Handler] = {}
         """Handlers that take every call of a kind, whatever its name."""
         self.endless_kinds: set[str] = set()
-        """The kinds of call that are stopped at a drain, since waiting would not end them."""
+        """The kinds of call that are cancelled in a drain, because they would not end by themselves."""
         self.convert_result: Callable[[rpc.Invoke, Any], Awaitable[Any]] | None = None
-        """Sees each handler's result, and gives what is sent in its place."""
+        """Transforms each handler's result before it is sent."""
         self._connection = connection
         self._make_context = make_context
         self._calls: dict[str, _Call] = {}
@@ -85,7 +85,10 @@ class Handlers:
                 await self.stored()
 
     async def withdraw(self, *, repeat: bool = False) -> None:
-        """Return once no call is on its way here. One that came as this process left would be left in doubt."""
+        """Stop taking calls, and wait until none is in flight.
+
+        One that arrived during exit would have an unknown outcome.
+        """
         with contextlib.suppress(KernovaError):
             await self._connection.send(rpc.WITHDRAW, rpc.WITHDRAW.params(), repeat=repeat)
         for call in self._calls.values():
@@ -110,7 +113,7 @@ class Handlers:
                 call.task.cancel()
 
     def _resume(self) -> None:
-        # Results first, so that a run which the offer wakes finds them.
+        # Report results before offering handlers, so that a run which the offer wakes finds them.
         for call_id, call in self._calls.items():
             if call.ended:
                 self._deliver(call_id, call)

@@ -29,7 +29,7 @@ class ProcessHost:
         self._client = client
         self._connection = client.connection
         self._new: dict[str, Process] = {}
-        """By the call that returned it, each process that the daemon has yet to ask for."""
+        """The processes that the daemon has not yet activated, by the id of the call that returned each."""
         self._activations: dict[str, ProcessActivation] = {}
         handlers.convert_result = self._start
         handlers.by_kind |= {rpc.HOLD: self._hold, rpc.USE: self._use}
@@ -37,7 +37,7 @@ class ProcessHost:
         client.connection.on_reconnect.append(self._report_all)
 
     async def _start(self, invoke: Invoke, result: Any) -> Any:
-        """If a handler returned a process, start it, and give what the model is told in its place."""
+        """If a handler returned a `Process`, start it, and return what the model is told in its place."""
         if not isinstance(result, Process):
             return result
         if invoke.kind != "tool":
@@ -101,13 +101,13 @@ class ProcessHost:
         return await activation.use(use, context)
 
     def _report_all(self) -> None:
-        """Each process says that it is still here, and learns what became of it while the daemon was away."""
+        """After a reconnection, report each process, and learn whether it was suspended or ended meanwhile."""
         for activation in self._activations.values():
             activation.report()
 
 
 class ProcessActivation:
-    """One process, from when it is started or restored until it ends or is let go."""
+    """One process in this client's memory, from when it is started or restored until it ends or is released."""
 
     def __init__(
         self, connection: Connection, process: Process, info: rpc.ProcessInfo, context: Context
@@ -171,12 +171,12 @@ class ProcessActivation:
                 ended.set_result(None)
 
     async def save(self) -> None:
-        # A save from a tool, or from `call` as it is cancelled, may fall in the middle of a round of work.
+        # A save from a tool, or from `call` as it is cancelled, may come partway through `call`'s work.
         ends_round = CURRENT_SCOPE.get() is self._context._scope and not self.is_stopping
         if ends_round:
             self._begin_revision(self._revision + 1)
         await self._store()
-        # What follows a save is done by whoever restores it, so it must not begin here.
+        # The work after this save belongs to whichever client restores it, so it must not start here.
         if ends_round and self.is_stopping and self._exit is None:
             raise asyncio.CancelledError
 
@@ -204,7 +204,9 @@ class ProcessActivation:
             return None
 
     def _begin_revision(self, revision: int) -> None:
-        """Calls are keyed from the last `save`, so those made since are found again after a restore."""
+        """Restart the idempotency keys at each `save`, so that a restored process gets the results of its later
+        calls.
+        """
         self._revision = revision
         self._context._scope.restart_keys(f"{self._context.run_id}@{revision}")
 
@@ -219,7 +221,7 @@ class ProcessActivation:
             self._stop()
 
     async def _store_last(self) -> None:
-        """If this fails, the snapshot before it stands."""
+        """Store the final snapshot. If that fails, the previous one remains."""
         try:
             async with asyncio.timeout(_LAST_SAVE_S):
                 await self._store()
@@ -230,7 +232,7 @@ class ProcessActivation:
 
 
 async def _wait_despite_cancel(futures: set[asyncio.Future[Any]]) -> None:
-    """Wait for them all, through any further request to stop."""
+    """Wait for all of them, even if this task is cancelled again."""
     while not all(future.done() for future in futures):
         try:
             await asyncio.wait(futures)
@@ -260,7 +262,7 @@ def _tools(process: Process) -> dict[str, ToolDefinition]:
 
 
 def _class_named(name: str) -> type[Process]:
-    """By its own name alone, since a module's changes with how the program is started."""
+    """Find a class by its name without its module, which depends on how the program is started."""
     if name == Process.__qualname__:
         return Process
     classes = {key: cls for key, cls in Process._classes.items() if cls.__qualname__ == name}

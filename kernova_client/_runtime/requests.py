@@ -41,7 +41,7 @@ log = logging.getLogger("kernova")
 
 
 def option_fields(options: Mapping[str, Any], providers: Providers) -> dict[str, Any]:
-    """Options as the wire takes them. Only those that may hold Python objects need converting."""
+    """Convert options to their wire form. Only those that may hold Python objects need it."""
     converters: dict[str, Callable[[Any], Any]] = {
         "model": providers.reference,
         "output": schema_of,
@@ -207,7 +207,7 @@ class Requests:
         return result
 
     def _serve_until_it_ends(self, request: _Prepared[Any], after: int) -> None:
-        """Keep a run's middleware, `on_event` and `signal` at work after the call that started it has returned."""
+        """Keep serving a run's middleware, `on_event` and `signal` after the call that started it has returned."""
 
         async def follow() -> None:
             params = agent_events.Follow(request.run_id, after=after)
@@ -254,7 +254,7 @@ class Requests:
             return await follower.reply
 
     def _typed(self, value: Any, output: Output, agent: str) -> Any:
-        """An answer in the type that the call asked for, or else in its agent's."""
+        """Convert the output to the type that the call asked for, or else to the agent's output type."""
         return as_type(value, self._output_types.get(agent) if output is None else output)
 
     def _with_type(self, result: AskResult, output: Output) -> AskResult:

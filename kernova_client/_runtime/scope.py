@@ -1,4 +1,4 @@
-"""The handler call that the current task is serving, from which the calls that it makes get their keys."""
+"""Tracks which handler call the current task is serving, to give the calls that it makes idempotency keys."""
 
 import hashlib
 from collections import Counter

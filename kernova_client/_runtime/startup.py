@@ -1,8 +1,12 @@
-"""Turns the arguments of `Kernova.create` into a connected app."""
+"""An app's start and stop: from the arguments of `Kernova.create` to a connection, and the stop signals."""
 
+import asyncio
+import contextlib
 import os
+import signal
 import sys
-from collections.abc import Coroutine, Generator
+import threading
+from collections.abc import Callable, Coroutine, Generator, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
 
@@ -12,8 +16,8 @@ from kernova_client._runtime.connection import Connection
 from kernova_client._runtime.dial import Dialer
 from kernova_client._runtime.locate import Address, GatewayAddress, locate
 from kernova_client._wire import SOCKET_NAME
-from kernova_client.config import KernovaConfig
 from kernova_client.errors import ConfigError
+from kernova_client.options import KernovaConfig
 from kernova_client.protocol.base import DEFAULT
 
 
@@ -98,3 +102,19 @@ def plain_settings(settings: dict[str, Any]) -> dict[str, Any]:
     except TypeError as error:
         raise ConfigError(f"A setting is not plain data: {error}.") from None
     return plain
+
+
+@contextlib.contextmanager
+def on_stop_signal(stop: Callable[[], object]) -> Iterator[None]:
+    """Call `stop` at either signal, and afterwards put the program's own handlers back."""
+    loop = asyncio.get_running_loop()
+    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    before = {number: signal.getsignal(number) for number in numbers}
+    for number in numbers:
+        loop.add_signal_handler(number, stop)
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            loop.remove_signal_handler(number)
+            signal.signal(number, handler)

@@ -89,7 +89,7 @@ class ProcessApi:
         return await caller.write(change)
 
     def _info(self, process: Process) -> rpc.ProcessInfo:
-        return process.info(is_held=self._process_host.is_held(process))
+        return process.info(is_hosted=self._process_host.is_hosted(process))
 
 
 def _reachable(db: Reader, caller: Caller, id: str) -> Process:

@@ -1,4 +1,4 @@
-"""The options that work before or after any command, and the connection that they describe."""
+"""The options that work before or after any command, the connection that they describe, and shared option types."""
 
 import asyncio
 import functools
@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import click
+import msgspec
 
 from kernova_client import Kernova, KernovaConfig
 from kernova_client._runtime.locate import GatewayAddress, locate
@@ -61,3 +62,10 @@ def common_options(function: F) -> F:
 def with_options(function: Callable[..., None]) -> Callable[..., None]:
     """Give a command the common options, and pass it their values as its first argument."""
     return common_options(click.pass_obj(function))
+
+
+def json_object(text: str) -> dict[str, Any]:
+    try:
+        return msgspec.json.decode(text, type=dict[str, Any])
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise click.BadParameter(f"It must be a JSON object: {error}.") from None

@@ -1,4 +1,4 @@
-"""Starting a process, having a client hold it, and suspending it."""
+"""Starts a process, has a client host it, and suspends it."""
 
 import asyncio
 import contextlib
@@ -22,7 +22,7 @@ from kernovad.store import Store, Tx, load
 from kernovad.threads import threads
 from kernovad.tools import TOOLS
 
-_SUSPENSION_S = 5.0
+_SUSPEND_TIMEOUT_S = 5.0
 
 
 def handler_of(process: Process) -> Handler:
@@ -30,7 +30,7 @@ def handler_of(process: Process) -> Handler:
 
 
 def start_process(tx: Tx, params: rpc.StartProcess, parent: Run, call_id: str, peer: Peer) -> str:
-    """A call has one process, however often its handler runs."""
+    """Start the process of a tool call. If the call's handler is run again, it gets the same process."""
     id = run_id_for(parent.owner, call_id).replace("run", "proc", 1)
     if table.get(tx, id):
         return id
@@ -62,17 +62,17 @@ def start_process(tx: Tx, params: rpc.StartProcess, parent: Run, call_id: str, p
 
 
 def save_snapshot(tx: Tx, process: Process, snapshot: rpc.Snapshot, peer: Peer, call_id: str) -> None:
-    """A client's first snapshot also says that it now holds the process."""
+    """Store a snapshot, and record that this client now hosts the process."""
     table.save(tx, process.id, snapshot, peer.instance_id, call_id)
     is_same_round = snapshot.revision == process.snapshot.revision
     if not is_same_round or snapshot.state != process.snapshot.state:
         replay.checkpoint(tx, process.id, keep_unfinished=is_same_round)
     if (process.host, process.host_call) != (peer.instance_id, call_id):
         if process.host_call and not process.suspended:
-            _announce(tx, process, "restored")
+            _emit_change(tx, process, "restored")
         tx.notify(table.CHANGED, process.id)
     if snapshot.description != process.snapshot.description:
-        _announce(tx, process, "updated", description=preview(snapshot.description))
+        _emit_change(tx, process, "updated", description=preview(snapshot.description))
 
 
 class ProcessHost:
@@ -82,14 +82,14 @@ class ProcessHost:
         self._peers = peers
         self._invoker = invoker
         self._changes = weakref.WeakValueDictionary[str, asyncio.Event]()
-        self._wakings: set[asyncio.Task[None]] = set()
+        self._wake_tasks: set[asyncio.Task[None]] = set()
         store.listen(table.CHANGED, self._changed)
 
     def bind(self, engine: Engine) -> None:
         engine.bind_program(PROCESS, run_process)
         engine.bind(HOLD, self._hold)
 
-    def is_held(self, process: Process) -> bool:
+    def is_hosted(self, process: Process) -> bool:
         return self._peers.instance(process.host) is not None
 
     def set_suspended(self, tx: Tx, process: Process, suspended: bool) -> None:
@@ -98,17 +98,17 @@ class ProcessHost:
         if process.suspended == suspended:
             return
         table.set_suspended(tx, process.id, suspended)
-        _announce(tx, process, "suspended" if suspended else "resumed")
-        # A client that is not connected, or has yet to take it up, learns of this from its next save.
+        _emit_change(tx, process, "suspended" if suspended else "resumed")
+        # A client that is disconnected, or has not yet activated the process, is told at its next save.
         if suspended and process.host_call and (host := self._peers.instance(process.host)):
             stop = CallRef(process.host_call)
             tx.after_commit(lambda: host.notify(CANCEL, stop))
 
     async def stopped(self, id: str) -> None:
-        """Give the client of a suspended process a moment to stop it, and to hand in its snapshot."""
+        """Wait briefly for the client of a suspended process to stop it and save its snapshot."""
         with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(_SUSPENSION_S):
-                while (process := table.get(self._db, id)) and process.suspended and self.is_held(process):
+            async with asyncio.timeout(_SUSPEND_TIMEOUT_S):
+                while (process := table.get(self._db, id)) and process.suspended and self.is_hosted(process):
                     change = self._changes.setdefault(id, asyncio.Event())
                     await change.wait()
 
@@ -132,29 +132,29 @@ class ProcessHost:
         except msgspec.ValidationError as error:
             raise HandlerFailed(f"The process gave a result of the wrong shape: {error}.") from None
 
-        def part(tx: Tx) -> rpc.ProcessExit:
-            table.let_go(tx, process.id)
+        def release(tx: Tx) -> rpc.ProcessExit:
+            table.clear_host(tx, process.id)
             return process_exit
 
-        return part
+        return release
 
     def _changed(self, id: str) -> None:
-        waking = self._engine.wake(table.topic(id))
-        self._wakings.add(waking)
-        waking.add_done_callback(self._wakings.discard)
+        wake_task = self._engine.wake(table.topic(id))
+        self._wake_tasks.add(wake_task)
+        wake_task.add_done_callback(self._wake_tasks.discard)
         if change := self._changes.pop(id, None):
             change.set()
 
     async def close(self) -> None:
-        for waking in self._wakings:
-            waking.cancel()
-        await asyncio.gather(*self._wakings, return_exceptions=True)
+        for wake_task in self._wake_tasks:
+            wake_task.cancel()
+        await asyncio.gather(*self._wake_tasks, return_exceptions=True)
 
 
 def release_host(tx: Tx, run: Run) -> None:
     if run.kind == PROCESS.kind:
-        table.let_go(tx, run.id)
+        table.clear_host(tx, run.id)
 
 
-def _announce(tx: Tx, process: Process, change: str, **data: object) -> None:
+def _emit_change(tx: Tx, process: Process, change: str, **data: object) -> None:
     emit_event(tx, process.run, f"process.{change}", {"kind": PROCESS.kind, "name": process.run.name, **data})

@@ -11,7 +11,7 @@ from kernovad.kinds.process import ProcessInput
 from kernovad.store import Reader, Row, Topic, Tx, dump, load
 
 STARTED: Topic[str] = Topic("this process was started")
-CHANGED: Topic[str] = Topic("this process was taken up, let go, suspended, resumed or ended")
+CHANGED: Topic[str] = Topic("this process was activated, released, suspended, resumed or ended")
 
 
 class Process(Struct, frozen=True):
@@ -32,13 +32,13 @@ class Process(Struct, frozen=True):
     def id(self) -> str:
         return self.run.id
 
-    def status(self, *, is_held: bool) -> ProcessStatus:
+    def status(self, *, is_hosted: bool) -> ProcessStatus:
         match self.run.status:
             case "completed" | "failed" | "cancelled" as ending:
                 return ending
-        return "suspended" if self.suspended else "running" if is_held else "waiting"
+        return "suspended" if self.suspended else "running" if is_hosted else "waiting"
 
-    def info(self, *, is_held: bool) -> ProcessInfo:
+    def info(self, *, is_hosted: bool) -> ProcessInfo:
         run, input, snapshot = self.run, self.input, self.snapshot
         return ProcessInfo(
             id=run.id,
@@ -46,7 +46,7 @@ class Process(Struct, frozen=True):
             tool=input.tool,
             arguments=input.arguments,
             call_id=input.call_id,
-            status=self.status(is_held=is_held),
+            status=self.status(is_hosted=is_hosted),
             description=snapshot.description,
             state=snapshot.state,
             revision=snapshot.revision,
@@ -86,7 +86,7 @@ def save(tx: Tx, id: str, snapshot: Snapshot, host: str | None, call_id: str) ->
     tx.execute(sql, (dump(snapshot), tx.now, host, call_id, id))
 
 
-def let_go(tx: Tx, id: str) -> None:
+def clear_host(tx: Tx, id: str) -> None:
     tx.execute("UPDATE processes SET host = NULL WHERE run_id = ?", (id,))
     tx.notify(CHANGED, id)
 

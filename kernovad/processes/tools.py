@@ -71,7 +71,7 @@ class ProcessTools:
                 {
                     _ID_PARAMETER: each.id,
                     "tool": each.input.tool,
-                    "status": each.status(is_held=True),
+                    "status": each.status(is_hosted=True),
                     "description": preview(each.snapshot.description, _DESCRIPTION_CHARS),
                 }
             )
@@ -108,7 +108,7 @@ class ProcessTools:
         return await self._invoker.invoke(call.step, invocation)
 
     def _is_ready(self, process: Process) -> bool:
-        status = process.status(is_held=self._process_host.is_held(process))
+        status = process.status(is_hosted=self._process_host.is_hosted(process))
         if status not in ("running", "waiting"):
             raise Conflict(f"The process {process.id} is {status}, so the tool did not run.")
         return status == "running"

@@ -4,8 +4,7 @@ import click
 import msgspec
 
 from kernova_client.protocol.approvals import ApprovalStatus
-from kernovad.cli.json_object import json_object
-from kernovad.cli.options import Options, with_options
+from kernovad.cli.options import Options, json_object, with_options
 from kernovad.cli.output import plain, print_json, print_table
 
 

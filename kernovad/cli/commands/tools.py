@@ -6,8 +6,7 @@ import click
 from kernova_client import Kernova
 from kernova_client.protocol.base import new_id
 from kernovad.cli.approval_prompts import with_approval_prompts
-from kernovad.cli.json_object import json_object
-from kernovad.cli.options import Options, with_options
+from kernovad.cli.options import Options, json_object, with_options
 from kernovad.cli.output import plain, print_json, print_table
 
 

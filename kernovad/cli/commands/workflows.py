@@ -12,8 +12,7 @@ from kernova_client.errors import InvalidParams
 from kernova_client.protocol import workflows as rpc
 from kernova_client.protocol.base import Defined
 from kernova_client.workflows import definition_params
-from kernovad.cli.json_object import json_object
-from kernovad.cli.options import Options, with_options
+from kernovad.cli.options import Options, json_object, with_options
 from kernovad.cli.output import plain, print_fields, print_json, print_table
 
 _DECODERS = {".json": json.loads, ".toml": tomllib.loads}

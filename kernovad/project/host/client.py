@@ -1,4 +1,4 @@
-"""A host's life as a client: it defines, serves, and leaves without losing a call."""
+"""The host's client. It sends the definitions, serves them, and disconnects without losing a call."""
 
 import asyncio
 import contextlib
@@ -19,8 +19,8 @@ from kernovad.project.host.contents import Contents, DefinitionError, Found, is_
 from kernovad.project.host.shutdown import end_soon, finish, hand_over
 from kernovad.project.messages import Launch, Loaded, LoadError, Refused, Withdrawn
 
-# The keeper allows two seconds after its SIGTERM.
-_LAST_CHANCE_MS = 1000
+# The reaper sends SIGKILL two seconds after its SIGTERM.
+_SIGTERM_DRAIN_MS = 1000
 
 
 class _HostedApp(Kernova):
@@ -39,7 +39,7 @@ async def serve(launch: Launch, contents: Contents, control: socket.socket) -> N
     except KernovaError as error:
         tell(control, Refused(LoadError(error.message)))
         return
-    # Notices are for whoever runs a script, and nobody runs this one.
+    # Notices are meant for a person at a terminal, and a host has none.
     app._client.connection.listen(daemon.NOTICE, lambda _notice: None)
     living = asyncio.create_task(_live(app, contents, control))
     asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, living.cancel)
@@ -50,7 +50,7 @@ async def serve(launch: Launch, contents: Contents, control: socket.socket) -> N
     finally:
         end_soon()
         with contextlib.suppress(KernovaError):
-            await app.close(drain_ms=_LAST_CHANCE_MS)
+            await app.close(drain_ms=_SIGTERM_DRAIN_MS)
     if not living.cancelled():
         living.result()
 
@@ -70,19 +70,19 @@ async def _live(app: Kernova, contents: Contents, control: socket.socket) -> Non
 
 async def _define(app: Kernova, contents: Contents, control: socket.socket) -> None:
     for value, place in sorted(contents.found.values(), key=_definition_order):
-        _require_wanted(control)
-        with contents.blaming(place):
+        _require_not_dismissed(control)
+        with contents.locating_errors(place):
             if is_definition(value):
                 app.add(cast(Definition, value))
             elif inspect.isawaitable(result := cast(Callable[..., Any], value)(app)):
                 await result
             await app.ready()
-    _require_wanted(control)
+    _require_not_dismissed(control)
     await app._registry.declare()
 
 
-def _require_wanted(control: socket.socket) -> None:
-    """A host that was dismissed as it loaded would write its definitions over a newer version's."""
+def _require_not_dismissed(control: socket.socket) -> None:
+    """Stop if this host was dismissed while loading, or it would overwrite a newer version's definitions."""
     poll = select.poll()
     poll.register(control, select.POLLIN)
     if poll.poll(0):
@@ -90,7 +90,7 @@ def _require_wanted(control: socket.socket) -> None:
 
 
 def _definition_order(found: Found) -> int:
-    """Whatever can start work comes after what that work needs. A channel's first message finds its trigger."""
+    """Order definitions so that what starts work comes last. A channel's first message then finds its trigger."""
     order = {ToolDefinition: 0, TriggerDefinition: 3, ChannelDefinition: 4}
     return order.get(type(found.value), 1 if is_definition(found.value) else 2)
 

@@ -44,7 +44,7 @@ class Contents:
     warnings: list[str] = field(default_factory=list)
 
     @contextlib.contextmanager
-    def blaming(self, place: Place) -> Iterator[None]:
+    def locating_errors(self, place: Place) -> Iterator[None]:
         """Attribute any error to the innermost line of the user's own code, or else to `place`."""
         try:
             yield
@@ -97,7 +97,7 @@ def _project(version: Folder) -> Contents:
     for path, source in version.sources.items():
         if _is_helper(path):
             continue
-        with contents.blaming(Place(path)):
+        with contents.locating_errors(Place(path)):
             module = importlib.import_module(importer.module_name(path))
             statements = ast.parse(source).body
             contents.take_module(module, path, _lines_of(statements))
@@ -111,7 +111,7 @@ def _project(version: Folder) -> Contents:
 
 def _plugin(target: str) -> Contents:
     contents, place = Contents(None), Place(target)
-    with contents.blaming(place):
+    with contents.locating_errors(place):
         loaded = importlib.metadata.EntryPoint("", target, "").load()
         if isinstance(loaded, ModuleType):
             contents.take_module(loaded, target, {})

@@ -1,4 +1,4 @@
-"""Making way for a new version. Unlike `close`, this sets no limit on the calls that are running."""
+"""Drains a host that a new version replaces. Unlike `close`, it lets running calls take as long as they need."""
 
 import asyncio
 import contextlib
@@ -8,14 +8,14 @@ import signal
 from kernova_client import Kernova
 from kernova_client.protocol import handlers as rpc
 
-_ACKNOWLEDGED_S = 30
-_TIDYING_S = 5
+_ACK_TIMEOUT_S = 30
+_EXIT_TIMEOUT_S = 5
 
 
 def end_soon() -> None:
-    """A thread or a task of the user's that never ends must not keep an old version running."""
+    """Have this process killed in a few seconds, in case a thread or task of the user's never ends."""
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
-    signal.alarm(_TIDYING_S)
+    signal.alarm(_EXIT_TIMEOUT_S)
 
 
 async def hand_over(app: Kernova) -> None:
@@ -25,7 +25,7 @@ async def hand_over(app: Kernova) -> None:
     for named in itertools.chain.from_iterable(app._registry.defined.values()):
         if handler := handlers.by_name.pop(named, None):
             handlers.retired[named] = handler
-    # What is left, such as the middleware of a run that a handler started, no other process can serve.
+    # Keep serving the handlers that no other process can, such as the middleware of a run that a handler started.
     if handlers.by_name:
         app._client.connection.tell(rpc.OFFER, rpc.Offer(handlers=list(handlers.by_name)))
 
@@ -34,5 +34,5 @@ async def finish(app: Kernova) -> None:
     """Return once every call has ended, and the daemon has stored its result."""
     await app._handlers.idle()
     with contextlib.suppress(TimeoutError):
-        async with asyncio.timeout(_ACKNOWLEDGED_S):
+        async with asyncio.timeout(_ACK_TIMEOUT_S):
             await app._handlers.stored()
