@@ -52,7 +52,7 @@ class RunStep(Starting, kw_only=True):
     timeout_ms: Timeout | None = None
 
 
-class StepResult(Value):
+class StepOutcome(Value):
     output: Any = None
     error: Failure | None = None
 
@@ -60,7 +60,7 @@ class StepResult(Value):
 STEP_KIND = "step"
 
 STEP = Method(
-    "handler.step", RunStep, StepResult, "worker", "From inside a handler, run a function at most once."
+    "handler.step", RunStep, StepOutcome, "worker", "From inside a handler, run a function at most once."
 )
 OFFER = Method("handler.offer", Offer, Done, "worker", "Serve handlers that are already defined.")
 WITHDRAW = Method("handler.withdraw", Params, Done, "worker", "Take no new calls on this connection.")

@@ -18,7 +18,7 @@ class StepApi:
         store.listen(runs.ENDED, self._retire)
 
     @serves(rpc.STEP)
-    async def step(self, caller: Caller, params: rpc.RunStep) -> rpc.StepResult:
+    async def step(self, caller: Caller, params: rpc.RunStep) -> rpc.StepOutcome:
         if caller.parent is None:
             raise InvalidParams("A step is made from inside a handler. Give `parent`.", field="parent")
 
@@ -30,7 +30,7 @@ class StepApi:
         if run.ended_at is None:
             self._peers.offer(caller.peer, _handler(run))
             run = await self._engine.wait(run.id)
-        return rpc.StepResult(load(run.output), load(run.error, Failure))
+        return rpc.StepOutcome(load(run.output), load(run.error, Failure))
 
     def _retire(self, run: Run) -> None:
         if run.kind == STEP.kind:

@@ -208,7 +208,7 @@ async def _runs_in_doubt(app, daemon, office):
     task = await passing.enqueue("wire", "stuck", run_id="task-with-unknown-outcome")
     send = await passing.send("pager:auditor", "stuck", wait_ms=0)
     await eventually(lambda: {"wired stuck", "paged auditor stuck"} <= set(office.stuck))
-    await passing._close(0)
+    await passing.close(drain_ms=0)
     for run_id in (task, send.run_id):
         await run_in_status(app, run_id, "waiting")
 

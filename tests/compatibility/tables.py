@@ -71,6 +71,19 @@ def _cursors(old):
     return [{"name": name, "seq": row["seq"]} for name, table in tables.items() for row in old[table]]
 
 
+def _with_message_handlers(old):
+    """A message handler that was stored before it had the option stays idempotent."""
+    yield from old["contents"]
+    handlers = {each["hash"]: each["name"] for each in old["definitions"] if each["kind"] == "message"}
+    for hash, channel in handlers.items():
+        yield {"hash": f"ffffffff{hash[8:]}", "body": {"channel": channel, "idempotent": True}}
+
+
+def _naming_the_new_contents(old):
+    for each in old["definitions"]:
+        yield each | {"hash": f"ffffffff{each['hash'][8:]}"} if each["kind"] == "message" else each
+
+
 CHANGES = {
     "requests": {
         "runs": _with_trace,
@@ -81,6 +94,7 @@ CHANGES = {
         "notification_cursor": DROPPED,
         "span_cursor": DROPPED,
     },
+    "replay": {"contents": _with_message_handlers, "definitions": _naming_the_new_contents},
 }
 """By a migration's name without its number: each table whose rows it changes, with a function from the old tables
 to the rows that it must then hold. New tables and new columns need no entry."""

@@ -30,7 +30,8 @@ def test_every_recorded_break_is_real(today):
 def test_a_lost_or_closed_route_is_named(today):
     routes = {**today["routes"], "/healthz": ["takes GET", "takes HEAD", "open to admin"]}
     del routes["/v1/models"]
-    assert baseline.unrecorded(baseline.losses(today | {"routes": routes}))[-2:] == [
+    before = baseline.losses(today)
+    assert [each for each in baseline.losses(today | {"routes": routes}) if each not in before] == [
         "routes: /healthz has lost `open to anyone`",
         "routes: /v1/models is gone",
     ]
