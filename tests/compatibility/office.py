@@ -102,7 +102,7 @@ class Office:
                     await self.save()
                 return self.state
 
-        @app.task
+        @app.task(idempotent=True)
         async def file(what):
             await office.pause(what)
             if office._is_making and "flaky" in what:
@@ -113,7 +113,12 @@ class Office:
         async def post(what):
             return await office.effect(f"posted {what}")
 
-        @app.schedule("sweep", "0 0 1 1 *", timezone="UTC")
+        @app.task(idempotent=True)
+        async def bind(what, ctx: Context):
+            await ctx.step("fold", office.effect, "folded the pages")
+            return await ctx.step("glue", office.effect, f"glued {what}")
+
+        @app.schedule("sweep", "0 0 1 1 *", timezone="UTC", idempotent=True)
         async def sweep():
             await office.pause("stuck sweep")
             return "swept"
@@ -129,7 +134,7 @@ class Office:
             async def send(self, message):
                 return await office.effect(f"told {message.recipient} {message.content}")
 
-        @app.on_message(channel="intercom")
+        @app.on_message(channel="intercom", idempotent=True)
         async def route(message):
             await office.pause(message.sender)
             return {"agent": "clerk"}

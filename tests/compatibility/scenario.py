@@ -269,6 +269,7 @@ async def _runs_in_flight(app, office):
     await until_stuck(office.run_with_middleware(app))
     await until_stuck(app.enqueue("file", "stuck", run_id="task-in-handler"))
     await until_stuck(app.enqueue("post", "stuck", run_id="task-not-idempotent"))
+    await until_stuck(app.enqueue("bind", "stuck", run_id="task-in-step"))
     await until_stuck(kernel.schedules.fire(name="sweep"))
     await until_stuck(kernel.workflows.start(id="outer", run_id="workflow-at-every-wait"))
     await until_stuck(app.plan("stuck plan", agent="clerk", run_id="plan-at-step"))
