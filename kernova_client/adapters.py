@@ -14,6 +14,7 @@ Security = Literal["tls", "starttls", "none"]
 
 class ChannelOptions(RequestOptions, total=False):
     allow_from: Sequence[str] | None
+    pairing: bool
     owner: str | None
 
 
@@ -66,6 +67,7 @@ class EmailOptions(HttpOptions, total=False):
     imap_security: Security
     mailbox: str
     poll_ms: int
+    read_backlog: bool
     api_key: str
     secret: str
     base_url: str
@@ -158,11 +160,15 @@ class ChannelAdapter:
         sender: str,
         id: str | None = None,
         conversation: str | None = None,
+        room: str | None = None,
         reply_to: str | None = None,
         metadata: Mapping[str, Any] | None = None,
         attachments: Files | None = None,
     ) -> Acceptance:
-        """Pass an incoming message to the daemon. It is stored when this returns. A repeat of its `id` is dropped."""
+        """Pass an incoming message to the daemon. It is stored when this returns. A repeat of its `id` is dropped.
+
+        Give `room` for a message in a group, so that the answer shows nothing of the sender's own memory.
+        """
         if self._receiver is None:
             raise InvalidParams("This adapter has no channel yet. Pass it to app.channel().")
         return await self._receiver(
@@ -171,6 +177,7 @@ class ChannelAdapter:
                 "sender": sender,
                 "id": id,
                 "conversation": conversation,
+                "room": room,
                 "reply_to": reply_to,
                 "metadata": to_json(metadata or {}),
                 "attachments": read_attachments(attachments),

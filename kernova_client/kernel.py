@@ -150,6 +150,9 @@ class Channels(Proxy):
     receive = Remote(channels.RECEIVE)
     send = Remote(channels.SEND)
     reply = Remote(channels.REPLY)
+    pair = Remote(channels.PAIR)
+    unpair = Remote(channels.UNPAIR)
+    senders = Remote(channels.SENDERS)
 
 
 # A file is read whole and sent in one message, so this is far above what any daemon accepts by default.

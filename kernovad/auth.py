@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from kernova_client.errors import Forbidden
 from kernova_client.protocol.base import AnyMethod, Role
-from kernovad.store import Topic, Tx
+from kernovad.store import Reader, Topic, Tx
 
 OWNER_REMOVED: Topic[str] = Topic("an owner was removed, with its tokens")
 
@@ -47,3 +47,7 @@ def authorize(identity: Identity, method: AnyMethod, owner: str | None) -> str |
 
 def ensure_owner(tx: Tx, owner: str) -> None:
     tx.execute("INSERT OR IGNORE INTO owners VALUES (?)", (owner,))
+
+
+def owner_exists(db: Reader, owner: str) -> bool:
+    return db.one("SELECT 1 FROM owners WHERE id = ?", (owner,)) is not None

@@ -1,4 +1,4 @@
--- Generated from the migrations. Format version 13.
+-- Generated from the migrations. Format version 14.
 
 CREATE TABLE owners (id TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
 
@@ -616,3 +616,31 @@ CREATE TABLE recorded_calls (
 CREATE INDEX recorded_effects ON recorded_calls (scope, seen_at) WHERE is_effect;
 
 CREATE INDEX recorded_calls_by_run ON recorded_calls (run_id);
+
+CREATE TABLE paired_senders (
+    channel   INTEGER NOT NULL REFERENCES definitions ON DELETE CASCADE,
+    sender    TEXT NOT NULL,
+    owner     TEXT NOT NULL REFERENCES owners ON DELETE CASCADE,
+    paired_at INTEGER NOT NULL,
+    PRIMARY KEY (channel, sender)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE pairing_codes (
+    code       TEXT PRIMARY KEY,
+    channel    INTEGER NOT NULL REFERENCES definitions ON DELETE CASCADE,
+    sender     TEXT NOT NULL,
+    owner      TEXT NOT NULL REFERENCES owners ON DELETE CASCADE,  -- the sender's own
+    expires_at INTEGER NOT NULL,
+    UNIQUE (channel, sender)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE channel_positions (
+    channel  TEXT NOT NULL,
+    source   TEXT NOT NULL,
+    position INTEGER NOT NULL,
+    PRIMARY KEY (channel, source)
+) STRICT, WITHOUT ROWID;
+
+CREATE TRIGGER channel_removed AFTER DELETE ON definitions WHEN old.kind = 'channel' BEGIN
+    DELETE FROM channel_positions WHERE channel = old.name;
+END;

@@ -34,7 +34,7 @@ from kernova_client.protocol.requests import ChannelRequestOptions
 
 log = logging.getLogger("kernova")
 
-_COMMON_OPTIONS = ("path", "port", "secret", "agent", "allow_from", "owner")
+_COMMON_OPTIONS = ("path", "port", "secret", "agent", "allow_from", "pairing", "owner")
 _RELISTEN_S = 5
 _MAX_FAILING_MESSAGES = 10_000
 

@@ -53,6 +53,8 @@ class DefineChannel(Keyed, kw_only=True):
     secret: Text | None = None
     agent: Name | None = None
     allow_from: list[str] | None = None
+    pairing: bool = True
+    """Whether an unknown sender is sent a pairing code, on the types of channel that pair."""
     config: dict[str, Any] = {}
     """The options of its type."""
     request: ChannelRequestOptions | None = None
@@ -65,11 +67,14 @@ class Channel(Value, kw_only=True):
     type: ChannelType
     owner: str
     """The owner of a one-way channel's messages."""
+    owner_given: bool = False
+    """Whether its definition named that owner, and so lets its runs see the owner's memories."""
     path: str | None
     port: int | None
     agent: str | None
     allow_from: list[str] | None
-    """Patterns of the only senders that are heard."""
+    """Patterns of the only senders that are heard, beside those who are paired."""
+    pairing: bool = True
     config: dict[str, Any]
     """Its options, less the secret ones."""
     secrets: list[str]
@@ -115,6 +120,8 @@ class ReceiveMessage(Params, kw_only=True):
     sender: SenderId
     content: str
     conversation: SenderId | None = None
+    room: SenderId | None = None
+    """The group in which it was said, if others can read the answer."""
     reply_to: SenderId | None = None
     attachments: Attachments = []
     metadata: dict[str, Any] = {}
@@ -123,6 +130,25 @@ class ReceiveMessage(Params, kw_only=True):
 class Acceptance(Value):
     id: str | None
     status: Literal["accepted", "duplicate", "ignored"]
+
+
+class Pair(Keyed):
+    code: Name
+    """The code that a sender was given, or their address, as `channel:sender`."""
+
+
+class Unpair(Keyed):
+    address: Name
+
+
+class ChannelSender(Value, kw_only=True):
+    channel: str
+    sender: str
+    owner: str
+    code: str | None = None
+    """Set, with `expiresAt`, while the sender waits to be paired."""
+    expires_at: datetime | None = None
+    paired_at: datetime | None = None
 
 
 class _Sending(Starting, kw_only=True):
@@ -180,4 +206,21 @@ SEND = Method(
 )
 REPLY = Method(
     "channel.reply", ReplyToMessage, DeliveryReceipt, "worker", "Answer a message where it came from."
+)
+PAIR = Method(
+    "channel.pair",
+    Pair,
+    ChannelSender,
+    "admin",
+    "Admit a sender: as `owner` if given, and else as their own.",
+)
+UNPAIR = Method(
+    "channel.unpair", Unpair, Done, "admin", "Undo a pairing. What the sender's owner holds stays."
+)
+SENDERS = Method(
+    "channel.senders",
+    Listing,
+    Page[ChannelSender],
+    "admin",
+    "List the senders who are paired, or have a code.",
 )

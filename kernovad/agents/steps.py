@@ -69,7 +69,7 @@ class AgentSteps:
         model = "" if agent.custom else self._models.choose(ask.model, agent.model, app=run.app)
         thread = threads.find(self._db, run.owner, ask.thread_id) if ask.thread_id else None
         is_ask = run.kind == ASK.kind
-        memories = await self._prompts.recall(run.owner, ask.goal, thread) if is_ask else []
+        memories = await self._prompts.recall(run.memory_owner, ask.goal, thread) if is_ask else []
         await self._toolbox.ready(agent.tools)
 
         def prepare(tx: Tx) -> RunSnapshot:

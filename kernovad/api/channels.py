@@ -10,7 +10,7 @@ from kernova_client.protocol.messages import Attachment
 from kernovad import attachments
 from kernovad.agents.review.schemas import require_schema
 from kernovad.api.caller import Caller, serves
-from kernovad.channels import Hub, catalog
+from kernovad.channels import Hub, catalog, pairing
 from kernovad.channels.adapter import IncomingMessage
 from kernovad.channels.catalog import CHANNELS, SUBSCRIBERS
 from kernovad.channels.inbound import without_failures
@@ -94,12 +94,26 @@ class ChannelApi:
             sender=params.sender,
             content=params.content,
             conversation=params.conversation,
+            room=params.room,
             reply_to=params.reply_to,
             route={"conversation": params.conversation} if params.conversation else {},
             metadata=params.metadata,
             attachments=params.attachments,
         )
         return await connection.adapter.accept(incoming)
+
+    @serves(rpc.PAIR)
+    async def pair(self, caller: Caller, params: rpc.Pair) -> rpc.ChannelSender:
+        return await caller.write(lambda tx: pairing.pair(tx, params.code, params.owner))
+
+    @serves(rpc.UNPAIR)
+    async def unpair(self, caller: Caller, params: rpc.Unpair) -> Done:
+        await caller.write(lambda tx: pairing.unpair(tx, params.address))
+        return Done()
+
+    @serves(rpc.SENDERS)
+    async def senders(self, caller: Caller, params: Listing) -> Page[rpc.ChannelSender]:
+        return await self._store.read(lambda db: pairing.senders(db, params))
 
     @serves(rpc.SEND)
     async def send(self, caller: Caller, params: rpc.SendMessage) -> rpc.DeliveryReceipt:

@@ -63,11 +63,11 @@ class MemoryApi:
 
     @serves(rpc.RECALL)
     async def recall(self, caller: Caller, params: rpc.Recall) -> list[rpc.MemoryEntry]:
-        return await self._memory.recall(caller.owner, params)
+        return await self._memory.recall(caller.memory_owner, params)
 
     @serves(rpc.LIST)
     async def list_entries(self, caller: Caller, params: rpc.ListMemories) -> Page[rpc.MemoryEntry]:
-        return await self._store.read(lambda db: memories.listed(db, caller.owner, params))
+        return await self._store.read(lambda db: memories.listed(db, caller.memory_owner, params))
 
     @serves(rpc.GET)
     async def get(self, caller: Caller, params: rpc.GetMemory) -> rpc.MemoryEntry:
@@ -107,7 +107,7 @@ class MemoryApi:
 
     @serves(rpc.CONTEXT)
     async def context(self, caller: Caller, params: rpc.BuildContext) -> rpc.ContextWindow:
-        return await self._memory.context(caller.owner, params)
+        return await self._memory.context(caller.memory_owner, params)
 
     @serves(rpc.DECAY)
     async def decay(self, caller: Caller, params: rpc.Maintain) -> rpc.Maintained:

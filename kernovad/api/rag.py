@@ -23,11 +23,11 @@ class RagApi:
 
     @serves(rpc.QUERY)
     async def query(self, caller: Caller, params: rpc.QueryDocuments) -> list[rpc.Passage]:
-        return await self._documents.query(caller.owner, params)
+        return await self._documents.query(caller.memory_owner, params)
 
     @serves(rpc.LIST)
     async def list_documents(self, caller: Caller, params: rpc.ListDocuments) -> Page[rpc.Document]:
-        return await self._store.read(lambda db: self._documents.listed(db, caller.owner, params))
+        return await self._store.read(lambda db: self._documents.listed(db, caller.memory_owner, params))
 
     @serves(rpc.REMOVE)
     async def remove(self, caller: Caller, params: rpc.RemoveDocument) -> Done:

@@ -8,6 +8,7 @@ from kernova_client.protocol.spend import BudgetExceeded
 from kernovad import clock
 from kernovad.budgets import ledger
 from kernovad.budgets.ledger import DAY_MS, Spent
+from kernovad.budgets.shares import shares_of
 from kernovad.config.models import Budget, BudgetSettings
 from kernovad.engine import Run, StepCall, charge, emit_event
 from kernovad.store import Reader, Tx
@@ -54,6 +55,8 @@ class Budgets:
             # A day is always counted, so that a budget which is set at noon knows of the morning.
             if _binds(tally.budget) or tally.key.endswith("_day"):
                 ledger.add_to_tally(tx, tally.key, tally.subject, spent)
+        for share in shares_of(self._settings, run, today):
+            ledger.add_to_tally(tx, share.pool, share.subject, spent)
         if self._swept_on != today:
             self._swept_on = today
             ledger.drop_tallies(tx, today - _TALLY_DAYS)
@@ -72,6 +75,9 @@ class Budgets:
         for key, subject, budget in self._tallies(run, today):
             if _binds(budget):
                 yield self._refusal(key, _SPENDERS[key], budget, ledger.tally(self._db, key, subject), free)
+        for share in shares_of(self._settings, run, today):
+            spent = ledger.tally(self._db, share.pool, share.subject)
+            yield self._refusal(share.pool, share.spender, share.budget, spent, free, share.setting)
         key, budget = "owner_day", self._settings.owner_day
         if run.owner in self._settings.owners:
             key, budget = f"owners.{run.owner}", self._settings.owners[run.owner]
@@ -80,10 +86,10 @@ class Budgets:
             yield self._refusal(key, spender, budget, ledger.of_owner(self._db, run.owner, today), free)
 
     def _refusal(
-        self, key: str, spender: str, budget: Budget, spent: Spent, free: bool
+        self, key: str, spender: str, budget: Budget, spent: Spent, free: bool, setting: str | None = None
     ) -> BudgetExceeded | None:
         if budget.tokens is not None and spent.tokens >= budget.tokens:
-            setting = f"budgets.{key}.tokens"
+            setting = setting or f"budgets.{key}.tokens"
             message = (
                 f"{spender} used {spent.tokens:,} tokens of {budget.tokens:,}. To go on, raise {setting}."
             )
@@ -93,7 +99,7 @@ class Budgets:
         usd = round(spent.usd + spent.unpriced_tokens * rate / 1e6, _USD_DIGITS)
         if free or budget.usd is None or usd < budget.usd:
             return None
-        setting = f"budgets.{key}.usd"
+        setting = setting or f"budgets.{key}.usd"
         message = f"{spender} spent ${usd:g} of ${budget.usd:g}. To go on, raise {setting}."
         if spent.unpriced_tokens:
             message += (

@@ -64,8 +64,8 @@ class RateLimits:
             return
         if run.root_id not in self._turns:
             now = clock.now()
-            self._turns[run.root_id] = self._unattended.next_free(run.owner, now)
-            self._unattended.take(run.owner, self._turns[run.root_id], now)
+            self._turns[run.root_id] = self._unattended.next_free(run.guest or run.owner, now)
+            self._unattended.take(run.guest or run.owner, self._turns[run.root_id], now)
         due = self._turns[run.root_id]
         while clock.now() < due:
             await call.until("the rate limit of unattended runs", due)

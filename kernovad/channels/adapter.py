@@ -1,14 +1,15 @@
 """What an adapter is: the translation between one service's protocol and the path that all channels share."""
 
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Awaitable, Callable, Collection, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
 
 from msgspec import Struct
 
 from kernova_client.protocol.approvals import Approval, Decide
 from kernova_client.protocol.base import Input, Role
 from kernova_client.protocol.channels import Acceptance, Channel, OutboundMessage
+from kernova_client.protocol.daemon import Problem
 from kernova_client.protocol.messages import Attachment
 from kernovad.config import Settings
 
@@ -16,6 +17,13 @@ if TYPE_CHECKING:
     from aiohttp import web
 
 C = TypeVar("C", bound=Input)
+
+
+class Rejection(NamedTuple):
+    """Why a message is not heard, for its `channel.ignored` event."""
+
+    reason: str
+    detail: str
 
 
 class IncomingMessage(Struct, frozen=True, kw_only=True):
@@ -28,6 +36,8 @@ class IncomingMessage(Struct, frozen=True, kw_only=True):
     attachments: list[Attachment] = []
     conversation: str | None = None
     """By default, the sender's."""
+    room: str | None = None
+    """The group in which it was said, if others can read the answer. A room is an owner of its own."""
     reply_to: str | None = None
     """By default, the sender."""
     route: dict[str, str] = {}
@@ -37,6 +47,12 @@ class IncomingMessage(Struct, frozen=True, kw_only=True):
     """False for talk among others, which a handler sees, but which the channel's agent does not answer."""
     owner: str | None = None
     """Set where a token says who the sender is."""
+    is_member: bool = False
+    """The service vouches that the sender is of the channel's own organisation."""
+    is_anonymous: bool = False
+    """`sender` stands for anyone, so the message gets no history or memories by it."""
+    rejection: Rejection | None = None
+    """Set if it must not be heard, whoever the sender is."""
 
 
 class OutgoingPart(OutboundMessage, kw_only=True):
@@ -54,7 +70,9 @@ class Host:
     settings: Settings
     is_private: bool
     """Only this machine can reach the gateway."""
-    accept: Callable[[Channel, IncomingMessage, bool], Awaitable[Acceptance]]
+    accept: Callable[["Adapter[Any]", IncomingMessage], Awaitable[Acceptance]]
+    first_position: Callable[[str, str, int], Awaitable[int]]
+    """Takes a channel, a source and its position now, and gives the position at which it was first connected."""
     decide: Callable[[Decide], Awaitable[Approval]]
     wake: Callable[[str], object]
 
@@ -68,6 +86,10 @@ class Adapter(Generic[C]):
     max_chars: ClassVar[int | None] = None
 
     sends_files: ClassVar[bool] = False
+    audience: Literal["anyone", "members", "paired"] = "paired"
+    """Who is heard with no `allow_from`. Only with `paired` is an unknown sender sent a code."""
+    exposes: ClassVar[bool] = False
+    """Its messages carry text that their senders did not write, so the runs that they start are exposed."""
     two_way = True
     idempotent = False
     """The receiver knows a repeat by the part's id, so one whose fate is unknown can be sent again."""
@@ -98,6 +120,10 @@ class Adapter(Generic[C]):
         """Answer the service's call to the channel's path."""
         raise NotImplementedError
 
+    def problems(self) -> Iterator[Problem]:
+        """What keeps a connected channel from hearing its messages."""
+        return iter(())
+
     def awaited(self, recipient: str) -> str | None:
         """The topic that a message must wait on, while its recipient cannot be reached."""
         return None
@@ -115,4 +141,4 @@ class Adapter(Generic[C]):
 
     async def accept(self, incoming: IncomingMessage) -> Acceptance:
         """Store a message. The service must not be acknowledged before this returns."""
-        return await self.host.accept(self.channel, incoming, self.two_way)
+        return await self.host.accept(self, incoming)

@@ -67,3 +67,10 @@ def subscriber_of(db: Reader, app: str, channel: str) -> Definition[Subscriber] 
         or next(iter(named), None)
         or SUBSCRIBERS.get(db, app, EVERY_CHANNEL)
     )
+
+
+def first_position(tx: Tx, channel: str, source: str, position: int) -> int:
+    """Where a source stood when a channel first connected to it. The first call's `position` is kept."""
+    sql = """INSERT INTO channel_positions VALUES (?, ?, ?)
+        ON CONFLICT DO UPDATE SET position = position RETURNING position"""
+    return int(tx.value(sql, (channel, source, position)))

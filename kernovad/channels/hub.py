@@ -111,10 +111,12 @@ class Hub:
             app=app,
             type=params.type,
             owner=owner,
+            owner_given=params.owner is not None,
             path=params.path,
             port=params.port,
             agent=params.agent,
             allow_from=params.allow_from,
+            pairing=params.pairing,
             config=config,
             secrets=list(secrets),
             request=params.request,
@@ -166,6 +168,7 @@ class Hub:
 
     def problems(self) -> Iterator[Problem]:
         for name, connection in self._connections.items():
+            yield from connection.adapter.problems()
             if connection.problem:
                 remedy = "It is tried again by itself. If this lasts, check its service and its credentials."
                 yield Problem("channel_down", f"The channel `{name}`: {connection.problem}", remedy)

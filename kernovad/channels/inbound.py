@@ -1,7 +1,5 @@
 """From a message's arrival to its handler, its agent and its answer."""
 
-import fnmatch
-import logging
 from collections.abc import Callable
 from typing import Any
 
@@ -10,7 +8,7 @@ from msgspec import structs
 from kernova_client._wire import checked
 from kernova_client.errors import HandlerFailed, InvalidParams, OutcomeUnknown
 from kernova_client.protocol.base import Failure, fields_of, new_id, priority_number, run_id_for
-from kernova_client.protocol.channels import Acceptance, Channel, ChannelMessage
+from kernova_client.protocol.channels import Acceptance, ChannelMessage
 from kernova_client.protocol.intents import Ask
 from kernova_client.protocol.requests import RequestOptions
 from kernovad import approvals, attachments, clock, events
@@ -19,7 +17,8 @@ from kernovad.agents.router import route
 from kernovad.approvals.at_most_once import Unapproved, UnknownOutcome
 from kernovad.auth import ensure_owner
 from kernovad.channels import catalog, programs
-from kernovad.channels.adapter import IncomingMessage
+from kernovad.channels.adapter import Adapter, IncomingMessage
+from kernovad.channels.admission import Admission, Admitted
 from kernovad.channels.programs import MESSAGE, AgentOutcome, Assignment, Received, Routing, Start
 from kernovad.engine import (
     Effect,
@@ -41,8 +40,6 @@ from kernovad.kinds.ask import ASK, Answer, AskInput
 from kernovad.kinds.send import SEND
 from kernovad.store import Reader, Store, Tx, load
 
-log = logging.getLogger(__name__)
-
 _HANDLERS_AT_ONCE = 256
 _ATTEMPTS = 4
 
@@ -59,6 +56,7 @@ class Inbound:
         self._store = store
         self._invoker = invoker
         self._fire_triggers = fire_triggers
+        self._admission = Admission(store)
 
     def bind(self, engine: Engine) -> None:
         engine.bind_program(MESSAGE, programs.handle_message)
@@ -67,26 +65,19 @@ class Inbound:
         engine.bind(programs.START, _start_agent)
         engine.set_capacity(programs.LANE, _HANDLERS_AT_ONCE)
 
-    async def accept(self, channel: Channel, incoming: IncomingMessage, two_way: bool) -> Acceptance:
-        if not _is_allowed(channel, incoming.sender):
-            log.info(
-                "The channel `%s` ignored %r, who is not in its allow_from", channel.name, incoming.sender
-            )
+    async def accept(self, adapter: Adapter[Any], incoming: IncomingMessage) -> Acceptance:
+        admitted = await self._admission.check(adapter, incoming)
+        if admitted is None:
             return Acceptance(None, "ignored")
-        return await self._store.write(lambda tx: self._store_message(tx, channel, incoming, two_way))
+        return await self._store.write(lambda tx: self._store_message(tx, adapter, incoming, admitted))
 
     def _store_message(
-        self, tx: Tx, channel: Channel, incoming: IncomingMessage, two_way: bool
+        self, tx: Tx, adapter: Adapter[Any], incoming: IncomingMessage, admitted: Admitted
     ) -> Acceptance:
-        # The run's id comes from the service's, so the unique index on runs is what stops a repeat.
-        id = (
-            "msg" + run_id_for(channel.name, incoming.id).removeprefix("run")
-            if incoming.id
-            else new_id("msg")
-        )
+        channel, two_way, owner = adapter.channel, adapter.two_way, admitted.owner
+        id = _message_id(tx, channel.name, incoming)
         if runs.get(tx, id):
             return Acceptance(id, "duplicate")
-        owner = incoming.owner or (f"{channel.name}:{incoming.sender}" if two_way else channel.owner)
         message = ChannelMessage(
             id=id,
             channel=channel.name,
@@ -97,7 +88,7 @@ class Inbound:
             content=incoming.content,
             reply_to=incoming.reply_to or incoming.sender,
             owner=owner,
-            thread_id=f"{channel.name}:{incoming.conversation or incoming.sender}" if two_way else None,
+            thread_id=admitted.thread_id,
             metadata=incoming.metadata,
             received_at=clock.moment(tx.now),
             attachments=attachments.store(tx, owner, incoming.attachments),
@@ -113,7 +104,15 @@ class Inbound:
         ensure_owner(tx, owner)
         seq = events.append(tx, f"channel.message.{channel.name}", message, owner=owner, run_id=id)
         options = RunOptions(
-            run_id=id, name=channel.name, owner=owner, app=channel.app, background=True, caused_by=seq
+            run_id=id,
+            name=channel.name,
+            owner=owner,
+            app=channel.app,
+            background=True,
+            caused_by=seq,
+            guest=admitted.guest,
+            shared_only=admitted.shared_only,
+            exposed=adapter.exposes or not two_way,
         )
         start(tx, MESSAGE, received, options)
         attachments.keep(tx, owner, message.attachments, run_id=id)
@@ -189,9 +188,16 @@ def without_failures(db: Reader, handling: Run, content: str) -> str:
     return content
 
 
-def _is_allowed(channel: Channel, sender: str) -> bool:
-    patterns = channel.allow_from
-    return patterns is None or any(fnmatch.fnmatchcase(sender.lower(), each.lower()) for each in patterns)
+def _message_id(db: Reader, channel: str, incoming: IncomingMessage) -> str:
+    """The id of a message's run. It comes from the service's, so the unique index on runs stops a repeat."""
+    if incoming.id is None:
+        return new_id("msg")
+    id = run_id_for(channel, incoming.id).replace("run", "msg", 1)
+    first = runs.get(db, id)
+    # Some senders choose their ids, and one must not be able to silence another.
+    if first and load(first.input, Received).message.sender != incoming.sender:
+        return run_id_for(id, incoming.sender).replace("run", "msg", 1)
+    return id
 
 
 def _routing_in(returned: object) -> Routing | None:
@@ -233,10 +239,14 @@ async def _start_agent(call: StepCall, wanted: Start) -> Effect[str]:
         background=True,
         priority=priority_number(ask.priority),
         caused_by=call.run.caused_by,
+        guest=call.run.guest,
+        shared_only=bool(call.run.shared_only),
     )
 
     def begin(tx: Tx) -> str:
-        run = _fired_already(tx, ask, options) or runs.require(tx, start_ask(tx, ask, options))
+        exposed, from_model = runs.provenance(tx, call.run.id)
+        inherited = structs.replace(options, exposed=exposed, from_model=from_model)
+        run = _fired_already(tx, ask, options) or runs.require(tx, start_ask(tx, ask, inherited))
         if run.ended_at is not None:
             signal(tx, call.run.id, programs.ANSWER_KEY, _outcome_of(run))
         return run.id

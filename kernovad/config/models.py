@@ -53,6 +53,9 @@ class ProviderSettings(Section, frozen=True):
     ] = None
 
 
+Share = Annotated[float, Meta(gt=0, le=1)]
+
+
 class Budget(Section, frozen=True):
     usd: Annotated[Dollars | None, about("The most to spend, in US dollars.")] = None
     tokens: Annotated[Natural | None, about("The most tokens, input and output together.")] = None
@@ -74,6 +77,10 @@ class BudgetSettings(Section, frozen=True):
     daemon_day: Budget = Budget()
     unattended_chain: UnattendedChainBudget = UnattendedChainBudget()
     unattended_day: UnattendedDayBudget = UnattendedDayBudget()
+    sender_share: Annotated[
+        Share, about("The part of a day's budget that one sender, or one `user` token's owner, may spend.")
+    ] = 0.25
+    all_senders_share: Annotated[Share, about("The part that all of them together may spend.")] = 0.8
     unpriced_usd_per_million: Annotated[
         Dollars, about("What budgets take a million tokens to cost, where the price is unknown.")
     ] = 5.0

@@ -90,6 +90,8 @@ OTHERS = [
         "*",
         "A message on the channel of that name. The pattern `channel.message.received` matches all.",
     ),
+    Kind("channel", "ignored", "A message was not heard: `channel`, `sender`, `reason`, `detail`."),
+    Kind("channel", "paired|unpaired", "A `sender` was admitted to a `channel`, or no longer is."),
     Kind("memory", "stored|forgotten|imported", "An entry's `id`, or a `count`; never its content."),
     Kind("journal", "added|session.started|session.ended", "The journal changed."),
     Kind("budget", "exceeded", "A budget refused a model call."),

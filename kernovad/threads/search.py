@@ -33,7 +33,7 @@ class SearchThreads(Arguments):
 
 def search_threads_tool(store: Store) -> BuiltIn[Any]:
     async def run(call: Call, wanted: SearchThreads) -> dict[str, Any]:
-        return await store.read(lambda db: _search(db, call.run.owner, wanted))
+        return await store.read(lambda db: _search(db, call.run.memory_owner, wanted))
 
     return BuiltIn("search_threads", SearchThreads, run)
 

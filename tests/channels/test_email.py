@@ -2,6 +2,7 @@ import asyncio
 import base64
 import email.policy
 import hashlib
+import json
 import shlex
 import ssl
 
@@ -45,7 +46,7 @@ class MailServers:
         self.smtp = await loop.create_server(lambda: SMTP(self, hostname="test", **options), "127.0.0.1", 0)
         self.imap = await asyncio.start_server(self._serve_imap, "127.0.0.1", 0, ssl=tls)
 
-    def adapter(self, password=PASSWORD, *, reads=True):
+    def adapter(self, password=PASSWORD, *, reads=True, **options):
         smtp_port, imap_port = (server.sockets[0].getsockname()[1] for server in (self.smtp, self.imap))
         imap = {"imap_host": "127.0.0.1", "imap_port": imap_port, "imap_security": "tls", "poll_ms": 100}
         return EmailChannelAdapter(
@@ -53,7 +54,7 @@ class MailServers:
             password=password,
             smtp_host="127.0.0.1",
             smtp_port=smtp_port,
-            **(imap if reads else {}),
+            **(imap if reads else {}) | {"allow_from": ["*@mail.example"], "read_backlog": True} | options,
         )
 
     async def handle_DATA(self, server, _session, envelope):
@@ -215,6 +216,7 @@ async def test_sendgrid_posts_mail_whole_or_parsed_and_carries_the_reply(app, fi
             "provider": "sendgrid",
             "api_key": "SG.key",
             "secret": "parse-secret",
+            "allow_from": ["*"],
             "base_url": sendgrid.url,
         }
         app.channel("mail", EmailChannelAdapter(address=BOT, **options), agent="assistant")
@@ -280,3 +282,65 @@ async def test_files_are_sent_through_smtp_and_sendgrid(mail, app):
         app.channel("grid", EmailChannelAdapter(address=BOT, **options))
         await app.send("grid:ada@mail.example", "Here", attachments=[Attachment("a.txt", b"Hi")])
     assert sendgrid.sent[0]["attachments"] == [{"filename": "a.txt", "type": "text/plain", "content": "SGk="}]
+
+
+async def ignored(app):
+    return [event.data for event in (await app.get_kernel().events.list(pattern="channel.ignored")).items]
+
+
+async def test_mail_is_left_unread_until_the_channel_says_whom_to_hear(mail, app, kernel, model):
+    await app.channel("mail", mail.adapter(allow_from=None, read_backlog=False), agent="assistant").ready()
+    mail.inbox.append(letter())
+    await asyncio.sleep(0.25)
+    (problem,) = (await kernel.daemon.status()).problems
+    assert "left unread" in problem and (mail.seen, model.requests) == (set(), [])
+    await app.channel("mail", mail.adapter(read_backlog=False), agent="assistant").ready()
+    await eventually(lambda: mail.sent)
+    assert (await kernel.daemon.status()).problems == []
+
+
+async def test_only_mail_since_the_first_connection_is_read(mail, app):
+    mail.inbox.append(letter(id="<old@a>"))
+    await app.channel("mail", mail.adapter(read_backlog=False, poll_ms=60_000)).ready()
+    mail.inbox.append(letter(id="<while-away@a>"))
+    await app.channel("mail", mail.adapter(read_backlog=False)).ready()
+    await eventually(lambda: mail.seen)
+    assert [each["metadata"]["messageId"] for each in await messages(app)] == ["<while-away@a>"]
+    assert mail.seen == {2}
+
+
+async def test_forged_mail_is_not_heard_and_a_stranger_gets_a_code(mail, app, model):
+    results = "Authentication-Results: mx.kernova.example; "
+    mail.inbox += [
+        letter(results + "spf=pass; DMARC = fail (p=NONE)", results + "dmarc=pass", id="<1@a>"),
+        letter(results + "spf=softfail; dkim=none; dmarc=none (dmarc=pass)", id="<2@a>"),
+        letter("From: eve@evil.example", id="<3@a>"),
+        letter(sender="eve@evil.example", id="<4@a>"),
+        letter(results + "spf=fail; dkim=pass; dmarc=pass", id="<5@a>"),
+    ]
+    await read_all(app, mail)
+    assert [each["reason"] for each in await ignored(app)] == ["forged_sender"] * 3 + ["unknown_sender"]
+    assert "DMARC" in (await ignored(app))[0]["detail"] and len(model.requests) == 1
+    sent = {recipients[0]: raw for recipients, raw in mail.sent}
+    assert len(mail.sent) == 2 and b"I don't know you yet" in sent["eve@evil.example"]
+
+
+@pytest.mark.parametrize(
+    ("spf", "dkim", "return_path", "is_heard"),
+    [
+        ("pass", "{@evil.example : pass}", "eve@evil.example", False),
+        ("fail", "{@mail.example : fail}", "ada@mail.example", False),
+        ("pass", "none", "bounces@out.mail.example", True),
+        ("softfail", "{@lists.example : fail, @mail.example : pass}", "", True),
+    ],
+)
+async def test_sendgrids_checks_must_pass_for_the_senders_domain(app, spf, dkim, return_path, is_heard):
+    form = aiohttp.MultipartWriter("form-data")
+    fields = {"email": letter(), "SPF": spf, "dkim": dkim, "envelope": json.dumps({"from": return_path})}
+    for name, value in fields.items():
+        form.append(value).set_content_disposition("form-data", name=name)
+    async with SendGrid() as sendgrid:
+        options = {"provider": "sendgrid", "api_key": "SG.key", "secret": "s", "base_url": sendgrid.url}
+        app.channel("mail", EmailChannelAdapter(address=BOT, allow_from=["*"], **options))
+        await post(await channel_url(app, "mail"), data=form, headers={"Authorization": "Basic a2Vybm92YTpz"})
+    assert len(await messages(app)) == is_heard

@@ -55,7 +55,7 @@ async def test_a_mention_is_rendered_and_answered_once_in_its_thread(app, slack,
     assert (
         message["content"] == "@devops ask @bob or @UNEW in #ops: is 1 < 2 at the site (https://a.example)?"
     )
-    assert (message["metadata"]["channelType"], message["owner"]) == ("channel", "slack:UADA")
+    assert (message["metadata"]["channelType"], message["owner"]) == ("channel", "slack:#C1")
     assert (reply["channel"], reply["thread_ts"], reply["text"]) == (
         "C1",
         "100.1",

@@ -3,8 +3,10 @@ import base64
 import pytest
 from aiohttp import web
 
-from kernova_client import ChannelError, SmsAdapter
+from kernova_client import ChannelError, NotFound, SmsAdapter
+from kernovad import clock
 from kernovad.channels.adapters.sms import twilio_signature
+from tests.support.daemons import cli
 from tests.support.gateway import StandIn, channel_url, messages, post, settled
 
 TEXT = {"MessageSid": "SM1", "From": "+15550001", "To": "+15559999", "Body": "Où es-tu ?"}
@@ -15,9 +17,13 @@ class Twilio(StandIn):
         account = "/2010-04-01/Accounts/AC1"
         return [web.get(f"{account}.json", self._call), web.post(f"{account}/Messages.json", self._call)]
 
-    def adapter(self, auth_token="twilio-token"):
+    def adapter(self, auth_token="twilio-token", **options):
         return SmsAdapter(
-            account_sid="AC1", auth_token=auth_token, from_number="+15559999", base_url=self.url
+            account_sid="AC1",
+            auth_token=auth_token,
+            from_number="+15559999",
+            base_url=self.url,
+            **{"allow_from": ["*"]} | options,
         )
 
     async def _call(self, request):
@@ -85,3 +91,47 @@ async def test_a_long_text_fits_the_limit_whatever_its_characters(app, twilio):
 async def test_a_refusal_that_quotes_the_secret_does_not_show_it(app, twilio):
     with pytest.raises(ChannelError, match=r"401.*AC1:<secret>"):
         await app.channel("sms", twilio.adapter("mistyped")).ready()
+
+
+async def test_a_stranger_gets_one_code_and_no_model_call_until_paired(app, kernel, daemon, twilio, model):
+    url = await channel_url(app.channel("sms", twilio.adapter(allow_from=None), agent="assistant"), "sms")
+    await kernel.memory.remember(content="The gate's code is 4711")
+    for number in range(3):
+        await text(url, TEXT | {"MessageSid": f"SM{number}"})
+    await settled(app)
+    (reply,), (waiting,) = twilio.sent, (await kernel.channels.senders()).items
+    assert reply["Body"].endswith(f"kernovad channels pair {waiting.code}")
+    assert (model.requests, await messages(app)) == ([], [])
+
+    with pytest.raises(NotFound, match="no owner `defualt`"):
+        await kernel.channels.pair(waiting.code, owner="defualt")
+    typed = f" {waiting.code[:4]}-{waiting.code[4:]} ".lower()
+    paired = await cli("channels", "pair", typed, "--owner", "default", "--data-dir", daemon.data_dir)
+    assert "+15550001 is now heard on sms, as the owner default" in paired[1]
+    await text(url, TEXT | {"MessageSid": "SM4", "Body": "What is the gate's code?"})
+    await twilio.message(2)
+    assert "4711" in str(model.requests[0])
+
+    await kernel.channels.unpair("sms:+15550001")
+    await text(url, TEXT | {"MessageSid": "SM5"})
+    assert "channels pair" in (await twilio.message(3))["Body"] and len(model.requests) == 1
+
+
+async def test_strangers_cause_ten_replies_an_hour_and_their_codes_expire(app, kernel, twilio):
+    url = await channel_url(app.channel("sms", twilio.adapter(allow_from=["+1555999*"])), "sms")
+    for number in range(12):
+        await text(url, TEXT | {"MessageSid": f"SM{number}", "From": f"+1555000{number}"})
+    await settled(app)
+    assert len(twilio.sent) == 10
+    clock.jump(3_600_000)
+    with pytest.raises(NotFound, match="lasts an hour"):
+        await kernel.channels.pair(twilio.sent[0]["Body"].split()[-1])
+    await text(url, TEXT | {"From": "+155500011"})
+    code = (await twilio.message(11))["Body"].split()[-1]
+    assert (await kernel.channels.pair(code)).owner == "sms:+155500011"
+
+    await app.channel("sms", twilio.adapter(allow_from=None, pairing=False)).ready()
+    for number in ("+155500011", "+15550002"):
+        await text(url, TEXT | {"From": number})
+    await settled(app)
+    assert len(twilio.sent) == 11 and [each["sender"] for each in await messages(app)] == ["+155500011"]

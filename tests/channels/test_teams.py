@@ -22,14 +22,14 @@ class BotFramework(StandIn):
         return [
             web.get("/openid", self._metadata),
             web.get("/keys", self._keys),
-            web.post("/botframework.com/oauth2/v2.0/token", self._login),
+            web.post("/{tenant}/oauth2/v2.0/token", self._login),
             web.post("/v3/conversations/{conversation}/activities", self._post),
             web.post("/v3/conversations/{conversation}/activities/{activity}", self._post),
         ]
 
-    def adapter(self, password="teams-password"):
+    def adapter(self, password="teams-password", tenant_id="tenant-1"):
         urls = {"login_url": self.url, "openid_url": f"{self.url}/openid", "service_url": self.url}
-        return TeamsAdapter(app_id="app-1", app_password=password, **urls)
+        return TeamsAdapter(app_id="app-1", app_password=password, tenant_id=tenant_id, **urls)
 
     def token(self, key=KEY, algorithm="RS256", kid="k1", **changes):
         claims = {"iss": "https://api.botframework.com", "aud": "app-1", "serviceurl": f"{self.url}/"}
@@ -45,6 +45,7 @@ class BotFramework(StandIn):
             "from": {"id": "29:ada", "name": "Ada"},
             "recipient": {"id": "28:bot"},
             "conversation": {"id": "19:x@thread.tacv2;messageid=1", "conversationType": "channel"},
+            "channelData": {"tenant": {"id": "tenant-1"}},
             "entities": [{"type": "mention", "mentioned": {"id": "28:bot"}}],
         } | changes
 
@@ -111,3 +112,19 @@ async def test_every_flaw_in_a_token_is_refused(app, teams):
 async def test_a_wrong_password_fails_ready(app, teams):
     with pytest.raises(ChannelError, match="invalid_client"):
         await app.channel("teams", teams.adapter("mistyped")).ready()
+
+
+async def test_only_the_own_tenant_is_heard_and_with_none_named_only_the_paired(app, kernel, teams):
+    url = await channel_url(app.channel("teams", teams.adapter()), "teams")
+    outsiders = [
+        {"channelData": {"tenant": {"id": "tenant-2"}}},
+        {"channelId": "msteams", "channelData": None},
+    ]
+    for number, changes in enumerate([*outsiders, {}]):
+        await post(url, json=teams.activity(id=f"a{number}", **changes), headers=bearer(teams.token()))
+    assert [each["owner"] for each in await messages(app)] == ["teams:#19:x@thread.tacv2"]
+
+    await app.channel("teams", teams.adapter(tenant_id="botframework.com")).ready()
+    await post(url, json=teams.activity(id="a9"), headers=bearer(teams.token()))
+    assert "channels pair" in (await teams.message())["text"] and len(await messages(app)) == 1
+    assert "only paired" in (await kernel.daemon.status()).problems[0]

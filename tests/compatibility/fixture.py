@@ -19,6 +19,8 @@ from tests.support.waiting import eventually
 FOLDERS = Path(__file__).with_name("folders")
 
 _MAY_BE_EMPTY = {
+    "channel_positions": "only a connection to a mail server fills it",
+    "pairing_codes": "a code lasts only an hour",
     "inbox": "no program drains one",
     "unsettled_restore": "a start empties it",
     "unused_contents": "only retention's hourly pass fills it",

@@ -248,6 +248,7 @@ async def _runs_that_wait(app, daemon, office):
         await run_in_status(app, run_id, "waiting")
     await app.submit("An ode", agent="editor", run_id="ask-of-kernel")
     await app.enqueue("file", "later", delay_ms=30_000, run_id="task-delayed")
+    await kernel.channels.pair("intercom:visitor")
     await kernel.channels.receive(channel="intercom", id="1", sender="porter", content="sign the parcel")
     await app.thread("sent").send("pay the courier, sign the slip", agent="clerk", run_id="ask-sent")
 

@@ -40,7 +40,7 @@ class Slack(StandIn):
             return _reply(error="invalid_auth")
         self.calls.append((method, given))
         if method == "auth.test":
-            return _reply(user_id="UBOT", user="devops")
+            return _reply(user_id="UBOT", user="devops", team_id="T1")
         if method == "users.info":
             name = NAMES.get(given["user"])
             return (

@@ -12,6 +12,7 @@ class CustomConfig(Input):
 class Custom(Adapter[CustomConfig]):
     config_type = CustomConfig
     sends_files = True
+    audience = "anyone"
 
     def prepare(self) -> None:
         self.two_way, self.idempotent = self.config.two_way, self.config.idempotent

@@ -3,18 +3,20 @@
 import asyncio
 import base64
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from email.message import EmailMessage, MIMEPart
 from typing import Annotated, Literal
 
 from aiohttp import web
-from msgspec import Meta
+from msgspec import Meta, structs
 
 from kernova_client.errors import InvalidParams, ParseError
 from kernova_client.protocol.base import Input, Text
+from kernova_client.protocol.channels import ChannelUnavailable
+from kernova_client.protocol.daemon import Problem
 from kernova_client.protocol.gateway import Unauthorized
-from kernovad.channels.adapter import Adapter, IncomingMessage, OutgoingPart
-from kernovad.channels.adapters import bodies, http_client, mail_servers, mime
+from kernovad.channels.adapter import Adapter, IncomingMessage, OutgoingPart, Rejection
+from kernovad.channels.adapters import bodies, http_client, mail_auth, mail_servers, mime
 from kernovad.channels.adapters.mail_servers import MailServer, Security
 from kernovad.gateway import http
 
@@ -37,6 +39,7 @@ class EmailConfig(Input):
     imap_security: Security | None = None
     mailbox: _Word = "INBOX"
     poll_ms: Annotated[int, Meta(ge=10, le=86_400_000)] = 30_000
+    read_backlog: bool = False
     api_key: Text | None = None
     secret: Text | None = None
     base_url: http_client.Url = "https://api.sendgrid.com"
@@ -46,6 +49,7 @@ class Email(Adapter[EmailConfig]):
     config_type = EmailConfig
     secret_options = ("password", "apiKey", "secret")
     sends_files = True
+    exposes = True
 
     def prepare(self) -> None:
         config = self.config
@@ -67,15 +71,31 @@ class Email(Adapter[EmailConfig]):
         elif self._smtp:
             await asyncio.to_thread(mail_servers.check_smtp, self._smtp)
         if self._imap:
-            await asyncio.to_thread(mail_servers.mark_read, self._imap, self.config.mailbox, [])
+            mailbox = self.config.mailbox
+            validity, last = await asyncio.to_thread(mail_servers.last_uid, self._imap, mailbox)
+            source = f"{self._imap.username} {self._imap.host} {mailbox} {validity}"
+            first = await self.host.first_position(self.channel.name, source, last)
+            self._read_after = (validity, 0 if self.config.read_backlog else first)
+
+    def problems(self) -> Iterator[Problem]:
+        if self.channel.allow_from is None and (self._imap or self.config.secret):
+            yield Problem(
+                "channel_closed",
+                f"The channel `{self.channel.name}` has no `allow_from`, so its mail is left unread.",
+                'Give it `allow_from`: the addresses to hear, [] for paired senders only, or ["*"] for anyone.',
+            )
 
     async def listen(self) -> None:
         mailbox, limit = self.config.mailbox, self.host.settings.limits.webhook_bytes
-        while self._imap:
-            unread = await asyncio.to_thread(mail_servers.unread, self._imap, mailbox, limit)
+        while self._imap and self.channel.allow_from is not None:
+            unread = await asyncio.to_thread(
+                mail_servers.unread, self._imap, mailbox, self._read_after, limit
+            )
             for raw in unread.values():
                 try:
-                    await self._take(await asyncio.to_thread(mime.parse, raw), is_truncated=len(raw) >= limit)
+                    await self._receive(
+                        await asyncio.to_thread(mime.parse, raw), is_truncated=len(raw) >= limit
+                    )
                 except ParseError as error:
                     log.warning("The channel `%s` skipped a message: %s", self.channel.name, error)
             if unread:
@@ -90,8 +110,12 @@ class Email(Adapter[EmailConfig]):
             raise Unauthorized(
                 "Give SendGrid this URL with the user `kernova`, and the channel's secret as password."
             )
+        if self.channel.allow_from is None:
+            raise ChannelUnavailable("The channel has no `allow_from`, so it takes no mail yet.")
         fields, files = await bodies.multipart_of(request, await bodies.read(request, self.host.settings))
-        await self._take(await asyncio.to_thread(self._posted_letter, dict(fields)), files)
+        await self._receive(
+            await asyncio.to_thread(self._posted_message, dict(fields)), files, posted=dict(fields)
+        )
         return web.Response()
 
     async def send(self, outgoing_part: OutgoingPart) -> str:
@@ -135,7 +159,7 @@ class Email(Adapter[EmailConfig]):
             "SendGrid", method, url, json=body, headers={"Authorization": f"Bearer {key}"}
         )
 
-    def _posted_letter(self, fields: dict[str, bytes]) -> EmailMessage:
+    def _posted_message(self, fields: dict[str, bytes]) -> EmailMessage:
         """SendGrid posts either the whole message, or its headers and its decoded parts."""
         if "email" in fields:
             return mime.parse(fields["email"])
@@ -153,12 +177,30 @@ class Email(Adapter[EmailConfig]):
         letter.set_content(text, subtype="plain" if name == "text" else "html")
         return letter
 
-    async def _take(
-        self, letter: EmailMessage, files: Sequence[MIMEPart] = (), *, is_truncated: bool = False
+    def _posted_forgery(self, sender: str, fields: dict[str, bytes]) -> Rejection | None:
+        if not fields.keys() & {"SPF", "dkim"}:
+            return None
+        spf, dkim = (http.decode_text(fields.get(name, b"")) for name in ("SPF", "dkim"))
+        envelope = bodies.json_of(fields.get("envelope", b"{}"), self.host.settings)
+        return mail_auth.forgery_by_sendgrid(
+            sender, spf=spf, dkim=dkim, return_path=envelope.get("from") or ""
+        )
+
+    async def _receive(
+        self,
+        letter: EmailMessage,
+        files: Sequence[MIMEPart] = (),
+        *,
+        is_truncated: bool = False,
+        posted: dict[str, bytes] | None = None,
     ) -> None:
         def read() -> IncomingMessage | None:
             try:
-                return mime.arrival_of(letter, self.config.address, files, is_truncated=is_truncated)
+                incoming = mime.arrival_of(letter, self.config.address, files, is_truncated=is_truncated)
+                if incoming is None:
+                    return None
+                forgery = mail_auth.forgery_in(letter) or self._posted_forgery(incoming.sender, posted or {})
+                return structs.replace(incoming, rejection=forgery)
             except Exception as error:
                 # The standard library parses headers lazily, and has no one error for those that it cannot.
                 raise ParseError(f"The message is malformed: {type(error).__name__}.") from None

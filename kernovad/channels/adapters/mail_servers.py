@@ -44,11 +44,20 @@ def send(server: MailServer, letter: EmailMessage) -> None:
             raise OutcomeUnknown("The SMTP server went away before it confirmed the message.") from None
 
 
-def unread(server: MailServer, mailbox: str, max_bytes: int) -> dict[str, bytes]:
+def last_uid(server: MailServer, mailbox: str) -> tuple[str, int]:
+    """The mailbox's UIDVALIDITY, and a UID above which all mail has yet to arrive."""
+    with _imap(server, mailbox) as client:
+        next_uid = client.response("UIDNEXT")[1][0]
+        return _uid_validity(client), int(next_uid) - 1 if next_uid else max(_unseen(client), default=0)
+
+
+def unread(server: MailServer, mailbox: str, after: tuple[str, int], max_bytes: int) -> dict[str, bytes]:
     """Some of the unread mail, by UID, which is left unread. Of a larger message, only the start is fetched."""
     with _imap(server, mailbox) as client:
+        if _uid_validity(client) != after[0]:
+            raise ChannelUnavailable(f"The IMAP server has renumbered the mail in `{mailbox}`.")
         found = {}
-        for uid in (client.uid("SEARCH", "UNSEEN")[1][0] or b"").decode().split()[:_BATCH]:
+        for uid in [str(each) for each in _unseen(client) if each > after[1]][:_BATCH]:
             parts = client.uid("FETCH", uid, f"(BODY.PEEK[]<0.{max_bytes}>)")[1]
             found[uid] = next((part[1] for part in parts if isinstance(part, tuple)), b"")
         return found
@@ -105,6 +114,14 @@ def _imap(server: MailServer, mailbox: str) -> Iterator[imaplib.IMAP4]:
         raise ChannelUnavailable(f"Cannot connect to the IMAP server {server.host}: {error}.") from None
     except (imaplib.IMAP4.error, UnicodeError) as error:
         raise ChannelError(f"The IMAP server {server.host} refused: {error}.") from None
+
+
+def _unseen(client: imaplib.IMAP4) -> list[int]:
+    return [int(uid) for uid in (client.uid("SEARCH", "UNSEEN")[1][0] or b"").split()]
+
+
+def _uid_validity(client: imaplib.IMAP4) -> str:
+    return bytes(client.response("UIDVALIDITY")[1][0] or b"").decode()
 
 
 def _refusal(code: int, said: bytes | str) -> KernovaError:

@@ -26,10 +26,10 @@ from kernovad.gateway import http
 log = logging.getLogger(__name__)
 
 # Slack wants its acknowledgement within three seconds.
-_SPARE_S = 1.2
+_CALL_TIMEOUT_S = 1.2
 _MAX_NAMES = 10_000
 _MARKUP = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
-_SPOKEN_SUBTYPES = (None, "file_share", "thread_broadcast", "me_message")
+_USER_SUBTYPES = (None, "file_share", "thread_broadcast", "me_message")
 _BUTTONS = {"approve": ("Approve", "primary"), "deny": ("Deny", "danger")}
 
 
@@ -51,6 +51,8 @@ class _Event(Struct):
     channel_type: str | None = None
     ts: str = ""
     thread_ts: str | None = None
+    team: str | None = None
+    user_team: str | None = None
 
 
 class _Id(Struct):
@@ -74,6 +76,7 @@ class _Payload(Struct):
     challenge: str = ""
     event_id: str | None = None
     team_id: str | None = None
+    is_ext_shared_channel: bool = False
     event: dict[str, Any] = {}
 
 
@@ -88,6 +91,7 @@ class Slack(Adapter[SlackConfig]):
     config_type = SlackConfig
     secret_options = ("token", "signingSecret", "appToken")
     max_chars = 3000
+    audience = "members"
 
     def prepare(self) -> None:
         config = self.config
@@ -99,14 +103,17 @@ class Slack(Adapter[SlackConfig]):
         # slack_sdk would otherwise repeat a request whose connection broke, and so post twice.
         self._client = AsyncWebClient(config.token, config.base_url.rstrip("/") + "/", retry_handlers=[])
         self._own_id: str | None = None
+        self._organisation: set[str] = set()
+        """The ids of the bot's workspace and of its Enterprise organisation."""
         self._names: dict[str, str] = {}
+        self._teams: dict[str, set[str]] = {}
 
     @property
     def default_path(self) -> str | None:
         return super().default_path if self.config.signing_secret else None
 
     async def connect(self) -> None:
-        await self._introduce()
+        await self._identify_self()
         if self.config.app_token:
             await self._socket_url()
 
@@ -119,7 +126,7 @@ class Slack(Adapter[SlackConfig]):
             )
         if request.content_type == "application/x-www-form-urlencoded":
             body = dict(bodies.form_of(body)).get("payload", "").encode()
-        return web.Response(text=await self._take(bodies.json_of(body, settings)))
+        return web.Response(text=await self._handle_payload(bodies.json_of(body, settings)))
 
     async def listen(self) -> None:
         while self.config.app_token:
@@ -159,34 +166,34 @@ class Slack(Adapter[SlackConfig]):
                 return
             if envelope.get("type") in ("events_api", "interactive"):
                 try:
-                    await self._take(envelope.get("payload"))
+                    await self._handle_payload(envelope.get("payload"))
                 except ParseError as error:
                     log.warning("The channel `%s` skipped an event: %s", self.channel.name, error)
             if "envelope_id" in envelope:
                 await socket.send_json({"envelope_id": envelope["envelope_id"]})
         raise ChannelUnavailable("Slack closed the connection.")
 
-    async def _take(self, value: object) -> str:
+    async def _handle_payload(self, value: object) -> str:
         payload = bodies.shaped(value, _Payload)
         if payload.type == "event_callback" and payload.event.get("type") in ("message", "app_mention"):
-            await self._take_message(payload, bodies.shaped(payload.event, _Event))
+            await self._handle_message(payload, bodies.shaped(payload.event, _Event))
         elif payload.type == "block_actions":
-            await self._take_click(bodies.shaped(value, _Click))
+            await self._handle_click(bodies.shaped(value, _Click))
         return payload.challenge
 
-    async def _take_message(self, payload: _Payload, event: _Event) -> None:
-        if event.bot_id or not event.user or event.subtype not in _SPOKEN_SUBTYPES:
+    async def _handle_message(self, payload: _Payload, event: _Event) -> None:
+        if event.bot_id or not event.user or event.subtype not in _USER_SUBTYPES:
             return
         if self._own_id is None:
             try:
-                async with asyncio.timeout(_SPARE_S):
-                    await self._introduce()
+                async with asyncio.timeout(_CALL_TIMEOUT_S):
+                    await self._identify_self()
             except TimeoutError:
                 raise ChannelUnavailable("The channel is still connecting to Slack. Send it again.") from None
         if event.user == self._own_id:
             return
         users = {target[1:] for target, _ in _MARKUP.findall(event.text) if target.startswith("@")}
-        await self._learn_names(users | {event.user})
+        await self._look_up_users(users | {event.user})
         channel_type = event.channel_type or ("im" if event.channel.startswith("D") else "channel")
         thread = event.thread_ts or (None if channel_type == "im" else event.ts)
         incoming = IncomingMessage(
@@ -195,6 +202,7 @@ class Slack(Adapter[SlackConfig]):
             sender=event.user,
             content=_unescape(_MARKUP.sub(self._render, event.text)),
             conversation=f"{event.channel}/{thread}" if thread else event.channel,
+            room=None if channel_type == "im" else event.channel,
             reply_to=event.channel,
             route={"threadTs": thread} if thread else {},
             metadata={
@@ -208,10 +216,18 @@ class Slack(Adapter[SlackConfig]):
                 "mentioned": self._own_id in users,
             },
             addressed=channel_type == "im" or self._own_id in users,
+            is_member=self._is_member(payload, event),
         )
         await self.accept(incoming)
 
-    async def _take_click(self, click: _Click) -> None:
+    def _is_member(self, payload: _Payload, event: _Event) -> bool:
+        """Slack Connect brings in other organisations' users. If nothing says whose one is, its channel decides."""
+        teams = self._teams.get(event.user or "") or set(filter(None, [event.user_team or event.team]))
+        if not teams:
+            return not payload.is_ext_shared_channel
+        return not teams.isdisjoint(self._organisation or {payload.team_id})
+
+    async def _handle_click(self, click: _Click) -> None:
         action = next((each for each in click.actions if each.action_id in _BUTTONS), None)
         if action is None:
             return
@@ -244,24 +260,28 @@ class Slack(Adapter[SlackConfig]):
             return label or f"@{name}"
         return target if not label else label if target.endswith(label) else f"{label} ({target})"
 
-    async def _introduce(self) -> None:
+    async def _identify_self(self) -> None:
         with http_client.harmless():
             own = await self._call("auth.test")
         self._own_id = own["user_id"]
+        self._organisation = set(filter(None, (own.get("team_id"), own.get("enterprise_id"))))
         self._names[own["user_id"]] = own["user"]
 
-    async def _learn_names(self, users: set[str]) -> None:
+    async def _look_up_users(self, users: set[str]) -> None:
         """A name that cannot be had in time, or without the scope `users:read`, is left as its id."""
 
         async def learn(id: str) -> None:
             with contextlib.suppress(KernovaError):
                 user = (await self._call("users.info", params={"user": id}))["user"]
                 self._names[id] = user.get("profile", {}).get("display_name") or user["name"]
+                enterprise = user.get("enterprise_user", {}).get("enterprise_id")
+                self._teams[id] = set(filter(None, (user.get("team_id"), enterprise)))
 
         if len(self._names) > _MAX_NAMES:
             self._names = {id: name for id, name in self._names.items() if id == self._own_id}
+            self._teams.clear()
         with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(_SPARE_S):
+            async with asyncio.timeout(_CALL_TIMEOUT_S):
                 await asyncio.gather(*(learn(id) for id in users - self._names.keys()))
 
     async def _socket_url(self) -> str:
@@ -272,7 +292,7 @@ class Slack(Adapter[SlackConfig]):
     async def _try(self, method: str, message: dict[str, Any]) -> None:
         """Show what became of a click. The decision stands, whether or not this gets through."""
         try:
-            async with asyncio.timeout(_SPARE_S):
+            async with asyncio.timeout(_CALL_TIMEOUT_S):
                 await self._call(method, json=message)
         except (KernovaError, TimeoutError) as error:
             log.warning(

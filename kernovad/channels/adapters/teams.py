@@ -1,8 +1,10 @@
 """Microsoft Teams, through the Bot Framework's connector."""
 
 import asyncio
+import contextlib
 import html
 import re
+from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote
 
@@ -12,6 +14,7 @@ from msgspec import Struct, field
 
 from kernova_client.protocol.base import Input, Text
 from kernova_client.protocol.channels import ChannelError
+from kernova_client.protocol.daemon import Problem
 from kernova_client.protocol.gateway import Unauthorized
 from kernovad import clock
 from kernovad.channels.adapter import Adapter, IncomingMessage, OutgoingPart
@@ -19,17 +22,18 @@ from kernovad.channels.adapters import bodies, http_client
 from kernovad.gateway import http
 
 _ISSUER = "https://api.botframework.com"
+_ANY_TENANT = "botframework.com"
 _SKEW_S = 300
-_KEYS_LAST_MS = 86_400_000
+_KEYS_TTL_MS = 86_400_000
 # A token that names an unknown key makes us look for new keys, but anyone can send such a token.
-_KEYS_REST_MS = 300_000
+_KEYS_REFETCH_MS = 300_000
 _MENTION = re.compile(r"<at>([^<]*)</at>")
 
 
 class TeamsConfig(Input):
     app_id: Text
     app_password: Text
-    tenant_id: Text = "botframework.com"
+    tenant_id: Text = _ANY_TENANT
     service_url: http_client.Url = "https://smba.trafficmanager.net/teams"
     login_url: http_client.Url = "https://login.microsoftonline.com"
     openid_url: http_client.Url = "https://login.botframework.com/v1/.well-known/openidconfiguration"
@@ -48,6 +52,10 @@ class _Entity(Struct):
     mentioned: _Account | None = None
 
 
+class _ChannelData(Struct):
+    tenant: _Account = field(default_factory=_Account)
+
+
 class _Activity(Struct, rename="camel", kw_only=True):
     type: str
     id: str = ""
@@ -58,6 +66,7 @@ class _Activity(Struct, rename="camel", kw_only=True):
     recipient: _Account = field(default_factory=_Account)
     conversation: _Account = field(default_factory=_Account)
     entities: list[_Entity] | None = None
+    channel_data: _ChannelData | None = None
 
 
 class Teams(Adapter[TeamsConfig]):
@@ -70,6 +79,16 @@ class Teams(Adapter[TeamsConfig]):
         self._keys_at = 0
         self._fetching = asyncio.Lock()
         self._token, self._token_until = "", 0
+        self._tenant = None if self.config.tenant_id == _ANY_TENANT else self.config.tenant_id.lower()
+        self.audience = "members" if self._tenant else "paired"
+
+    def problems(self) -> Iterator[Problem]:
+        if self._tenant is None and self.channel.allow_from is None:
+            yield Problem(
+                "channel_closed",
+                f"The channel `{self.channel.name}` does not know its organisation, so it hears only paired senders.",
+                "Give it your `tenant_id`, or `allow_from`, which may be empty.",
+            )
 
     async def connect(self) -> None:
         await self._access_token()
@@ -85,7 +104,7 @@ class Teams(Adapter[TeamsConfig]):
         if activity.channel_id not in key.get("endorsements", ()):
             raise Unauthorized(f"The token's key is not endorsed for {activity.channel_id!a}.")
         if activity.type == "message" and activity.text and activity.sender.id != activity.recipient.id:
-            await self.accept(_arrival(activity))
+            await self.accept(_incoming_message(activity, self._tenant))
         return web.Response()
 
     async def send(self, outgoing_part: OutgoingPart) -> str:
@@ -117,7 +136,7 @@ class Teams(Adapter[TeamsConfig]):
 
     async def _key(self, id: str) -> dict[str, Any]:
         async with self._fetching:
-            if clock.now() - self._keys_at > (_KEYS_LAST_MS if id in self._keys else _KEYS_REST_MS):
+            if clock.now() - self._keys_at > (_KEYS_TTL_MS if id in self._keys else _KEYS_REFETCH_MS):
                 await self._fetch_keys()
         if id not in self._keys:
             raise Unauthorized("The token is signed with a key that the Bot Framework does not publish.")
@@ -145,20 +164,28 @@ class Teams(Adapter[TeamsConfig]):
             if not reply.field("access_token"):
                 raise ChannelError("Microsoft's login gave no access token. Check `login_url`.")
             self._token = reply.field("access_token")
+            if self._tenant:
+                # `tenant_id` may be a domain name, while activities give the id that the token has.
+                with contextlib.suppress(jwt.PyJWTError, KeyError):
+                    self._tenant = jwt.decode(self._token, options={"verify_signature": False})["tid"]
             self._token_until = clock.now() + (int(reply.field("expires_in") or 0) - _SKEW_S) * 1000
         return self._token
 
 
-def _arrival(activity: _Activity) -> IncomingMessage:
+def _incoming_message(activity: _Activity, own_tenant: str | None) -> IncomingMessage:
     conversation, sender = activity.conversation, activity.sender
     mentioned = any(
         each.mentioned and each.mentioned.id == activity.recipient.id for each in activity.entities or ()
     )
+    is_personal = conversation.conversation_type in (None, "personal")
+    in_data = activity.channel_data.tenant.id if activity.channel_data else None
+    tenant = sender.tenant_id or in_data or conversation.tenant_id
     return IncomingMessage(
         id=f"{conversation.id}/{activity.id}" if activity.id else None,
         sender=sender.aad_object_id or sender.id,
         content=_MENTION.sub(lambda match: f"@{html.unescape(match[1])}", activity.text or "").strip(),
         conversation=conversation.id,
+        room=None if is_personal else conversation.id.partition(";")[0],
         reply_to=conversation.id,
         route={"serviceUrl": activity.service_url, "activityId": activity.id},
         metadata={
@@ -167,7 +194,8 @@ def _arrival(activity: _Activity) -> IncomingMessage:
             "tenantId": conversation.tenant_id,
             "mentioned": mentioned,
         },
-        addressed=mentioned or conversation.conversation_type in (None, "personal"),
+        addressed=mentioned or is_personal,
+        is_member=activity.channel_id == "msteams" and tenant == own_tenant,
     )
 
 

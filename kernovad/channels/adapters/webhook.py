@@ -20,6 +20,16 @@ from kernovad.gateway import http
 
 _TOLERANCE_S = 300
 _ID_HEADERS = ("webhook-id", "X-GitHub-Delivery", "Idempotency-Key")
+_PROXY_HEADERS = (
+    "forwarded",
+    "via",
+    "x-forwarded-",
+    "x-real-ip",
+    "true-client-ip",
+    "cf-",
+    "tailscale-",
+    "ngrok-",
+)
 
 
 class WebhookConfig(Input):
@@ -44,6 +54,8 @@ class Webhook(Adapter[WebhookConfig]):
     config_type = WebhookConfig
     secret_options = ("secret", "url")
     sends_files = True
+    audience = "anyone"
+    exposes = True
 
     def prepare(self) -> None:
         config = self.config
@@ -64,12 +76,20 @@ class Webhook(Adapter[WebhookConfig]):
         body = await bodies.read(request, self.host.settings)
         if self.config.secret:
             _verify(request, body, self.config.secret)
+        elif not self.config.allow_unsigned and any(
+            name.lower().startswith(_PROXY_HEADERS) for name in request.headers
+        ):
+            raise Unauthorized(
+                "This request came through a proxy or a tunnel, so the channel needs a `secret`, or `allow_unsigned`."
+            )
         text, fields, attachments = await self._parse(request, body)
         if event := bodies.header(request, "X-GitHub-Event"):
             fields["event"] = event
+        sender = _sender(fields)
         incoming = IncomingMessage(
             id=next(filter(None, (bodies.header(request, name) for name in _ID_HEADERS)), None),
-            sender=_sender(fields),
+            sender=(sender or "anonymous")[:512],
+            is_anonymous=sender is None,
             content=_first_text(fields, "content", "text", "message") or text,
             attachments=attachments,
             conversation=(conversation := _first_text(fields, "conversation")) and conversation[:512],
@@ -191,10 +211,10 @@ def _first_text(fields: dict[str, Any], *names: str) -> str | None:
     return next((value for name in names if isinstance(value := fields.get(name), str) and value), None)
 
 
-def _sender(fields: dict[str, Any]) -> str:
+def _sender(fields: dict[str, Any]) -> str | None:
     account = fields.get("sender")
     login = _first_text(account, "login") if isinstance(account, dict) else None
-    return (login or _first_text(fields, "sender", "source", "from") or "anonymous")[:512]
+    return login or _first_text(fields, "sender", "source", "from")
 
 
 ADAPTER = Webhook

@@ -33,6 +33,7 @@ class WebSocket(Adapter[WebSocketConfig]):
     methods = ("GET",)
     roles = ("user", "admin")
     idempotent = True
+    audience = "anyone"
     sends_files = True
 
     def prepare(self) -> None:

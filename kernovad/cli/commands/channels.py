@@ -9,7 +9,7 @@ from kernovad.cli.output import plain, print_json, print_table
 @click.group(invoke_without_command=True)
 @with_options
 def channels(options: Options) -> None:
-    """List channels, send a message through one, or remove one."""
+    """List channels, admit their senders, send a message through one, or remove one."""
     context = click.get_current_context()
     if context.invoked_subcommand is None:
         context.invoke(list_channels)
@@ -60,3 +60,49 @@ def remove(options: Options, name: str) -> None:
         print_json(done)
     else:
         click.echo(f"Removed the channel {plain(name)}.")
+
+
+@channels.command()
+@click.argument("code")
+@click.option(
+    "--owner", help="An existing owner, such as default, whose memories and threads the sender gets."
+)
+@with_options
+def pair(options: Options, code: str, owner: str | None) -> None:
+    """Admit the sender who was given CODE. An address, such as slack:U024BE7LH, also serves."""
+    paired = options.run(lambda app: app.get_kernel().channels.pair(code, owner=owner))
+    if options.json:
+        print_json(paired)
+    else:
+        click.echo(plain(f"{paired.sender} is now heard on {paired.channel}, as the owner {paired.owner}."))
+
+
+@channels.command()
+@click.argument("address")
+@with_options
+def unpair(options: Options, address: str) -> None:
+    """Undo the pairing of the sender at ADDRESS, such as sms:+15550100."""
+    done = options.run(lambda app: app.get_kernel().channels.unpair(address))
+    if options.json:
+        print_json(done)
+    else:
+        click.echo(f"{plain(address)} is no longer paired.")
+
+
+@channels.command()
+@with_options
+def senders(options: Options) -> None:
+    """List the senders who wait with a code, and those who are paired."""
+    page = options.run(lambda app: app.get_kernel().channels.senders(limit=10_000))
+    if options.json:
+        print_json(page)
+        return
+    rows = (
+        (
+            f"{each.channel}:{each.sender}",
+            each.owner,
+            f"waits with the code {each.code}" if each.code else "paired",
+        )
+        for each in page.items
+    )
+    print_table(("Address", "Owner", "State"), rows, empty="No sender is paired, or waits to be.")

@@ -5,7 +5,7 @@ import functools
 from kernovad import approvals, definitions
 from kernovad.api.channels import ChannelApi
 from kernovad.automation.triggers import Triggers
-from kernovad.channels import Hub, Inbound, Outbound, notifications
+from kernovad.channels import Hub, Inbound, Outbound, catalog, notifications
 from kernovad.channels.adapter import Host
 from kernovad.channels.wakeups import wake_waiting
 from kernovad.daemon.wiring.core import Core, Features
@@ -19,6 +19,7 @@ def wire(core: Core, features: Features, gateway: Gateway, triggers: Triggers) -
         settings=settings,
         is_private=gateway.is_private,
         accept=inbound.accept,
+        first_position=lambda *source: store.write(lambda tx: catalog.first_position(tx, *source)),
         decide=lambda decision: store.write(lambda tx: approvals.decide(tx, decision, None)),
         wake=core.engine.wake,
     )

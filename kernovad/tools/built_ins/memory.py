@@ -59,11 +59,13 @@ def memory_tools(memory: Memory, documents: Documents, journal: Journal) -> list
             | {"source": "agent", "replaces": fact.replaces or None, "pinned": fact.pinned or None},
             memory_rpc.Remember,
         )
+        if call.run.shared_only and (fact.replaces or fact.pinned):
+            raise ToolFailed("This run sees only shared facts, so it cannot replace or pin one.")
         return Commit(lambda tx: {"id": memory.remember(tx, call.run.owner, entry, run=call.run).id})
 
     async def forget(call: Call, fact: Forget) -> Commit:
         def delete(tx: Tx) -> dict[str, str]:
-            entry = memories.require(tx, fact.id, call.run.owner)
+            entry = memories.require(tx, fact.id, call.run.memory_owner)
             if entry.shared:
                 raise ToolFailed("That fact is shared among all owners, so an agent cannot delete it.")
             memory.forget(tx, entry, call.run)
@@ -73,7 +75,7 @@ def memory_tools(memory: Memory, documents: Documents, journal: Journal) -> list
 
     async def recall(call: Call, wanted: Recall) -> list[dict[str, str]]:
         query = checked(asdict(wanted), memory_rpc.Recall)
-        entries = await memory.recall(call.run.owner, query)
+        entries = await memory.recall(call.run.memory_owner, query)
         return [
             {"id": entry.id, "content": entry.content, "date": f"{entry.stated_at:%Y-%m-%d %H:%M:%S} UTC"}
             for entry in entries
@@ -82,7 +84,7 @@ def memory_tools(memory: Memory, documents: Documents, journal: Journal) -> list
     async def search(call: Call, wanted: SearchDocuments) -> list[dict[str, Any]]:
         query = checked(asdict(wanted), rag_rpc.QueryDocuments)
         fields = ("source", "heading", "page", "content")
-        passages = await documents.query(call.run.owner, query)
+        passages = await documents.query(call.run.memory_owner, query)
         return [{name: value for name in fields if (value := getattr(each, name))} for each in passages]
 
     async def write(call: Call, note: WriteJournal) -> Commit:
