@@ -134,7 +134,7 @@ class Channels:
         async def receive(fields: dict[str, Any]) -> Acceptance:
             await asyncio.wait(defining)
             fields["id"] = fields["id"] or new_id("in")
-            # Not `Client.call`, which would wait for `connect`, from inside which this may be called.
+            # `Client.call` would wait for the adapter's `connect`, and deadlock if this is called from inside it.
             return await self._client.connection.send(
                 rpc.RECEIVE, build(rpc.ReceiveMessage, channel=name, **fields)
             )
