@@ -17,7 +17,7 @@ from kernova_client.errors import Conflict, StorageError
 from kernova_client.protocol.base import Value
 from kernova_client.protocol.operations import BadBackup
 from kernovad import clock
-from kernovad.backups import post_restore
+from kernovad.backups import post_restore, revocations
 from kernovad.backups.archive import DATABASE, KEPT_BESIDE, MANIFEST, Manifest, stamp, sync
 from kernovad.store import Store
 from kernovad.store.extensions import load_extensions
@@ -34,6 +34,8 @@ class Restored(Value):
     held_runs: int
     set_aside: str | None
     """Where whatever the folder held in place of the backup's files now is."""
+    revoked: int
+    """The backup's tokens, grants and pairings that were left out, since the folder no longer had them."""
 
 
 def verify(backup: Path) -> datetime:
@@ -49,7 +51,7 @@ def restore(backup: Path, data_dir: Path, *, replace: bool) -> Restored:
             f"{data_dir} has a database. Restore to another folder, or pass --replace to set it aside."
         )
     with _unpacked(backup, data_dir) as (staged, manifest):
-        held = asyncio.run(_prepare(staged / DATABASE, manifest.taken_at))
+        held, revoked = asyncio.run(_prepare(staged / DATABASE, data_dir / DATABASE, manifest.taken_at))
         owner = data_dir.stat()
         for path in staged.rglob("*"):
             sync(path)
@@ -62,7 +64,9 @@ def restore(backup: Path, data_dir: Path, *, replace: bool) -> Restored:
         for name in (*names, DATABASE):
             (staged / name).rename(data_dir / name)
         sync(data_dir)
-    return Restored(str(data_dir), clock.moment(manifest.taken_at), held, str(aside) if aside else None)
+    return Restored(
+        str(data_dir), clock.moment(manifest.taken_at), held, str(aside) if aside else None, revoked
+    )
 
 
 @contextlib.contextmanager
@@ -107,10 +111,12 @@ def _check_database(backup: Path, database: Path) -> None:
         raise BadBackup(f"The database in {backup} is damaged: {fault!s}. Use another backup.")
 
 
-async def _prepare(database: Path, taken_at: int) -> int:
+async def _prepare(database: Path, replaced: Path, taken_at: int) -> tuple[int, int]:
+    is_replacing = await asyncio.to_thread(replaced.exists)
     store = Store(database)
     try:
-        return await store.write(lambda tx: post_restore.begin(tx, taken_at))
+        revoked = await store.write(lambda tx: revocations.carry_over(tx, replaced)) if is_replacing else 0
+        return await store.write(lambda tx: post_restore.begin(tx, taken_at)), revoked
     finally:
         await store.close()
 

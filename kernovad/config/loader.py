@@ -13,6 +13,7 @@ import msgspec
 from kernova_client.errors import ConfigError
 from kernovad.config.section import Secret
 from kernovad.config.settings import Settings
+from kernovad.redaction import redact_arguments, redact_url, redact_value
 
 CONFIG_NAME = "kernova.toml"
 
@@ -73,7 +74,12 @@ def check_shared(settings: Settings, wanted: Tree) -> None:
 
 
 def public_settings(settings: Settings) -> Tree:
-    tree: Tree = msgspec.to_builtins(settings, enc_hook=repr)
+    tree: Tree = redact_value(msgspec.to_builtins(settings, enc_hook=repr))
+    for server in tree["mcp"]["servers"].values():
+        server["args"], server["url"] = (
+            redact_arguments(server["args"]),
+            server["url"] and redact_url(server["url"]),
+        )
     return tree
 
 

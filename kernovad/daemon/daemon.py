@@ -16,7 +16,7 @@ from kernovad import __version__, clock
 from kernovad.api.daemon import Controls, DaemonApi
 from kernovad.approvals.table import pending_count
 from kernovad.config import Settings
-from kernovad.daemon import lock
+from kernovad.daemon import lock, private_files
 from kernovad.daemon.wiring.assembly import assemble
 from kernovad.daemon.wiring.core import Core, Features
 from kernovad.daemon.wiring.routes import session_factory
@@ -83,6 +83,8 @@ class Daemon:
     async def serve(self, on_ready: Callable[[], object], passed: Sequence[socket.socket] = ()) -> None:
         """As `run`, for a caller that holds the folder's lock, and may have sockets that systemd passed."""
         async with contextlib.AsyncExitStack() as stack:
+            private_files.create_database(self._data_dir)
+            private_files.make_private(self._data_dir)
             store = Store(self._data_dir / DATABASE_NAME, durable=self._durable)
             stack.push_async_callback(store.close)
             supervisors = self.supervisors = self._given_supervisors or await stack.enter_async_context(

@@ -4,6 +4,7 @@ from kernova_client.errors import StorageError
 from kernovad.cli.options import Options, with_options
 from kernovad.cli.output import print_json
 from kernovad.cli.templates import starter_files
+from kernovad.daemon.private_files import make_private
 
 
 @click.command()
@@ -33,6 +34,7 @@ def init(
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(text, encoding="utf-8", errors="replace")
             created.append(file)
+        make_private(folder)
     except OSError as error:
         raise StorageError(f"Cannot write to the data folder {folder}: {error.strerror}.") from None
     if options.json:

@@ -50,6 +50,11 @@ def restore(options: Options, file: Path, replace: bool, check: bool) -> None:
     click.echo(f"Restored {folder} as it was at {restored.taken_at:%Y-%m-%d %H:%M:%S} UTC.")
     if restored.set_aside:
         click.echo(f"What it held before is in {restored.set_aside}.")
+    if restored.revoked:
+        click.echo(
+            f"Tokens, grants and pairings that were left out: {restored.revoked}. "
+            "The replaced database no longer had them, or could not be read."
+        )
     if restored.held_runs:
         click.echo(
             f"Unfinished runs are held: {restored.held_runs}. Start the daemon, then see `kernovad release`."

@@ -109,6 +109,7 @@ class Workspace:
             if path.is_symlink():
                 raise ToolDenied(f"The sandbox's `{path.name}` is a link. It must be a folder.")
         try:
+            self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
             folder.root.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise ToolFailed(f"The sandbox folder cannot be made: {error.strerror}.") from None
