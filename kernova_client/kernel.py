@@ -63,6 +63,7 @@ class Queue(Proxy):
     remove = Remote(tasks.REMOVE)
     cancel = Remote(runs.CANCEL)
     retry = Remote(runs.RETRY)
+    dismiss = Remote(runs.DISMISS)
 
 
 class Schedules(Proxy):
@@ -299,6 +300,7 @@ class Runs(Proxy):
     wait = Remote(runs.WAIT)
     cancel = Remote(runs.CANCEL)
     retry = Remote(runs.RETRY)
+    dismiss = Remote(runs.DISMISS)
     held = Remote(operations.HELD)
     release = Remote(operations.RELEASE)
 

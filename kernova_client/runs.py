@@ -57,7 +57,7 @@ class RunHandle:
 
     async def cancel(self) -> None:
         """Cancel the run and its descendants, unless it has ended."""
-        await self._client.call(runs.CANCEL, runs.ChangeRun(self.run_id, owner=self._owner))
+        await self._client.call(runs.CANCEL, runs.CancelRun(self.run_id, owner=self._owner))
 
 
 @dataclass(frozen=True, kw_only=True)

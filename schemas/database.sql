@@ -1,4 +1,4 @@
--- Generated from the migrations. Format version 14.
+-- Generated from the migrations. Format version 15.
 
 CREATE TABLE owners (id TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
 
@@ -513,7 +513,7 @@ CREATE TABLE held_runs (
     run_id  TEXT PRIMARY KEY REFERENCES runs (id) ON DELETE CASCADE,
     lane    TEXT NOT NULL,
     time_ms INTEGER  -- what was left of its time limit
-) STRICT, WITHOUT ROWID;
+, reason TEXT NOT NULL DEFAULT 'restore') STRICT, WITHOUT ROWID;
 
 CREATE TABLE unsettled_restore (restored_at INTEGER NOT NULL) STRICT;
 
@@ -644,3 +644,18 @@ CREATE TABLE channel_positions (
 CREATE TRIGGER channel_removed AFTER DELETE ON definitions WHEN old.kind = 'channel' BEGIN
     DELETE FROM channel_positions WHERE channel = old.name;
 END;
+
+CREATE TABLE failed_runs (
+    run_id  TEXT PRIMARY KEY REFERENCES runs (id) ON DELETE CASCADE,
+    root_id TEXT NOT NULL,
+    kind    TEXT NOT NULL,
+    name    TEXT NOT NULL
+) STRICT, WITHOUT ROWID;
+
+CREATE INDEX failed_runs_by_name ON failed_runs (kind, name);
+
+CREATE INDEX failed_runs_by_root ON failed_runs (root_id);
+
+CREATE INDEX rules_due ON rules (next_at) WHERE next_at IS NOT NULL AND NOT paused;
+
+CREATE INDEX firings_errors ON firings (rule) WHERE outcome = 'error';

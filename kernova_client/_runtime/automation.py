@@ -18,6 +18,8 @@ F = TypeVar("F", bound=Function)
 
 class Automation:
     def __init__(self, registry: Registry) -> None:
+        self.rearms = True
+        """Off while a project loads, which it does at every start: its one-shots must not fire each time."""
         self._registry = registry
 
     def add_task(self, name: str | None, options: TaskOptions, function: F) -> F:
@@ -38,7 +40,7 @@ class Automation:
         timing = (
             {"cron": cron_or_delay}
             if isinstance(cron_or_delay, str)
-            else {"delay_ms": cron_or_delay, "key": new_id("key")}
+            else {"delay_ms": cron_or_delay, "key": new_id("key"), "rearm": self.rearms}
         )
         params, named = (
             build(schedules.DefineSchedule, name=name, **timing, **options),

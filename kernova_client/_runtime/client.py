@@ -108,8 +108,8 @@ class Client:
         with contextlib.suppress(DaemonUnavailable):
             self.track(self.connection.send(method, params), lambda _error: None)
 
-    def cancel_run(self, run_id: str) -> None:
-        self.send_and_forget(runs.CANCEL, runs.ChangeRun(run_id))
+    def cancel_run(self, run_id: str, *, keep_queued: bool = True) -> None:
+        self.send_and_forget(runs.CANCEL, runs.CancelRun(run_id, keep_queued=keep_queued))
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         """Run a task outside any handler's scope, until it ends or the app closes."""

@@ -90,7 +90,7 @@ class _Prepared(Generic[A]):
 
     async def _cancel_on(self, signal: asyncio.Event) -> None:
         await signal.wait()
-        self._client.cancel_run(self.run_id)
+        self._client.cancel_run(self.run_id, keep_queued=False)
 
 
 class Requests:

@@ -62,7 +62,13 @@ SET_CONFIG = Method(
 )
 CHECK = Method("daemon.check", Params, list[Check], "admin", "Try the database, model, embedder and sandbox.")
 BACKUP = Method("daemon.backup", TakeBackup, Backup, "admin", "Write a backup, while work goes on.")
-HELD = Method("run.held", Listing, Page[Run], "admin", "List the runs that are held since a restore.")
+HELD = Method(
+    "run.held",
+    Listing,
+    Page[Run],
+    "admin",
+    "List the runs held after a restore or in a loop.",
+)
 RELEASE = Method(
     "run.release", Release, Released, "admin", "Let a held run and its tree go on, or `all` of them."
 )

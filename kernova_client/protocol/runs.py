@@ -77,6 +77,22 @@ class ChangeRun(Keyed):
     run_id: Name
 
 
+class CancelRun(ChangeRun, kw_only=True):
+    keep_queued: bool = False
+    """Leave alone the tasks, workflows and messages that it has queued, as when its caller only stops waiting."""
+
+
+class Dismiss(Keyed):
+    run_id: Name | None = None
+    name: Name | None = None
+    """Every failed run of this handler or agent."""
+    all: bool = False
+
+
+class Dismissed(Value):
+    count: int
+
+
 class ListRuns(Listing, kw_only=True):
     status: RunStatus | None = None
     kind: str | None = None
@@ -88,7 +104,10 @@ GET = Method("run.get", GetRun, Run, "user", "Show a run with its steps.")
 LIST = Method("run.list", ListRuns, Page[Run], "user", "List runs, newest first.")
 WAIT = Method("run.wait", WaitRun, Run, "user", "Wait until a run ends, or for `timeoutMs`, then show it.")
 CANCEL = Method(
-    "run.cancel", ChangeRun, Run, "user", "Cancel a run and its descendants, unless it has ended."
+    "run.cancel", CancelRun, Run, "user", "Cancel a run and its descendants, unless it has ended."
+)
+DISMISS = Method(
+    "run.dismiss", Dismiss, Dismissed, "admin", "Take failed runs off the problem list, and let them expire."
 )
 RETRY = Method(
     "run.retry", ChangeRun, Run, "user", "Resume a failed or cancelled run from its recorded steps."

@@ -34,6 +34,8 @@ class DefineSchedule(DefineRule, kw_only=True):
     overlap: Overlap = "skip"
     idempotent: bool = False
     timeout_ms: Timeout | None = None
+    rearm: bool = True
+    """Whether defining a one-shot again, after it has fired, makes it fire again."""
 
 
 class Schedule(Rule, kw_only=True):

@@ -43,7 +43,7 @@ class FeedApi:
             if caller.is_user and not started_by(caller.peer.identity, run):
                 return
             if load(run.input, AskInput).stream and not self._feeds.followers_of(run):
-                self._finalizer.cancel(tx, run)
+                self._finalizer.cancel(tx, run, keep_queued=True)
 
         if follower := self._open.pop((caller.peer, params.follow_id), None):
             follower.stop()

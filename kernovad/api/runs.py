@@ -1,11 +1,13 @@
 import asyncio
 import contextlib
+import functools
 from collections.abc import Awaitable, Callable
 
+from kernova_client.errors import InvalidParams
 from kernova_client.protocol import runs as rpc
 from kernova_client.protocol.base import Page
 from kernovad.api.caller import Caller, serves
-from kernovad.engine import Engine, Run, runs
+from kernovad.engine import Engine, Run, failures, runs
 from kernovad.engine.views import run_page, run_view
 from kernovad.store import Store, Tx
 
@@ -40,8 +42,21 @@ class RunApi:
         return run_view(db, runs.require(db, params.run_id), self._engine.is_closed)
 
     @serves(rpc.CANCEL)
-    async def cancel(self, caller: Caller, params: rpc.ChangeRun) -> rpc.Run:
-        return await _change(caller, params.run_id, self._engine.finalizer.cancel)
+    async def cancel(self, caller: Caller, params: rpc.CancelRun) -> rpc.Run:
+        cancel = functools.partial(self._engine.finalizer.cancel, keep_queued=params.keep_queued)
+        return await _change(caller, params.run_id, cancel)
+
+    @serves(rpc.DISMISS)
+    async def dismiss(self, caller: Caller, params: rpc.Dismiss) -> rpc.Dismissed:
+        if sum(map(bool, (params.run_id, params.name, params.all))) != 1:
+            raise InvalidParams("Give one of `runId`, `name` and `all`.", field="runId")
+
+        def dismiss(tx: Tx) -> rpc.Dismissed:
+            if params.run_id:
+                return rpc.Dismissed(failures.dismiss(tx, runs.require(tx, params.run_id, caller.scope).id))
+            return rpc.Dismissed(failures.dismiss_all(tx, params.name, caller.scope))
+
+        return await caller.write(dismiss)
 
     @serves(rpc.RETRY)
     async def retry(self, caller: Caller, params: rpc.ChangeRun) -> rpc.Run:

@@ -26,7 +26,7 @@ class ScheduleApi:
     @serves(rpc.DEFINE)
     async def define(self, caller: Caller, params: rpc.DefineSchedule) -> Defined:
         spec = self._schedules.specify(params, caller.app)
-        defined = await caller.write(lambda tx: self._schedules.define(tx, spec))
+        defined = await caller.write(lambda tx: self._schedules.define(tx, spec, rearm=params.rearm))
         if spec.target.kind == SCHEDULED.kind:
             self._peers.offer(caller.peer, Handler(caller.app, SCHEDULES.kind, spec.name))
         return defined

@@ -1,7 +1,7 @@
 """Approvals: stored questions to a person, on which a run waits. The answer reaches it as a signal."""
 
 from kernovad.approvals.programs import Decision, await_decision
-from kernovad.approvals.table import REQUESTED, Question, Requester, bind, decide, request, resolve
+from kernovad.approvals.table import REQUESTED, Question, Requester, bind, decide, problems, request, resolve
 
 __all__ = [
     "REQUESTED",
@@ -11,6 +11,7 @@ __all__ = [
     "await_decision",
     "bind",
     "decide",
+    "problems",
     "request",
     "resolve",
 ]

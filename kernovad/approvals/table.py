@@ -1,6 +1,7 @@
 """The `approvals` table."""
 
-from collections.abc import Callable
+import shlex
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from msgspec import Struct
@@ -8,6 +9,7 @@ from msgspec import Struct
 from kernova_client.errors import Conflict, NotFound
 from kernova_client.protocol.approvals import Approval, ApprovalStatus, Decide, DecideUnknown, ListApprovals
 from kernova_client.protocol.base import Page, new_id
+from kernova_client.protocol.daemon import Problem
 from kernovad import clock
 from kernovad.approvals.programs import EXPIRE, Decision, wait_key
 from kernovad.engine import Effect, Engine, Run, StepCall, emit_event, expect, runs, signal
@@ -15,6 +17,7 @@ from kernovad.store import Reader, Row, Topic, Tx, dump, load, page
 
 REQUESTED: Topic[tuple[Run, Approval]] = Topic("approval requested")
 
+_MAX_PROBLEMS = 20
 _SELECT = """SELECT seq, id, run_id, owner, app, tool, arguments, reason, message, status, decision_reason,
     created_at, expires_at, decided_at FROM approvals"""
 
@@ -48,7 +51,7 @@ def request(tx: Tx, run: Run, question: Question) -> str:
             *(question.subject, question.reason, question.message, tx.now, expires_at),
         ),
     )
-    _put(tx, run, get(tx, id), expires_at)
+    _await_answer(tx, run, get(tx, id), expires_at)
     return id
 
 
@@ -84,7 +87,7 @@ def resolve(tx: Tx, run_id: str, step_key: str) -> None:
 
 
 def has_unknown_outcome(db: Reader, subject: bytes) -> bool:
-    """Whether the last word on such a call is that nobody knows what it did."""
+    """Whether the latest identical call has an unknown outcome that nobody approved."""
     sql = "SELECT reason, status FROM approvals WHERE subject = ? ORDER BY seq DESC LIMIT 1"
     last = db.one(sql, (subject,))
     return last is not None and last[0] != "requires_approval" and last[1] not in ("approved", "resolved")
@@ -119,7 +122,21 @@ def pending_count(db: Reader) -> int:
     return int(db.value("SELECT count(*) FROM approvals WHERE status = 'pending'"))
 
 
-def _put(tx: Tx, run: Run, approval: Approval, expires_at: int) -> None:
+def problems(db: Reader) -> Iterator[Problem]:
+    """The approvals that an interruption raised, which nobody is expecting."""
+    sql = """SELECT reason, tool, count(*), min(id) FROM approvals
+        WHERE status = 'pending' AND reason IN ('outcome_unknown', 'replay_mismatch') GROUP BY 1, 2 LIMIT ?"""
+    for reason, tool, count, id in db.all(sql, (_MAX_PROBLEMS,)):
+        calls = "A call" if count == 1 else f"{count} calls"
+        if reason == "replay_mismatch":
+            message = f"Replayed code would make {calls.lower()} to `{tool}` in place of earlier ones."
+        else:
+            message = f"{calls} to `{tool}` may or may not have taken effect."
+        which = id if count == 1 or reason == "replay_mismatch" else f"--unknown {shlex.quote(tool)}"
+        yield Problem(reason, message, f"Decide with `kernovad approvals approve {which}`, or `deny`.")
+
+
+def _await_answer(tx: Tx, run: Run, approval: Approval, expires_at: int) -> None:
     expect(tx, run.id, wait_key(approval.id), expires_at)
     emit_event(tx, run, "approval.requested", approval)
     tx.notify(REQUESTED, (run, approval))
@@ -159,7 +176,7 @@ def reopen_cancelled(tx: Tx, run: Run) -> None:
         (tx.now, run.id),
     )
     for id, expires_at in reopened:
-        _put(tx, run, get(tx, id), expires_at)
+        _await_answer(tx, run, get(tx, id), expires_at)
 
 
 def _select(db: Reader, condition: str, bindings: Row) -> list[Approval]:

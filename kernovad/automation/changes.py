@@ -22,6 +22,9 @@ _PLACEHOLDER = re.compile(r"\{(path|event|basename)\}")
 _DOUBLED = re.compile(r"(?=(.{2,64}?)\1)")
 _MAX_AGENT_RUNS = 10
 _MAX_NAMED = 100
+_RECENT_RUNS = 50
+# The kernel stamps files by a clock that it advances only at each tick.
+_FILE_TIME_LAG_MS = 10
 
 
 class Change(NamedTuple):
@@ -36,34 +39,44 @@ def is_per_file(spec: Watcher) -> bool:
     return spec.target.kind not in (ASK.kind, "workflow")
 
 
-def report_each(tx: Tx, dispatcher: RuleDispatcher, rule: Stored[Watcher], changes: list[Change]) -> bool:
-    """Start a run for each file that has none in progress. Say whether any file had to wait."""
-    held = False
+def report_each(tx: Tx, dispatcher: RuleDispatcher, rule: Stored[Watcher], changes: list[Change]) -> set[str]:
+    """Start a run for each file that has none in progress. Return the paths that have to wait."""
+    waiting = set()
     for change in changes:
         last = runs.get(tx, snapshots.run_of(tx, rule.id, change.path) or "")
-        if last and last.ended_at is None:
-            held = True
+        if last and last.ended_at is None and not history.is_held_as_loop(tx, last.id):
+            waiting.add(change.path)
         elif rule.spec.target.kind == TASK.kind:
-            _report(tx, dispatcher, rule, [change], _cause_of([change], last) or _maker_of(tx, rule, change))
+            writer = last if last and _may_have_made(last, change) else _maker_of(tx, rule, change)
+            _report(tx, dispatcher, rule, [change], writer)
         else:
             # Only a task's handler may have written the file: the other actions read.
             _report(tx, dispatcher, rule, [change], None)
-    return held
+    return waiting
 
 
-def report_together(tx: Tx, dispatcher: RuleDispatcher, rule: Stored[Watcher], changes: list[Change]) -> bool:
-    """Start an agent on the files, unless one is at work, and may be what changed them. Say if they wait."""
-    if history.is_busy(tx, rule.id):
-        return True
-    follows = _cause_of(changes, runs.get(tx, rule.last_run or ""))
-    together = follows or len(changes) > _MAX_AGENT_RUNS
-    for group in [changes] if together else [[change] for change in changes]:
-        _report(tx, dispatcher, rule, group, follows)
-    return False
+def report_together(
+    tx: Tx, dispatcher: RuleDispatcher, rule: Stored[Watcher], changes: list[Change]
+) -> set[str]:
+    """Start agents on the files, unless one is at work and may be changing them. Return the paths that wait."""
+    if history.has_open_run(tx, rule.id):
+        return {change.path for change in changes}
+    recent = [runs.require(tx, id) for id in history.recent_runs(tx, rule.id, _RECENT_RUNS)]
+    writers = [next((run for run in recent if _may_have_made(run, change)), None) for change in changes]
+    # A change that was made while none of the watcher's runs was at work shows that this is no loop.
+    follows = max(filter(None, writers), key=lambda run: run.depth) if all(writers) else None
+    size = _MAX_NAMED if any(writers) or len(changes) > _MAX_AGENT_RUNS else 1
+    for first in range(0, len(changes), size):
+        _report(tx, dispatcher, rule, changes[first : first + size], follows)
+    return set()
 
 
-def _cause_of(changes: list[Change], last: Run | None) -> Run | None:
-    return last if last and min(change.time for change in changes) <= (last.ended_at or 0) else None
+def _may_have_made(run: Run, change: Change) -> bool:
+    if run.started_at is None or run.ended_at is None:
+        return False
+    # The time of a deletion is only an estimate, and an early one.
+    is_after_start = change.event == "deleted" or change.time >= run.started_at - _FILE_TIME_LAG_MS
+    return is_after_start and change.time <= run.ended_at
 
 
 def _maker_of(tx: Tx, rule: Stored[Watcher], change: Change) -> Run | None:
@@ -83,7 +96,7 @@ def _report(
     tx: Tx, dispatcher: RuleDispatcher, rule: Stored[Watcher], changes: list[Change], follows: Run | None
 ) -> None:
     spec, source = rule.spec, follows.id if follows else None
-    for change in changes[:_MAX_NAMED]:
+    for change in changes:
         seq = events.append(tx, "file.changed", _fields(spec, [change]), owner=spec.owner, run_id=source)
     run_id = dispatcher.fire(tx, rule, Cause(event_seq=seq), target=_target(spec, changes), follows=follows)
     for change in changes:
@@ -91,12 +104,10 @@ def _report(
 
 
 def _fields(spec: Watcher, changes: list[Change]) -> dict[str, str]:
-    named = changes[:_MAX_NAMED]
-    more = f" and {len(changes) - len(named)} more" if len(changes) > len(named) else ""
     return {
         "watcher": spec.name,
-        "path": ", ".join(change.path for change in named) + more,
-        "basename": ", ".join(change.path.rpartition("/")[2] for change in named) + more,
+        "path": ", ".join(change.path for change in changes),
+        "basename": ", ".join(change.path.rpartition("/")[2] for change in changes),
         "event": ", ".join(dict.fromkeys(change.event for change in changes)),
     }
 

@@ -1,8 +1,9 @@
 """Starting a rule's run, or recording why not; and what follows when that run ends."""
 
+import functools
 import logging
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, Literal
 
 from kernova_client._wire import failure_of
 from kernova_client.errors import ChainLimit, InternalError, KernovaError, NotFound
@@ -16,7 +17,8 @@ from kernovad.automation.history import Cause
 from kernovad.automation.programs import SCHEDULE_LANE
 from kernovad.automation.registry import FiringContext, Registry
 from kernovad.automation.rules import Stored
-from kernovad.engine import Run, RunOptions, emit_event
+from kernovad.engine import Run, RunOptions, emit_event, failures, holds, runs
+from kernovad.events.catalog import is_reserved
 from kernovad.kinds.ask import ASK
 from kernovad.store import Tx, dump, load
 from kernovad.store.store import STORAGE_FAULTS
@@ -47,9 +49,14 @@ class RuleDispatcher:
         follows: Run | None = None,
     ) -> str | None:
         """Start the rule's run. If that fails, the history says why, and the transaction goes on."""
+        start = functools.partial(self._start, tx, rule, cause, target or rule.spec.target, event, follows)
         try:
-            with tx.savepoint():
-                return self._start(tx, rule, cause, target or rule.spec.target, event, follows)
+            try:
+                with tx.savepoint():
+                    return start(None)
+            except ChainLimit as limit:
+                with tx.savepoint():
+                    return start(failure_of(limit))
         except STORAGE_FAULTS:
             raise
         except KernovaError as error:
@@ -59,9 +66,7 @@ class RuleDispatcher:
             failure = failure_of(
                 InternalError("The daemon met an unexpected error. Its log has the details.")
             )
-        self.skip(
-            tx, rule, cause, "chain_limit" if failure.code == ChainLimit.code else "error", event, failure
-        )
+        self.skip(tx, rule, cause, "error", event, failure)
         return None
 
     def skip(
@@ -72,8 +77,9 @@ class RuleDispatcher:
         reason: FiringOutcome,
         event: Event | None = None,
         error: Failure | None = None,
+        held_run: str | None = None,
     ) -> None:
-        history.record(tx, rule.id, cause, reason, error=error)
+        history.record(tx, rule.id, cause, reason, held_run, error)
         # A trigger on `*` would answer its own skips for ever.
         if rule.is_built_in or (event and event.type.startswith("trigger.")):
             return
@@ -94,18 +100,17 @@ class RuleDispatcher:
         target: Target,
         event: Event | None,
         follows: Run | None,
+        limit: Failure | None,
     ) -> str:
+        """`limit` is the one that its chain has reached, in which case the run is stored and held."""
         if target.kind not in self._registry.starters:
             raise NotFound(f"This daemon cannot start a run of the kind `{target.kind}`.")
         spec, run_id, owner = rule.spec, new_id("run"), _owner(tx, rule, event)
-        fired = events.append(
-            tx,
-            f"{rule.kind}.fired",
-            _described(rule, cause),
-            owner=owner,
-            run_id=run_id,
-            caused_by=cause.event_seq,
-        )
+        fired, data = None, _described(rule, cause)
+        if limit is None:
+            fired = events.append(
+                tx, f"{rule.kind}.fired", data, owner=owner, run_id=run_id, caused_by=cause.event_seq
+            )
         options = RunOptions(
             run_id=run_id,
             name=target.input["handler"] if target.kind == "task" else spec.name,
@@ -116,11 +121,17 @@ class RuleDispatcher:
             background=True,
             caused_by=cause.event_seq or fired,
             follows=follows,
+            breadth=_breadth(tx, event, follows),
+            is_held=limit is not None,
         )
         run_id = self._registry.starters[target.kind](
             tx, target, FiringContext(rule.kind, spec.name, event), options
         )
-        history.record(tx, rule.id, cause, "fired", run_id)
+        if limit:
+            holds.hold_at_chain_limit(tx, run_id)
+            self.skip(tx, rule, cause, "chain_limit", event, limit, run_id)
+        else:
+            history.record(tx, rule.id, cause, "fired", run_id)
         return run_id
 
     def run_ended(self, hooks: Mapping[str, RuleHook], tx: Tx, run: Run) -> None:
@@ -128,6 +139,9 @@ class RuleDispatcher:
         if run.caused_by is None or run.parent_id or not (id := history.set_open(tx, run.id, False)):
             return
         rule = rules.by_id(tx, id)
+        if rule.next_at and rule.last_run and rule.last_run != run.id:
+            # A schedule's latest run says whether it works, so only that one is listed as failed.
+            failures.dismiss(tx, rule.last_run)
         rules.update(tx, rule, last_run=run.id)
         if run.status == "completed" and rule.spec.deliver_to:
             self._deliver(tx, rule, run)
@@ -151,7 +165,12 @@ def run_retried(tx: Tx, run: Run) -> None:
     history.set_open(tx, run.id, True)
 
 
-def pace(tx: Tx, rule: Stored[Any], run: Run, period_ms: int) -> None:
+def is_backing_off(rule: Stored[Any], now: int) -> bool:
+    """A backoff that would last longer than any can was begun before the clock was set back, and is over."""
+    return rule.held_until is not None and now < rule.held_until <= now + _MAX_BACKOFF_MS
+
+
+def update_backoff(tx: Tx, rule: Stored[Any], run: Run, period_ms: int) -> None:
     """Back a recurring rule off while its runs keep failing, and let it go again when one succeeds."""
     data = {"name": rule.spec.name, "app": rule.spec.app}
     if run.status == "completed" and rule.failures:
@@ -159,14 +178,21 @@ def pace(tx: Tx, rule: Stored[Any], run: Run, period_ms: int) -> None:
         if rule.held_until:
             emit_event(tx, run, f"{rule.kind}.recovered", data)
     elif run.status == "failed":
-        failures = rule.failures + 1
-        rules.update(tx, rule, failures=failures)
-        if failures >= _FAILURES_BEFORE_BACKOFF:
-            doublings = min(failures - _FAILURES_BEFORE_BACKOFF + 1, 32)
+        count = rule.failures + 1
+        rules.update(tx, rule, failures=count)
+        if count >= _FAILURES_BEFORE_BACKOFF:
+            doublings = min(count - _FAILURES_BEFORE_BACKOFF + 1, 32)
             until = tx.now + min(period_ms * 2**doublings, _MAX_BACKOFF_MS)
             rules.update(tx, rule, held_until=until)
-            news = {"failures": failures, "until": clock.moment(until), "error": load(run.error)}
-            emit_event(tx, run, f"{rule.kind}.backoff", data | news)
+            details = {"failures": count, "until": clock.moment(until), "error": load(run.error)}
+            emit_event(tx, run, f"{rule.kind}.backoff", data | details)
+
+
+def _breadth(tx: Tx, event: Event | None, follows: Run | None) -> Literal["counted", "free", "new_chain"]:
+    """Users' code may publish any number of events. Under an agent, their runs still share its chain's budget."""
+    if event is None or follows is None or is_reserved(event.type):
+        return "counted"
+    return "free" if any(run.kind == ASK.kind for run in runs.lineage(tx, follows)) else "new_chain"
 
 
 def _owner(tx: Tx, rule: Stored[Any], event: Event | None) -> str:

@@ -7,8 +7,11 @@ from kernova_client.protocol.rules import Firing, FiringOutcome
 from kernovad import clock
 from kernovad.store import Reader, Row, Tx, dump, load, page
 
-_SELECT = """SELECT firings.id, time, outcome, due_at, event_seq, missed, run_id, status,
+_SELECT = """SELECT firings.id, time, outcome, due_at, event_seq, missed, run_id,
+    iif(outcome = 'chain_limit' AND lane = 'held', NULL, status),
     coalesce(firings.error, runs.error) FROM firings LEFT JOIN runs ON runs.id = run_id"""
+
+_CLOCK_SLACK_MS = 60_000
 
 
 class Cause(NamedTuple):
@@ -30,11 +33,19 @@ def record(
     tx.execute(
         """INSERT INTO firings (rule, time, outcome, due_at, event_seq, missed, run_id, open, error)
         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)""",
-        (rule, tx.now, outcome, *cause, run_id, run_id is not None, dump(error) if error else None),
+        (
+            rule,
+            tx.now,
+            outcome,
+            *cause,
+            run_id,
+            outcome == "fired" and bool(run_id),
+            dump(error) if error else None,
+        ),
     )
 
 
-def has_answered(db: Reader, rule: int, cause: Cause) -> bool:
+def has_fired(db: Reader, rule: int, cause: Cause) -> bool:
     column, value = ("due_at", cause.due_at) if cause.event_seq is None else ("event_seq", cause.event_seq)
     return bool(db.value(f"SELECT 1 FROM firings WHERE rule = ? AND {column} = ?", (rule, value)))
 
@@ -51,6 +62,27 @@ def is_busy(db: Reader, rule: int) -> bool:
         SELECT root_id FROM approvals CROSS JOIN runs ON runs.id = approvals.run_id
         WHERE approvals.status = 'pending' AND reason = 'outcome_unknown') LIMIT 1"""
     return bool(db.value(sql, (rule,)))
+
+
+def waits_on(db: Reader, rule: int, topic: str) -> bool:
+    """Whether a run of the rule, or a child of one, is parked on a topic."""
+    sql = """SELECT 1 FROM waits CROSS JOIN runs ON runs.id = waits.run_id
+        CROSS JOIN firings INDEXED BY firings_by_run ON firings.run_id = root_id WHERE topic = ? AND rule = ? LIMIT 1"""
+    return bool(db.value(sql, (topic, rule)))
+
+
+def is_held_as_loop(db: Reader, run_id: str) -> bool:
+    return bool(db.value("SELECT 1 FROM held_runs WHERE run_id = ? AND reason = 'chain_limit'", (run_id,)))
+
+
+def recent_runs(db: Reader, rule: int, limit: int) -> list[str]:
+    sql = "SELECT run_id FROM firings WHERE rule = ? AND run_id IS NOT NULL ORDER BY id DESC LIMIT ?"
+    return [run_id for (run_id,) in db.all(sql, (rule, limit))]
+
+
+def forget_due_times(tx: Tx, rule: int, after: int) -> None:
+    """Let times that were fired while the clock was far ahead fire when they really come."""
+    tx.execute("UPDATE firings SET due_at = NULL WHERE rule = ? AND due_at > ?", (rule, after))
 
 
 def rules_with_queued(db: Reader) -> list[int]:
@@ -96,11 +128,13 @@ def search(db: Reader, rule: int, query: Listing) -> Page[Firing]:
     return page(rows, query.limit, _firing)
 
 
-def is_cooling(db: Reader, rule: int, key: str, time: int) -> bool:
-    return bool(db.value("SELECT until > ? FROM cooldowns WHERE rule = ? AND key = ?", (time, rule, key)))
+def is_cooling(db: Reader, rule: int, key: str, time: int, cooldown_ms: int) -> bool:
+    """A cooldown that would last longer than it can was begun before the clock was set back, and is over."""
+    until = db.value("SELECT until FROM cooldowns WHERE rule = ? AND key = ?", (rule, key))
+    return until is not None and time < until <= time + cooldown_ms + _CLOCK_SLACK_MS
 
 
-def cool(tx: Tx, rule: int, key: str, until: int) -> None:
+def start_cooldown(tx: Tx, rule: int, key: str, until: int) -> None:
     tx.execute("INSERT OR REPLACE INTO cooldowns VALUES (?, ?, ?)", (rule, key, until))
 
 

@@ -1,4 +1,4 @@
-"""Giving up what schedules and watchers have missed, because another daemon may have seen to it."""
+"""After a restore: skips what schedules and watchers have missed, since the original daemon may have done it."""
 
 import asyncio
 from pathlib import Path
@@ -8,7 +8,7 @@ from kernovad.automation.cron import due_times
 from kernovad.automation.history import Cause
 from kernovad.automation.registry import Registry
 from kernovad.automation.rules import SCHEDULES, WATCHERS
-from kernovad.automation.schedules import _MAX_COUNTED, rhythm_of
+from kernovad.automation.schedules import MAX_COUNTED, recurrence_of
 from kernovad.automation.tree import Tree
 from kernovad.store import Store, Tx
 
@@ -31,9 +31,9 @@ def _skip_due_times(tx: Tx) -> None:
             history.record(tx, rule.id, queued, "missed")
         # A paused one-shot keeps its time, and would fire when resumed.
         if rule.next_at is not None and rule.next_at <= tx.now:
-            recurrence = rhythm_of(rule.spec)
-            times = due_times(recurrence, rule.next_at, tx.now, _MAX_COUNTED)
+            recurrence = recurrence_of(rule.spec)
+            times = due_times(recurrence, rule.next_at, tx.now, MAX_COUNTED)
             rules.update(tx, rule, next_at=recurrence.after(tx.now))
             missed = Cause(times[-1], missed=len(times))
-            if not history.has_answered(tx, rule.id, missed):
+            if not history.has_fired(tx, rule.id, missed):
                 history.record(tx, rule.id, missed, "missed")

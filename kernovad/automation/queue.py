@@ -1,22 +1,25 @@
 """The queue. A handler is a lane of the engine, which has slots only while a client serves it."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 
 from msgspec import structs
 
 from kernova_client.protocol.apps import Named
 from kernova_client.protocol.base import Value
+from kernova_client.protocol.daemon import Problem
 from kernova_client.protocol.tasks import Enqueue, HandlerStats, QueueStats
 from kernovad import definitions
 from kernovad.definitions import Catalog
 from kernovad.engine import Engine, RunOptions, StepCall, runs, start
 from kernovad.engine.lifecycle import MAX_LEVEL
-from kernovad.handlers import Handler, Peers
+from kernovad.handlers import Handler, Peers, unserved
 from kernovad.kinds.ask import ASK
 from kernovad.kinds.task import TASK, TaskInput, task_lane
 from kernovad.store import Reader, Row, Store, Tx
 
 DEFAULT_CONCURRENCY = 16
+_MAX_COUNTED = 100_000
 
 # The level from which a line of tasks starts a new tree. Those below it are left for the last task's own calls.
 _LAST_LEVEL = MAX_LEVEL // 2
@@ -54,7 +57,7 @@ class Queue:
         self._peers = peers
         self._options: dict[str, TaskOptions] = {}
         for definition in TASKS.all(store.reader):
-            self._review(definition.name)
+            self._update_options(definition.name)
         peers.on_offers_changed.append(self._changed)
         store.listen(definitions.CHANGED, self._changed)
 
@@ -78,12 +81,21 @@ class Queue:
         ]
         return QueueStats(handlers=handlers, **sum(counts.values(), Counter[str]()))
 
+    def problems(self) -> Iterator[Problem]:
+        db = self._store.reader
+        for (name,) in db.all(
+            "SELECT DISTINCT handler FROM task_counts WHERE status = 'pending' AND tasks > 0"
+        ):
+            lane = task_lane(name)
+            if self._engine.is_closed(lane) and (count := runs.ready_count(db, lane, _MAX_COUNTED)):
+                yield unserved(lane, count)
+
     def _changed(self, changed: Handler | Named) -> None:
         if changed.kind == TASKS.kind:
-            self._review(changed.name)
+            self._update_options(changed.name)
 
-    def _review(self, name: str) -> None:
-        """Several apps may define one name. The strictest terms hold, among those that are serving it."""
+    def _update_options(self, name: str) -> None:
+        """Several apps may define one name. The strictest options hold, among the apps that are serving it."""
         serving = {peer.app for peer in self._peers.offering(_handler(name))}
         defined = TASKS.named(self._store.reader, name)
         options = [each.value for each in defined if each.app in serving] or [each.value for each in defined]

@@ -1,4 +1,4 @@
-"""Removing old runs, events and keys, a few at a time, so that no commit holds the others up."""
+"""Retention: deletes old runs, events and keys, in small batches so that other writes are not delayed."""
 
 import asyncio
 import functools
@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from kernovad import clock
 from kernovad.automation import contents, history, snapshots
+from kernovad.automation.clock_watcher import ClockWatcher
 from kernovad.automation.triggers import Triggers
 from kernovad.config.settings import RetentionSettings
 from kernovad.engine import runs
@@ -17,9 +18,12 @@ _MAX_INTERVAL_MS = 3_600_000
 
 
 class Retention:
-    def __init__(self, store: Store, triggers: Triggers, settings: RetentionSettings) -> None:
+    def __init__(
+        self, store: Store, triggers: Triggers, clock_watcher: ClockWatcher, settings: RetentionSettings
+    ) -> None:
         self._store = store
         self._triggers = triggers
+        self._clock_watcher = clock_watcher
         self._settings = settings
 
     async def serve(self) -> None:
@@ -27,13 +31,17 @@ class Retention:
         periods = filter(None, (settings.runs_ms, settings.events_ms, settings.keys_ms, _MAX_INTERVAL_MS))
         interval_ms = max(min(periods), 1000)
         alarm = clock.Alarm(due.set)
+        # An alarm that was set while the clock was far ahead would not ring for as long.
+        clock.on_jump.append(due.set)
         try:
             while True:
                 due.clear()
+                alarm.clear()
                 alarm.set(clock.now() + interval_ms)
-                await self._sweep(clock.now())
+                await self._sweep(self._clock_watcher.trusted_now())
                 await due.wait()
         finally:
+            clock.on_jump.remove(due.set)
             alarm.clear()
 
     async def _sweep(self, now: int) -> None:

@@ -53,7 +53,7 @@ class Rules(Generic[T]):
 
     def put(self, tx: Tx, spec: T, definition: int | None = None) -> tuple[Stored[T] | None, Stored[T]]:
         """As `define`, for a rule of the daemon's own, which has no definition to list or remove."""
-        before = self._named(tx, spec.app, spec.name)
+        before = self.named(tx, spec.app, spec.name)
         if spec.owner:
             ensure_owner(tx, spec.owner)
         id = tx.value(
@@ -62,12 +62,16 @@ class Rules(Generic[T]):
             RETURNING id""",
             (self.kind, spec.app, spec.name, definition, spec.owner, pin(tx, spec)),
         )
-        return before, self._select(tx, "id = ?", (id,))[0]
+        return before, by_id(tx, id)
 
-    def keep_built_in(self, tx: Tx, names: Collection[str]) -> None:
-        for rule in self._select(tx, "definition IS NULL", ()):
-            if rule.spec.name not in names:
-                tx.execute("DELETE FROM rules WHERE id = ?", (rule.id,))
+    def keep_built_in(self, tx: Tx, names: Collection[str]) -> list[Stored[T]]:
+        """Remove the daemon's own rules that are not among these, and return them."""
+        removed = [
+            rule for rule in self._select(tx, "app = ?", (BUILT_IN_APP,)) if rule.spec.name not in names
+        ]
+        for rule in removed:
+            tx.execute("DELETE FROM rules WHERE id = ?", (rule.id,))
+        return removed
 
     def get(self, db: Reader, id: int) -> Stored[T] | None:
         return next(iter(self._select(db, "id = ?", (id,))), None)
@@ -75,7 +79,7 @@ class Rules(Generic[T]):
     def require(self, db: Reader, app: str, name: str, *, only_there: bool) -> Stored[T]:
         """Look a name up in `app`, then among all apps, then among the daemon's own."""
         found = self.catalog.find(db, app, name, only_there=only_there)
-        rule = self._named(db, found.app if found else app if only_there else BUILT_IN_APP, name)
+        rule = self.named(db, found.app if found else app if only_there else BUILT_IN_APP, name)
         if rule is None:
             raise NotFound(f"There is no {self.kind} named `{name}`. Define it, or see {self.kind}.list.")
         return rule
@@ -83,8 +87,9 @@ class Rules(Generic[T]):
     def all(self, db: Reader) -> list[Stored[T]]:
         return self._select(db, "1", ())
 
-    def due(self, db: Reader, now: int) -> list[Stored[T]]:
-        return self._select(db, "next_at <= ? AND NOT paused", (now,))
+    def due(self, db: Reader, now: int, limit: int) -> list[Stored[T]]:
+        sql = f"{_SELECT} INDEXED BY rules_due WHERE next_at <= ? AND NOT paused ORDER BY next_at, id LIMIT ?"
+        return [_stored(db, row) for row in db.all(sql, (now, limit))]
 
     def page(self, db: Reader, query: Listing, view: Callable[[Reader, Stored[T]], T]) -> Page[T]:
         rows = db.all(
@@ -94,7 +99,7 @@ class Rules(Generic[T]):
         )
         return page(rows, query.limit, lambda row: view(db, _stored(db, row)))
 
-    def _named(self, db: Reader, app: str, name: str) -> Stored[T] | None:
+    def named(self, db: Reader, app: str, name: str) -> Stored[T] | None:
         return next(iter(self._select(db, "app = ? AND name = ?", (app, name))), None)
 
     def _select(self, db: Reader, condition: str, bindings: Row) -> list[Stored[T]]:

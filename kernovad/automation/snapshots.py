@@ -1,10 +1,17 @@
 """The `watched_files` table."""
 
+from collections.abc import Iterable
+
 from kernovad.store import Reader, Tx
 
 
 def stamps(db: Reader, rule: int) -> dict[str, str]:
     return dict(db.all("SELECT path, stamp FROM watched_files WHERE rule = ? AND stamp IS NOT NULL", (rule,)))
+
+
+def stamps_of(db: Reader, rule: int, paths: Iterable[str]) -> dict[str, str]:
+    sql = "SELECT stamp FROM watched_files WHERE rule = ? AND path = ?"
+    return {path: stamp for path in paths if (stamp := db.value(sql, (rule, path)))}
 
 
 def reset(tx: Tx, rule: int, stamps: dict[str, str]) -> None:

@@ -1,57 +1,69 @@
-"""APScheduler, as the timer of schedules.
+"""APScheduler, with one job for each schedule.
 
-It only rings. What is due is decided from the database, in the transaction that fires it, so a ring that
-comes early, late or twice does no harm.
+A job only wakes the scheduler. What is due is decided from the database, in the transaction that fires it, so a
+job that runs early, late or twice does no harm.
 """
 
+import contextlib
 from collections.abc import Callable
 from datetime import UTC, datetime
 
-from apscheduler.executors.debug import DebugExecutor
+from apscheduler.executors.base import BaseExecutor
+from apscheduler.job import Job
+from apscheduler.jobstores.base import JobLookupError
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 from apscheduler.triggers.base import BaseTrigger
 
 from kernovad import clock
-from kernovad.automation.cron import Every, Recurrence
-
-# The loop's clock stands still while a laptop sleeps, and a ring makes APScheduler read the wall's again.
-_RECHECK = Every(30_000)
+from kernovad.automation.cron import Recurrence
 
 
 class _RecurrenceTrigger(BaseTrigger):  # type: ignore[misc]
     def __init__(self, recurrence: Recurrence) -> None:
-        self._rhythm = recurrence
+        self._recurrence = recurrence
 
     def get_next_fire_time(self, previous: datetime | None, now: datetime) -> datetime | None:
-        due = self._rhythm.after(clock.from_system(round(now.timestamp() * 1000) - 1))
+        due = self._recurrence.after(clock.from_system(round(now.timestamp() * 1000) - 1))
         if due is not None and previous is not None and _system_time(due) <= previous:
-            due = self._rhythm.after(due)
+            due = self._recurrence.after(due)
         return None if due is None else _system_time(due)
 
 
+class _InlineExecutor(BaseExecutor):  # type: ignore[misc]
+    """Calls a job in place. APScheduler's own executors keep a count for every job that has ever run."""
+
+    def submit_job(self, job: Job, _run_times: list[datetime]) -> None:
+        job.func()
+
+    _do_submit_job = submit_job
+
+
 class Timers:
-    def __init__(self, ring: Callable[[], object]) -> None:
-        self._ring = ring
+    def __init__(self, wake: Callable[[], object]) -> None:
+        self._wake = wake
         self._scheduler = AsyncIOScheduler(
             timezone=UTC,
-            # This is the executor that calls a job in place, on the loop.
-            executors={"default": DebugExecutor()},
+            executors={"default": _InlineExecutor()},
             job_defaults={"misfire_grace_time": None, "coalesce": True},
         )
         self._scheduler.start()
 
-    def replace(self, timers: list[tuple[Recurrence, int]]) -> None:
-        """Ring at each of these times, and from there on by its rhythm."""
+    def set(self, id: str, recurrence: Recurrence, due: int) -> None:
+        """Wake at `due`, and from then on as often as it recurs."""
+        trigger = _RecurrenceTrigger(recurrence)
+        self._scheduler.add_job(
+            self._wake, trigger, id=id, next_run_time=_system_time(due), replace_existing=True
+        )
+
+    def remove(self, id: str) -> None:
+        with contextlib.suppress(JobLookupError):
+            self._scheduler.remove_job(id)
+
+    def clear(self) -> None:
         self._scheduler.remove_all_jobs()
-        if timers:
-            for place, (recurrence, due) in enumerate([*timers, (_RECHECK, _RECHECK.after(clock.now()))]):
-                # Ids are reused, because the executor never forgets one that has rung.
-                self._scheduler.add_job(
-                    self._ring, _RecurrenceTrigger(recurrence), id=str(place), next_run_time=_system_time(due)
-                )
 
     def close(self) -> None:
-        self._scheduler.remove_all_jobs()
+        self.clear()
         self._scheduler.shutdown(wait=False)
 
 

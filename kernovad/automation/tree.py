@@ -3,6 +3,8 @@
 import itertools
 import os
 import re
+import stat
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
@@ -26,7 +28,8 @@ class File(NamedTuple):
 
 class Scan(NamedTuple):
     files: dict[str, File]
-    folders: set[str]
+    folders: dict[str, frozenset[Segments]]
+    """Each with what is left of the patterns there."""
     unreadable: tuple[str, ...]
     """Paths at and below which nothing is known, so that nothing there counts as deleted."""
 
@@ -62,11 +65,12 @@ class Tree:
 
     def may_match(self, path: str) -> bool:
         name = path.rpartition("/")[2]
-        return any(_fits(name, segments[-1]) for segments in self._patterns if segments)
+        fits = any(_fits(name, segments[-1]) for segments in self._patterns if segments)
+        return fits and not _UNDECODABLE.search(path)
 
     def scan(self) -> Scan:
         files: dict[str, File] = {}
-        folders: set[str] = set()
+        folders: dict[str, frozenset[Segments]] = {}
         unreadable: list[str] = []
         pending = [(self.folder, self._patterns)]
         while pending:
@@ -78,16 +82,13 @@ class Tree:
             except OSError:
                 unreadable.append(folder)
                 continue
-            folders.add(folder)
-            patterns = _with_empty_globstars(patterns)
+            patterns = folders[folder] = _with_empty_globstars(patterns)
             for entry in entries:
                 try:
                     if entry.is_dir():
                         if inner := _inside(entry, patterns):
                             pending.append((entry.path, inner))
-                    elif entry.is_file() and any(
-                        len(each) == 1 and _fits(entry.name, each[0]) for each in patterns
-                    ):
+                    elif entry.is_file() and _is_wanted(entry.name, patterns):
                         files[entry.path] = _file(entry.stat())
                 except FileNotFoundError:
                     continue
@@ -95,16 +96,41 @@ class Tree:
                     unreadable.append(entry.path)
         return Scan(files, folders, tuple(unreadable))
 
+    def rescan(self, paths: Iterable[str], earlier: Scan) -> Scan | None:
+        """Look at these paths alone. None means that one lies in a folder which the earlier scan did not see."""
+        files: dict[str, File] = {}
+        unreadable: list[str] = []
+        for path in paths:
+            folder, name = os.path.split(path)
+            if folder not in earlier.folders:
+                return None
+            try:
+                if _is_wanted(name, earlier.folders[folder]) and _is_visible(name, self._is_data_dir(folder)):
+                    status = Path(path).stat()
+                    if stat.S_ISREG(status.st_mode):
+                        files[path] = _file(status)
+            except (FileNotFoundError, NotADirectoryError):
+                continue
+            except OSError:
+                unreadable.append(path)
+        return Scan(files, earlier.folders, tuple(unreadable))
+
     def _entries(self, folder: str) -> list[os.DirEntry[str]]:
-        # The daemon's own files change with every run, and opening its database would drop SQLite's locks.
-        is_data_dir = os.path.samestat(Path(folder).stat(), self._data_dir)
+        is_data_dir = self._is_data_dir(folder)
         with os.scandir(folder) as entries:
-            return [
-                entry
-                for entry in entries
-                if not _UNDECODABLE.search(entry.name)
-                and not (is_data_dir and entry.name.startswith("kernova"))
-            ]
+            return [entry for entry in entries if _is_visible(entry.name, is_data_dir)]
+
+    def _is_data_dir(self, folder: str) -> bool:
+        return os.path.samestat(Path(folder).stat(), self._data_dir)
+
+
+def _is_visible(name: str, is_in_data_dir: bool) -> bool:
+    # The daemon's own files change with every run, and opening its database would drop SQLite's locks.
+    return not _UNDECODABLE.search(name) and not (is_in_data_dir and name.startswith("kernova"))
+
+
+def _is_wanted(name: str, patterns: frozenset[Segments]) -> bool:
+    return any(len(each) == 1 and _fits(name, each[0]) for each in patterns)
 
 
 def _file(status: os.stat_result) -> File:

@@ -121,8 +121,8 @@ class Watchers:
         return named
 
     def run_ended(self, tx: Tx, rule: Stored[Watcher], _run: Run) -> None:
-        if (watch := self._watches.get(rule.id)) and watch.process_host:
-            tx.after_commit(watch.stirred.set)
+        if watch := self._watches.get(rule.id):
+            tx.after_commit(watch.retry_waiting)
 
 
 class _Watch:
@@ -130,49 +130,71 @@ class _Watch:
         self, store: Store, dispatcher: RuleDispatcher, rule: Stored[Watcher], data_dir: Path
     ) -> None:
         self.spec = rule.spec
-        self.stirred = asyncio.Event()
-        self.process_host = False
-        """Some change waits for a run to end."""
         self._store = store
         self._dispatcher = dispatcher
         self._id = rule.id
         self._loop = asyncio.get_running_loop()
         self._tree = Tree(self.spec.folder, self.spec.pattern, data_dir)
+        self._has_events = asyncio.Event()
+        self._dirty: set[str] = set()
+        """The paths to look at next."""
+        self._last_scan: Scan | None = None
+        """The folders that the last full scan saw."""
+        self._needs_full_scan = True
+        self._waiting: set[str] = set()
+        """The paths whose changes wait for a run to end."""
         self._missing_since: dict[str, int] = {}
-        self.fs_watcher = FsWatcher(self._tree, self._ring)
+        self.fs_watcher = FsWatcher(self._tree, self._on_change)
 
     async def serve(self) -> None:
         self.fs_watcher.start()
         try:
-            while await self.stirred.wait():
-                await self._settle()
+            while await self._has_events.wait():
+                await self._debounce_and_report()
         finally:
             self.fs_watcher.stop()
             await asyncio.to_thread(self.fs_watcher.join)
 
-    def _ring(self) -> None:
-        with contextlib.suppress(RuntimeError):
-            self._loop.call_soon_threadsafe(self.stirred.set)
+    def retry_waiting(self) -> None:
+        if self._waiting:
+            waiting, self._waiting = self._waiting, set()
+            self._mark_dirty(waiting)
 
-    async def _settle(self) -> None:
+    def _on_change(self, paths: set[str] | None) -> None:
+        with contextlib.suppress(RuntimeError):
+            self._loop.call_soon_threadsafe(self._mark_dirty, paths)
+
+    def _mark_dirty(self, paths: set[str] | None) -> None:
+        self._needs_full_scan |= paths is None
+        self._dirty |= paths or set()
+        self._has_events.set()
+
+    async def _debounce_and_report(self) -> None:
         """Report each change once two looks, a debounce apart, agree on it."""
         unsettled = await self._look()
         while unsettled:
             await asyncio.sleep(self.spec.debounce_ms / 1000)
+            self._dirty |= {change.path for change in unsettled}
             current = await self._look()
             settled = sorted(current & unsettled)
             unsettled = current - unsettled
-            stride = _BATCH_SIZE if is_per_file(self.spec) else max(len(settled), 1)
-            self.process_host = False
-            for first in range(0, len(settled), stride):
+            size = _BATCH_SIZE if is_per_file(self.spec) else max(len(settled), 1)
+            for first in range(0, len(settled), size):
                 await self._store.write_with_retry(
-                    functools.partial(self._report, settled[first : first + stride])
+                    functools.partial(self._report, settled[first : first + size])
                 )
 
     async def _look(self) -> set[Change]:
-        self.stirred.clear()
-        known = await self._store.read(lambda db: snapshots.stamps(db, self._id))
-        return await asyncio.to_thread(lambda: self._differences(known, self._tree.scan()))
+        self._has_events.clear()
+        paths, self._dirty = self._dirty, set()
+        earlier, self._needs_full_scan = None if self._needs_full_scan else self._last_scan, False
+        if earlier and (scan := await asyncio.to_thread(self._tree.rescan, paths, earlier)):
+            known = await self._store.read(lambda db: snapshots.stamps_of(db, self._id, paths))
+        else:
+            scan = await asyncio.to_thread(self._tree.scan)
+            known = await self._store.read(lambda db: snapshots.stamps(db, self._id))
+            self._last_scan = scan._replace(files={})
+        return await asyncio.to_thread(self._differences, known, scan)
 
     def _differences(self, known: dict[str, str], scan: Scan) -> set[Change]:
         changes = {
@@ -184,13 +206,22 @@ class _Watch:
         }
         unknown = tuple(f"{path}/" for path in scan.unreadable)
         missing = (path for path in known.keys() - scan.files.keys() if not f"{path}/".startswith(unknown))
-        self._missing_since = {
-            path: self._missing_since.get(path, clock.now() - _NOTICE_MS) for path in missing
+        for path in scan.files.keys() & self._missing_since.keys():
+            del self._missing_since[path]
+        noticed = clock.now() - _NOTICE_MS
+        return changes | {
+            Change(path, "deleted", None, self._missing_since.setdefault(path, noticed)) for path in missing
         }
-        return changes | {Change(path, "deleted", None, time) for path, time in self._missing_since.items()}
 
     def _report(self, changes: list[Change], tx: Tx) -> None:
         rule = WATCHERS.get(tx, self._id)
         if rule and rule.spec == self.spec:
             report = report_each if is_per_file(self.spec) else report_together
-            self.process_host |= report(tx, self._dispatcher, rule, changes)
+            waiting = report(tx, self._dispatcher, rule, changes)
+            tx.after_commit(lambda: self._reported(changes, waiting))
+
+    def _reported(self, changes: list[Change], waiting: set[str]) -> None:
+        self._waiting |= waiting
+        for change in changes:
+            if change.path not in waiting:
+                self._missing_since.pop(change.path, None)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from kernova_client.protocol.daemon import Problem
 from kernova_client.protocol.runs import Usage
 from kernova_client.protocol.spend import BudgetExceeded
 from kernovad import clock
@@ -10,7 +11,8 @@ from kernovad.budgets import ledger
 from kernovad.budgets.ledger import DAY_MS, Spent
 from kernovad.budgets.shares import shares_of
 from kernovad.config.models import Budget, BudgetSettings
-from kernovad.engine import Run, StepCall, charge, emit_event
+from kernovad.engine import Run, StepCall, Wait, charge, emit_event, runs
+from kernovad.kinds import BUDGET_TOPIC, BUILT_IN_APP, SUMMARY_KIND
 from kernovad.store import Reader, Tx
 
 # A tree or a chain that has spent nothing for this long starts again from nothing.
@@ -40,11 +42,20 @@ class Budgets:
         self._swept_on = 0
 
     def check(self, call: StepCall, *, free: bool) -> None:
-        """Refuse a call if any of its run's budgets is used up. Money is no bar to a `free` model."""
-        refusal = next(filter(None, self._refusals(call.run, free)), None)
-        if refusal:
-            call.on_record(lambda tx: emit_event(tx, call.run, "budget.exceeded", refusal.data))
-            raise refusal
+        """Refuse a call if any of its run's budgets is used up. Money is no bar to a `free` model.
+
+        If it is a day's budget, and nobody is waiting for the run, the run is held until the next day.
+        """
+        run = call.run
+        refusal = next(filter(None, self._refusals(run, free)), None)
+        if refusal is None:
+            return
+        call.on_record(lambda tx: emit_event(tx, run, "budget.exceeded", refusal.data))
+        is_daily = refusal.data["setting"].split(".")[1] not in ("run", "chain", "unattended_chain")
+        is_upkeep = run.kind == SUMMARY_KIND or run.app == BUILT_IN_APP
+        if is_daily and run.background and not is_upkeep and not runs.answers_a_chat(self._db, run):
+            raise Wait(BUDGET_TOPIC, (clock.now() // DAY_MS + 1) * DAY_MS)
+        raise refusal
 
     def charge(self, tx: Tx, run: Run, model: str, usage: Usage) -> None:
         today = tx.now // DAY_MS
@@ -107,6 +118,17 @@ class Budgets:
                 "give the real price in models.prices."
             )
         return BudgetExceeded(message, setting=setting, limit=budget.usd, spent=usd)
+
+
+def problems(db: Reader) -> Iterator[Problem]:
+    if held := runs.parked_counts(db, BUDGET_TOPIC).get(BUDGET_TOPIC):
+        sql = "SELECT data ->> 'setting' FROM events WHERE type = 'budget.exceeded' ORDER BY seq DESC LIMIT 1"
+        yield Problem(
+            "budget_exceeded",
+            f"{'1 unattended run is' if held == 1 else f'{held} unattended runs are'} held until midnight (UTC), "
+            "because a budget for the day is used up.",
+            f"To go on sooner, raise {db.value(sql) or 'it'} and restart the daemon.",
+        )
 
 
 def _binds(budget: Budget) -> bool:

@@ -26,7 +26,7 @@ class ProjectWatcher:
 
     async def follow(self) -> AsyncIterator[list[str]]:
         loop, bell = asyncio.get_running_loop(), asyncio.Event()
-        fs_watcher = FsWatcher(self._tree, lambda: loop.call_soon_threadsafe(bell.set))
+        fs_watcher = FsWatcher(self._tree, lambda _paths: loop.call_soon_threadsafe(bell.set))
         fs_watcher.start()
         try:
             while True:

@@ -4,7 +4,7 @@ Programs import `context` alone. `start`, `signal` and `post` only write rows, a
 them after the commit.
 """
 
-from kernovad.engine.context import Context, Effect, Retry, Step, StepCall, StepFailed, backoff_ms
+from kernovad.engine.context import Context, Effect, Retry, Step, StepCall, StepFailed, Wait, backoff_ms
 from kernovad.engine.engine import Engine
 from kernovad.engine.lifecycle import RunOptions, charge, emit_event, expect, post, signal, start
 from kernovad.engine.runs import Run
@@ -19,6 +19,7 @@ __all__ = [
     "Step",
     "StepCall",
     "StepFailed",
+    "Wait",
     "backoff_ms",
     "charge",
     "emit_event",

@@ -1,4 +1,4 @@
-"""The seam between programs and the engine.
+"""The interface between programs and the engine.
 
 A program is a deterministic coroutine: it does no I/O and reads no clock, so running it again against
 its recorded steps takes it back to where it was. Keys come from position, never from order of completion.
@@ -49,8 +49,17 @@ class Retry(Exception):
         self.after_ms = after_ms
 
 
+class Wait(Exception):
+    """Raised by a body that has had no effect yet, to be called again after `Engine.wake(topic)` or at `due`."""
+
+    def __init__(self, topic: str, due: int) -> None:
+        super().__init__(topic)
+        self.topic = topic
+        self.due = due
+
+
 def backoff_ms(attempt: int, first_ms: int, max_ms: int) -> int:
-    """The wait after a failed attempt: doubling, with jitter, so that those who failed together part."""
+    """The wait after a failed attempt: doubling, with jitter, so that runs do not all retry at once."""
     return round(min(first_ms * 2 ** min(attempt - 1, 32), max_ms) * random.uniform(0.5, 1))
 
 

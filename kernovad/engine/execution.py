@@ -11,7 +11,7 @@ from kernova_client.protocol.base import Failure
 from kernovad import clock
 from kernovad.engine import runs, steps
 from kernovad.engine.branches import Branches
-from kernovad.engine.context import Body, Effect, Retry, Step, StepFailed
+from kernovad.engine.context import Body, Effect, Retry, Step, StepFailed, Wait
 from kernovad.engine.lifecycle import RunOptions, start
 from kernovad.engine.runs import Run
 from kernovad.engine.steps import Record
@@ -143,6 +143,11 @@ class Execution:
         try:
             effect = await self._bodies[call.name](call, args)
             record = await self.commit(lambda tx: call.end(tx, "completed", result=dump(effect(tx))))
+        except Wait as wait:
+            await self.commit(call.write_additions)
+            call.close()
+            await self._branches.block(wait.topic, wait.due)
+            return self._reread(call.key)
         except Retry as retry:
             error, delay = dump(failure_of(retry.error)), retry.after_ms
             record = await self.commit(lambda tx: call.postpone(tx, error, delay))
@@ -257,6 +262,10 @@ class Call:
             self.key, self.name, "started", self.attempt + 1, tx.now, due_at=tx.now + ms, error=error
         )
         return self._save(tx, record, self._with_record)
+
+    def write_additions(self, tx: Tx) -> None:
+        for addition in self._with_record:
+            addition(tx)
 
     def close(self) -> None:
         """The additions refer back to this call, so it and its run would otherwise wait for the collector."""

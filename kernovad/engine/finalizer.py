@@ -1,4 +1,4 @@
-"""How a run ends, and how an ended one is taken up again. Each happens in one transaction."""
+"""Completing, failing, cancelling and retrying a run. Each happens in one transaction."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -8,16 +8,19 @@ from kernova_client.errors import Conflict, RunCancelled
 from kernova_client.protocol.base import Failure
 from kernova_client.protocol.runs import RunStatus
 from kernovad.engine import runs, steps
-from kernovad.engine.lifecycle import emit_event
+from kernovad.engine.lifecycle import BACKGROUND, emit_event
 from kernovad.engine.runs import Run
 from kernovad.kinds import Program
+from kernovad.kinds.send import SEND
+from kernovad.kinds.task import TASK
+from kernovad.kinds.workflow import WORKFLOW
 from kernovad.store import Tx, dump, load
 
 Hook = Callable[[Tx, Run], object]
 
 
 class RunHooks(NamedTuple):
-    """Called in order, in the transaction that ends a run or retries it. `daemon/hooks.py` names them all."""
+    """Called in order, in the transaction that ends a run or retries it. `wiring/hooks.py` names them all."""
 
     on_end: Sequence[Hook] = ()
     on_retry: Sequence[Hook] = ()
@@ -41,11 +44,13 @@ class Finalizer:
                 if child.parent_key:
                     self.cancel(tx, child)
 
-    def cancel(self, tx: Tx, run: Run) -> None:
+    def cancel(self, tx: Tx, run: Run, *, keep_queued: bool = False) -> None:
+        """Cancel a run and its descendants; with `keep_queued`, not the work that they have queued for later."""
         failure = failure_of(RunCancelled("The run was cancelled."))
         if self._end(tx, run, "cancelled", {}, error=dump(failure)):
             for child in runs.children(tx, run.id):
-                self.cancel(tx, child)
+                if not (keep_queued and _is_queued(child)):
+                    self.cancel(tx, child, keep_queued=keep_queued)
 
     def retry(self, tx: Tx, run: Run) -> None:
         """Requeue a run with its records, less the one whose failure ended it."""
@@ -101,3 +106,8 @@ class Finalizer:
     def _family(self, run: Run) -> str:
         program = self.programs.get(run.kind)
         return program.event if program else "run"
+
+
+def _is_queued(child: Run) -> bool:
+    is_for_later = child.kind in (TASK.kind, SEND.kind, WORKFLOW.kind) or child.lane == BACKGROUND
+    return is_for_later and child.parent_key is None

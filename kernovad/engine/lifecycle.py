@@ -1,6 +1,6 @@
 """What any transaction can do to a run: start it, signal it, post to it, charge it."""
 
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from msgspec import Struct, structs
 
@@ -49,6 +49,10 @@ class RunOptions(Struct, frozen=True, kw_only=True):
     caused_by: int | None = None
     follows: Run | None = None
     """The run whose doing this is. Each such hop counts against the limits of their chain."""
+    breadth: Literal["counted", "free", "new_chain"] = "counted"
+    """Whether it counts among the runs of that chain. It is a hop deeper in any case."""
+    is_held: bool = False
+    """Its starter will hold it, so it may pass those limits."""
     guest: str | None = None
     user_app: str | None = None
     shared_only: bool = False
@@ -60,8 +64,8 @@ class RunOptions(Struct, frozen=True, kw_only=True):
 def start(tx: Tx, program: Program[A, Any], input: A, options: RunOptions) -> str:
     run_id = options.run_id or new_id("run")
     parent = options.parent
-    if parent and (twin := _fired_twin(tx, parent, program.kind, options)):
-        return twin.id
+    if parent and (triggered := _started_by_trigger(tx, parent, program.kind, options)):
+        return triggered.id
     owner = parent.owner if parent else options.owner
     background = options.background or bool(parent and parent.background)
     lane = program.lane(input) if program.lane else options.lane
@@ -87,7 +91,7 @@ def start(tx: Tx, program: Program[A, Any], input: A, options: RunOptions) -> st
             "fingerprint": options.fingerprint,
             "lane": lane,
             "priority": options.priority,
-            "rank": ready_at - options.priority * _MS_PER_PRIORITY,
+            "rank": rank_of(ready_at, options.priority),
             "background": background,
             "parent_id": parent.id if parent else None,
             "parent_key": options.parent_key,
@@ -132,8 +136,13 @@ def _provenance(tx: Tx, options: RunOptions, source: Run | None, owner: str) -> 
     return {name: value for name, value in columns.items() if value not in (None, False)}
 
 
-def _fired_twin(tx: Tx, parent: Run, kind: str, options: RunOptions) -> Run | None:
-    # A step that awaits a child is told of its end through the child's own row, which a twin lacks.
+def rank_of(ready_at: int, priority: int) -> int:
+    """A run's place in a queue: the lowest goes first."""
+    return ready_at - priority * _MS_PER_PRIORITY
+
+
+def _started_by_trigger(tx: Tx, parent: Run, kind: str, options: RunOptions) -> Run | None:
+    # A step that awaits a child learns of its end through the child's `parent_key`, which a trigger's run lacks.
     if not parent.joins_triggers or parent.caused_by is None or options.parent_key:
         return None
     return runs.fired_by(tx, parent.caused_by, kind, options.app, options.name)
@@ -145,12 +154,13 @@ def _place_in_chain(tx: Tx, run_id: str, options: RunOptions) -> tuple[str, int]
         raise ChainLimit(f"Runs are nested {MAX_LEVEL} deep. Look for work that starts itself again.")
     if follows is None:
         return (parent.chain_id, parent.depth) if parent else (run_id, 0)
-    if follows.depth >= _MAX_DEPTH or runs.chain_length(tx, follows.chain_id) >= _MAX_CHAIN:
+    is_too_wide = options.breadth == "counted" and runs.chain_length(tx, follows.chain_id) >= _MAX_CHAIN
+    if not options.is_held and (follows.depth >= _MAX_DEPTH or is_too_wide):
         raise ChainLimit(
             f"The chain that began with {follows.chain_id} has reached {_MAX_DEPTH} hops or {_MAX_CHAIN} runs. "
             "Look for work that starts itself again."
         )
-    return follows.chain_id, follows.depth + 1
+    return run_id if options.breadth == "new_chain" else follows.chain_id, follows.depth + 1
 
 
 def signal(tx: Tx, run_id: str, key: str, value: object) -> bool:

@@ -186,6 +186,25 @@ def waiting_of_kind(db: Reader, kind: str) -> list[Run]:
     return _runs(db.all(f"SELECT {_COLUMNS} FROM runs WHERE status = 'waiting' AND kind = ?", (kind,)))
 
 
+def parked_on(db: Reader, topic: str) -> list[Run]:
+    sql = (
+        f"SELECT {_COLUMNS} FROM waits CROSS JOIN runs ON id = run_id WHERE topic = ? AND +status = 'waiting'"
+    )
+    return _runs(db.all(sql, (topic,)))
+
+
+def parked_counts(db: Reader, prefix: str) -> dict[str, int]:
+    """How many runs are parked on each topic that starts with a prefix."""
+    sql = "SELECT topic, count(*) FROM waits WHERE topic >= ?1 AND topic < ?1 || char(1114111) GROUP BY topic"
+    return dict(db.all(sql, (prefix,)))
+
+
+def ready_count(db: Reader, lane: str, limit: int) -> int:
+    sql = """SELECT count(*) FROM (SELECT 1 FROM runs INDEXED BY runs_ready
+        WHERE lane = ? AND status = 'pending' AND wake_at IS NULL LIMIT ?)"""
+    return int(db.value(sql, (lane, limit)))
+
+
 def unfinished_of_owner(db: Reader, owner: str) -> list[str]:
     return [id for (id,) in db.all("SELECT id FROM runs WHERE owner = ? AND ended_at IS NULL", (owner,))]
 
@@ -202,6 +221,15 @@ def errors_caused_by(db: Reader, owner: str, seq: int | None, kind: str) -> list
     return [error for (error,) in db.all(sql, (owner, seq, kind))]
 
 
+def answers_a_chat(db: Reader, run: Run) -> bool:
+    """Whether someone who wrote on a two-way channel is waiting for this run."""
+    sql = """SELECT 1 FROM events CROSS JOIN runs AS message ON message.id = events.run_id
+        CROSS JOIN runs AS root ON root.id = ?
+        WHERE events.seq = ? AND message.kind = 'message' AND message.input ->> 'twoWay'
+        AND (root.id = message.id OR root.input ->> 'threadId' IS NOT NULL)"""
+    return bool(db.value(sql, (run.root_id, run.caused_by)))
+
+
 def roots_with_events(db: Reader, after: int, through: int) -> list[str]:
     sql = """SELECT DISTINCT root_id FROM events CROSS JOIN runs ON runs.id = run_id
         WHERE events.seq > ? AND events.seq <= ?"""
@@ -215,7 +243,10 @@ def awaited_topics(db: Reader, kind: str) -> list[str]:
 
 
 def prune(tx: Tx, after: int, before: int, limit: int) -> int | None:
-    """Remove the trees that ended before a time, among the next few runs. Return where to go on from."""
+    """Remove the trees that ended before a time, among the next few runs. Return where to go on from.
+
+    A tree with a failed task stays until that task is retried or dismissed.
+    """
     rows = tx.all(
         "SELECT seq, created_at, id, parent_id IS NULL AND ended_at < ? FROM runs WHERE seq > ? ORDER BY seq LIMIT ?",
         (before, after, limit),
@@ -223,7 +254,8 @@ def prune(tx: Tx, after: int, before: int, limit: int) -> int | None:
     sql = """WITH RECURSIVE tree (id, ended_at) AS (
             SELECT id, ended_at FROM runs WHERE parent_id = ?1
             UNION ALL SELECT runs.id, runs.ended_at FROM runs JOIN tree ON runs.parent_id = tree.id)
-        DELETE FROM runs WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM tree WHERE ended_at IS NULL OR ended_at >= ?2)"""
+        DELETE FROM runs WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM tree WHERE ended_at IS NULL OR ended_at >= ?2)
+        AND NOT EXISTS (SELECT 1 FROM failed_runs WHERE root_id = ?1 AND kind = 'task')"""
     for _, _, run_id, is_old_root in rows:
         if is_old_root:
             tx.execute(sql, (run_id, before))
@@ -329,8 +361,8 @@ def reopen(tx: Tx, run: Run) -> None:
 def requeue_interrupted(tx: Tx, backoff_ms: Sequence[int]) -> list[Run]:
     """Requeue what a crash left running, and return those runs that have had all their trials."""
     sql = f"SELECT {_COLUMNS} FROM runs WHERE status = 'running' AND trials > ?"
-    culprits = _runs(tx.all(sql, (len(backoff_ms),)))
-    # A respite that the crash cut short starts again.
+    crash_loops = _runs(tx.all(sql, (len(backoff_ms),)))
+    # A backoff that the crash cut short starts again.
     for trials, ms in enumerate(backoff_ms, 1):
         for unfinished in ("wake_at IS NOT NULL", "status = 'running'"):
             tx.execute(
@@ -339,7 +371,7 @@ def requeue_interrupted(tx: Tx, backoff_ms: Sequence[int]) -> list[Run]:
     tx.execute(
         "UPDATE runs SET status = 'pending', interruptions = interruptions + 1 WHERE status = 'running'"
     )
-    return culprits
+    return crash_loops
 
 
 def count_trial(tx: Tx, run: Run) -> None:

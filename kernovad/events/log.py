@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+from collections.abc import Callable, Iterator
 
 import apsw
 
@@ -56,6 +57,13 @@ def check_cursor(db: Reader, after: int) -> None:
 
 def between(db: Reader, after: int, through: int, pattern: str, owner: str | None) -> list[Event]:
     return [_event(row) for row in _rows(db, after, through, pattern, owner)]
+
+
+def of_types(db: Reader, after: int, through: int, is_wanted: Callable[[str], bool]) -> Iterator[Event]:
+    """The events of some types. The data of the others is not read."""
+    for seq, type in db.all("SELECT seq, type FROM events WHERE seq > ? AND seq <= ?", (after, through)):
+        if is_wanted(type):
+            yield from map(_event, db.all(f"{_SELECT} WHERE seq = ?", (seq,)))
 
 
 def some_between(
@@ -114,11 +122,28 @@ def prune(tx: Tx, before: int, through: int, limit: int) -> bool:
     return len(old) == limit
 
 
-def _glob(pattern: str) -> str:
+def canonical(pattern: str) -> str:
     """Only `*` is special in a pattern, and the name that stands for a message on any channel."""
-    if pattern == "channel.message.received":
-        return "channel.message.*"
-    return pattern.replace("[", "[[]").replace("?", "[?]")
+    return "channel.message.*" if pattern == "channel.message.received" else pattern
+
+
+def matches(pattern: str, type: str) -> bool:
+    """Whether a canonical pattern matches a type."""
+    if "*" not in pattern:
+        return pattern == type
+    first, *middle, last = pattern.split("*")
+    if not (type.startswith(first) and type[len(first) :].endswith(last)):
+        return False
+    rest = type[len(first) : len(type) - len(last)]
+    for part in filter(None, middle):
+        _, found, rest = rest.partition(part)
+        if not found:
+            return False
+    return True
+
+
+def _glob(pattern: str) -> str:
+    return canonical(pattern).replace("[", "[[]").replace("?", "[?]")
 
 
 def _event(row: Row) -> Event:

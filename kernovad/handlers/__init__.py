@@ -1,6 +1,6 @@
 """User code runs in clients. This package knows who offers what, and invokes it without repeating effects."""
 
-from kernovad.handlers.invoker import Invocation, Invoker, late_outcome, may_retry, open_attempt
+from kernovad.handlers.invoker import Invocation, Invoker, late_outcome, may_retry, open_attempt, unserved
 from kernovad.handlers.peers import Handler, Outcome, Peer, Peers
 
 __all__ = [
@@ -13,4 +13,5 @@ __all__ = [
     "late_outcome",
     "may_retry",
     "open_attempt",
+    "unserved",
 ]

@@ -5,7 +5,8 @@ no result knows that the effect may have happened, and whom to ask about it.
 """
 
 import asyncio
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from msgspec import Struct, structs
@@ -21,6 +22,7 @@ from kernova_client.errors import (
 )
 from kernova_client.protocol.apps import Named
 from kernova_client.protocol.base import Value
+from kernova_client.protocol.daemon import Problem
 from kernova_client.protocol.handlers import ACK, CANCEL, INVOKE, CallRef, Invoke
 from kernovad import clock, definitions
 from kernovad.engine import Engine, Run, StepCall, emit_event, runs, steps
@@ -30,8 +32,10 @@ from kernovad.store import Reader, Store, Tx, dump, load
 
 # After a restart, how long a call that is safe to repeat still waits for the client that was making it.
 _RECONNECT_MS = 3000
+_MAX_PROBLEMS = 20
 # Once one of these is removed, nobody is coming to serve it. A task, by contrast, waits for any app at all.
 _END_WITH_DEFINITION = ("tool", "provider", "agent")
+_HANDLER_KINDS = (*_END_WITH_DEFINITION, "task", "schedule", "message", "channel", "middleware", "step")
 
 
 class Invocation(Struct, frozen=True, kw_only=True):
@@ -79,6 +83,14 @@ def may_retry(error: KernovaError) -> bool:
 
 def late_outcome(db: Reader, run_id: str, key: str) -> Outcome | None:
     return load(steps.late(db, run_id, key), Outcome)
+
+
+def unserved(handler: str, count: int) -> Problem:
+    return Problem(
+        "handler_unserved",
+        f"{'1 run waits' if count == 1 else f'{count} runs wait'} for the {handler}, which no client serves.",
+        "Start the program that serves it, or cancel them: `kernovad runs list` shows them.",
+    )
 
 
 def _topic_of(instance_id: str) -> str:
@@ -142,6 +154,11 @@ class Invoker:
             if record.status == "started" and run.ended_at is None:
                 return
         tx.after_commit(lambda: self._acknowledge(peer, call_id))
+
+    def problems(self) -> Iterator[Problem]:
+        for kind in _HANDLER_KINDS:
+            parked = runs.parked_counts(self._store.reader, f"{kind} handler `")
+            yield from itertools.islice(itertools.starmap(unserved, parked.items()), _MAX_PROBLEMS)
 
     def depart(self, peer: Peer) -> None:
         """The peer's process is ending, so its open calls need not wait for it to come back."""

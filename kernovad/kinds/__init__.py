@@ -10,6 +10,12 @@ R = TypeVar("R")
 BUILT_IN_APP = "kernova"
 """The app of the daemon's own housekeeping, which lists leave out unless it is asked for."""
 
+SUMMARY_KIND = "thread.summarise"
+"""A thread's next turn waits for such a run, so no limit on unattended work makes it wait."""
+
+BUDGET_TOPIC = "a budget for the day"
+"""What an unattended run waits on once such a budget is used up."""
+
 _PREVIEW_CHARS = 500
 
 

@@ -122,5 +122,6 @@ async def test_the_queues_statistics_follow_every_change_to_a_task(app, kernel, 
 
     await kernel.owners.remove(owner="ann")
     assert await counts() == (1, 0, 1, 1, 0)
+    await kernel.queue.dismiss(last.run_id)
     await month()
     assert (await counts(), value("SELECT count(*) FROM task_counts")) == ((1, 0, 0, 0, 0), 1)

@@ -123,14 +123,41 @@ async def test_a_burst_of_writes_is_one_run_with_the_goal_filled_in(app, kernel,
     assert goals(model) == [f"{{event}}.txt was added: {tmp_path}/in/{{event}}.txt {{other}}"]
 
 
-async def test_a_flood_of_files_starts_one_agent(app, kernel, model):
+async def test_a_flood_of_files_is_named_to_one_agent_for_each_hundred(app, kernel, model):
     Path("in").mkdir()
     await app.watch("inbox", "in", goal="Sort {basename}", debounce_ms=20).ready()
     for number in range(500):
         write(f"staged/{number}")
     Path("staged").rename("in/batch")
-    assert len(await firings(kernel.watchers, "inbox", 1)) == 1
-    assert goals(model)[0].endswith("and 400 more")
+    assert len(await firings(kernel.watchers, "inbox", 5)) == 5
+    assert sorted(int(name) for goal in goals(model) for name in goal[5:].split(", ")) == list(range(500))
+
+
+async def test_files_that_keep_arriving_while_an_agent_works_are_all_named(app, kernel, model):
+    async def slowly(_request):
+        await asyncio.sleep(0.06)
+        return "ok"
+
+    Path("in").mkdir()
+    model.default = slowly
+    await app.watch("inbox", "in", goal="Sort {basename}", debounce_ms=40).ready()
+    for number in range(100):
+        write(f"in/{number}")
+        await asyncio.sleep(0.02)
+
+    await eventually(lambda: sum(len(goal.split(", ")) for goal in goals(model)) == 100)
+    assert set(outcomes(await firings(kernel.watchers, "inbox", 1))) == {"fired"}
+
+
+async def test_a_file_that_changes_is_looked_at_alone(seen, monkeypatch):
+    write("src/first.py")
+    await expect(seen, ("added", "src/first.py"))
+    await moment()
+    scans, scan = [], Tree.scan
+    monkeypatch.setattr(Tree, "scan", lambda tree: scans.append(1) or scan(tree))
+    write("src/old.py", "longer than it was")
+    await expect(seen, ("modified", "src/old.py"))
+    assert scans == []
 
 
 async def test_an_agent_that_writes_to_the_folder_it_watches_stops(app, kernel, model):
@@ -149,6 +176,12 @@ async def test_an_agent_that_writes_to_the_folder_it_watches_stops(app, kernel, 
     model.default = "ok"
     write("in/fresh")
     assert outcomes(await firings(kernel.watchers, "inbox", 11))[10:] == ["fired"]
+
+    (held,) = (await kernel.runs.held()).items
+    assert "loop" in (await kernel.daemon.status()).problems[0]
+    await kernel.runs.release(all=True)
+    assert (await kernel.runs.wait(held.run_id)).status == "completed"
+    assert (await kernel.daemon.status()).healthy
 
 
 async def test_a_handler_that_rewrites_its_file_stops(app, kernel):

@@ -84,6 +84,7 @@ async def _finish(app, office, run_ids):
     office.serve_rarely(app)
     app.on_approval(lambda _approval: "approve")
     await kernel.runs.release(all=True)
+    await kernel.queue.dismiss(name="file")
     await kernel.events.publish("parcel.arrived", {"parcel": 7})
     for process in (await kernel.processes.list(ended=False)).items:
         await kernel.processes.resume(process.id)

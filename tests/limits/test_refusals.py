@@ -144,13 +144,15 @@ async def test_an_approval_waits_for_a_day(app, kernel, model):
     assert "expired" in (await handle.result()).answer
 
 
-async def test_a_chain_stops_at_100_runs(app, kernel):
-    @app.task
-    async def sound():
-        for _ in range(101):
-            await kernel.events.publish("alert")
-
+async def test_a_chain_holds_its_101st_run(app, kernel):
     app.workflow({"id": "nap", "steps": [{"id": "wait", "type": "delay", "config": {"delay_ms": DAY}}]})
-    await app.trigger("alerts", "alert", workflow="nap").enqueue("sound")
-    history = await firings(kernel.triggers, "alerts", 101, ended=False)
-    assert outcomes(history) == ["fired"] * 100 + ["chain_limit"]
+    for number in range(101):
+        app.trigger(f"t{number}", "task.completed", workflow="nap")
+    await app.task("sound", lambda: None).enqueue("sound")
+
+    assert outcomes(await firings(kernel.triggers, "t99", 1, ended=False)) == ["fired"]
+    (last,) = await firings(kernel.triggers, "t100", 1, ended=False)
+    assert (last.outcome, [run.run_id for run in (await kernel.runs.held()).items]) == (
+        "chain_limit",
+        [last.run_id],
+    )

@@ -4,7 +4,7 @@ import json
 import pytest
 from aiohttp import web
 
-from kernova_client import Context
+from kernova_client import ChannelAdapter, Context
 from kernova_client.protocol.intents import Ask
 from kernova_client.protocol.spend import RateLimited
 from kernovad import clock
@@ -107,8 +107,44 @@ async def test_a_chain_of_causes_spends_from_one_budget(daemon, app):
 async def test_unattended_work_is_capped_by_default_and_callers_are_not(daemon, app):
     second = await unattended(daemon, (await unattended(daemon)).run_id)
     assert bar(await unattended(daemon, second.run_id)) == "budgets.unattended_chain.usd"
-    assert [bar(await unattended(daemon)) for _ in range(9)] == [None] * 8 + ["budgets.unattended_day.usd"]
+    assert [bar(await unattended(daemon)) for _ in range(8)] == [None] * 8
+    await run_in_status(app, await start_unattended(daemon), "waiting")
     assert bar(await app.ask("go")) is None
+
+
+@configured(budgets={"unattended_day": {"usd": 1}})
+@pytest.mark.parametrize("relief", ["midnight", "a higher budget"])
+async def test_unattended_runs_are_held_while_the_days_budget_is_used_up(daemon, app, kernel, relief):
+    await unattended(daemon)
+    app.schedule("report", "@yearly", goal="Report.", overlap="allow")
+    held = (await kernel.schedules.fire("report")).run_id
+    await run_in_status(app, held, "waiting")
+    assert (await kernel.schedules.fire("report")).outcome == "overlap"
+    (problem,) = (await kernel.daemon.status()).problem_details
+    assert (problem.code, "budgets.unattended_day.usd" in problem.remedy) == ("budget_exceeded", True)
+
+    if relief == "midnight":
+        clock.jump(DAY_MS // 2)
+    else:
+        daemon.settings["budgets"] = {"unattended_day": {"usd": 2}}
+        await daemon.restart()
+    await run_in_status(app, held, "completed")
+    assert (await kernel.daemon.status()).healthy
+
+
+@configured(budgets={"unattended_day": {"usd": 1}})
+async def test_a_chat_is_told_at_once_that_there_is_no_answer(daemon, app):
+    sent = asyncio.Queue()
+
+    class Chat(ChannelAdapter):
+        async def send(self, message):
+            sent.put_nowait(message.content)
+
+    await unattended(daemon)
+    chat = Chat()
+    await app.channel("chat", chat, agent="assistant", allow_from=["*"]).ready()
+    await chat.receive(sender="ann", content="Hello?")
+    assert "try again later" in await sent.get()
 
 
 @pytest.mark.parametrize("settings", [{"budgets": {"owner_day": {"usd": 0.00005}}}])
@@ -173,6 +209,38 @@ async def test_unattended_runs_have_their_own_allowance_and_wait_for_it(daemon, 
     assert ((await app.ask("go")).success, len(model.requests)) == (True, 2)
     clock.jump(60_000)
     await run_in_status(app, held, "completed")
+
+
+@configured(rate_limits={"requests_per_minute": 1})
+async def test_the_rate_limit_lets_priority_go_first_and_forgets_what_is_cancelled(daemon, app, kernel):
+    await unattended(daemon)
+    *cancelled, last = [await start_unattended(daemon, priority=-10) for _ in range(10)]
+    await run_in_status(app, last, "waiting")
+    await run_in_status(app, critical := await start_unattended(daemon, priority=20), "waiting")
+    clock.jump(60_000)
+    await run_in_status(app, critical, "completed")
+
+    await asyncio.gather(*map(kernel.runs.cancel, cancelled))
+    assert (await kernel.runs.get(last)).status == "waiting"
+    clock.jump(60_000)
+    await run_in_status(app, last, "completed")
+
+
+@configured(rate_limits={"requests_per_minute": 1})
+async def test_a_run_that_waits_on_the_rate_limit_goes_on_after_a_restart(daemon, app):
+    await unattended(daemon)
+    await run_in_status(app, held := await start_unattended(daemon), "waiting")
+    await daemon.restart()
+    await run_in_status(app, held, "completed")
+
+
+@configured(rate_limits={"requests_per_minute": 1})
+async def test_a_clock_that_goes_back_makes_nobody_wait_longer(app):
+    await app.ask("go")
+    clock.jump(-3_600_000)
+    with pytest.raises(RateLimited) as caught:
+        await app.ask("go")
+    assert caught.value.retry_after_ms <= 60_000
 
 
 @configured()

@@ -180,7 +180,7 @@ async def test_metrics_count_what_the_log_holds_and_need_a_token(app, kernel, mo
             (("kernova_model_call_duration_seconds_count", "openai/scripted"), 3),
             (("kernova_runs_unfinished", "pending"), 1),
             (("kernova_runs_total", "task", "mail", "completed"), 1),
-            (("kernova_healthy",), 1),
+            (("kernova_healthy",), 0),
         }
         await app.ask("Again")
         assert (await scrape())["kernova_runs_total", "ask", "assistant", "completed"] == 2

@@ -8,6 +8,7 @@ import pytest
 
 from kernova_client.errors import ConfigError
 from kernovad.config import load_settings
+from tests.support.automation import firings, moment
 from tests.support.daemons import is_alive
 from tests.support.projects import SLOW, VERSION, output_of, write
 from tests.support.waiting import eventually, run_in_status
@@ -117,6 +118,15 @@ async def test_a_mistake_is_reported_with_its_line_and_the_last_good_version_ser
     (project / "agents/wrong.py").unlink()
     await reload()
     assert (await output_of(kernel, "version"), (await kernel.daemon.status()).problems) == (2, [])
+
+
+async def test_a_one_shot_that_has_fired_stays_spent_when_the_project_loads_again(project, kernel, reload):
+    write(project, "agents/once.py", "def setup(app):\n    app.schedule('welcome', 0, goal='Greet.')")
+    await reload()
+    await firings(kernel.schedules, "welcome", 1)
+    await reload()
+    await moment()
+    assert len(await firings(kernel.schedules, "welcome", 1)) == 1
 
 
 async def test_a_setup_that_would_serve_for_ever_is_told_so(project, reload):

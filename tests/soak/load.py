@@ -178,6 +178,7 @@ class Load:
         assert (
             await self.kernel.runs.wait(await self.app.enqueue("broken", max_retries=1))
         ).status == "failed"
+        await self.kernel.queue.dismiss(name="broken")
 
     @every(1)
     async def trigger(self, n):

@@ -2,10 +2,11 @@
 
 import asyncio
 import gc
+import itertools
 import sys
 
 from kernovad import clock
-from kernovad.automation.cron import Every
+from kernovad.automation.cron import Once
 from kernovad.automation.timers import Timers
 from kernovad.budgets.rates import _Windows
 
@@ -18,13 +19,13 @@ def objects():
 
 
 async def test_a_timer_that_has_rung_leaves_nothing_behind():
-    rung = asyncio.Event()
+    rung, ids = asyncio.Event(), itertools.count()
     timers = Timers(rung.set)
 
     async def ring(times):
         for _ in range(times):
             rung.clear()
-            timers.replace([(Every(60_000), clock.now() - 1)])
+            timers.set(str(next(ids)), Once(), clock.now() - 1)
             await rung.wait()
 
     await ring(100)
@@ -37,5 +38,5 @@ async def test_a_timer_that_has_rung_leaves_nothing_behind():
 def test_a_steady_owner_under_a_high_rate_limit_is_remembered_for_a_minute():
     windows, before = _Windows(100_000), objects()
     for second in range(ROUNDS):
-        windows.take("ann", second * 1000, second * 1000)
+        windows.take("ann", second * 1000)
     assert objects() - before < ROUNDS / 2

@@ -3,13 +3,13 @@ from typing import Any
 import click
 
 from kernova_client.protocol.runs import RunStatus, Started
-from kernovad.cli.commands.runs import cancel, retry, show
+from kernovad.cli.commands.runs import cancel, dismiss, retry, show
 from kernovad.cli.options import Options, with_options
 from kernovad.cli.output import print_json, print_table
 from kernovad.cli.work import json_value, paged, print_runs, priority_option, say, status_option
 
 
-@click.group(commands=[show, cancel, retry])
+@click.group(commands=[show, cancel, dismiss, retry])
 def queue() -> None:
     """Add, list, cancel and retry tasks."""
 

@@ -11,7 +11,7 @@ from kernovad.cli.output import print_json, print_table
 @click.option("--limit", type=click.IntRange(1, 10_000), default=100, help="How many to list.")
 @with_options
 def release(options: Options, run_id: str | None, everything: bool, limit: int) -> None:
-    """Let a run that is held since a restore go on. With no RUN_ID, list those that are held."""
+    """Let a run go on that is held since a restore, or as part of a loop. With no RUN_ID, list those that are held."""
     if not run_id and not everything:
         options.run(lambda app: _list(app, limit, options.json))
         return
@@ -39,6 +39,6 @@ async def _list(app: Kernova, limit: int, as_json: bool) -> None:
         click.echo("There are more. Raise --limit to see them.")
     if held.items:
         click.echo(
-            "\nEach may have gone further after the backup was taken, and would then repeat that work.\n"
+            "\nOne from a backup may have gone further after it was taken, and would then repeat that work.\n"
             "Release one by its id, or all with --all. `kernovad runs cancel ID` drops one."
         )

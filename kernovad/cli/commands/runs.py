@@ -1,4 +1,5 @@
 import sys
+from typing import Any
 
 import click
 
@@ -12,7 +13,7 @@ from kernovad.cli.work import as_json, brief, paged, print_runs, say, status_opt
 
 @click.group()
 def runs() -> None:
-    """List, show, follow, cancel and retry runs of any kind."""
+    """List, show, follow, cancel, retry and dismiss runs of any kind."""
 
 
 @runs.command("list")
@@ -96,6 +97,19 @@ def retry(options: Options, run_id: str) -> None:
     """Resume a failed or cancelled run from its recorded steps."""
     run = options.run(lambda client: client.get_kernel().runs.retry(run_id))
     say(options, run, f"{run_id} is {run.status}.")
+
+
+@runs.command()
+@click.argument("run_id", required=False)
+@click.option("--name", help="Every failed run of this handler or agent.")
+@click.option("--all", is_flag=True, help="Every failed run.")
+@with_options
+def dismiss(options: Options, **fields: Any) -> None:
+    """Take failed runs off the problem list. A failed task is kept until it is retried or dismissed."""
+    if sum(map(bool, fields.values())) != 1:
+        raise click.UsageError("Give one of RUN_ID, --name and --all.")
+    dismissed = options.run(lambda client: client.get_kernel().runs.dismiss(**fields))
+    say(options, dismissed, f"Dismissed {dismissed.count} run{'s' * (dismissed.count != 1)}.")
 
 
 def _print_run(options: Options, run: Run) -> None:

@@ -1,6 +1,7 @@
 """The whole daemon, in the order in which its parts are built."""
 
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 
 from kernovad import approvals
@@ -12,14 +13,16 @@ from kernovad.api.runs import RunApi
 from kernovad.api.steps import StepApi
 from kernovad.automation import Registry
 from kernovad.backups import post_restore
+from kernovad.budgets import caps
 from kernovad.config import Settings
 from kernovad.daemon.wiring import agents, automation, channels, memory, operations, routes, temporal, tools
 from kernovad.daemon.wiring.core import Core, Features
 from kernovad.daemon.wiring.hooks import run_hooks
-from kernovad.engine import Engine, holds, runs
+from kernovad.engine import Engine, failures, holds, runs
 from kernovad.events import EventFeed
 from kernovad.feed.feeds import RunFeeds
 from kernovad.handlers import Invoker, Peers
+from kernovad.kinds import BUDGET_TOPIC
 from kernovad.models import Models
 from kernovad.project.supervisors import Supervisors
 from kernovad.store import Store
@@ -70,10 +73,17 @@ def _wire_core(core: Core, features: Features) -> None:
         return f"{count} unfinished run{'s' * (count > 1)}" if count else None
 
     store.listen(runs.ENDED, models.rates.forget)
+    features.services.append(partial(models.rates.serve, store))
+    # The budgets may have been raised since the last start.
+    features.openers.append(lambda: core.engine.wake(BUDGET_TOPIC))
     features.openers.append(models.directory.look_for_ollama)
     features.closers += [core.invoker.close, models.close]
     features.components["localModel"] = models.local.status
-    features.problem_sources += [store.problems, models.problems, lambda: holds.problems(store.reader)]
+    features.problem_sources += [store.problems, models.problems, core.invoker.problems]
+    features.problem_sources += [
+        partial(source, store.reader)
+        for source in (holds.problems, failures.problems, caps.problems, approvals.problems)
+    ]
     features.dormant.append(unfinished)
     features.apis += [
         RunApi(store, core.engine),

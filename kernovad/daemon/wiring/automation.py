@@ -11,9 +11,11 @@ from kernovad.api.triggers import TriggerApi
 from kernovad.api.watchers import WatcherApi
 from kernovad.api.workflows import WorkflowApi
 from kernovad.automation import FiringContext, Registry
+from kernovad.automation.clock_watcher import ClockWatcher
 from kernovad.automation.dispatcher import RuleDispatcher
 from kernovad.automation.heartbeat import Heartbeat
 from kernovad.automation.jobs import JobSteps
+from kernovad.automation.problems import rule_problems
 from kernovad.automation.programs import SCHEDULE_LANE
 from kernovad.automation.queue import TASKS, Queue
 from kernovad.automation.retention import Retention
@@ -57,15 +59,28 @@ def wire(core: Core, features: Features, targets: Registry) -> Rules:
     engine.set_capacity(SCHEDULE_LANE, sys.maxsize)
 
     dispatcher = RuleDispatcher(targets, deliver_answer)
-    schedules = Schedules(store, engine, core.events, targets, dispatcher)
     triggers = Triggers(store, core.events, targets, dispatcher)
+    schedules = Schedules(store, engine, core.events, targets, dispatcher, triggers.index)
     watchers = Watchers(store, core.data_dir, targets, dispatcher)
     heartbeat = Heartbeat(store, core.peers, core.settings.engine.heartbeat_interval_ms)
-    retention = Retention(store, triggers, core.settings.retention)
+    clock_watcher = ClockWatcher(store.reader)
+    retention = Retention(store, triggers, clock_watcher, core.settings.retention)
 
     features.openers.append(schedules.open)
-    features.services += [schedules.serve, triggers.serve, watchers.serve, heartbeat.serve, retention.serve]
-    features.problem_sources.append(watchers.problems)
+    features.services += [
+        clock_watcher.serve,
+        schedules.serve,
+        triggers.serve,
+        watchers.serve,
+        heartbeat.serve,
+        retention.serve,
+    ]
+    features.problem_sources += [
+        queue.problems,
+        lambda: rule_problems(store.reader),
+        watchers.problems,
+        clock_watcher.problems,
+    ]
     features.dormant.append(active_rules)
     features.apis += [
         TaskApi(store, engine, core.peers, queue),

@@ -9,7 +9,7 @@ from kernovad.automation.rules import SCHEDULES, TRIGGERS, WATCHERS
 from kernovad.channels import inbound
 from kernovad.config import Settings
 from kernovad.daemon.wiring.automation import Rules
-from kernovad.engine import holds
+from kernovad.engine import failures, holds
 from kernovad.engine.finalizer import Finalizer, RunHooks
 from kernovad.handlers import replay
 from kernovad.processes.process_host import release_host
@@ -40,10 +40,12 @@ def run_hooks(finalizer: Finalizer, history: History, rules: Rules, settings: Se
             inbound.forward_answer,
             inbound.forward_process_reply,
             holds.run_ended,
+            failures.run_ended,
         ],
         on_retry=[
             approvals.reopen_cancelled,
             ask_again,
+            failures.run_retried,
             lambda tx, run: replay.forget_failed_steps(tx, run.id),
             lock.requeue,
             dispatcher.run_retried,

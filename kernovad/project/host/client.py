@@ -69,6 +69,7 @@ async def _live(app: Kernova, contents: Contents, control: socket.socket) -> Non
 
 
 async def _define(app: Kernova, contents: Contents, control: socket.socket) -> None:
+    app._automation.rearms = False
     for value, place in sorted(contents.found.values(), key=_definition_order):
         _require_not_dismissed(control)
         with contents.locating_errors(place):
@@ -78,6 +79,7 @@ async def _define(app: Kernova, contents: Contents, control: socket.socket) -> N
                 await result
             await app.ready()
     _require_not_dismissed(control)
+    app._automation.rearms = True
     await app._registry.declare()
 
 
