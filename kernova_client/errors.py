@@ -42,7 +42,7 @@ class InvalidRequest(KernovaError):
 
 
 class LimitExceeded(KernovaError):
-    """The message is too large, too deeply nested, or too long a batch."""
+    """The message is too large, too deeply nested, of too many values, or too long a batch."""
 
     code = "limit_exceeded"
     rpc_code = -32600
@@ -103,6 +103,18 @@ class StorageError(KernovaError):
     """The database cannot be opened or written."""
 
     code = "storage_error"
+
+
+class DatabaseCorrupt(StorageError):
+    """The database file is damaged."""
+
+    code = "database_corrupt"
+
+
+class DatabaseChanged(KernovaError):
+    """The daemon now serves another database, as after a restore. The call may or may not have taken effect."""
+
+    code = "database_changed"
 
 
 class CursorExpired(KernovaError):

@@ -1,4 +1,4 @@
--- Generated from the migrations. Format version 15.
+-- Generated from the migrations. Format version 16.
 
 CREATE TABLE owners (id TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
 
@@ -25,7 +25,7 @@ CREATE TABLE definitions (
 
 CREATE INDEX definitions_by_name ON definitions (kind, name);
 
-CREATE TABLE engine (backend TEXT NOT NULL, id TEXT NOT NULL) STRICT;
+CREATE TABLE engine (backend TEXT NOT NULL, id TEXT NOT NULL, database_id TEXT NOT NULL DEFAULT '', restored_at INTEGER) STRICT;
 
 CREATE TABLE runs (
     seq           INTEGER PRIMARY KEY,

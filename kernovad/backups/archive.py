@@ -4,7 +4,6 @@ import contextlib
 import os
 import shutil
 import stat
-import tempfile
 import zipfile
 from pathlib import Path
 
@@ -15,7 +14,9 @@ from kernova_client.errors import Conflict, NotFound, StorageError
 from kernova_client.protocol.base import Value
 from kernova_client.protocol.operations import Backup
 from kernovad import __version__, clock
+from kernovad.backups.scratch import BACKUP, scratch_folder
 from kernovad.config import CONFIG_NAME
+from kernovad.store.integrity import CORRUPTION, corrupt, find_damage
 
 DATABASE = "kernova.db"
 MANIFEST = "backup.json"
@@ -28,15 +29,17 @@ class Manifest(Value):
 
 
 def write_backup(data_dir: Path, destination: Path | None) -> Backup:
-    """`destination` is a new file, or a folder to make one in. The file appears whole or not at all."""
+    """`destination` is a new file, or a folder to make one in. The file appears whole and verified, or not at all."""
     if not os.access(data_dir / DATABASE, os.F_OK):
         raise NotFound(f"There is no {DATABASE} in {data_dir}, so there is nothing to back up.")
     manifest = Manifest(__version__, clock.now())
     try:
         path = _new_path(data_dir, destination, manifest.taken_at)
-        with tempfile.TemporaryDirectory(prefix=".kernova-backup-", dir=path.parent) as scratch:
+        with scratch_folder(BACKUP, path.parent) as scratch:
             snapshot, draft = Path(scratch, DATABASE), Path(scratch, "draft.zip")
             _snapshot(data_dir / DATABASE, snapshot)
+            if damage := find_damage(snapshot):
+                raise corrupt(data_dir / DATABASE, damage)
             draft.touch(0o600)
             with zipfile.ZipFile(
                 draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
@@ -45,10 +48,13 @@ def write_backup(data_dir: Path, destination: Path | None) -> Backup:
                 archive.write(snapshot, DATABASE)
                 left_out = [path for name in KEPT_BESIDE for path in _add(archive, data_dir, name)]
             sync(draft)
+            _read_back(draft)
             draft.rename(path)
         sync(path.parent)
         return Backup(str(path), path.stat().st_size, clock.moment(manifest.taken_at), left_out)
-    except (OSError, ValueError, apsw.Error) as error:
+    except CORRUPTION as error:
+        raise corrupt(data_dir / DATABASE, error) from None
+    except (OSError, ValueError, apsw.Error, zipfile.BadZipFile) as error:
         cause = getattr(error, "strerror", None) or error
         raise StorageError(
             f"Cannot back {data_dir} up to {destination or 'its backups/'}: {cause}."
@@ -81,6 +87,12 @@ def _new_path(data_dir: Path, destination: Path | None, taken_at: int) -> Path:
     if any(path.is_relative_to((data_dir / name).resolve()) for name in KEPT_BESIDE):
         raise Conflict(f"Agents could read a backup in {path.parent}, with its keys. Choose another folder.")
     return path
+
+
+def _read_back(path: Path) -> None:
+    with zipfile.ZipFile(path) as archive:
+        if name := archive.testzip():
+            raise zipfile.BadZipFile(f"{name} does not read back as it was written")
 
 
 def _snapshot(database: Path, copy: Path) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 from kernovad import clock, events
 from kernovad.automation import Registry, rules
 from kernovad.automation.misfires import skip_missed
-from kernovad.engine import holds
+from kernovad.engine import backend, holds
 from kernovad.events.log import head
 from kernovad.store import Store, Tx
 
@@ -22,6 +22,7 @@ def begin(tx: Tx, taken_at: int) -> int:
     tx.execute("INSERT INTO sqlite_sequence VALUES ('events', ?)", (horizon,))
     tx.execute("UPDATE event_horizon SET seq = ?", (horizon,))
     rules.advance_cursors(tx, horizon)
+    backend.note_restored(tx)
     held = holds.hold_unfinished(tx, taken_at)
     tx.execute("INSERT INTO unsettled_restore VALUES (?)", (tx.now,))
     events.append(tx, "daemon.restored", {"takenAt": clock.moment(taken_at), "heldRuns": held})
@@ -32,4 +33,9 @@ async def settle(store: Store, registry: Registry, data_dir: Path) -> None:
     """At the first start, since the original daemon may have gone on working until then."""
     if store.reader.value("SELECT count(*) FROM unsettled_restore"):
         await skip_missed(store, registry, data_dir)
-        await store.write(lambda tx: tx.execute("DELETE FROM unsettled_restore"))
+        await store.write(_mark_settled)
+
+
+def _mark_settled(tx: Tx) -> None:
+    tx.execute("DELETE FROM unsettled_restore")
+    backend.note_restored(tx)

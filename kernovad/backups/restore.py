@@ -3,14 +3,12 @@
 import asyncio
 import contextlib
 import os
-import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 
-import apsw
 import msgspec
 
 from kernova_client.errors import Conflict, StorageError
@@ -19,9 +17,9 @@ from kernova_client.protocol.operations import BadBackup
 from kernovad import clock
 from kernovad.backups import post_restore, revocations
 from kernovad.backups.archive import DATABASE, KEPT_BESIDE, MANIFEST, Manifest, stamp, sync
+from kernovad.backups.scratch import RESTORE, scratch_folder
 from kernovad.store import Store
-from kernovad.store.extensions import load_extensions
-from kernovad.store.migrate import check_readable
+from kernovad.store.integrity import find_damage
 
 # The log of another database would be played into the restored one.
 _DATABASE_FILES = (f"{DATABASE}-wal", f"{DATABASE}-shm", DATABASE)
@@ -72,7 +70,7 @@ def restore(backup: Path, data_dir: Path, *, replace: bool) -> Restored:
 @contextlib.contextmanager
 def _unpacked(backup: Path, scratch_in: Path | None) -> Iterator[tuple[Path, Manifest]]:
     try:
-        with tempfile.TemporaryDirectory(prefix=".kernova-restore-", dir=scratch_in) as scratch:
+        with scratch_folder(RESTORE, scratch_in) as scratch:
             manifest = _extract(backup, Path(scratch))
             _check_database(backup, Path(scratch, DATABASE))
             yield Path(scratch), manifest
@@ -97,18 +95,11 @@ def _extract(backup: Path, folder: Path) -> Manifest:
 
 def _check_database(backup: Path, database: Path) -> None:
     try:
-        with contextlib.closing(apsw.Connection(str(database))) as connection:
-            load_extensions(connection)
-            check_readable(connection)
-            (fault,) = connection.execute("PRAGMA integrity_check(1)").fetchall()[0]
-            if not connection.pragma("user_version"):
-                fault = "it is empty"
-    except apsw.Error as error:
-        fault = str(error)
+        fault = find_damage(database)
     except StorageError as error:
         raise BadBackup(error.message.replace(str(database.resolve()), f"The database in {backup}")) from None
-    if fault != "ok":
-        raise BadBackup(f"The database in {backup} is damaged: {fault!s}. Use another backup.")
+    if fault:
+        raise BadBackup(f"The database in {backup} is damaged: {fault}. Use another backup.")
 
 
 async def _prepare(database: Path, replaced: Path, taken_at: int) -> tuple[int, int]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from kernova_client._wire import SOCKET_NAME
-from kernova_client.errors import KernovaError
+from kernova_client.errors import DatabaseCorrupt, KernovaError
 from kernova_client.protocol.daemon import STOPPING, Status, Stopping
 from kernovad import __version__, clock
 from kernovad.api.daemon import Controls, DaemonApi
@@ -122,7 +122,7 @@ class Daemon:
                 if peer.greeted:
                     peer.notify(STOPPING, Stopping(self._on_purpose))
             await _cancel(services)
-            await core.engine.drain(self._drain_ms)
+            await core.engine.drain(0 if store.fault else self._drain_ms)
             # The replies to runs that have just ended are on their way out.
             await asyncio.sleep(0.01)
         log.info("Stopped")
@@ -145,7 +145,8 @@ class Daemon:
         """A daemon that lost a background task would look healthy and do nothing, so it stops instead."""
 
         def ended(task: asyncio.Task[None]) -> None:
-            if not task.cancelled() and task.exception():
+            # With a damaged database it stays up, to tell each caller so.
+            if not task.cancelled() and task.exception() and not self.core.store.fault:
                 self._fault = task.exception()
                 self._stopping.set()
 
@@ -168,8 +169,13 @@ class Daemon:
 
     async def _status(self) -> Status:
         core = self.core
-        counts, approvals = await core.store.read(lambda db: (runs.unfinished_counts(db), pending_count(db)))
-        problems, model = self.features.problems(), None
+        counts: dict[str, int] = {}
+        approvals, model = 0, None
+        with contextlib.suppress(DatabaseCorrupt):
+            counts, approvals = await core.store.read(
+                lambda db: (runs.unfinished_counts(db), pending_count(db))
+            )
+        problems = self.features.problems()
         with contextlib.suppress(KernovaError):
             model = core.models.choose()
         return Status(
@@ -186,7 +192,9 @@ class Daemon:
             model=model,
             runs=counts,
             pending_approvals=approvals,
-            components={name: report() for name, report in self.features.components.items()},
+            components={}
+            if core.store.fault
+            else {name: report() for name, report in self.features.components.items()},
         )
 
 

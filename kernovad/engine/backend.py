@@ -1,4 +1,4 @@
-"""The `engine` table: which backend serves this data folder."""
+"""The `engine` table: which backend serves this data folder, and which database it is."""
 
 from kernova_client.errors import ConfigError
 from kernovad.engine import runs
@@ -21,3 +21,16 @@ def adopt(tx: Tx, backend: str) -> None:
 
 def folder_id(db: Reader) -> str:
     return str(db.value("SELECT id FROM engine"))
+
+
+def database_id(db: Reader) -> str:
+    return str(db.value("SELECT database_id FROM engine"))
+
+
+def restored_at(db: Reader) -> int | None:
+    time: int | None = db.value("SELECT restored_at FROM engine")
+    return time
+
+
+def note_restored(tx: Tx) -> None:
+    tx.execute("UPDATE engine SET database_id = lower(hex(randomblob(8))), restored_at = ?", (tx.now,))

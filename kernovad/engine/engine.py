@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import resource
 import sys
 from collections import Counter
 from collections.abc import Awaitable, Callable
@@ -56,7 +57,7 @@ class Engine:
         self._programs: dict[tuple[str, int], tuple[Program[Any, Any], Callable[..., Awaitable[Any]]]] = {}
         self._bodies: dict[str, Body[Any, Any]] = {}
         self._capacity = {
-            FOREGROUND: settings.max_concurrent_runs,
+            FOREGROUND: min(settings.max_concurrent_runs, _runs_within_descriptor_limit()),
             BACKGROUND: settings.max_background_runs,
             NESTED: sys.maxsize,
         }
@@ -68,11 +69,12 @@ class Engine:
         self._draining = False
         self._timers_due = True
         self._work = asyncio.Event()
-        self._alarm = clock.Alarm(self._ring)
+        self._alarm = clock.Alarm(self._timer_due)
         store.listen(runs.READY, self._lane_ready)
         store.listen(runs.DUE, self._alarm.set)
         store.listen(runs.WOKEN, self._woken)
         store.listen(runs.ENDED, self._ended)
+        store.on_fault.append(self._fail_waiters)
 
     def bind_program(self, program: Program[A, R], function: Callable[[Context, A], Awaitable[R]]) -> None:
         self._programs[program.kind, program.version] = (program, function)
@@ -103,6 +105,7 @@ class Engine:
         run = runs.require(self._store.reader, run_id)
         if run.ended_at is not None:
             return run
+        self._store.raise_fault()
         future: asyncio.Future[Run] = asyncio.get_running_loop().create_future()
         waiters = self._waiters.setdefault(run_id, [])
         waiters.append(future)
@@ -114,7 +117,7 @@ class Engine:
                 del self._waiters[run_id]
 
     async def recover(self) -> None:
-        """All that recovery does is requeue: each run finds its place again from its records."""
+        """Requeue the runs that were interrupted. Each is then replayed from its records."""
 
         def requeue(tx: Tx) -> None:
             backend.adopt(tx, self._backend)
@@ -163,7 +166,7 @@ class Engine:
         with contextlib.suppress(StorageError):
             await self._store.write(release)
 
-    def _ring(self) -> None:
+    def _timer_due(self) -> None:
         self._timers_due = True
         self._work.set()
 
@@ -201,10 +204,10 @@ class Engine:
         slot = self._slots[run.id] = _Slot(run, run.wakeups)
         self._used[run.lane] += 1
         slot.branches = Branches(lambda topics, due: self._park(slot, topics, due))
-        slot.task = asyncio.create_task(self._occupy(slot))
-        slot.task.add_done_callback(lambda _: self._vacate(slot))
+        slot.task = asyncio.create_task(self._run_in_slot(slot))
+        slot.task.add_done_callback(lambda _: self._free_slot(slot))
 
-    def _vacate(self, slot: _Slot) -> None:
+    def _free_slot(self, slot: _Slot) -> None:
         slot.branches.close()
         if self._slots.get(slot.run.id) is slot:
             del self._slots[slot.run.id]
@@ -224,7 +227,7 @@ class Engine:
         slot.branches.close()
         slot.task.cancel()
 
-    async def _occupy(self, slot: _Slot) -> None:
+    async def _run_in_slot(self, slot: _Slot) -> None:
         try:
             ending = await self._execute(slot)
         except asyncio.CancelledError:
@@ -275,8 +278,14 @@ class Engine:
         except TimeoutError:
             await self._store.write_with_retry(lambda tx: runs.note_progress(tx, execution.run))
 
-    def _woken(self, news: tuple[str, int]) -> None:
-        run_id, wakeups = news
+    def _fail_waiters(self, fault: StorageError) -> None:
+        for futures in self._waiters.values():
+            for future in futures:
+                if not future.done():
+                    future.set_exception(type(fault)(fault.message))
+
+    def _woken(self, woken: tuple[str, int]) -> None:
+        run_id, wakeups = woken
         if slot := self._slots.get(run_id):
             slot.wakeups_seen = wakeups
             slot.branches.wake_all()
@@ -290,3 +299,9 @@ class Engine:
         for future in self._waiters.get(run.id, ()):
             if not future.done():
                 future.set_result(run)
+
+
+def _runs_within_descriptor_limit() -> int:
+    """A model call takes a socket. Half of the descriptors are left for clients, children and files."""
+    limit, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
+    return sys.maxsize if limit == resource.RLIM_INFINITY else max(limit // 2 - 32, 1)

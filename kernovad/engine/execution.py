@@ -1,6 +1,7 @@
 """One run in memory: the `Context` that its program is given."""
 
 import asyncio
+import errno
 import logging
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Any, TypeVar, cast
@@ -11,7 +12,7 @@ from kernova_client.protocol.base import Failure
 from kernovad import clock
 from kernovad.engine import runs, steps
 from kernovad.engine.branches import Branches
-from kernovad.engine.context import Body, Effect, Retry, Step, StepFailed, Wait
+from kernovad.engine.context import Body, Effect, Retry, Step, StepFailed, Wait, backoff_ms
 from kernovad.engine.lifecycle import RunOptions, start
 from kernovad.engine.runs import Run
 from kernovad.engine.steps import Record
@@ -110,7 +111,7 @@ class Execution:
         """Return once nothing keeps this run from making its steps."""
 
     async def commit(self, transaction: Callable[[Tx], R]) -> R:
-        """Write on the run's behalf. What the disk refuses is held and written again, never made again."""
+        """Write on the run's behalf. If the disk refuses, the write is retried, and the step is not repeated."""
 
         def guarded(tx: Tx) -> R:
             if not runs.is_running(tx, self.run.id):
@@ -141,7 +142,7 @@ class Execution:
     async def _attempt(self, call: "Call", args: object) -> Record | None:
         """Call the body once, and return the step's record as that leaves it."""
         try:
-            effect = await self._bodies[call.name](call, args)
+            effect = await self._call_body(call, args)
             record = await self.commit(lambda tx: call.end(tx, "completed", result=dump(effect(tx))))
         except Wait as wait:
             await self.commit(call.write_additions)
@@ -157,6 +158,14 @@ class Execution:
         call.close()
         self.records[call.key] = record
         return record
+
+    async def _call_body(self, call: "Call", args: object) -> Effect[Any]:
+        try:
+            return await self._bodies[call.name](call, args)
+        except Exception as error:
+            if call.begun(object) is None and _is_out_of_descriptors(error):
+                raise Wait("a free file descriptor", clock.now() + backoff_ms(1, 2000, 2000)) from None
+            raise
 
     async def _write_once(self, key: str, name: str, effect: Effect[Any], type: type[R]) -> R:
         record = self._enter(key, name)
@@ -193,6 +202,14 @@ class Execution:
             parent=run,
             parent_key=parent_key,
         )
+
+
+def _is_out_of_descriptors(error: BaseException | None) -> bool:
+    while error:
+        if isinstance(error, OSError) and error.errno in (errno.EMFILE, errno.ENFILE):
+            return True
+        error = error.__cause__ or error.__context__
+    return False
 
 
 def _outcome(record: Record, type: type[R]) -> R:

@@ -110,6 +110,20 @@ def by_key(db: Reader, owner: str, key: str) -> Run | None:
     return Run(*row) if row else None
 
 
+def with_key_prefix(db: Reader, owner: str, prefix: str, ended_since: int, limit: int) -> list[str]:
+    """Among the last few runs whose keys start so, those that are unfinished or have ended lately."""
+    sql = """SELECT id, ended_at FROM runs INDEXED BY runs_by_key
+        WHERE owner = ?1 AND key > ?2 AND key < ?2 || char(1114111) ORDER BY key DESC LIMIT ?3"""
+    return [id for id, ended in db.all(sql, (owner, prefix, limit)) if ended is None or ended >= ended_since]
+
+
+def may_have_had_effects(db: Reader, run_id: str) -> bool:
+    """Whether a run has called a tool or users' code, or has started another run."""
+    sql = """SELECT EXISTS (SELECT 1 FROM runs WHERE parent_id = ?1) OR EXISTS (
+        SELECT 1 FROM steps WHERE run_id = ?1 AND (name GLOB 'tool.*' OR name = 'agent.execute' OR note IS NOT NULL))"""
+    return bool(db.value(sql, (run_id,)))
+
+
 def fired_by(db: Reader, seq: int, kind: str, app: str, name: str) -> Run | None:
     """The run of this kind and name that an event itself started."""
     row = db.one(

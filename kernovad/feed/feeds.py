@@ -26,6 +26,7 @@ class RunFeeds:
         self._is_waking = False
         store.listen(APPENDED, self._appended)
         store.listen(runs.ENDED, self._run_ended)
+        store.on_fault.append(self._wake_all)
 
     @contextlib.contextmanager
     def follow(self, run: Run, after: int = 0, *, wants_text: bool = True) -> Iterator[Follower]:
@@ -109,3 +110,8 @@ class RunFeeds:
     def _wake(self, root_id: str) -> None:
         for follower in self._followers.get(root_id, ()):
             follower.wake()
+
+    def _wake_all(self, _fault: Exception) -> None:
+        for followers in self._followers.values():
+            for follower in followers:
+                follower.wake()

@@ -105,6 +105,7 @@ class Follower:
             self.wake()
 
     async def _wait(self) -> None:
+        self._store.raise_fault()
         if not self.is_stopped:
             await self._news.wait()
         if self.is_stopped:

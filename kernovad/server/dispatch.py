@@ -18,6 +18,7 @@ from kernovad.api.caller import Caller, Function, Origin, routes
 from kernovad.auth import authorize
 from kernovad.engine import Engine
 from kernovad.store import Store
+from kernovad.store.integrity import CORRUPTION
 
 Json = dict[str, Any]
 _Endpoint = Callable[[Origin, object], Awaitable[Any]]
@@ -98,6 +99,8 @@ class Dispatcher:
                 return Success(caller.shown(await function(caller, params)))
             except KernovaError as error:
                 raise JsonRpcError(**error_object(error)) from None
+            except CORRUPTION as error:
+                raise JsonRpcError(**error_object(self._store.note_corruption(error))) from None
             except Exception:
                 # jsonrpcserver would send the exception's text to the caller.
                 log.exception("%s failed", method.name)

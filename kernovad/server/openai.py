@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import itertools
 from collections import Counter
+from http import HTTPStatus
 from typing import Any
 
 from aiohttp import web
@@ -11,8 +12,8 @@ from msgspec import structs
 
 from kernova_client._text import TextStream
 from kernova_client._wire import checked, encode, exception_of
-from kernova_client.errors import InvalidParams, KernovaError, NotFound
-from kernova_client.protocol.base import fields_of, new_id
+from kernova_client.errors import DatabaseChanged, InvalidParams, KernovaError, NotFound
+from kernova_client.protocol.base import fields_of
 from kernova_client.protocol.intents import SUBMIT, Ask, AskResult
 from kernova_client.protocol.requests import RequestOptions
 from kernovad import attachments, clock
@@ -28,6 +29,7 @@ from kernovad.gateway import http
 from kernovad.handlers import Peer
 from kernovad.kinds.ask import ASK
 from kernovad.server.openai_request import ChatRequest
+from kernovad.server.resends import Resends
 from kernovad.server.scratch_threads import scratch_thread
 from kernovad.store import Store, Tx
 from kernovad.threads import threads
@@ -47,6 +49,7 @@ class OpenAiRoutes:
         self._feeds = feeds
         self._settings = settings
         self._rates = rates
+        self._resends = Resends(store.reader)
 
     async def models(self, request: web.Request) -> web.Response:
         listed = [_model(id) for id in self._agents(request[http.IDENTITY])]
@@ -62,7 +65,14 @@ class OpenAiRoutes:
         body = await http.read_body(request, limits.message_bytes, "limits.message_bytes")
         fields: Any = http.decode_json(http.decode_text(body), limits.nesting)
         chat = checked(fields, ChatRequest)
-        run_id = await self._start(request, chat, chat.options(fields))
+        try:
+            run_id = await self._start(request, body, chat, chat.options(fields))
+        except DatabaseChanged as error:
+            return http.error_response(error, HTTPStatus.FAILED_DEPENDENCY)
+        with self._resends.answering(request, run_id):
+            return await self._answer(request, chat, run_id)
+
+    async def _answer(self, request: web.Request, chat: ChatRequest, run_id: str) -> web.StreamResponse:
         envelope = {"id": run_id, "created": clock.now() // 1000, "model": chat.model}
         if chat.stream:
             return await self._stream(request, chat, envelope)
@@ -70,7 +80,10 @@ class OpenAiRoutes:
         result = ask_result(await self._engine.wait(run_id))
         if result.error:
             response = http.error_response(exception_of(result.error))
-            # OpenAI's clients repeat a request that failed, which would repeat what the agent's tools did.
+            is_retried = response.status in (408, 409, 429) or response.status >= 500
+            # Not every client heeds the header, and a retry would repeat what the agent's tools did.
+            if is_retried and runs.may_have_had_effects(self._store.reader, run_id):
+                response.set_status(HTTPStatus.FAILED_DEPENDENCY)
             response.headers["X-Should-Retry"] = "false"
             return response
         message = {"role": "assistant", "content": result.answer}
@@ -95,8 +108,17 @@ class OpenAiRoutes:
             raise NotFound(f"There is no agent named {id!a}. /v1/models lists them.")
         return agent
 
-    async def _start(self, request: web.Request, chat: ChatRequest, options: dict[str, Any]) -> str:
+    async def _start(
+        self, request: web.Request, body: bytes, chat: ChatRequest, options: dict[str, Any]
+    ) -> str:
         identity, key = request[http.IDENTITY], request.headers.get("Idempotency-Key")
+        # A chat page may share one token among many people, so none of them is taken for the operator.
+        owner = identity.owner or chat.user or f"token:{identity.token_id}"
+        is_keyed = bool(key)
+        if not key:
+            joined, key = self._resends.find(request, body, owner)
+            if joined:
+                return joined
         history, last = chat.conversation()
         if history and not self._settings.thread_history:
             raise InvalidParams("This daemon has `thread_history` off, so send only one message.")
@@ -104,10 +126,9 @@ class OpenAiRoutes:
         fields = {
             "app": app,
             "agent": agent,
-            # A chat page may share one token among many people, so none of them is taken for the operator.
-            "owner": identity.owner or chat.user or f"token:{identity.token_id}",
-            "key": key and http.decode_text(key.encode(errors="surrogateescape")),
-            "threadId": scratch_thread(key or new_id("chat"), history) if history else None,
+            "owner": owner,
+            "key": http.decode_text(key.encode(errors="surrogateescape")),
+            "threadId": scratch_thread(key, history) if history else None,
         }
         given = fields_of(checked(options | fields, RequestOptions), RequestOptions)
         ask = Ask(goal=last.content, attachments=last.attachments, **given)
@@ -115,6 +136,8 @@ class OpenAiRoutes:
         caller = Caller(self._store, self._engine, origin, SUBMIT, ask)
 
         def begin(tx: Tx, options: RunOptions) -> str:
+            if is_keyed:
+                self._resends.refuse_across_restore(request)
             if ask.thread_id:
                 stored = [
                     structs.replace(each, attachments=attachments.store(tx, caller.owner, each.attachments))

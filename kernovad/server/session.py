@@ -1,13 +1,15 @@
 """One connection's conversation, whatever carries its messages."""
 
 import asyncio
+import contextlib
 import logging
 from collections.abc import Callable, Coroutine
 from typing import Any
 
 import msgspec
 
-from kernova_client._wire import encode, nests_deeper
+from kernova_client._limits import ShapeLimits
+from kernova_client._wire import encode
 from kernova_client.errors import InternalError, InvalidParams, LimitExceeded, ParseError
 from kernovad.api.caller import Origin
 from kernovad.api.trust import TokenPeer
@@ -18,6 +20,9 @@ from kernovad.server.dispatch import Dispatcher, Json, error_reply, invalid_requ
 from kernovad.server.fair_queue import FairQueue
 
 log = logging.getLogger(__name__)
+
+_CHEAP_BYTES = 2**16
+_ABSENT = msgspec.Raw()
 
 
 class Session:
@@ -34,31 +39,25 @@ class Session:
         self._dispatcher = dispatcher
         self._peers = peers
         self._limits = limits
+        self._shape_limits = ShapeLimits(limits.nesting, limits.values, limits.batch)
         self._fair_queue = FairQueue(self._start, dispatcher.catch_up)
         peers.join(self.peer)
 
     def receive(self, text: bytes) -> None:
         """Take one message. Requests start in the order received, and are answered as they finish."""
         try:
-            message = msgspec.json.decode(text)
-        except RecursionError:
-            self._refuse_nesting(None)
+            message = self._decode(text)
+        except LimitExceeded as error:
+            self._refuse(text, error)
             return
-        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             self._send(error_reply(ParseError("Parse error", detail=f"{error}.")))
             return
 
-        too_deep = isinstance(message, dict | list) and nests_deeper(text, message, self._limits.nesting)
         if _is_reply(message):
-            # The handler has run, and it is its caller who must hear that the result was refused.
-            refusal = LimitExceeded(self._too_deep().message, returned=True)
-            self.peer.answered(error_reply(refusal, message.get("id")) if too_deep else message)
-        elif too_deep:
-            self._refuse_nesting(message.get("id") if isinstance(message, dict) else None)
+            self.peer.answered(message)
         elif message == []:
             self._send(invalid_request("A batch must hold at least one request."))
-        elif isinstance(message, list) and len(message) > self._limits.batch:
-            self._refuse(f"The batch has more than {self._limits.batch} calls", "batch")
         else:
             # A client that has had all its answers is in no burst, and must not wait for another's.
             if not self.calls:
@@ -66,7 +65,8 @@ class Session:
             self._fair_queue.add(message)
 
     def refuse_size(self) -> None:
-        self._refuse(f"The message is larger than {self._limits.message_bytes} bytes", "message_bytes")
+        cause = f"The message is larger than {self._limits.message_bytes} bytes"
+        self._send(error_reply(LimitExceeded(f"{cause}. Send less, or raise limits.message_bytes.")))
 
     def end_of_input(self) -> None:
         """The client will send no more, but may still be reading."""
@@ -108,18 +108,35 @@ class Session:
     def _send(self, reply: Json) -> None:
         self.peer.send(_encoded(reply))
 
-    def _refuse_nesting(self, id: object) -> None:
-        self._send(error_reply(self._too_deep(), id if isinstance(id, str | int) else None))
+    def _decode(self, text: bytes) -> Any:
+        try:
+            self._shape_limits.check(text)
+        except LimitExceeded:
+            # A text that is not JSON at all should be told that, where it costs little to find out.
+            if len(text) <= _CHEAP_BYTES:
+                with contextlib.suppress(RecursionError):
+                    msgspec.json.decode(text)
+            raise
+        return msgspec.json.decode(text)
 
-    def _too_deep(self) -> LimitExceeded:
-        return _past(f"The message is nested more than {self._limits.nesting} levels deep", "nesting")
+    def _refuse(self, text: bytes, error: LimitExceeded) -> None:
+        """Refuse a message under its own id, if that can be read without decoding the rest."""
+        envelope, id = _Envelope(), None
+        with contextlib.suppress(msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+            envelope = msgspec.json.decode(text, type=_Envelope)
+            id = msgspec.json.decode(envelope.id, type=str | int)
+        if not envelope.method and (envelope.result or envelope.error):
+            # The handler has run, and it is its caller who must hear that the result was refused.
+            self.peer.answered(error_reply(LimitExceeded(error.message, returned=True), id))
+        else:
+            self._send(error_reply(error, id))
 
-    def _refuse(self, cause: str, setting: str) -> None:
-        self._send(error_reply(_past(cause, setting)))
 
-
-def _past(cause: str, setting: str) -> LimitExceeded:
-    return LimitExceeded(f"{cause}. Send less, or raise limits.{setting}.")
+class _Envelope(msgspec.Struct):
+    id: msgspec.Raw = msgspec.Raw(b"null")
+    method: msgspec.Raw = _ABSENT
+    result: msgspec.Raw = _ABSENT
+    error: msgspec.Raw = _ABSENT
 
 
 def _is_reply(message: object) -> bool:

@@ -1,4 +1,4 @@
-"""What a query or a transaction is handed."""
+"""`Reader` and `Tx`, through which queries and transactions reach the database."""
 
 import contextlib
 import functools
@@ -9,6 +9,7 @@ import apsw
 import msgspec
 
 from kernova_client.protocol.base import Page
+from kernovad.store.integrity import CORRUPTION
 
 T = TypeVar("T")
 
@@ -38,26 +39,36 @@ def page(rows: Sequence[Row], limit: int, item: Callable[[Row], T]) -> Page[T]:
 
 
 class Topic(Generic[T]):
-    """A kind of news that a transaction sends, once committed, to the listeners in this process."""
+    """A kind of notification that a transaction sends, once committed, to listeners in this process."""
 
     def __init__(self, name: str) -> None:
         self.name = name
 
 
+OnCorruption = Callable[[apsw.Error], Exception]
+"""Told of damage that a query has met. It returns the error to raise."""
+
+
 class Reader:
-    def __init__(self, connection: apsw.Connection) -> None:
+    def __init__(
+        self, connection: apsw.Connection, on_corruption: OnCorruption = lambda error: error
+    ) -> None:
         self.connection = connection
+        self._on_corruption = on_corruption
 
     def all(self, sql: str, bindings: Bindings = ()) -> list[Row]:
-        return self.connection.execute(sql, bindings).fetchall()
+        # Reading to the end finishes the statement. An unfinished one would pin its snapshot.
+        try:
+            return self.connection.execute(sql, bindings).fetchall()
+        except CORRUPTION as error:
+            raise self._on_corruption(error) from None
 
     def one(self, sql: str, bindings: Bindings = ()) -> Row | None:
-        # Reading to the end finishes the statement. An unfinished one would pin its snapshot.
-        rows = self.connection.execute(sql, bindings).fetchall()
+        rows = self.all(sql, bindings)
         return rows[0] if rows else None
 
     def value(self, sql: str, bindings: Bindings = ()) -> Any:
-        rows = self.connection.execute(sql, bindings).fetchall()
+        rows = self.all(sql, bindings)
         return rows[0][0] if rows else None
 
 
@@ -89,5 +100,5 @@ class Tx(Reader):
     def after_commit(self, effect: Callable[[], object]) -> None:
         self.effects.append(effect)
 
-    def notify(self, topic: Topic[T], news: T) -> None:
-        self.effects.append(functools.partial(self._deliver, topic, news))
+    def notify(self, topic: Topic[T], payload: T) -> None:
+        self.effects.append(functools.partial(self._deliver, topic, payload))

@@ -6,6 +6,7 @@ shares the next.
 """
 
 import asyncio
+import contextlib
 import logging
 import threading
 from collections import defaultdict
@@ -22,6 +23,7 @@ from kernova_client.protocol.daemon import Problem
 from kernovad import clock
 from kernovad.store.connection import Reader, Topic, Tx
 from kernovad.store.extensions import load_extensions
+from kernovad.store.integrity import CORRUPTION, OpenFiles, corrupt
 from kernovad.store.migrate import check_readable, migrate
 
 T = TypeVar("T")
@@ -29,15 +31,15 @@ T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 _MAX_BATCH = 256
-# Transactions run, or announced, in one turn of the loop. Each that is announced wakes a task, so this also
-# paces a flood of runs, and other callers are heard in between.
+# How many transactions are run, or have their results delivered, in one turn of the loop. Each result wakes a
+# task, so this also paces a flood of runs, and lets other callers be served in between.
 _SLICE = 8
-# A batch no larger than this is no flood. It is taken whole, since like work costs less back to back.
+# A batch no larger than this is handled in one turn, since similar work costs less back to back.
 _SMALL_BATCH = 64
 _LOCK_RETRY_S = 0.02
 _STORAGE_RETRY_S = 0.5
 _STORAGE_REMEDY = "Free some disk space, then try again."
-STORAGE_FAULTS = (apsw.FullError, apsw.IOError, apsw.CorruptError, apsw.ReadOnlyError, apsw.CantOpenError)
+STORAGE_FAULTS = (apsw.FullError, apsw.IOError, apsw.ReadOnlyError, apsw.CantOpenError, *CORRUPTION)
 
 
 @dataclass(slots=True)
@@ -54,6 +56,9 @@ class Store:
         self.path = path
         self.problem: str | None = None
         """Why the last commit failed, until one that had something to write succeeds."""
+        self.fault: StorageError | None = None
+        """Damage, or a deleted file. From then on every write is refused."""
+        self.on_fault: list[Callable[[StorageError], object]] = []
         self._connections: list[apsw.Connection] = []
         try:
             self._writer = self._connect()
@@ -68,11 +73,15 @@ class Store:
             self._writer.set_busy_timeout(0)
             self.reader = self._new_reader()
             """For quick lookups on the loop. It sees only what is committed."""
+            self._files = OpenFiles(path)
         except (apsw.Error, StorageError) as error:
             self._close_connections()
             if isinstance(error, StorageError):
                 raise
+            if isinstance(error, apsw.CorruptError):
+                raise corrupt(path, error) from None
             raise StorageError(f"Cannot open {path}: {error}.") from None
+        self._loop = asyncio.get_running_loop()
         self._queue: list[_Write] = []
         self._flusher: asyncio.Task[None] | None = None
         self._listeners: defaultdict[Topic[Any], list[Callable[[Any], object]]] = defaultdict(list)
@@ -106,8 +115,23 @@ class Store:
         return await asyncio.get_running_loop().run_in_executor(self._read_threads, self._read, query)
 
     def problems(self) -> Iterator[Problem]:
-        if self.problem:
+        self._check_files()
+        if self.fault:
+            message, _, remedy = self.fault.message.rpartition(". ")
+            yield Problem(self.fault.code, f"{message}.", remedy)
+        elif self.problem:
             yield Problem("storage_error", self.problem, _STORAGE_REMEDY)
+
+    def note_corruption(self, error: apsw.Error) -> StorageError:
+        """Refuse all writes from now on, since they would spread the damage. Any thread may call this."""
+        fault = corrupt(self.path, error)
+        self._loop.call_soon_threadsafe(self._set_fault, fault)
+        return fault
+
+    def raise_fault(self) -> None:
+        """For whoever would wait for a write, which will never come once there is a fault."""
+        if self.fault:
+            raise type(self.fault)(self.fault.message)
 
     def listen(self, topic: Topic[T], listener: Callable[[T], object]) -> None:
         self._listeners[topic].append(listener)
@@ -131,7 +155,7 @@ class Store:
     def _new_reader(self) -> Reader:
         connection = self._connect()
         connection.pragma("query_only", True)
-        return Reader(connection)
+        return Reader(connection, self.note_corruption)
 
     def _close_connections(self) -> None:
         for connection in reversed(self._connections):
@@ -140,16 +164,43 @@ class Store:
     def _read(self, query: Callable[[Reader], T]) -> T:
         if not hasattr(self._local, "reader"):
             self._local.reader = self._new_reader()
-        with self._local.reader.connection:
-            return query(self._local.reader)
+        try:
+            with self._local.reader.connection:
+                return query(self._local.reader)
+        except CORRUPTION as error:
+            raise self.note_corruption(error) from None
 
-    def _deliver(self, topic: Topic[T], news: T) -> None:
+    def _set_fault(self, fault: StorageError) -> None:
+        if self.fault is None:
+            log.error("%s", fault.message)
+            self.fault, self.problem = fault, fault.message
+            for listener in self.on_fault:
+                listener(fault)
+
+    def _check_files(self) -> None:
+        if self.fault or not (missing := self._files.first_missing()):
+            return
+        remedy = "Stop the daemon, and restore a backup."
+        if missing.endswith(("-wal", "-shm")):
+            # What has been committed is still in the open WAL, from which a checkpoint saves it.
+            with contextlib.suppress(apsw.Error):
+                self.reader.connection.wal_checkpoint("main", apsw.SQLITE_CHECKPOINT_PASSIVE)
+            remedy = "Restart the daemon."
+        self._set_fault(
+            StorageError(f"{missing} has been deleted or replaced, so no work is accepted. {remedy}")
+        )
+
+    def _deliver(self, topic: Topic[T], payload: T) -> None:
         for listener in self._listeners[topic]:
-            listener(news)
+            listener(payload)
 
     async def _flush(self) -> None:
         while self._queue:
             batch, self._queue = self._queue[:_MAX_BATCH], self._queue[_MAX_BATCH:]
+            self._check_files()
+            if self.fault:
+                _refuse(batch, self.fault)
+                continue
             try:
                 await self._begin()
                 changes = self._writer.total_changes()
@@ -158,9 +209,9 @@ class Store:
             except apsw.Error as error:
                 self._abandon(batch, error)
             else:
-                if self._writer.total_changes() > changes:
+                if self._writer.total_changes() > changes and self.fault is None:
                     self.problem = None
-                await _in_slices(_announce, batch)
+                await _in_slices(_deliver_result, batch)
             # Let the tasks that this commit woke queue their next writes, so that those share a commit.
             await asyncio.sleep(0)
         self._flusher = None
@@ -193,15 +244,22 @@ class Store:
     def _abandon(self, batch: list[_Write], error: apsw.Error) -> None:
         if self._writer.in_transaction:
             self._writer.execute("ROLLBACK")
-        if self.problem is None:
-            log.error("Cannot write to %s: %s", self.path, error)
-        self.problem = f"Cannot write to the database: {error}."
-        for write in batch:
-            if not write.future.done():
-                write.future.set_exception(StorageError(f"{self.problem} {_STORAGE_REMEDY}"))
+        if isinstance(error, CORRUPTION):
+            self._set_fault(corrupt(self.path, error))
+        if self.fault is None:
+            if self.problem is None:
+                log.error("Cannot write to %s: %s", self.path, error)
+            self.problem = f"Cannot write to the database: {error}."
+        _refuse(batch, self.fault or StorageError(f"{self.problem} {_STORAGE_REMEDY}"))
 
 
-def _announce(write: _Write) -> None:
+def _refuse(batch: list[_Write], error: StorageError) -> None:
+    for write in batch:
+        if not write.future.done():
+            write.future.set_exception(type(error)(error.message))
+
+
+def _deliver_result(write: _Write) -> None:
     for effect in write.effects:
         try:
             effect()

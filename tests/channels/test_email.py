@@ -29,6 +29,7 @@ class MailServers:
 
     def __init__(self):
         self.sent, self.inbox, self.seen, self.faults = [], [], set(), []
+        self.unavailable = set()
 
     async def start(self, tls):
         def authenticate(_server, _session, _envelope, _mechanism, data):
@@ -83,6 +84,9 @@ class MailServers:
                 case "selected", ["UID", "SEARCH", "UNSEEN"]:
                     unseen = "".join(f" {n + 1}" for n in range(len(self.inbox)) if n + 1 not in self.seen)
                     writer.write(f"* SEARCH{unseen}\r\n".encode())
+                case "selected", ["UID", "FETCH", uid, _] if uid in self.unavailable:
+                    self.unavailable.remove(uid)
+                    status = "NO [UNAVAILABLE]"
                 case "selected", ["UID", "FETCH", uid, items] if items.startswith("(BODY.PEEK[]"):
                     raw = self.inbox[int(uid) - 1]
                     writer.write(
@@ -116,6 +120,16 @@ async def read_all(app, mail):
     await eventually(lambda: len(mail.seen) == len(mail.inbox))
     await settled(app)
     await app.get_kernel().channels.remove("mail")
+
+
+async def test_a_letter_that_the_server_cannot_give_yet_is_fetched_next_time(mail, app):
+    mail.inbox += [letter(id="<1@mail.example>"), letter(id="<2@mail.example>")]
+    mail.unavailable.add("1")
+    await read_all(app, mail)
+    assert [each["externalId"][-16:] for each in await messages(app)] == [
+        "<2@mail.example>",
+        "<1@mail.example>",
+    ]
 
 
 async def test_a_letter_is_answered_once_with_the_headers_of_a_reply(mail, app, model):

@@ -243,3 +243,19 @@ async def test_a_reload_replaces_the_servers_and_leaves_none_behind(process):
         assert is_alive(int((await tools.invoke(name="new__pid")).output)) and not is_alive(old)
         with pytest.raises(NotFound):
             await tools.invoke(name="old__pid")
+
+
+FLOOD = f"""
+import runpy, sys
+for _ in range(20_000):
+    print("x" * 100, flush=True)
+    print("y" * 100, file=sys.stderr)
+runpy.run_path({str(FIXTURE)!r}, run_name="__main__")
+"""
+
+
+@servers(test={"command": sys.executable, "args": ["-c", FLOOD]})
+async def test_a_server_that_floods_its_output_works_and_fills_no_log(use, caplog):
+    assert int(await use("test__pid"))
+    logged = "".join(record.getMessage() for record in caplog.get_records("setup") + caplog.records)
+    assert "prints too much" in logged and len(logged) < 500_000

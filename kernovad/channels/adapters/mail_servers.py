@@ -56,10 +56,19 @@ def unread(server: MailServer, mailbox: str, after: tuple[str, int], max_bytes: 
     with _imap(server, mailbox) as client:
         if _uid_validity(client) != after[0]:
             raise ChannelUnavailable(f"The IMAP server has renumbered the mail in `{mailbox}`.")
-        found = {}
-        for uid in [str(each) for each in _unseen(client) if each > after[1]][:_BATCH]:
-            parts = client.uid("FETCH", uid, f"(BODY.PEEK[]<0.{max_bytes}>)")[1]
-            found[uid] = next((part[1] for part in parts if isinstance(part, tuple)), b"")
+        found, refused = {}, None
+        for uid in (str(each) for each in _unseen(client) if each > after[1]):
+            status, parts = client.uid("FETCH", uid, f"(BODY.PEEK[]<0.{max_bytes}>)")
+            body = next((part[1] for part in parts if isinstance(part, tuple)), None)
+            # A message that the server did not give stays unread, and is fetched next time.
+            if status != "OK":
+                refused = parts[0]
+            elif body is not None:
+                found[uid] = body
+            if len(found) == _BATCH:
+                break
+        if refused is not None and not found:
+            raise ChannelUnavailable(f"The IMAP server did not give a message: {refused!r}.")
         return found
 
 
@@ -117,7 +126,10 @@ def _imap(server: MailServer, mailbox: str) -> Iterator[imaplib.IMAP4]:
 
 
 def _unseen(client: imaplib.IMAP4) -> list[int]:
-    return [int(uid) for uid in (client.uid("SEARCH", "UNSEEN")[1][0] or b"").split()]
+    status, (uids, *_) = client.uid("SEARCH", "UNSEEN")
+    if status != "OK":
+        raise ChannelUnavailable(f"The IMAP server did not list the unread mail: {uids!r}.")
+    return [int(uid) for uid in (uids or b"").split()]
 
 
 def _uid_validity(client: imaplib.IMAP4) -> str:

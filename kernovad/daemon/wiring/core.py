@@ -1,10 +1,12 @@
 """The objects that every feature stands on, and the lists in which each enters what it adds to a daemon."""
 
+import contextlib
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from kernova_client.errors import DatabaseCorrupt
 from kernova_client.protocol.daemon import Problem
 from kernovad.config import Settings
 from kernovad.engine import Engine
@@ -54,4 +56,9 @@ class Features:
 
     def problems(self) -> list[Problem]:
         """The one list behind `status`, `doctor`, the metrics and the dashboard."""
-        return [problem for source in self.problem_sources for problem in source()]
+        problems: list[Problem] = []
+        for source in self.problem_sources:
+            # The store itself reports damage.
+            with contextlib.suppress(DatabaseCorrupt):
+                problems += source()
+        return problems

@@ -47,7 +47,7 @@ def _routes(core: Core, features: Features) -> dict[str, Route]:
 
     async def health(_request: "web.Request") -> "web.Response":
         """Anyone may ask, so it names no cause; and a restart would not mend another company's outage."""
-        is_well = core.store.problem is None
+        is_well = not any(core.store.problems())
         return json_response({"status": "ok" if is_well else "unhealthy"}, 200 if is_well else 503)
 
     rpc = functools.partial(serve_rpc, session_factory(core, features), core.settings.limits.message_bytes)

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import logging
 from collections.abc import AsyncIterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -15,9 +14,8 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.message import SessionMessage
 
 from kernovad import children
+from kernovad.children.output import BoundedLog
 from kernovad.config.tools import McpServerSettings
-
-log = logging.getLogger(__name__)
 
 _LINE_BYTES = 32 * 2**20
 
@@ -47,10 +45,12 @@ async def stdio(
         cwd=data_dir / settings.cwd,
         stdin=pipe,
         stdout=pipe,
+        stderr=pipe,
         limit=_LINE_BYTES,
     )
-    stdin, stdout = child.process.stdin, child.process.stdout
-    assert stdin and stdout
+    stdin, stdout, stderr = child.process.stdin, child.process.stdout, child.process.stderr
+    assert stdin and stdout and stderr
+    output = BoundedLog(str(settings.command))
     to_session, from_server = anyio.create_memory_object_stream[SessionMessage | Exception]()
     to_server, from_session = anyio.create_memory_object_stream[SessionMessage]()
 
@@ -60,13 +60,10 @@ async def stdio(
                 try:
                     message = mcp_types.jsonrpc_message_adapter.validate_json(line)
                 except ValueError:
-                    log.warning("%s wrote a line that is not MCP: %.200r", settings.command, line)
+                    await output.write(b"a line that is not MCP: " + line[:200])
                 else:
                     await to_session.send(SessionMessage(message))
         lost.set()
-        # A process with a full pipe is never seen to end.
-        while await stdout.read(2**16):
-            pass
 
     async def send() -> None:
         with from_session, contextlib.suppress(OSError, RuntimeError):
@@ -75,18 +72,30 @@ async def stdio(
                 await stdin.drain()
 
     receiving, sending = asyncio.create_task(receive()), asyncio.create_task(send())
+    logging_errors = asyncio.create_task(output.copy(stderr))
     try:
         with from_server, to_server:
             yield from_server, to_server
     except Exception:
         if not lost.is_set():
             raise
-        await child.stop()
+        await asyncio.gather(child.stop(), _discard(stdout, receiving))
         raise ConnectionError(
             f"`{settings.command}` ended with status {child.process.returncode}. The daemon's log has its output."
         ) from None
     finally:
         sending.cancel()
+        # What it has written is no longer wanted, and reading it line by line could take long.
+        receiving.cancel()
+        receiving = asyncio.create_task(_discard(stdout, receiving))
         stdin.close()
         await child.stop()
         await receiving
+        await logging_errors
+
+
+async def _discard(stream: asyncio.StreamReader, earlier_reader: asyncio.Task[None]) -> None:
+    """A process with a full pipe is never seen to end."""
+    await asyncio.wait([earlier_reader])
+    while await stream.read(2**16):
+        pass
