@@ -26,6 +26,7 @@ from kernova_client.protocol import (
     messages,
     models,
     operations,
+    owners,
     plugins,
     processes,
     rag,
@@ -270,6 +271,7 @@ class Journal(Proxy):
 
 
 class Owners(Proxy):
+    update = Remote(owners.UPDATE)
     remove = Remote(memory.REMOVE_OWNER)
 
 
@@ -297,6 +299,7 @@ class Processes(Proxy):
 class Runs(Proxy):
     get = Remote(runs.GET)
     list = Remote(runs.LIST)
+    prompt = Remote(runs.PROMPT)
     wait = Remote(runs.WAIT)
     cancel = Remote(runs.CANCEL)
     retry = Remote(runs.RETRY)

@@ -46,7 +46,7 @@ def authorize(identity: Identity, method: AnyMethod, owner: str | None) -> str |
 
 
 def ensure_owner(tx: Tx, owner: str) -> None:
-    tx.execute("INSERT OR IGNORE INTO owners VALUES (?)", (owner,))
+    tx.execute("INSERT OR IGNORE INTO owners (id) VALUES (?)", (owner,))
 
 
 def owner_exists(db: Reader, owner: str) -> bool:

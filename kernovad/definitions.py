@@ -25,9 +25,18 @@ _SELECT = "SELECT id, app, name, hash, body FROM definitions JOIN contents USING
 def pin(tx: Tx, value: object) -> str:
     """Store a value once, however many runs use it, and return its hash."""
     body = dump(value)
-    hash = hashlib.sha256(body.encode()).hexdigest()[:32]
+    hash = _hash(body)
     tx.execute("INSERT OR IGNORE INTO contents VALUES (?, ?)", (hash, body))
     return hash
+
+
+def content_hash(value: object) -> str:
+    """The hash that `pin` gives this value."""
+    return _hash(dump(value))
+
+
+def _hash(body: str) -> str:
+    return hashlib.sha256(body.encode()).hexdigest()[:32]
 
 
 def pinned(db: Reader, hash: str, type: type[T]) -> T:

@@ -1,6 +1,6 @@
--- Generated from the migrations. Format version 16.
+-- Generated from the migrations. Format version 17.
 
-CREATE TABLE owners (id TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
+CREATE TABLE owners (id TEXT PRIMARY KEY, timezone TEXT) STRICT, WITHOUT ROWID;
 
 CREATE TABLE calls (
     owner       TEXT NOT NULL REFERENCES owners ON DELETE CASCADE,
@@ -172,7 +172,7 @@ CREATE TABLE messages (
     run_id     TEXT,  -- no reference, because messages outlive runs
     created_at INTEGER NOT NULL,
     body       TEXT NOT NULL
-) STRICT;
+, context TEXT, is_inserted INTEGER NOT NULL DEFAULT 0) STRICT;
 
 CREATE INDEX messages_by_thread ON messages (thread);
 
@@ -659,3 +659,25 @@ CREATE INDEX failed_runs_by_root ON failed_runs (root_id);
 CREATE INDEX rules_due ON rules (next_at) WHERE next_at IS NOT NULL AND NOT paused;
 
 CREATE INDEX firings_errors ON firings (rule) WHERE outcome = 'error';
+
+CREATE TABLE past_summaries (
+    thread  INTEGER NOT NULL REFERENCES threads ON DELETE CASCADE,
+    through INTEGER NOT NULL,
+    summary TEXT NOT NULL,
+    PRIMARY KEY (thread, through)
+) STRICT;
+
+CREATE TABLE prompts (
+    run_id TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+    number INTEGER NOT NULL,  -- the pass of the agent loop
+    step   TEXT NOT NULL,
+    layout TEXT NOT NULL,
+    PRIMARY KEY (run_id, number, step)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE context_sizes (
+    model      TEXT PRIMARY KEY,
+    tokens     INTEGER NOT NULL,
+    assumed    INTEGER NOT NULL,  -- the size in the settings or tables then; if that changes, this row is void
+    expires_at INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;

@@ -4,7 +4,10 @@ from datetime import datetime
 from typing import Any, Literal
 
 from kernova_client.protocol.base import Failure, Keyed, Listing, Method, Name, Owned, Page, Timeout, Value
+from kernova_client.protocol.messages import Message
+from kernova_client.protocol.models import OfferedTool
 
+BreakReason = Literal["model", "tools", "instructions", "summary", "clipping", "history"]
 RunStatus = Literal["pending", "running", "waiting", "completed", "failed", "cancelled"]
 
 
@@ -73,6 +76,23 @@ class WaitRun(GetRun, kw_only=True):
     timeout_ms: Timeout | None = None
 
 
+class GetPrompt(Owned):
+    run_id: Name
+    step: Name | None = None
+    """A model call's key, such as `model:0`. Default: the run's last."""
+
+
+class Prompt(Value, kw_only=True):
+    """The request of one model call. What has been erased since shows as `[removed]`."""
+
+    step: str
+    model: str
+    messages: list[Message]
+    tools: list[OfferedTool]
+    break_reason: BreakReason | None
+    """Why it does not begin with the request before it, if it does not."""
+
+
 class ChangeRun(Keyed):
     run_id: Name
 
@@ -101,6 +121,7 @@ class ListRuns(Listing, kw_only=True):
 
 
 GET = Method("run.get", GetRun, Run, "user", "Show a run with its steps.")
+PROMPT = Method("run.prompt", GetPrompt, Prompt, "admin", "Show the request of a model call, as it was sent.")
 LIST = Method("run.list", ListRuns, Page[Run], "user", "List runs, newest first.")
 WAIT = Method("run.wait", WaitRun, Run, "user", "Wait until a run ends, or for `timeoutMs`, then show it.")
 CANCEL = Method(

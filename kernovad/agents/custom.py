@@ -40,9 +40,7 @@ class CustomSteps:
         ask, snapshot = state.ask, state.snapshot
         messages = own = turns.opening(ask)
         if snapshot.thread is not None:
-            earlier = self._history.context(
-                self._db, snapshot.thread, snapshot.unfinished_turns, snapshot.history_through
-            )
+            earlier = self._history.context(self._db, snapshot.thread, snapshot.history_through)
             messages = earlier.messages + own
         invocation = Invocation(
             handler=Handler(call.run.app, AGENTS.kind, ask.agent),

@@ -8,7 +8,7 @@ from kernova_client.protocol.base import Value
 from kernovad.engine import Step
 from kernovad.kinds.ask import Answer, AskInput, MiddlewareRef
 from kernovad.models import ModelReply
-from kernovad.threads.turns import SteeringMessage
+from kernovad.threads.turns import Prepared, SteeringMessage
 
 
 class ReflectionConfig(Value):
@@ -16,7 +16,7 @@ class ReflectionConfig(Value):
     max_attempts: int
 
 
-class RunSnapshot(Value, kw_only=True, omit_defaults=True):
+class RunSnapshot(Prepared, kw_only=True, omit_defaults=True):
     """Whatever can change between runs, fixed once at the start of this one."""
 
     model: str
@@ -24,10 +24,6 @@ class RunSnapshot(Value, kw_only=True, omit_defaults=True):
     max_model_calls: int
     thread: int | None = None
     history_through: int = 0
-    unfinished_turns: list[str] = []
-    """The thread's earlier runs that had not ended, such as those that wait for an approval."""
-    memories: list[str] = []
-    """The ids of the memories that are relevant to the goal."""
     reflection: ReflectionConfig | None = None
     middleware: list[MiddlewareRef] = []
     """That of its agent, and of the agents above it, outermost first."""

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from kernova_client.protocol.agents import Agent
-from kernova_client.protocol.messages import Message
 from kernova_client.protocol.models import GenerationOptions, ModelChoice, ModelSettings, OfferedTool
 from kernova_client.protocol.tools import Tool
 from kernovad.kinds.ask import AskInput
@@ -27,15 +26,14 @@ def _first_set(names: Sequence[str], sources: Sequence[object]) -> dict[str, Any
     }
 
 
-def model_request(
-    ask: AskInput, agent: Agent, model: str, messages: list[Message], tools: list[Tool]
-) -> ModelRequest:
+def model_request(ask: AskInput, agent: Agent, model: str, tools: list[Tool]) -> ModelRequest:
+    """The request, as yet without its messages."""
     choices = [choice for choice in (ask.model, agent.model) if isinstance(choice, ModelChoice)]
     return ModelRequest(
         model=model,
-        messages=messages,
+        messages=[],
         tools=[OfferedTool(tool.name, tool.description, tool.parameters) for tool in tools],
-        instructions=agent.instructions,
+        instructions="\n\n".join(filter(None, [agent.instructions, ask.instructions])),
         fallbacks=next((each.fallbacks for each in choices if each.fallbacks is not None), None),
         max_retries=next((each.max_retries for each in choices if each.max_retries is not None), None),
         **generation_options(ask, agent),

@@ -1,31 +1,65 @@
 """A run's own messages, as its model is shown them."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterable, Mapping, Sequence
+
+from msgspec import structs
 
 from kernova_client.errors import InvalidParams
 from kernova_client.protocol.agent_runs import RunMessage
 from kernova_client.protocol.base import new_id
 from kernova_client.protocol.messages import Message, ToolCall
-from kernovad.agents.loop_state import LoopState
+from kernovad.agents.loop_state import LoopState, RunSnapshot
 from kernovad.engine import StepCall
+from kernovad.engine.steps import Record
+from kernovad.kinds.ask import AskInput
 from kernovad.models import ModelReply
-from kernovad.store import dump
+from kernovad.store import dump, load
 from kernovad.threads import turns
+from kernovad.threads.entries import Entry
+from kernovad.threads.turns import SteeringMessage
 from kernovad.tools.programs import ToolResult
 
 
-def so_far(call: StepCall, state: LoopState) -> list[Message]:
-    """The run's messages so far, as its model is shown them."""
-    messages = turns.opening(state.ask) + turns.steering_messages(state.steering.get(0, ()))
+def so_far(call: StepCall, state: LoopState) -> list[Entry]:
+    """The turn so far, for the step that is being made."""
+    turn = state.snapshot.opening(state.ask) + _steering(state.steering.get(0, ()))
     for count, each in enumerate(state.exchanges, 1):
-        results = (call.result(key, ToolResult) for key in each.results)
-        messages += turns.exchange(call.result(each.reply, ModelReply), results)
-        if each.retry_prompt:
-            # Providers refuse an empty message in a history.
-            messages[-1].content = messages[-1].content or "(no answer)"
-            messages.append(Message("user", each.retry_prompt))
-        messages += turns.steering_messages(state.steering.get(count, ()))
-    return messages
+        results = [call.result(key, ToolResult) for key in each.results]
+        turn += _exchange(call.result(each.reply, ModelReply), results, each.retry_prompt)
+        turn += _steering(state.steering.get(count, ()))
+    return turn
+
+
+def recorded(
+    ask: AskInput,
+    snapshot: RunSnapshot,
+    records: Mapping[str, Record],
+    number: int,
+    retry_prompts: Mapping[int, str],
+) -> list[Entry]:
+    """What `so_far` gave for the model call with this number."""
+    turn = snapshot.opening(ask)
+    for count, round in enumerate(itertools.islice(turns.rounds(records), number + 1)):
+        turn += _steering(round.steering)
+        if count < number:
+            reply = round.reply or load(records[f"model:{count}"].result or "", ModelReply)
+            turn += _exchange(reply, round.results, retry_prompts.get(count))
+    return turn
+
+
+def _steering(steering: Iterable[SteeringMessage]) -> list[Entry]:
+    return [Entry(message) for message in turns.steering_messages(steering)]
+
+
+def _exchange(
+    reply: ModelReply, results: Sequence[ToolResult | None], retry_prompt: str | None
+) -> list[Entry]:
+    if retry_prompt is None:
+        return [Entry(message) for message in turns.exchange(reply, results)]
+    # Providers refuse an empty message in a history.
+    answer = structs.replace(reply.message, content=reply.message.content or "(no answer)")
+    return [Entry(answer, is_rejected=True), Entry(Message("user", retry_prompt), is_rejected=True)]
 
 
 def without_tools(messages: Sequence[Message]) -> list[Message]:

@@ -47,7 +47,7 @@ class ScheduleApi:
 
     @serves(rpc.PREVIEW)
     async def preview(self, caller: Caller, params: rpc.Preview) -> list[datetime]:
-        cron = Cron(params.cron, params.timezone)
+        cron = Cron(params.cron, self._schedules.timezone_for(params.timezone, caller.owner))
         after = int(params.after.timestamp() * 1000) if params.after else clock.now()
         try:
             times = await asyncio.to_thread(

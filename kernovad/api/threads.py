@@ -42,9 +42,8 @@ class ThreadApi:
         if thread is None:
             return rpc.ThreadContext(None, [])
         await self._windows.wait_for_summary(thread)
-        history = self._history
         return await self._store.read(
-            lambda db: history.context(db, thread, history.started_turns(db, caller.owner, params.thread_id))
+            lambda db: self._history.next_context(db, caller.owner, params.thread_id, thread)
         )
 
     @serves(rpc.MESSAGES)

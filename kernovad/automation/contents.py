@@ -32,7 +32,8 @@ def judge(db: Reader, before: int) -> list[ContentUse]:
     if not marked:
         return []
     sql = """WITH old AS NOT MATERIALIZED (SELECT id, input FROM runs WHERE created_at < ? OR ended_at IS NULL)
-        SELECT input FROM old UNION ALL SELECT result FROM old JOIN steps ON run_id = id WHERE result IS NOT NULL"""
+        SELECT input FROM old UNION ALL SELECT result FROM old JOIN steps ON run_id = id WHERE result IS NOT NULL
+        UNION ALL SELECT layout FROM old JOIN prompts ON run_id = id"""
     named: set[str] = set()
     for (text,) in db.connection.execute(sql, (before,)):
         named |= marked.intersection(_HASH.findall(text))

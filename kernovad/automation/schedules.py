@@ -12,7 +12,7 @@ import msgspec
 from kernova_client.errors import ConfigError, InvalidParams, OutcomeUnknown
 from kernova_client.protocol.approvals import Approval
 from kernova_client.protocol.apps import Named
-from kernova_client.protocol.base import Defined
+from kernova_client.protocol.base import DEFAULT, Defined
 from kernova_client.protocol.rules import Firing, Target
 from kernova_client.protocol.schedules import DefineSchedule, Schedule
 from kernovad import approvals, clock, definitions, events
@@ -29,6 +29,7 @@ from kernovad.engine import Engine, Run, runs
 from kernovad.handlers import Handler
 from kernovad.kinds import BUDGET_TOPIC, BUILT_IN_APP
 from kernovad.store import Reader, Store, Tx, dump
+from kernovad.timezones import Timezones
 
 if TYPE_CHECKING:
     from kernovad.automation.timers import Timers
@@ -66,7 +67,9 @@ class Schedules:
         registry: Registry,
         dispatcher: RuleDispatcher,
         triggers: TriggerIndex,
+        timezones: Timezones,
     ) -> None:
+        self._timezones = timezones
         self._store = store
         self._engine = engine
         self._feed = feed
@@ -86,10 +89,15 @@ class Schedules:
         store.listen(approvals.REQUESTED, self._approval_requested)
         store.listen(OWNER_REMOVED, lambda _owner: self._refresh_all())
 
+    def timezone_for(self, given: str | None, owner: str | None) -> str | None:
+        """The zone in which a cron line is read. None is the machine's."""
+        return given or self._timezones.chosen(owner or DEFAULT)
+
     def specify(self, params: DefineSchedule, app: str) -> Schedule:
         if (params.cron is None) == (params.delay_ms is None):
             raise InvalidParams("Give a schedule either `cron` or `delayMs`.", field="cron")
-        Cron(params.cron or "@daily", params.timezone)
+        timezone = self.timezone_for(params.timezone, params.owner) if params.cron else params.timezone
+        Cron(params.cron or "@daily", timezone)
         call = ScheduledCall(name=params.name, idempotent=params.idempotent, timeout_ms=params.timeout_ms)
         target = targets.named_target(self._registry, params)
         if target and params.timeout_ms:
@@ -98,7 +106,7 @@ class Schedules:
             **targets.common_fields(params, app, target or Target(SCHEDULED.kind, msgspec.to_builtins(call))),
             cron=params.cron,
             delay_ms=params.delay_ms,
-            timezone=params.timezone,
+            timezone=timezone,
             misfire=params.misfire,
             overlap=params.overlap,
         )
@@ -228,7 +236,13 @@ class Schedules:
         for rule in SCHEDULES.keep_built_in(tx, wanted):
             self._timer_changed(tx, rule)
         for name, (cron, target) in wanted.items():
-            spec = Schedule(name=name, app=BUILT_IN_APP, target=target, cron=cron)
+            spec = Schedule(
+                name=name,
+                app=BUILT_IN_APP,
+                target=target,
+                cron=cron,
+                timezone=cron and self._timezones.chosen(None),
+            )
             before, rule = SCHEDULES.put(tx, spec)
             if _timing_differs(before, spec):
                 self._arm(tx, rule)

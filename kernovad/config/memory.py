@@ -29,7 +29,11 @@ class MemorySettings(Section, frozen=True):
     prompt_tokens: Annotated[
         Natural, about("The most tokens of memories in an ask's prompt; 0 for none.")
     ] = 2000
-    thread_window: Annotated[int, Meta(ge=2, le=10**6), about("Messages of a thread that an ask sees.")] = 50
+    thread_window: Annotated[
+        int,
+        Meta(ge=2, le=10**6),
+        about("Messages of a thread that an ask sees, besides tool calls and results."),
+    ] = 50
     consolidation_calls: Annotated[Positive, about("Model calls in one pass over a nearly full layer.")] = 3
     decay_cron: Annotated[str, about("When faded entries are archived. Empty for never.")] = "7 * * * *"
     cleanup_cron: Annotated[str, about("When expired entries are deleted. Empty for never.")] = "17 * * * *"

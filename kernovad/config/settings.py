@@ -1,6 +1,7 @@
 """Every key of `kernova.toml`."""
 
 from typing import Annotated, Literal
+from zoneinfo import ZoneInfo
 
 from msgspec import Meta
 
@@ -107,6 +108,11 @@ class LimitSettings(Section, frozen=True):
     webhook_bytes: Annotated[Positive, about("The largest webhook body.")] = 25 * 2**20
     model_calls: Annotated[Positive, about("Model calls in one run.")] = 25
     tool_result_chars: Annotated[Positive, about("How much of a tool's result the model is shown.")] = 50_000
+    tools_shown: Annotated[
+        int,
+        Meta(ge=4, le=128),
+        about("The most tools in a request. `discover_tools` finds an agent's others."),
+    ] = 40
     tool_timeout_ms: Annotated[Positive, about("The time limit of a tool that sets none.")] = 600_000
 
 
@@ -117,6 +123,10 @@ class Settings(Section, frozen=True):
     ] = "development"
     debug: Annotated[bool, about("Log at debug level.")] = False
     thread_history: Annotated[bool, about("Whether asks on a thread see and add to its history.")] = True
+    timezone: Annotated[
+        str | None,
+        about("The IANA zone for prompts and schedules, where an owner has none. Default: the machine's."),
+    ] = None
     project: Annotated[
         str | None, about("A project folder to serve: absolute, or relative to the data folder.")
     ] = None
@@ -137,3 +147,15 @@ class Settings(Section, frozen=True):
     engine: EngineSettings = EngineSettings()
     retention: RetentionSettings = RetentionSettings()
     limits: LimitSettings = LimitSettings()
+
+    def __post_init__(self) -> None:
+        if self.timezone is not None and not is_timezone(self.timezone):
+            raise ValueError(f"`timezone` must be an IANA name such as `Europe/Paris`, not `{self.timezone}`")
+
+
+def is_timezone(name: str) -> bool:
+    try:
+        ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        return False
+    return True

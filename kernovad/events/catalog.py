@@ -54,6 +54,7 @@ DEFINITIONS = [
 OTHERS = [
     Kind("tool", "called|completed|failed", "`tool` and `callId`, with `arguments`, `output` or `error`."),
     Kind("agent", "delegated", "A lead gave a `task` to a `member`, whose run is `childRunId`."),
+    Kind("agent", "prompt_break", "A model request did not begin with the one before: `step`, `reason`."),
     Kind("agent", "reflected", "An answer was graded: `score`, `feedback`."),
     Kind(
         "agent.trace",

@@ -1,6 +1,6 @@
 """Remembering and recalling."""
 
-from datetime import UTC, tzinfo
+from datetime import tzinfo
 from typing import Any
 
 from kernova_client.errors import InvalidParams, LimitExceeded
@@ -114,24 +114,32 @@ class Memory:
         )
         return [memories.public_id(number) for number in dict.fromkeys([*pinned, *found])]
 
-    def for_prompt(
-        self, ids: list[str], most_tokens: int, zone: tzinfo = UTC, as_of: int | None = None
-    ) -> str:
-        """The pinned among these entries, and as many others as fit, with their times in `zone`.
-
-        One that has been forgotten is left out. `as_of` is when the turn began: with it, the text stays the same
-        when an entry is repeated later.
-        """
+    def fitting(self, ids: list[str], most_tokens: int) -> tuple[list[MemoryEntry], int]:
+        """The pinned among these entries and as many others as fit, and the length to which the others are cut."""
         budget = min(most_tokens, self._settings.prompt_tokens)
-        found = memories.fetch(
-            self._store.reader, [memories.number(each) for each in ids], clock.now(), as_of
-        )
+        found = memories.fetch(self._store.reader, [memories.number(each) for each in ids], clock.now())
         shown = [entry for entry in found if entry.pinned]
         for entry in (entry for entry in found if not entry.pinned):
             entry.content = tokens.clip(entry.content, budget // 2)
             if tokens.count(format_context(ContextWindow([*shown, entry], 0))) <= budget:
                 shown.append(entry)
-        return format_context(ContextWindow(shown, 0), zone)
+        return shown, budget // 2
+
+    def for_prompt(
+        self, ids: list[str], pinned: list[str], entry_tokens: int, zone: tzinfo, as_of: int | None
+    ) -> str:
+        """These entries as a turn that began at `as_of` shows them, with their times in `zone`.
+
+        The text stays the same whatever becomes of an entry later, unless it is erased.
+        """
+        found = memories.fetch(
+            self._store.reader, [memories.number(each) for each in ids], clock.now(), as_of
+        )
+        for entry in found:
+            entry.pinned = entry.id in pinned
+            entry.content = entry.content if entry.pinned else tokens.clip(entry.content, entry_tokens)
+        heading = format_context(ContextWindow(found, 0), zone) or "## Memories"
+        return heading + "\n- [removed]" * (len(ids) - len(found))
 
     def stats(self, owner: str) -> MemoryStats:
         stats = {

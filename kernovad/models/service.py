@@ -17,6 +17,7 @@ from kernovad.engine import Effect, Retry, StepCall, backoff_ms
 from kernovad.handlers import Invoker
 from kernovad.models import media, model_info
 from kernovad.models.client_providers import ClientProviders
+from kernovad.models.context_sizes import LearnedSizes
 from kernovad.models.directory import Directory, by_model
 from kernovad.models.local.server import LocalServer
 from kernovad.models.pricing import Pricing
@@ -54,6 +55,7 @@ class Models:
         self._budgets = Budgets(store.reader, settings.budgets)
         self._pricing = Pricing(by_model(settings.models.prices))
         self._context_sizes = by_model(settings.models.context_sizes)
+        self._learned_sizes = LearnedSizes(store)
         self._transports = Transports(settings.models, self.local)
         self._resting_until: dict[str, int] = {}
 
@@ -74,6 +76,19 @@ class Models:
 
     def context_size(self, model: str) -> int:
         """How many tokens a request to this model may hold, with its reply."""
+        return self._learned_sizes.correct(model, self._assumed_context_size(model))
+
+    async def learn_context_size(self, model: str, tokens: int | None) -> None:
+        if tokens:
+            await self._learned_sizes.learn(model, self._assumed_context_size(model), tokens)
+
+    def is_server(self, model: str, app: str) -> bool:
+        """Whether requests go to a provider's API, and not to code in a client or to the embedded model."""
+        provider = model.partition("/")[0]
+        defined = self.directory.defined(provider, app)
+        return bool(defined.value.extends) if defined else provider != "local"
+
+    def _assumed_context_size(self, model: str) -> int:
         provider, _, name = model.partition("/")
         if provider == "local":
             return self._settings.local.context_size

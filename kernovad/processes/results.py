@@ -20,6 +20,7 @@ from kernovad.processes import table
 from kernovad.processes.table import Process
 from kernovad.store import Tx, load
 from kernovad.threads import log, threads
+from kernovad.threads.entries import Entry
 from kernovad.tools.programs import ToolResult
 
 
@@ -42,7 +43,7 @@ class ProcessResults:
                 _wake(tx, runs.require(tx, process.ask_id), run, report)
                 return
         if self._settings.thread_history:
-            threads.append(tx, process.thread, [Message("user", report)])
+            threads.append(tx, process.thread, [Entry(Message("user", report))])
 
     def _report(self, process: Process, result: ToolResult) -> str:
         subject = f"The background process {process.id}, which the tool `{process.input.tool}` started,"

@@ -33,6 +33,7 @@ from kernovad.server.resends import Resends
 from kernovad.server.scratch_threads import scratch_thread
 from kernovad.store import Store, Tx
 from kernovad.threads import threads
+from kernovad.threads.entries import Entry
 
 
 class OpenAiRoutes:
@@ -143,7 +144,7 @@ class OpenAiRoutes:
                     structs.replace(each, attachments=attachments.store(tx, caller.owner, each.attachments))
                     for each in history
                 ]
-                threads.append(tx, threads.ensure(tx, caller.owner, ask.thread_id), stored)
+                threads.append(tx, threads.ensure(tx, caller.owner, ask.thread_id), [*map(Entry, stored)])
             run_id = start_ask(tx, ask, options, submitted=bool(chat.stream))
             self._rates.admit(tx, options)
             return run_id

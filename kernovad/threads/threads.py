@@ -9,6 +9,10 @@ from kernova_client.protocol.threads import ThreadInfo
 from kernovad import attachments, clock
 from kernovad.auth import ensure_owner
 from kernovad.store import Reader, Row, Tx, dump, load, page
+from kernovad.threads.entries import Entry
+
+LAST = 2**62
+"""An id that is above that of every message."""
 
 
 class State(NamedTuple):
@@ -47,17 +51,30 @@ def set_agent(tx: Tx, thread: int, app: str, agent: str) -> None:
     tx.execute("UPDATE threads SET app = ?, agent = ? WHERE id = ?", (app, agent, thread))
 
 
-def append(tx: Tx, thread: int, block: Sequence[Message], run_id: str | None = None) -> None:
-    """Add messages as one block. A retried run's block replaces the one that it left before."""
-    if run_id:
-        tx.execute("DELETE FROM messages WHERE run_id = ?", (run_id,))
-    for message in block:
+def append(tx: Tx, thread: int, block: Sequence[Entry], run_id: str | None = None) -> None:
+    for entry in block:
         tx.execute(
-            "INSERT INTO messages (thread, run_id, created_at, body) VALUES (?, ?, ?, ?)",
-            (thread, run_id, tx.now, dump(message)),
+            "INSERT INTO messages (thread, run_id, created_at, body, context, is_inserted) VALUES (?, ?, ?, ?, ?, ?)",
+            (
+                thread,
+                run_id,
+                tx.now,
+                dump(entry.message),
+                entry.context and dump(entry.context),
+                entry.is_inserted,
+            ),
         )
-    if files := attachments.in_messages(block):
+    if files := attachments.in_messages(entry.message for entry in block):
         attachments.keep(tx, state(tx, thread).owner, files, thread=thread)
+
+
+def withdraw_last_turn(tx: Tx, thread: int, run_id: str) -> None:
+    """Delete a run's messages, if no others come after the first of them."""
+    tx.execute(
+        """DELETE FROM messages WHERE run_id = ?1 AND NOT EXISTS (SELECT 1 FROM messages WHERE thread = ?2
+        AND run_id IS NOT ?1 AND id > (SELECT min(id) FROM messages WHERE run_id = ?1))""",
+        (run_id, thread),
+    )
 
 
 def last_message(db: Reader, thread: int) -> int:
@@ -74,7 +91,22 @@ def set_model(tx: Tx, thread: int, model: str) -> None:
     tx.execute("UPDATE threads SET model = ? WHERE id = ?", (model, thread))
 
 
+def summary(db: Reader, thread: int, through: int) -> str | None:
+    """The summary that ends with this message, whether or not it is still the latest."""
+    text: str | None = db.value(
+        """SELECT summary FROM threads WHERE id = ?1 AND summary_through = ?2
+        UNION ALL SELECT summary FROM past_summaries WHERE thread = ?1 AND through = ?2""",
+        (thread, through),
+    )
+    return text
+
+
 def set_summary(tx: Tx, thread: int, summary: str, through: int) -> None:
+    tx.execute(
+        """INSERT OR REPLACE INTO past_summaries SELECT id, summary_through, summary FROM threads
+        WHERE id = ? AND summary IS NOT NULL""",
+        (thread,),
+    )
     tx.execute("UPDATE threads SET summary = ?, summary_through = ? WHERE id = ?", (summary, through, thread))
 
 
@@ -82,9 +114,21 @@ def set_summary_run(tx: Tx, thread: int, run_id: str, due: int) -> None:
     tx.execute("UPDATE threads SET summary_run = ?, summary_due = ? WHERE id = ?", (run_id, due, thread))
 
 
-def latest(db: Reader, thread: int, after: int, through: int, limit: int) -> list[Message]:
-    sql = "SELECT body FROM messages WHERE thread = ? AND id > ? AND id <= ? ORDER BY id DESC LIMIT ?"
-    return [load(body, Message) for (body,) in reversed(db.all(sql, (thread, after, through, limit)))]
+def before_latest(db: Reader, thread: int, after: int, through: int, count: int) -> int | None:
+    """The id of the message before the latest `count`, if there is one. Tool calls and results do not count."""
+    id: int | None = db.value(
+        """SELECT id FROM messages WHERE thread = ? AND id > ? AND id <= ?
+        AND body ->> 'role' != 'tool' AND body -> 'toolCalls' IS NULL ORDER BY id DESC LIMIT 1 OFFSET ?""",
+        (thread, after, through, count),
+    )
+    return id
+
+
+def end_of_turn(db: Reader, thread: int, id: int, through: int) -> int:
+    """The last id before the user's next message, or `id` itself if there is none."""
+    sql = """SELECT id - 1 FROM messages WHERE thread = ? AND id > ? AND id <= ? AND body ->> 'role' = 'user'
+        ORDER BY id LIMIT 1"""
+    return int(db.value(sql, (thread, id, through)) or id)
 
 
 def earliest(db: Reader, thread: int, after: int, before: int, limit: int) -> list[tuple[int, Message]]:
@@ -98,9 +142,11 @@ def sizes(db: Reader, thread: int, after: int, limit: int) -> list[Row]:
     return db.all(sql, (thread, after, limit))
 
 
-def messages(db: Reader, thread: int | None, query: Listing) -> Page[Message]:
-    rows = [] if thread is None else earliest(db, thread, int(query.cursor or 0), 2**62, query.limit + 1)
-    return page(rows, query.limit, lambda row: row[1])
+def messages(db: Reader, thread: int | None, query: Listing) -> Page[tuple[str | None, Message]]:
+    """Each message with the id of its run."""
+    sql = "SELECT id, run_id, body FROM messages WHERE thread = ? AND id > ? ORDER BY id LIMIT ? + 1"
+    rows = db.all(sql, (thread, int(query.cursor or 0), query.limit))
+    return page(rows, query.limit, lambda row: (row[1], load(row[2], Message)))
 
 
 def listed(db: Reader, owner: str | None, query: Listing) -> Page[ThreadInfo]:

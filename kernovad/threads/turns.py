@@ -11,6 +11,8 @@ from kernovad.engine.steps import Record
 from kernovad.kinds.ask import ASK, AskInput
 from kernovad.models import ModelReply
 from kernovad.store import load
+from kernovad.threads import entries
+from kernovad.threads.entries import Entry, TurnContext
 from kernovad.tools.programs import Attempt, ToolResult
 
 PREPARE_KEY = "brief"
@@ -35,6 +37,18 @@ class Round(NamedTuple):
     reply: ModelReply | None
     """None if the model has not replied, or its answer went to review."""
     results: list[ToolResult | None]
+
+
+class Prepared(Value, kw_only=True, omit_defaults=True):
+    """The part of the first step's result which goes into the thread."""
+
+    context: TurnContext | None = None
+    memories: list[str] = []
+    """In place of `context`, in a run that release 0.1.0 prepared."""
+
+    def opening(self, ask: AskInput) -> list[Entry]:
+        context = self.context or TurnContext(memories=self.memories)
+        return entries.opening(opening(ask), context.with_request(ask))
 
 
 def ask_on_thread(run: Run) -> AskInput | None:

@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import itertools
-from collections.abc import Iterable
 
 from kernova_client.errors import NotFound
 from kernova_client.protocol.base import Value
@@ -18,11 +17,12 @@ from kernovad.memory import programs, summarizer
 from kernovad.models import Models
 from kernovad.models.media import text_with_names
 from kernovad.store import Reader, Store, Tx
-from kernovad.threads import threads
+from kernovad.threads import entries, threads
 
 _SUMMARY_WAIT_MS = 3000
 _MAX_CALLS = 8
 _MAX_FOLDED = 500
+_MAX_MEASURED = 10_000
 _BYTES_PER_TOKEN = 3
 
 _INSTRUCTIONS = (
@@ -41,11 +41,6 @@ SUMMARISE = Program("thread.summarise", ThreadSummary, Maintained, event="thread
 FOLD = Step("thread.fold", ThreadSummary, int)
 
 
-def whole_exchanges(messages: Iterable[Message]) -> list[Message]:
-    """The end of a history, less any results at its start whose call lies before it."""
-    return list(itertools.dropwhile(lambda message: message.role == "tool", messages))
-
-
 class Windows:
     def __init__(self, store: Store, engine: Engine, models: Models, settings: MemorySettings) -> None:
         self._db = store.reader
@@ -57,10 +52,26 @@ class Windows:
         engine.bind_program(SUMMARISE, programs.repeating(FOLD, lambda _: _MAX_CALLS))
         engine.bind(FOLD, self._fold)
 
-    def context(self, db: Reader, thread: int, through: int = 2**62) -> ThreadContext:
-        state = threads.state(db, thread)
-        latest = threads.latest(db, thread, state.summary_through, through, self._settings.thread_window)
-        return ThreadContext(state.summary, whole_exchanges(latest))
+    def context(self, db: Reader, thread: int, through: int = threads.LAST) -> ThreadContext:
+        state, window = threads.state(db, thread), self._settings.thread_window
+        after = threads.before_latest(db, thread, state.summary_through, through, window)
+        latest = entries.between(db, thread, after or state.summary_through, through)
+        return ThreadContext(state.summary, [entry.message for entry in latest])
+
+    def start(self, db: Reader, thread: int, state: threads.State, after: int, through: int) -> int:
+        """The id after which a prompt shows the thread, where the last prompt showed it after `after`.
+
+        Summaries normally keep the window small. If they fail, half of it is dropped at once.
+        """
+        after, window = max(after, state.summary_through), self._settings.thread_window
+        if through - after <= window or not threads.before_latest(db, thread, after, through, window):
+            return after
+        summary = runs.get(db, state.summary_run) if state.summary_run and state.summary_due else None
+        is_awaited = summary is not None and summary.ended_at is None
+        if is_awaited and not threads.before_latest(db, thread, after, through, 2 * window):
+            return after
+        dropped = threads.before_latest(db, thread, after, through, window // 2) or after
+        return threads.end_of_turn(db, thread, dropped, through)
 
     async def wait_for_summary(self, thread: int) -> None:
         """Wait a moment for a summary that is being written, so that no turn is out of sight meanwhile."""
@@ -72,12 +83,9 @@ class Windows:
 
     def slide(self, tx: Tx, thread: int, app: str) -> None:
         """Start a summary if the thread has outgrown its window, or half of its model's context."""
-        state, window = threads.state(tx, thread), self._settings.thread_window
+        state = threads.state(tx, thread)
         model = summarizer.ready_model(self._models, self._settings.model or state.model, state.app or app)
-        if model is None:
-            return
-        sizes = threads.sizes(tx, thread, state.summary_through, window + 1)
-        if len(sizes) <= window and sum(size for _, size in sizes) <= self._max_bytes(state.model or model):
+        if model is None or not self._is_full(tx, thread, state, model):
             return
         last = runs.get(tx, state.summary_run) if state.summary_run else None
         if last and last.ended_at is None:
@@ -90,19 +98,33 @@ class Windows:
     def _max_bytes(self, model: str) -> int:
         return self._models.context_size(model) // 2 * _BYTES_PER_TOKEN
 
+    def _is_full(self, db: Reader, thread: int, state: threads.State, model: str) -> bool:
+        window, after = self._settings.thread_window, state.summary_through
+        sizes = threads.sizes(db, thread, after, _MAX_MEASURED)
+        if len(sizes) > window and threads.before_latest(db, thread, after, threads.LAST, window):
+            return True
+        return sum(size for _, size in sizes) > self._max_bytes(state.model or model)
+
     def _overflow(
         self, job: ThreadSummary, state: threads.State, *, is_first: bool
     ) -> list[tuple[int, Message]]:
-        """The messages to fold in: all but half a window, so that one call serves for many turns."""
-        window = self._settings.thread_window
-        sizes = threads.sizes(self._db, job.thread, state.summary_through, window + 1)
-        max_bytes = self._max_bytes(state.model or job.model)
-        totals = list(itertools.accumulate(size for _, size in sizes))
-        if not sizes or (not is_first and len(sizes) <= window and totals[-1] <= max_bytes):
+        """The messages to summarise: all but half a window, so that one call serves for many turns."""
+        db, thread, after = self._db, job.thread, state.summary_through
+        if not (is_first or self._is_full(db, thread, state, job.model)):
             return []
-        kept = min(window // 2, sum(total <= max_bytes // 2 for total in totals))
-        before = sizes[kept - 1][0] if kept else sizes[0][0] + 1
-        return threads.earliest(self._db, job.thread, state.summary_through, before, _MAX_FOLDED)
+        through = (
+            threads.before_latest(db, thread, after, threads.LAST, self._settings.thread_window // 2) or 0
+        )
+        room = self._max_bytes(state.model or job.model) // 2
+        for id, size in threads.sizes(db, thread, after, _MAX_MEASURED):
+            room -= size
+            if room < 0:
+                through = max(through, id)
+                break
+        if not through:
+            return []
+        before = threads.end_of_turn(db, thread, through, threads.LAST) + 1
+        return threads.earliest(db, thread, after, before, _MAX_FOLDED)
 
     async def _fold(self, call: StepCall, job: ThreadSummary) -> Effect[int]:
         state = threads.state(self._db, job.thread)
@@ -125,7 +147,7 @@ class Windows:
 
     def _trailing_results(self, thread: int, after: int) -> list[tuple[int, Message]]:
         """Results go into the summary with their call, since the window cannot show them without it."""
-        following = threads.earliest(self._db, thread, after, 2**62, self._settings.thread_window)
+        following = threads.earliest(self._db, thread, after, threads.LAST, _MAX_FOLDED)
         return list(itertools.takewhile(lambda pair: pair[1].role == "tool", following))
 
 

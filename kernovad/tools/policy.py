@@ -12,9 +12,13 @@ PolicySource = Callable[[Reader, Run], Iterable[ToolPolicy]]
 """Gives the policies that bind a run at this moment."""
 
 
+DISCOVERY_SOURCE = "discovery"
+"""Its tool only searches those that the policies allow, and without it most of them would be out of reach."""
+
+
 def permits(policies: Iterable[ToolPolicy], tool: Tool) -> bool:
     """Every policy must agree."""
-    return all(
+    return tool.source == DISCOVERY_SOURCE or all(
         not matches(policy.deny, name) and (policy.allow is None or matches(policy.allow, name))
         for policy in policies
         for name in names_of(tool)

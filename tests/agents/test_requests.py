@@ -65,7 +65,8 @@ async def test_options_reach_the_model(app, model, start):
     options = {"instructions": "In French.", "temperature": 0, "max_tokens": 7, "timeout_ms": 60_000}
     assert await start(app, "go", **options) == "ok"
     (request,) = model.requests
-    assert request["messages"][0]["content"] == "Be brief.\n\nIn French."
+    system, turn = (message["content"] for message in request["messages"])
+    assert system == "Be brief." and "In French." in turn
     assert (request["temperature"], request["max_tokens"], request["reasoning_effort"]) == (0, 7, "high")
 
 
@@ -164,8 +165,9 @@ async def test_a_channel_and_its_handler_give_options(app, model):
     await line.receive("go", sender="ann")
     assert (await line.sent.get()).content == "ok"
     (request,) = model.requests
+    assert "In French." in request["messages"][1]["content"]
     assert (request["messages"][0]["content"], request["max_tokens"], request["temperature"]) == (
-        "Be brief.\n\nIn French.",
+        "Be brief.",
         7,
         0,
     )

@@ -71,7 +71,7 @@ async def test_a_misfit_is_repaired_and_left_out_of_the_thread_and_the_stream(ap
     tokens = [token async for token in app.stream("Price?", output=Plain, thread_id="t")]
     assert tokens == ['{"cents": 2}']
     first, _, repair = model.requests
-    assert "cents" in first["messages"][0]["content"]
+    assert "cents" in first["messages"][1]["content"]
     assert ("response_format" in first, "response_format" in repair, "tools" in repair) == (
         False,
         True,

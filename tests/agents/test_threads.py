@@ -24,7 +24,7 @@ async def test_a_thread_sees_its_earlier_turns_and_nobody_else_does(app, model):
     await app.ask("other owner", thread_id="t", owner="b")
     await app.ask("no thread", owner="a")
     assert [said(request) for request in model.requests[1:]] == [
-        ["note", "one", "ok", "two"],
+        ["note\n\none", "ok", "two"],
         ["other owner"],
         ["no thread"],
     ]
@@ -42,7 +42,9 @@ async def test_a_run_that_waits_on_an_approval_lets_later_asks_go_ahead(app, mod
     await app.ask("quick", thread_id="t")
     await kernel.approvals.decide((await pending_approval(app)).id, "approve")
     await slow.result()
-    assert await contents(app.thread("t")) == ["quick", "quick answer", "slow", "", "deployed", "done"]
+    asked, _call, waiting, *quick, late, done = await contents(app.thread("t"))
+    assert (asked, quick, done) == ("slow", ["quick", "quick answer"], "done")
+    assert "awaiting approval" in waiting and late.endswith("\ndeployed")
 
 
 async def test_a_cancelled_run_leaves_no_call_without_a_result(app, model, kernel):

@@ -39,7 +39,7 @@ async def running():
 async def _complete(http):
     request = await http.json()
     last, stream = request["messages"][-1], request.get("stream")
-    if last["content"] == SLOW_GOAL:
+    if str(last["content"]).endswith(SLOW_GOAL):
         return await _stream(http, _said("Slowly", SLOW_WORDS), "stop", SLOW_S / SLOW_WORDS)
     if last["role"] == "tool" and stream:
         return await _stream(http, _said(last["content"], STREAMED_WORDS), "stop")

@@ -66,6 +66,16 @@ async def test_an_unfinished_turn_is_shown_and_its_run_can_be_followed(daemon, a
     assert await run("runs", "follow", run_id, "--after", str(events[-2]["seq"])) == ["[completed]"]
 
 
+async def test_runs_show_prints_a_past_request(daemon, app, model):
+    model.script(call("math-eval", expression="1+1"))
+    await app.ask("Add \x1b[2Jthem", run_id="r")
+    code, last, _ = await cli("runs", "show", "r", "--prompt", "--url", daemon.url)
+    assert code == 0 and last.startswith("model:1, to openai/scripted\n") and "\x1b" not in last
+    assert "them\n\n--- assistant\n[Calls math-eval" in last
+    _, first, _ = await cli("runs", "show", "r", "--prompt", "model:0", "--json", "--url", daemon.url)
+    assert json.loads(first)["messages"] == model.sent[0]["messages"]
+
+
 async def test_status_gives_each_problem_a_line_with_its_remedy(daemon):
     problems = [Problem("a", "One\nfault.", "Mend it."), Problem("b", "Another.", "Wait.")]
     daemon.features.problem_sources.append(lambda: problems)

@@ -195,9 +195,10 @@ async def _past_threads(app, daemon, model):
     await settle(daemon)
     model.script(first, second, "Crossed.")
     await app.thread("errands", PAST).ask("Cross the road", agent="clerk")
-    for number in range(3):
+    await daemon.core.models.learn_context_size("openai/small", 8192)
+    for number in range(5):
         await app.thread("summarised", PAST).ask(f"Point {number}", agent="clerk")
-    summaries = "SELECT count(summary) FROM threads WHERE name = 'summarised'"
+    summaries = "SELECT count(*) FROM past_summaries"
     await eventually(lambda: daemon.core.store.reader.value(summaries))
     await settle(daemon)
 

@@ -30,10 +30,11 @@ async def test_a_prompt_opens_with_what_is_stable_and_ends_with_memories_and_the
     await app.remember("Cats purr")
     await app.ask("What is the parcel code?", instructions="In French.")
     await app.ask("Good morning", instructions="In French.")
-    stable, recalled, goal = texts(model.requests[0])
-    assert (stable, goal) == ("Be kind.\nBe {true}.\n\nBe brief.\n\nIn French.", "What is the parcel code?")
-    assert "4711" in recalled and "purr" not in recalled
-    assert texts(model.requests[1]) == [stable, "Good morning"]
+    stable, turn = texts(model.requests[0])
+    assert stable == "Be kind.\nBe {true}.\n\nBe brief."
+    assert turn.endswith("In French.\n</context>\n\nWhat is the parcel code?")
+    assert "4711" in turn and "purr" not in turn
+    assert texts(model.requests[1])[0] == stable and "Memories" not in texts(model.requests[1])[1]
     assert (await kernel.memory.stats()).entries == 2
 
 
@@ -52,7 +53,7 @@ async def test_memories_stay_within_their_budget(app, model):
     for _ in range(10):
         await app.remember("parcel " * 40)
     await app.ask("parcel")
-    assert 200 < len(texts(model.requests[0])[-2]) <= 800
+    assert 200 < len(texts(model.requests[0])[-1]) <= 800
 
 
 async def test_a_thread_slides_at_fifty_messages_and_keeps_its_whole_history(app, kernel, model):
@@ -71,7 +72,7 @@ async def test_a_thread_slides_at_fifty_messages_and_keeps_its_whole_history(app
     assert (context.summary, context.messages[0].content) == ("the gist", "m26")
     assert "m0\n" in texts(model.requests[0])[1] and texts(model.requests[0])[1].endswith("m25")
     await thread.ask("next")
-    assert texts(model.requests[1])[1].endswith("the gist") and texts(model.requests[1])[2] == "m26"
+    assert "the gist\n</context>\n\nm26\n" in texts(model.requests[1])[1]
     assert len(await thread.messages()) == (await kernel.threads.list()).items[0].messages == 53
     await kernel.threads.remove("t")
     assert await thread.messages() == []
@@ -89,7 +90,11 @@ async def test_the_edge_never_parts_a_call_from_its_result_even_if_summaries_fai
         assert (await app.ask(str(n), thread_id="t")).success
     assert model.violations == []
     assert len(await app.thread("t").messages()) == 24
-    assert len((await app.thread("t").get_context()).messages) <= settings["memory"]["thread_window"]
+    window = (await app.thread("t").get_context()).messages
+    assert (
+        sum(each.role != "tool" and not each.tool_calls for each in window)
+        <= settings["memory"]["thread_window"]
+    )
 
 
 @pytest.mark.parametrize("settings", [NARROW])
@@ -117,5 +122,5 @@ async def test_no_request_outgrows_the_context(app, daemon, model, monkeypatch):
     for n in range(5):
         assert (await app.ask(f"report {n}", thread_id="t")).success
     assert max(len(json.dumps(request["messages"])) for request in model.requests) < 2000 * 4
-    assert "report 4" in texts(asks(model)[-1])
+    assert any(text.endswith("report 4") for text in texts(asks(model)[-1]) if text)
     assert (await app.thread("t").get_context()).summary

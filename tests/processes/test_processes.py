@@ -100,15 +100,17 @@ async def test_the_model_sees_a_description_and_calls_the_tools_of_a_process(rea
     assert offered(model.requests[0]) == ["open"]
     assert offered(model.requests[1]) == ["open", "open__turn", "open__burn", "open__close"]
     assert await use(reading, model, "open__turn", pages=4) == "5"
-    assert "On page 1." in shown(model.requests[2]) and "On page 5." in shown(model.requests[3])
+    assert "On page 1." in shown(model.requests[2])
     assert "pages" in await use(reading, model, "open__turn", pages="many")
+    assert "On page 5." in shown(model.requests[4])
     assert (await kernel.processes.get(reading.process)).state == {"page": 5}
 
     assert await use(reading, model, "open__close") == "Closed."
     result, _ = await until(reading)
     assert (result.results[0].process_id, result.results[0].output) == (reading.process, {"last": 5})
     assert '{"last":5}' in model.requests[-1]["messages"][-1]["content"]
-    assert offered(model.requests[-1]) == ["open"] and "have not ended" not in shown(model.requests[-1])
+    assert offered(model.requests[-1]) == ["open"]
+    assert "No background process is running" in model.requests[-1]["messages"][-1]["content"]
 
 
 async def test_a_process_is_seen_only_on_its_thread_and_by_its_owner(app, reading, model):

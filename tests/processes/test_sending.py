@@ -6,7 +6,7 @@ import pytest
 from aiohttp import web
 
 from kernova_client import InvalidParams, NotFound, RateLimited
-from tests.support.model_server import call, calls, then_report
+from tests.support.model_server import call, calls
 from tests.support.threads import reply, until
 from tests.support.waiting import eventually, pending_approval
 
@@ -56,7 +56,7 @@ async def test_messages_sent_to_a_busy_agent_are_taken_up_at_its_next_model_call
 
     assert await reply(busy) == "All three."
     assert [(await kernel.runs.wait(each.run_id)).output["answer"] for each in later] == ["All three."] * 2
-    assert [said(request) for request in model.requests] == [["one"], ["one", "two", "three"]]
+    assert [said(request) for request in model.requests] == [["one"], ["one", "two\n\nthree"]]
     assert [each.content for each in await busy.messages()] == [
         "one",
         "",
@@ -125,7 +125,7 @@ async def test_a_message_that_was_taken_up_fails_with_its_run_and_can_be_retried
 async def test_the_agent_talks_on_while_a_call_waits_for_approval(app, kernel, model):
     app.tool("wipe", execute=lambda _: "Wiped.", requires_approval=True)
     model.script(call("wipe"), "Still here.")
-    model.default = then_report("unused")
+    model.default = lambda request: request["messages"][-1]["content"].splitlines()[-1]
     thread = app.thread("t")
     await thread.send("one")
     approval = await pending_approval(app)

@@ -88,7 +88,11 @@ async def test_a_window_is_whole_recent_and_small_and_loses_nothing(app, kernel,
         for prompt in conversation.prompts:
             shown = [mark for mark in marks(json.dumps(prompt)) if mark in before]
             assert shown == before[len(before) - len(shown) :]
-            assert len(shown) <= settings["memory"]["thread_window"]
+            spoken = [each for each in prompt if each["role"] != "tool" and not each.get("tool_calls")]
+            # While a summary is being written, the window may grow to twice its size.
+            assert (
+                len(set(marks(json.dumps(spoken))) & set(before)) <= 2 * settings["memory"]["thread_window"]
+            )
             length = sum(len(message["content"] or "") for message in prompt)
             assert length / 4 <= settings["models"]["context_sizes"]["openai/scripted"]
 

@@ -17,7 +17,7 @@ async def store(tmp_path):
 
 
 def add(name):
-    return lambda tx: tx.execute("INSERT INTO owners VALUES (?)", (name,))
+    return lambda tx: tx.execute("INSERT INTO owners (id) VALUES (?)", (name,))
 
 
 def owners(store):

@@ -3,10 +3,12 @@
 import inspect
 import itertools
 import json
+import re
 
 from aiohttp import web
 
 _ids = itertools.count()
+_TIME_AND_SENDER = re.compile(r"(?<=<context>\n)Now: .*\n(From: .*\n)?")
 
 
 def calls(*wanted, text=None):
@@ -48,7 +50,9 @@ class ModelServer:
     """A reply is text, a message, `Chunks`, a `web.Response`, or a function of the request that gives one."""
 
     def __init__(self):
+        self.sent = []
         self.requests = []
+        """As `sent`, less the time and the sender that go with each turn, which few tests care about."""
         self.headers = []
         self.violations = []
         self.replies = []
@@ -70,7 +74,8 @@ class ModelServer:
         await self._runner.cleanup()
 
     async def _complete(self, http):
-        request = await http.json()
+        self.sent.append(await http.json())
+        request = _without_time(await http.json())
         self.requests.append(request)
         self.headers.append(http.headers)
         if violation := _violation(request["messages"]):
@@ -96,6 +101,20 @@ class ModelServer:
 
 _ENVELOPE = {"id": "chatcmpl-1", "object": "chat.completion.chunk", "created": 1, "model": "scripted"}
 _USAGE = {"prompt_tokens": 10, "completion_tokens": 5, "total_tokens": 15}
+
+
+def _without_time(request):
+    def plain(text):
+        text = _TIME_AND_SENDER.sub("", text)
+        return text.replace("<context>\n</context>\n\n", "").replace("<context>\n</context>", "")
+
+    for message in request["messages"]:
+        if isinstance(content := message["content"], str):
+            message["content"] = plain(content)
+        elif content and content[0]["type"] == "text":
+            text = plain(content[0]["text"])
+            content[:1] = [{"type": "text", "text": text}] if text else []
+    return request
 
 
 def _violation(messages):

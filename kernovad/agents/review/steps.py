@@ -69,7 +69,7 @@ class ReviewSteps:
     def _request(self, call: StepCall, candidate: Candidate) -> ModelRequest:
         state, model = candidate.state, candidate.state.snapshot.model
         share = self._models.context_size(model) // 5
-        said = transcript.without_tools(transcript.so_far(call, state))
+        said = transcript.without_tools([each.message for each in transcript.so_far(call, state)])
         instructions = [pinned(self._db, state.ask.definition, Agent).instructions, state.ask.instructions]
         shown = {
             "instructions": tokens.clip("\n\n".join(filter(None, instructions)), share),

@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from kernova_client import Kernova
-from kernova_client.protocol.runs import Run, RunStatus
+from kernova_client.protocol.runs import Prompt, Run, RunStatus
 from kernovad.cli.feed_printer import FeedPrinter
 from kernovad.cli.options import Options, with_options
 from kernovad.cli.output import print_fields, print_json, print_json_line, print_table
@@ -41,10 +41,22 @@ def list_runs(
 
 @runs.command()
 @click.argument("run_id")
+@click.option(
+    "--prompt",
+    "step",
+    is_flag=False,
+    flag_value="",
+    metavar="[STEP]",
+    help="Print the request of a model call, such as model:0. Default: the last.",
+)
 @with_options
-def show(options: Options, run_id: str) -> None:
+def show(options: Options, run_id: str, step: str | None) -> None:
     """Show a run with its steps."""
-    _print_run(options, options.run(lambda client: client.get_kernel().runs.get(run_id)))
+    if step is None:
+        _print_run(options, options.run(lambda client: client.get_kernel().runs.get(run_id)))
+    else:
+        prompt = options.run(lambda client: client.get_kernel().runs.prompt(run_id, step or None))
+        say(options, prompt, _prompt_text(prompt))
 
 
 @runs.command()
@@ -110,6 +122,20 @@ def dismiss(options: Options, **fields: Any) -> None:
         raise click.UsageError("Give one of RUN_ID, --name and --all.")
     dismissed = options.run(lambda client: client.get_kernel().runs.dismiss(**fields))
     say(options, dismissed, f"Dismissed {dismissed.count} run{'s' * (dismissed.count != 1)}.")
+
+
+def _prompt_text(prompt: Prompt) -> str:
+    lines = [
+        f"{prompt.step}, to {prompt.model}",
+        f"Tools: {', '.join(t.name for t in prompt.tools) or 'none'}",
+    ]
+    if prompt.break_reason:
+        lines.append(f"Break: {prompt.break_reason}")
+    for message in prompt.messages:
+        lines += ["", f"--- {message.role}", *filter(None, [message.content])]
+        lines += [f"[Attached: {file.name}]" for file in message.attachments]
+        lines += [f"[Calls {call.name} with {call.arguments}]" for call in message.tool_calls]
+    return "\n".join(lines)
 
 
 def _print_run(options: Options, run: Run) -> None:

@@ -19,7 +19,9 @@ from kernovad.cli.work import (
     when,
 )
 
-_timezone_option = click.option("--timezone", help="An IANA name. Default: the daemon's machine's.")
+_timezone_option = click.option(
+    "--timezone", help="An IANA name. Default: the owner's, or else the daemon's."
+)
 
 
 @click.group()

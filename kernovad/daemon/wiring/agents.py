@@ -3,11 +3,15 @@
 from kernovad.agents import AgentSteps
 from kernovad.agents.custom import CustomSteps
 from kernovad.agents.middleware.steps import MiddlewareSteps
+from kernovad.agents.model_calls import ModelCalls
 from kernovad.agents.model_streamer import ModelStreamer
-from kernovad.agents.prompt import Prompts
+from kernovad.agents.prompt.builder import PromptBuilder
+from kernovad.agents.prompt.context import TurnContexts
 from kernovad.agents.review.steps import ReviewSteps
 from kernovad.api.agents import AgentApi
 from kernovad.api.feeds import FeedApi
+from kernovad.api.owners import OwnerApi
+from kernovad.api.prompts import PromptApi
 from kernovad.api.requests import RequestApi
 from kernovad.api.threads import ThreadApi
 from kernovad.daemon.wiring.core import Core, Features
@@ -23,16 +27,25 @@ def wire(core: Core, features: Features, stores: MemoryStores, tools: AgentTools
 
     windows = Windows(store, engine, models, settings.memory)
     history = History(windows, is_kept=settings.thread_history)
-    prompts = Prompts(db, models, stores.memory, windows, history, stores.constitution, tools.prompt_sections)
-    streamer = ModelStreamer(models, core.run_feeds)
-    loop_steps = AgentSteps(
-        db, models, tools.toolbox, streamer, prompts, history, tools.context_providers, settings
+    prompts = PromptBuilder(
+        db,
+        models,
+        stores.memory,
+        windows,
+        tools.toolbox,
+        tools.discovery,
+        stores.constitution,
+        tools.prompt_sections,
     )
+    contexts = TurnContexts(db, models, stores.memory, core.timezones, tools.context_providers)
+    streamer = ModelStreamer(models, core.run_feeds)
+    model_calls = ModelCalls(models, prompts, streamer)
     for steps in (
         windows,
-        loop_steps,
+        AgentSteps(db, models, tools.toolbox, contexts, windows, history, settings),
+        model_calls,
         ReviewSteps(db, models),
-        MiddlewareSteps(core.invoker, streamer, loop_steps.request_for, settings.limits.tool_timeout_ms),
+        MiddlewareSteps(core.invoker, streamer, model_calls.request_for, settings.limits.tool_timeout_ms),
         CustomSteps(db, core.invoker, history, settings.approvals.timeout_ms),
     ):
         steps.bind(engine)
@@ -42,6 +55,8 @@ def wire(core: Core, features: Features, stores: MemoryStores, tools: AgentTools
         feeds,
         RequestApi(store, engine, core.peers, feeds, models.rates),
         AgentApi(store, core.peers),
+        PromptApi(store, stores.memory),
+        OwnerApi(store, core.timezones),
         ThreadApi(store, history, windows),
     ]
     return history

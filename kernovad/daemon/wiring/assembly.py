@@ -26,6 +26,7 @@ from kernovad.kinds import BUDGET_TOPIC
 from kernovad.models import Models
 from kernovad.project.supervisors import Supervisors
 from kernovad.store import Store
+from kernovad.timezones import Timezones
 
 
 def assemble(
@@ -47,6 +48,7 @@ def assemble(
         peers,
         invoker,
         models,
+        Timezones(store, settings.timezone),
     )
 
     targets = Registry()

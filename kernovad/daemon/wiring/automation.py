@@ -60,7 +60,7 @@ def wire(core: Core, features: Features, targets: Registry) -> Rules:
 
     dispatcher = RuleDispatcher(targets, deliver_answer)
     triggers = Triggers(store, core.events, targets, dispatcher)
-    schedules = Schedules(store, engine, core.events, targets, dispatcher, triggers.index)
+    schedules = Schedules(store, engine, core.events, targets, dispatcher, triggers.index, core.timezones)
     watchers = Watchers(store, core.data_dir, targets, dispatcher)
     heartbeat = Heartbeat(store, core.peers, core.settings.engine.heartbeat_interval_ms)
     clock_watcher = ClockWatcher(store.reader)

@@ -15,6 +15,7 @@ from kernovad.feed.feeds import RunFeeds
 from kernovad.handlers import Invoker, Peers
 from kernovad.models import Models
 from kernovad.store import Store
+from kernovad.timezones import Timezones
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Core:
     peers: Peers
     invoker: Invoker
     models: Models
+    timezones: Timezones
 
 
 @dataclass

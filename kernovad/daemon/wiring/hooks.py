@@ -47,6 +47,7 @@ def run_hooks(finalizer: Finalizer, history: History, rules: Rules, settings: Se
             ask_again,
             failures.run_retried,
             lambda tx, run: replay.forget_failed_steps(tx, run.id),
+            history.reopen_turn,
             lock.requeue,
             dispatcher.run_retried,
             marks.undo_failure,

@@ -12,8 +12,8 @@ from kernova_client.protocol.daemon import NOTICE, Notice
 from kernovad import approvals
 from kernovad.agents.catalog import agent_policies, ancestor_asks
 from kernovad.agents.create_task import CREATE_TASK
-from kernovad.agents.prompt import Section
-from kernovad.agents.steps import ContextProvider
+from kernovad.agents.prompt.builder import Section
+from kernovad.agents.prompt.context import ContextProvider
 from kernovad.agents.teams import Members
 from kernovad.api.approvals import ApprovalApi
 from kernovad.api.processes import ProcessApi
@@ -31,7 +31,7 @@ from kernovad.tools import ClientTools, Toolbox
 from kernovad.tools.built_ins import BuiltIns
 from kernovad.tools.built_ins.arithmetic import MATH_EVAL
 from kernovad.tools.built_ins.commands import command_tools
-from kernovad.tools.built_ins.dates import DATE_TIME
+from kernovad.tools.built_ins.dates import date_time_tool
 from kernovad.tools.built_ins.discovery import discovery_tools
 from kernovad.tools.built_ins.files import file_tools
 from kernovad.tools.built_ins.images import image_tool
@@ -39,6 +39,7 @@ from kernovad.tools.built_ins.memory import memory_tools
 from kernovad.tools.built_ins.notify import NOTIFY
 from kernovad.tools.built_ins.text import text_tools
 from kernovad.tools.built_ins.web import Web
+from kernovad.tools.discovery import ToolDiscovery
 from kernovad.tools.made import MadeTools
 from kernovad.tools.mcp import McpTools
 from kernovad.tools.sandbox import Fetcher, Jobs, Sandbox, Workspace
@@ -49,6 +50,7 @@ from kernovad.tools.toolbox import Preparation
 
 class AgentTools(NamedTuple):
     toolbox: Toolbox
+    discovery: ToolDiscovery
     prompt_sections: list[Section]
     """What the tools add to the system prompt."""
     context_providers: list[ContextProvider]
@@ -68,6 +70,7 @@ def wire(core: Core, features: Features, stores: MemoryStores) -> AgentTools:
 
     policy = ToolPolicy(allow=settings.tool_policy.allow, deny=settings.tool_policy.deny)
     preparations: list[Preparation] = [servers.prepare for servers in mcp]
+    discovery = ToolDiscovery(settings.limits.tools_shown)
     toolbox = Toolbox(
         sources=[
             ClientTools(core.invoker, timeout_ms),
@@ -76,11 +79,12 @@ def wire(core: Core, features: Features, stores: MemoryStores) -> AgentTools:
             *mcp,
             made,
             process_tools,
+            discovery,
         ],
         policy_sources=[lambda _db, _run: [policy], agent_policies, user_policies],
         preparations=[*preparations, skills.prepare] if has_skills else preparations,
         makers={made.maker.name: made},
-        transient={process_tools.name: process_tools.in_conversation},
+        transient={process_tools.name: process_tools.in_conversation, discovery.name: discovery.when_needed},
     )
     ToolSteps(store, toolbox, settings, request_approval).bind(core.engine)
     _wire_approvals(core)
@@ -91,7 +95,9 @@ def wire(core: Core, features: Features, stores: MemoryStores) -> AgentTools:
         ProcessApi(store, core.engine, process_host),
         ApprovalApi(store),
     ]
-    return AgentTools(toolbox, [skills.prompt_section] if has_skills else [], [process_tools.describe])
+    return AgentTools(
+        toolbox, discovery, [skills.prompt_section] if has_skills else [], [process_tools.describe]
+    )
 
 
 def _built_ins(core: Core, stores: MemoryStores, skills: Skills) -> tuple[BuiltIns, MadeTools]:
@@ -112,7 +118,7 @@ def _built_ins(core: Core, stores: MemoryStores, skills: Skills) -> tuple[BuiltI
     made = MadeTools(core.store.reader, settings, sandbox, web)
     built_ins = [
         *web.built_ins(),
-        DATE_TIME,
+        date_time_tool(core.timezones),
         MATH_EVAL,
         *text_tools(jobs),
         image_tool(core.models, image_model, fetcher, workspace),

@@ -95,7 +95,8 @@ def situation(messages: list[Message]) -> str:
     """The request, with as little as will do of what came before and after it."""
     turn = latest_turn(messages)
     before = messages[: len(messages) - len(turn)]
-    earlier = [message.content for message in before if message.role == "user"][-1:]
+    said = [message.content for message in before if message.role == "user"]
+    earlier = [text for text in said if not text.startswith("<context>")][-1:]
     lines = [f"(Earlier: {text[:_EARLIER_CHARS]})" for text in earlier]
     lines.append(turn[0].content)
     lines += [f"(Done: {name} returned {result[:_RESULT_CHARS]})" for name, _, result in calls_made(turn)]

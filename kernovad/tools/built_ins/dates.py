@@ -6,7 +6,7 @@ from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from kernova_client.protocol.tools import ToolFailed
-from kernovad import clock
+from kernovad import clock, timezones
 from kernovad.tools.built_ins.source import Arguments, BuiltIn
 from kernovad.tools.source import Call
 
@@ -21,21 +21,13 @@ class DateTime(Arguments):
 
 
 def _zone(name: str) -> tzinfo:
-    if name.lower() in ("", "local"):
-        import tzlocal
-
-        try:
-            return tzlocal.get_localzone()
-        except (LookupError, ValueError):
-            return datetime.now().astimezone().tzinfo or UTC
     try:
         return UTC if name.upper() == "UTC" else ZoneInfo(name)
     except (ZoneInfoNotFoundError, ValueError, OSError):
         raise ToolFailed(f"`{name}` is not a time zone. Use a name such as Europe/Paris.") from None
 
 
-async def _run(_call: Call, arguments: DateTime) -> dict[str, Any]:
-    zone = await asyncio.to_thread(_zone, arguments.timezone)
+def _date_time(arguments: DateTime, zone: tzinfo) -> dict[str, Any]:
     try:
         is_now = arguments.date.lower() in ("", "now", "today")
         moment = clock.moment(clock.now()) if is_now else datetime.fromisoformat(arguments.date)
@@ -55,4 +47,10 @@ async def _run(_call: Call, arguments: DateTime) -> dict[str, Any]:
     }
 
 
-DATE_TIME = BuiltIn("date-time", DateTime, _run)
+def date_time_tool(zones: timezones.Timezones) -> BuiltIn[DateTime]:
+    async def run(call: Call, arguments: DateTime) -> dict[str, Any]:
+        if arguments.timezone.lower() in ("", "local"):
+            return _date_time(arguments, timezones.zone(zones.name_of(call.run.owner)))
+        return _date_time(arguments, await asyncio.to_thread(_zone, arguments.timezone))
+
+    return BuiltIn("date-time", DateTime, run)
