@@ -100,7 +100,7 @@ from kernova_client.protocol.models import (
 )
 from kernova_client.protocol.operations import Backup, BadBackup, Check, ConfigChange
 from kernova_client.protocol.plans import Evidence, IntentResult, InvalidPlan, PlanStep
-from kernova_client.protocol.processes import ProcessInfo
+from kernova_client.protocol.processes import ProcessInfo, Window
 from kernova_client.protocol.runs import Run, Usage
 from kernova_client.protocol.skills import Skill
 from kernova_client.protocol.spend import BudgetExceeded, RateLimited
@@ -243,6 +243,7 @@ __all__ = [
     "WebSearchProvider",
     "WebSocketChannelAdapter",
     "WebhookChannelAdapter",
+    "Window",
     "WorkflowDefinition",
     "WorkflowInstance",
     "agent",

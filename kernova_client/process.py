@@ -5,6 +5,7 @@ import inspect
 from typing import Any, ClassVar, Protocol, Self
 
 from kernova_client.errors import Conflict
+from kernova_client.protocol.processes import Window
 
 
 class _Activation(Protocol):
@@ -28,8 +29,9 @@ class Process:
     _classes: ClassVar[dict[str, type["Process"]]] = {}
 
     def __init_subclass__(cls) -> None:
-        if inspect.iscoroutinefunction(cls.describe):
-            raise TypeError(f"{cls.__name__}.describe must be a plain `def`.")
+        for name in ("describe", "window"):
+            if inspect.iscoroutinefunction(getattr(cls, name)):
+                raise TypeError(f"{cls.__name__}.{name} must be a plain `def`.")
         Process._classes[f"{cls.__module__}:{cls.__qualname__}"] = cls
 
     def __new__(cls, *_args: Any, **_kwargs: Any) -> Self:
@@ -57,6 +59,10 @@ class Process:
     def describe(self) -> str:
         """The description that the model sees, updated at each snapshot. By default, the class's docstring."""
         return inspect.cleandoc(type(self).__doc__ or type(self).__name__)
+
+    def window(self) -> Window | None:
+        """What the browser app shows beside the chat, updated at each snapshot. By default, nothing."""
+        return None
 
     async def save(self) -> None:
         """Store a snapshot, and return when it is on disk."""

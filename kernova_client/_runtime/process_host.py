@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import contextvars
+import inspect
 from typing import Any
 
 import msgspec
@@ -252,7 +253,13 @@ def _snapshot(process: Process, revision: int) -> rpc.Snapshot:
         rpc.ProcessTool(**{field: getattr(tool._params, field) for field in fields})
         for tool in _tools(process).values()
     ]
-    return rpc.Snapshot(state=state, description=str(process.describe()), tools=tools, revision=revision)
+    # A subclass may have an attribute or a tool of that name, which is then no window.
+    window = (
+        process.window() if inspect.isfunction(type(process).window) and callable(process.window) else None
+    )
+    return rpc.Snapshot(
+        state=state, description=str(process.describe()), tools=tools, revision=revision, window=window
+    )
 
 
 def _tools(process: Process) -> dict[str, ToolDefinition]:

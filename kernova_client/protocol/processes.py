@@ -1,8 +1,11 @@
 """Processes: stateful work that a tool leaves running in its client."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
+from msgspec import Meta
+
+from kernova_client.errors import InvalidParams
 from kernova_client.protocol.base import (
     Count,
     Failure,
@@ -17,6 +20,7 @@ from kernova_client.protocol.base import (
     Timeout,
     Value,
 )
+from kernova_client.protocol.messages import Attachment
 
 ProcessStatus = Literal["running", "waiting", "suspended", "completed", "failed", "cancelled"]
 
@@ -24,6 +28,25 @@ HOLD = "process"
 """The `kind` of the handler call in which a client holds a process. Its `name` is the starting tool's."""
 USE = "process.tool"
 """The `kind` of a call to one of a process's own tools."""
+APPLET = "Web Applet"
+"""The `type` of a process that is a Web Applet. No class can have this name."""
+
+WebUrl = Annotated[str, Meta(pattern=r"^https?://\S+$", max_length=8192)]
+
+
+class Window(Input):
+    """What a process shows beside the chat in the browser app. Give one of `url`, `html` and `file`."""
+
+    title: str = ""
+    url: WebUrl | None = None
+    html: str | None = None
+    """A whole page. Its scripts run, but it can load nothing."""
+    file: Attachment | None = None
+    """A PDF, an image or text. Any other file is offered as a download."""
+
+    def __post_init__(self) -> None:
+        if [self.url, self.html, self.file].count(None) != 2:
+            raise InvalidParams("A window shows exactly one of `url`, `html` and `file`.", field="window")
 
 
 class ProcessTool(Input, kw_only=True):
@@ -41,6 +64,7 @@ class Snapshot(Input, kw_only=True):
     tools: list[ProcessTool] = []
     revision: Count = 0
     """The client's own count, handed back with the state."""
+    window: Window | None = None
 
 
 class ProcessInfo(Value, kw_only=True):
@@ -65,6 +89,7 @@ class ProcessInfo(Value, kw_only=True):
     created_at: datetime
     saved_at: datetime
     ended_at: datetime | None
+    window: Window | None = None
 
 
 class StartProcess(Params, kw_only=True):

@@ -105,6 +105,8 @@ class ThreadMessages(Value):
 class FollowThread(Owned, kw_only=True):
     thread_id: Name
     after: Count = 0
+    before: Count | None = None
+    """Give the last messages before this `seq` instead, and do not wait. It pages back through a long thread."""
     limit: Annotated[int, Meta(ge=1, le=10_000)] = 100
     timeout_ms: Milliseconds = 30_000
 

@@ -1,10 +1,11 @@
-from kernova_client.errors import InvalidParams, NotFound
+from kernova_client.errors import Conflict, InvalidParams, NotFound
 from kernova_client.protocol import processes as rpc
+from kernova_client.protocol import web
 from kernova_client.protocol.base import Page
 from kernovad.api.caller import Caller, serves
 from kernovad.api.trust import was_asked
-from kernovad.engine import Engine
-from kernovad.processes import table
+from kernovad.engine import Engine, RunOptions
+from kernovad.processes import applets, table
 from kernovad.processes.process_host import ProcessHost, save_snapshot, start_process
 from kernovad.processes.table import Process
 from kernovad.processes.tools import check_tools
@@ -80,6 +81,35 @@ class ProcessApi:
             return self._info(table.require(tx, params.id))
 
         return await caller.write(kill)
+
+    @serves(web.OPEN_APPLET)
+    async def open_applet(self, caller: Caller, params: web.OpenApplet) -> rpc.ProcessStarted:
+        def begin(tx: Tx, options: RunOptions) -> str:
+            return applets.start_applet(tx, params.url, params.thread_id, options)
+
+        return rpc.ProcessStarted(await caller.start(web.OPEN_APPLET.name, begin))
+
+    @serves(web.ATTACH_APPLET)
+    async def attach_applet(self, caller: Caller, params: web.AttachApplet) -> rpc.Snapshot:
+        process = _reachable(self._store.reader, caller, params.id)
+        if not process.is_applet or process.run.ended_at is not None:
+            raise Conflict(f"The process {process.id} is not an open applet.")
+        self._process_host.attach_applet(process, caller.peer)
+        return process.snapshot
+
+    @serves(web.SAVE_APPLET)
+    async def save_applet(self, caller: Caller, params: web.SaveApplet) -> rpc.Saved:
+        check_tools(params.snapshot)
+
+        def save(tx: Tx) -> rpc.Saved:
+            process = _reachable(tx, caller, params.id)
+            # A page that another has taken the applet from must not overwrite its data.
+            if applets.handler_of(process) not in caller.peer.offers or process.run.ended_at is not None:
+                return rpc.Saved(proceed=False)
+            applets.save_applet(tx, process, params.snapshot)
+            return rpc.Saved(proceed=True)
+
+        return await caller.write(save)
 
     async def _set_suspended(self, caller: Caller, id: str, suspended: bool) -> rpc.ProcessInfo:
         def change(tx: Tx) -> rpc.ProcessInfo:

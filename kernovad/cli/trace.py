@@ -16,6 +16,7 @@ from kernova_client._wire import SOCKET_NAME
 from kernova_client.kernel import Kernel
 from kernova_client.protocol.daemon import Status
 from kernova_client.protocol.events import Event
+from kernova_client.protocol.web import LINK, CreateLink, Link
 from kernovad.cli.options import Options
 from kernovad.cli.output import plain, print_json_line
 from kernovad.cli.work import as_json
@@ -64,7 +65,7 @@ class Trace:
             kernel, arrivals = app.get_kernel(), asyncio.Queue[Event](1)
             status = await kernel.daemon.status()
             if not self._as_json:
-                await self._introduce(kernel, status)
+                await self._introduce(kernel, status, await app._client.connection.send(LINK, CreateLink()))
             # Replay recent events, since the project loads and runs resume before this can subscribe.
             recent = (await kernel.events.list(newest_first=True, limit=_MAX_REPLAYED)).items
             since = [event.seq - 1 for event in recent if event.timestamp >= status.started_at]
@@ -72,9 +73,10 @@ class Trace:
             while True:
                 await self._show(kernel, await arrivals.get())
 
-    async def _introduce(self, kernel: Kernel, status: Status) -> None:
+    async def _introduce(self, kernel: Kernel, status: Status, link: Link) -> None:
         url, model = status.components["gateway"]["url"], status.model or "none"
         click.echo(Line("Daemon", f"Listening on {url}, with the model {model}. Ctrl-C stops it."))
+        click.echo(Line("Daemon", f"Chat in a browser: {link.url}"))
         for approval in (await kernel.approvals.list()).items:
             if approval.created_at < status.started_at:
                 click.echo(self._request(msgspec.to_builtins(approval)))

@@ -29,7 +29,7 @@ class Gateway:
         settings: GatewaySettings,
         data_dir: Path,
         db: Reader,
-        make_routes: Callable[[], dict[str, Route]],
+        make_routes: Callable[["Gateway"], dict[str, Route]],
     ) -> None:
         """`make_routes` is called before the shared port opens, since the routes' modules import aiohttp."""
         self._make_routes = make_routes
@@ -64,7 +64,7 @@ class Gateway:
                 from kernovad.gateway.listener import Listener
 
                 if port is None:
-                    self.routes |= self._make_routes()
+                    self.routes |= self._make_routes(self)
                 listener = Listener(self.routes if port is None else {}, self.settings, self._db)
                 await listener.open(
                     self._shared_port if port is None else port, await asyncio.to_thread(self._tls)

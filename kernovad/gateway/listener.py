@@ -4,6 +4,7 @@ import asyncio
 import logging
 import os
 import ssl
+from urllib.parse import urlsplit
 
 from aiohttp import hdrs, web
 
@@ -85,7 +86,7 @@ class Listener:
 
     async def _answer(self, request: web.Request) -> web.StreamResponse:
         origin = request.headers.get(hdrs.ORIGIN)
-        if origin is not None and not self._allows(origin):
+        if origin is not None and not (self._allows(origin) or self._is_own_page(request, origin)):
             raise Forbidden(f"The origin {origin!a} is not allowed. Add it to `gateway.origins`.")
         route = self._route(request.path)
         allowed = ", ".join(route.methods)
@@ -136,6 +137,11 @@ class Listener:
 
     def _allows(self, origin: str) -> bool:
         return "*" in self._origins or origin.lower() in self._origins
+
+    def _is_own_page(self, request: web.Request, origin: str) -> bool:
+        hosts = (request.host, urlsplit(self._settings.public_url or "").netloc)
+        is_own = origin.partition("://")[2].lower() in {host.lower() for host in hosts if host}
+        return is_own and self._route(request.path).allows_own_origin
 
     async def _allow_origin(self, request: web.Request, response: web.StreamResponse) -> None:
         origin = request.headers.get(hdrs.ORIGIN)

@@ -16,3 +16,6 @@ class Route:
     methods: Collection[str]
     roles: tuple[Role, ...] | None = ("admin",)
     """The tokens that it lets in. None asks for no token, and leaves any checking to the handler."""
+    allows_own_origin: bool = False
+    """Whether the gateway's own pages may call it. Any site can pass for one, by pointing its name at this machine,
+    so this is only for a route that asks for a secret or gives out nothing private."""

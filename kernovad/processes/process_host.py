@@ -3,29 +3,34 @@
 import asyncio
 import contextlib
 import weakref
+from collections.abc import Callable
 
 import msgspec
+from msgspec import structs
 
 from kernova_client.errors import Conflict, HandlerFailed, RunCancelled
 from kernova_client.protocol import processes as rpc
 from kernova_client.protocol.base import run_id_for
 from kernova_client.protocol.handlers import CANCEL, CallRef
+from kernovad import attachments
 from kernovad.engine import Effect, Engine, Run, RunOptions, StepCall, emit_event, runs, start
 from kernovad.handlers import Handler, Invocation, Invoker, Peer, Peers, replay
 from kernovad.kinds import preview
 from kernovad.kinds.ask import ASK, AskInput
 from kernovad.kinds.process import PROCESS, ProcessInput
-from kernovad.processes import table
+from kernovad.processes import applets, table
 from kernovad.processes.programs import HOLD, run_process
 from kernovad.processes.table import Process
 from kernovad.store import Store, Tx, load
 from kernovad.threads import threads
 from kernovad.tools import TOOLS
 
-_SUSPEND_TIMEOUT_S = 5.0
+_WAIT_S = 5.0
 
 
 def handler_of(process: Process) -> Handler:
+    if process.is_applet:
+        return applets.handler_of(process)
     return Handler(process.run.app, TOOLS.kind, process.input.tool)
 
 
@@ -57,12 +62,15 @@ def start_process(tx: Tx, params: rpc.StartProcess, parent: Run, call_id: str, p
     )
     start(tx, PROCESS, input, options)
     thread = threads.find(tx, parent.owner, input.thread_id) if input.thread_id else None
-    table.insert(tx, id, asker.id if asker else None, thread, params.snapshot)
+    table.insert(
+        tx, id, asker.id if asker else None, thread, _with_file_stored(tx, parent.owner, id, params.snapshot)
+    )
     return id
 
 
 def save_snapshot(tx: Tx, process: Process, snapshot: rpc.Snapshot, peer: Peer, call_id: str) -> None:
     """Store a snapshot, and record that this client now hosts the process."""
+    snapshot = _with_file_stored(tx, process.run.owner, process.id, snapshot)
     table.save(tx, process.id, snapshot, peer.instance_id, call_id)
     is_same_round = snapshot.revision == process.snapshot.revision
     if not is_same_round or snapshot.state != process.snapshot.state:
@@ -71,8 +79,17 @@ def save_snapshot(tx: Tx, process: Process, snapshot: rpc.Snapshot, peer: Peer, 
         if process.host_call and not process.suspended:
             _emit_change(tx, process, "restored")
         tx.notify(table.CHANGED, process.id)
-    if snapshot.description != process.snapshot.description:
+    if (snapshot.description, snapshot.window) != (process.snapshot.description, process.snapshot.window):
         _emit_change(tx, process, "updated", description=preview(snapshot.description))
+
+
+def _with_file_stored(tx: Tx, owner: str, id: str, snapshot: rpc.Snapshot) -> rpc.Snapshot:
+    """The snapshot with a reference in place of the bytes of its window's file."""
+    if snapshot.window is None or snapshot.window.file is None:
+        return snapshot
+    (file,) = attachments.store(tx, owner, [snapshot.window.file])
+    attachments.keep(tx, owner, [file], run_id=id)
+    return structs.replace(snapshot, window=structs.replace(snapshot.window, file=file))
 
 
 class ProcessHost:
@@ -90,7 +107,15 @@ class ProcessHost:
         engine.bind(HOLD, self._hold)
 
     def is_hosted(self, process: Process) -> bool:
+        if process.is_applet:
+            return bool(self._peers.offering(handler_of(process)))
         return self._peers.instance(process.host) is not None
+
+    def attach_applet(self, process: Process, peer: Peer) -> None:
+        """From now on, this peer alone is sent the applet's actions."""
+        self._peers.retire(handler_of(process))
+        self._peers.offer(peer, handler_of(process))
+        self._changed(process.id)
 
     def set_suspended(self, tx: Tx, process: Process, suspended: bool) -> None:
         if process.run.ended_at is not None:
@@ -106,13 +131,23 @@ class ProcessHost:
 
     async def stopped(self, id: str) -> None:
         """Wait briefly for the client of a suspended process to stop it and save its snapshot."""
+        await self.wait_for(
+            id, lambda process: not (process.suspended and self._peers.instance(process.host))
+        )
+
+    async def wait_for(self, id: str, is_ready: Callable[[Process], bool]) -> Process | None:
+        """Wait a few seconds at most for a process to be ready, and return it as it then is."""
         with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(_SUSPEND_TIMEOUT_S):
-                while (process := table.get(self._db, id)) and process.suspended and self.is_hosted(process):
+            async with asyncio.timeout(_WAIT_S):
+                while (process := table.get(self._db, id)) and not is_ready(process):
                     change = self._changes.setdefault(id, asyncio.Event())
                     await change.wait()
+        return table.get(self._db, id)
 
     async def _hold(self, call: StepCall, input: ProcessInput) -> Effect[rpc.ProcessExit]:
+        # An applet has no work of its own, so its run only waits to be killed.
+        while input.type == rpc.APPLET:
+            await call.until(f"the closing of the window {call.run.id}")
         while (process := table.require(self._db, call.run.id)).suspended and call.begun(object) is None:
             await call.until(table.topic(process.id))
         invocation = Invocation(

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from kernova_client.errors import NotFound
 from kernova_client.protocol.base import Failure
-from kernova_client.protocol.processes import ListProcesses, ProcessInfo, ProcessStatus, Snapshot
+from kernova_client.protocol.processes import APPLET, ListProcesses, ProcessInfo, ProcessStatus, Snapshot
 from kernovad import clock
 from kernovad.engine import Run, runs
 from kernovad.kinds.process import ProcessInput
@@ -31,6 +31,10 @@ class Process(Struct, frozen=True):
     @property
     def id(self) -> str:
         return self.run.id
+
+    @property
+    def is_applet(self) -> bool:
+        return self.input.type == APPLET
 
     def status(self, *, is_hosted: bool) -> ProcessStatus:
         match self.run.status:
@@ -59,6 +63,7 @@ class Process(Struct, frozen=True):
             created_at=clock.moment(run.created_at),
             saved_at=clock.moment(self.saved_at),
             ended_at=clock.optional_moment(run.ended_at),
+            window=snapshot.window,
         )
 
 

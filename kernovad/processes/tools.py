@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from msgspec import structs
+
 from kernova_client.errors import Conflict, InvalidParams, NotFound
 from kernova_client.protocol import processes as rpc
 from kernova_client.protocol.tools import Tool
@@ -10,6 +12,7 @@ from kernovad.engine import Run, steps
 from kernovad.handlers import Invocation, Invoker
 from kernovad.kinds import preview
 from kernovad.processes import table
+from kernovad.processes.applets import OPEN_APPLET, start_for_agent
 from kernovad.processes.process_host import ProcessHost, handler_of
 from kernovad.processes.table import Process
 from kernovad.store import Reader, Store, dump
@@ -37,6 +40,7 @@ class ProcessTools:
     def __init__(
         self, store: Store, process_host: ProcessHost, invoker: Invoker, default_timeout_ms: int
     ) -> None:
+        self._store = store
         self._db = store.reader
         self._has_processes = not table.is_empty(store.reader)
         store.listen(table.STARTED, self._started)
@@ -49,10 +53,11 @@ class ProcessTools:
         return []
 
     def find(self, db: Reader, scope: Scope, name: str) -> Tool | None:
-        return None
+        """An agent has `open_applet` only if it names it, since it is of no use away from the browser app."""
+        return structs.replace(OPEN_APPLET, app=scope.app) if name == OPEN_APPLET.name else None
 
     def in_conversation(self, db: Reader, run: Run, thread_id: str | None, given: list[Tool]) -> list[Tool]:
-        """The tools of the processes whose starting tool this agent has.
+        """The tools of the processes whose starting tool this agent has, and of the applets that a person opened.
 
         They stay until the run ends, so that a call which ended its process can still get its result.
         """
@@ -60,7 +65,7 @@ class ProcessTools:
         return [
             self._tool(process, own)
             for process in reversed(self._visible_to(db, run, thread_id))
-            if (process.run.app, process.input.tool) in starters
+            if (process.run.app, process.input.tool) in starters or (process.is_applet and not process.ask_id)
             for own in process.snapshot.tools
         ]
 
@@ -90,6 +95,8 @@ class ProcessTools:
         self._has_processes = True
 
     async def call(self, call: Call, arguments: dict[str, Any]) -> Any:
+        if call.tool.name == OPEN_APPLET.name:
+            return await self._open_applet(call, arguments["url"])
         arguments = dict(arguments)
         process, own = self._choose(call, arguments.pop(_ID_PARAMETER, None))
         while call.step.begun(object) is None and not self._is_ready(process):
@@ -106,6 +113,18 @@ class ProcessTools:
             metadata=call.use.metadata,
         )
         return await self._invoker.invoke(call.step, invocation)
+
+    async def _open_applet(self, call: Call, url: str) -> dict[str, Any]:
+        """Start an applet, and wait briefly for it to load, so that the next model call has its actions."""
+        if (thread_id := call.use.thread_id) is None:
+            raise InvalidParams("An applet opens beside a thread's chat, and this run has no thread.")
+        id = await self._store.write(
+            lambda tx: start_for_agent(tx, url, thread_id, call.run, call.step.call_id)
+        )
+        process = await self._process_host.wait_for(
+            id, lambda each: each.snapshot.revision > 0 or bool(each.run.ended_at)
+        )
+        return {"processId": id, "description": process.snapshot.description if process else ""}
 
     def _is_ready(self, process: Process) -> bool:
         status = process.status(is_hosted=self._process_host.is_hosted(process))

@@ -7,7 +7,7 @@ import msgspec
 from kernova_client.protocol.events import Event
 from kernovad.api.openrpc import openrpc_document
 from kernovad.config import Settings
-from kernovad.schemas import client, commands, reference
+from kernovad.schemas import client, commands, reference, typescript
 from kernovad.store.extensions import load_extensions
 from kernovad.store.migrate import migrate
 
@@ -38,6 +38,7 @@ def generated_files() -> dict[str, str]:
         "schemas/event.schema.json": _json(msgspec.json.schema(Event)),
         "schemas/settings.schema.json": _json(settings),
         "schemas/database.sql": _sql(),
+        "kernovad/web/protocol.d.ts": typescript.declarations(openrpc_document()),
         "docs/reference/rpc.md": reference.rpc_page(openrpc_document()),
         "docs/reference/settings.md": reference.settings_page(settings),
         "docs/reference/python.md": client.python_page(),

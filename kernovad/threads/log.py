@@ -103,7 +103,8 @@ class Followers:
         while True:
             # Taken before the read, so that a message which the read just misses still ends the wait.
             news = self._news.setdefault((owner, query.thread_id), asyncio.Event())
-            if messages := await self._store.read(lambda db: _after(db, owner, query)):
+            messages = await self._store.read(lambda db: _read(db, owner, query))
+            if messages or query.before is not None:
                 return messages
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout_at(deadline):
@@ -116,15 +117,17 @@ class Followers:
             news.set()
 
 
-def _after(db: Reader, owner: str, query: FollowThread) -> list[ThreadMessage]:
+def _read(db: Reader, owner: str, query: FollowThread) -> list[ThreadMessage]:
+    before, order = (2**62, "ASC") if query.before is None else (query.before, "DESC")
     rows = db.all(
-        "SELECT seq, run_id, created_at, body FROM thread_log WHERE thread = ? AND seq > ? ORDER BY seq LIMIT ?",
-        (threads.find(db, owner, query.thread_id), query.after, query.limit),
+        f"""SELECT seq, run_id, created_at, body FROM thread_log WHERE thread = ? AND seq > ? AND seq < ?
+        ORDER BY seq {order} LIMIT ?""",
+        (threads.find(db, owner, query.thread_id), query.after, before, query.limit),
     )
     return [
         msgspec.convert(
             load(body, dict[str, Any]) | {"seq": seq, "runId": run_id, "timestamp": clock.moment(time)},
             ThreadMessage,
         )
-        for seq, run_id, time, body in rows
+        for seq, run_id, time, body in sorted(rows)
     ]

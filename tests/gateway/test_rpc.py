@@ -133,7 +133,7 @@ async def test_a_token_is_never_silently_ignored(daemon):
         await Kernova.create(url="ws://127.0.0.1:1")
 
 
-async def test_only_the_health_check_is_open(app):
+async def test_the_health_check_is_open_and_the_apis_are_not(app):
     url = await gateway_url(app)
     assert await fetch("GET", url + "/healthz") == (200, {"status": "ok"})
     assert [(await fetch("GET", url + path))[0] for path in ("/rpc", "/v1/models", "/other")] == [

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from base64 import b64encode
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
@@ -11,6 +12,8 @@ from kernova_client import Forbidden, Kernova, Process
 from kernova_client.protocol import method_table
 from kernova_client.protocol.base import Starting, run_id_for
 from kernova_client.protocol.daemon import Notice
+from kernovad.engine import RunOptions
+from kernovad.processes.applets import start_applet
 from tests.support.gateway import gateway_url, new_token, raw_socket
 from tests.support.model_server import call
 from tests.support.raw import RawClient
@@ -42,6 +45,8 @@ CASES = {
         },
         secret,
     ),
+    "applet.attach": case(lambda data: {"id": data.applet}, lambda data: data.owner),
+    "applet.save": case(lambda data: {"id": data.applet, "snapshot": {"state": "changed"}}),
     "approval.list": case(lambda data: {"runId": data.waiting}, lambda data: "pending"),
     "attachment.get": case(
         lambda data: {"id": data.attachment}, lambda data: b64encode(data.secret.encode()).decode()
@@ -175,6 +180,9 @@ async def owners(app, daemon, model):
     for number, owner in enumerate(("ada", "bob"), 1):
         async with raw_socket(app, await new_token(app, "user", owner=owner)) as user:
             seeded.append(await seed(user, owner, number))
+        options = RunOptions(owner=owner, guest=owner)
+        opening = partial(start_applet, url=f"http://127.0.0.1/{owner}", thread_id="applets", options=options)
+        seeded[-1].applet = await daemon.core.store.write(opening)
     return seeded
 
 
