@@ -1,4 +1,4 @@
-"""`create_task`: an agent leaves work for later."""
+"""`create_task`: the tool with which an agent queues a task or a later goal."""
 
 from typing import Annotated, Any, Literal
 

@@ -1,4 +1,4 @@
-"""What the agent loop hands to its steps."""
+"""The agent loop's state, which it passes to each of its steps."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""An agent's model call, which is streamed only if someone may be listening, and what its reply adds to the feed."""
+"""Sends an agent's model request, streams the reply if the run may have followers, and adds it to the run's feed."""
 
 import contextlib
 

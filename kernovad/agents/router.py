@@ -1,4 +1,4 @@
-"""Which agent an ask goes to. It costs no model call."""
+"""Routing: choosing the agent for an ask by matching words, with no model call."""
 
 import functools
 import re
@@ -16,7 +16,7 @@ _CAPABILITY_WEIGHT = 3
 # Routing happens inside a transaction, so a long goal is judged by its opening.
 _GOAL_CHARS = 2000
 _UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]{2,}")
-_FILLER = """a about all an and any are as at be but by can could do does for from get had has have help how
+_STOP_WORDS = """a about all an and any are as at be but by can could do does for from get had has have help how
     i if in into is it its me my no not of on or our please s should so some t than that the their them then
     there these they this to us was we were what when where which who why will with would you your"""
 
@@ -44,7 +44,7 @@ def route(
 
 def _best_match(goal: str, agents: list[Agent]) -> Agent | None:
     """Each word of the goal is shared out among the agents that have it. A tie goes to the first defined."""
-    words = _stems(goal[:_GOAL_CHARS]) - _stems(_FILLER) if agents else frozenset()
+    words = _stems(goal[:_GOAL_CHARS]) - _stems(_STOP_WORDS) if agents else frozenset()
     matches = [_matches(words, agent) for agent in agents]
     holders = Counter(word for match in matches for word in match)
     scores = [sum(weight / holders[word] for word, weight in sorted(match.items())) for match in matches]

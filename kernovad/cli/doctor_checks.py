@@ -16,6 +16,7 @@ from kernovad.backups.archive import DATABASE
 from kernovad.cli.options import Options
 from kernovad.cli.target import Target
 from kernovad.config import CONFIG_NAME, Settings, load_settings
+from kernovad.config.env_files import with_env_files
 from kernovad.config.section import Secret
 from kernovad.daemon import lock
 from kernovad.daemon.checks import check_database
@@ -54,6 +55,8 @@ async def diagnose(options: Options, target: Target) -> list[Check]:
     if settings and target.folder and not target.is_service:
         if settings.engine.backend == "temporal":
             checks.append(await _check_temporal(settings, target.folder))
+        # The temporary daemon has a folder of its own, and so must inherit these.
+        os.environ.update(with_env_files(os.environ, target.folder, settings.project))
         checks += await _check_with_temporary_daemon(settings)
     return checks
 

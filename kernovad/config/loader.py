@@ -11,6 +11,7 @@ from typing import Any
 import msgspec
 
 from kernova_client.errors import ConfigError
+from kernovad.config.env_files import with_env_files
 from kernovad.config.section import Secret
 from kernovad.config.settings import Settings
 from kernovad.redaction import redact_arguments, redact_url, redact_value
@@ -36,13 +37,15 @@ def load_settings(
     files: Sequence[Path], environ: Mapping[str, str], overrides: Tree, defaults: Tree | None = None
 ) -> Settings:
     """The settings, in which later files win, and last of them that of the project, if they name one."""
-    settings = _merged(files, environ, overrides, defaults or {})
+    data_dir = files[0].parent if files else Path()
+    variables = with_env_files(environ, data_dir) if files else environ
+    settings = _merged(files, variables, overrides, defaults or {})
     if not settings.project:
         return settings
-    data_dir = files[0].parent if files else Path()
     project = (data_dir / os.path.expanduser(settings.project)).resolve()  # noqa: PTH111
+    variables = with_env_files(environ, data_dir, str(project)) if files else environ
     return _merged(
-        [*files, project / CONFIG_NAME], environ, overrides | {"project": str(project)}, defaults or {}
+        [*files, project / CONFIG_NAME], variables, overrides | {"project": str(project)}, defaults or {}
     )
 
 

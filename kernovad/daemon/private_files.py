@@ -9,6 +9,7 @@ _DATABASE = "kernova.db"
 _PRIVATE = (
     "kernova.db*",
     "kernova.toml",
+    ".env",
     "kernova*.log*",
     "kernova.backups",
     "backups",

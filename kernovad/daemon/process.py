@@ -15,6 +15,7 @@ import uvloop
 
 from kernova_client.errors import ConfigError, KernovaError, StorageError
 from kernovad.config import CONFIG_NAME, Settings, load_settings
+from kernovad.config.env_files import with_env_files
 from kernovad.daemon import lock
 from kernovad.daemon.daemon import Daemon
 from kernovad.daemon.systemd import Systemd, log_formatter, with_credentials
@@ -70,7 +71,9 @@ class _Process:
         self._auto_started = auto_started
         self._durable = durable
         self._systemd = Systemd(os.environ)
-        self._environ = with_credentials(os.environ)
+        self._given = with_credentials(os.environ)
+        self._environ: dict[str, str] = {}
+        """Those variables, with the `.env` files' as they were last read."""
         self._supervisors = Supervisors(data_dir, self._environ)
         self._next: Settings | None = self._load()
         """What to serve with once the present daemon has stopped, if anything."""
@@ -100,17 +103,26 @@ class _Process:
             self._daemon.stop(drain_ms)
 
     def _load(self) -> Settings:
-        settings = load_settings(
-            [self._data_dir / CONFIG_NAME], self._environ, self._overrides, self._defaults
-        )
+        settings = load_settings([self._data_dir / CONFIG_NAME], self._given, self._overrides, self._defaults)
         if settings.project:
             check_project(Path(settings.project))
+        self._use_variables(with_env_files(self._given, self._data_dir, settings.project))
         return settings
+
+    def _use_variables(self, variables: dict[str, str]) -> None:
+        """Libraries read theirs, such as a proxy or AWS's keys, from the process's own environment."""
+        for name in self._environ.keys() - variables.keys():
+            del self._environ[name]
+            os.environ.pop(name, None)
+        changed = dict(variables.items() - self._environ.items())
+        self._environ.update(changed)
+        os.environ.update(changed)
 
     def _reload(self) -> None:
         if self._is_stopping or self._daemon is None:
             return
         self._systemd.reloading()
+        variables = dict(self._environ)
         try:
             settings = self._load()
         except ConfigError as error:
@@ -118,7 +130,7 @@ class _Process:
             self._supervisors.reload()
             self._report_ready(f"Serving with the earlier settings. {error.message}")
             return
-        if settings == self._serving and not self._next:
+        if settings == self._serving and variables == self._environ and not self._next:
             log.info("The settings have not changed")
             self._supervisors.reload()
             self._report_ready()

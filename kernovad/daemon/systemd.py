@@ -74,7 +74,7 @@ def _adopt(descriptor: int) -> socket.socket:
 
 
 def with_credentials(environ: Mapping[str, str]) -> dict[str, str]:
-    """The environment, with each credential as the variable of its name. The process's own is left alone."""
+    """The environment, with each credential as the variable of its name."""
     merged = dict(environ)
     if folder := merged.pop("CREDENTIALS_DIRECTORY", None):
         try:

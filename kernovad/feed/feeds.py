@@ -1,4 +1,4 @@
-"""The followers of runs, and the drafts that they may hear."""
+"""Tracks who follows each run, and passes them the replies that are being streamed."""
 
 import asyncio
 import contextlib

@@ -19,7 +19,7 @@ from kernovad.store import Reader, Store, Topic, Tx, dump, load
 from kernovad.threads import threads, turns
 from kernovad.threads.turns import Round
 
-_GROWN: Topic[tuple[str, str]] = Topic("this owner's thread has a new message")
+_APPENDED: Topic[tuple[str, str]] = Topic("this owner's thread has a new message")
 
 
 def append(
@@ -31,7 +31,7 @@ def append(
         "WHERE owner = ? AND name = ?",
         (run_id, tx.now, dump({"type": type, **fields}), owner, thread_id),
     )
-    tx.notify(_GROWN, (owner, thread_id))
+    tx.notify(_APPENDED, (owner, thread_id))
 
 
 def append_messages(
@@ -96,7 +96,7 @@ class Followers:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._news = weakref.WeakValueDictionary[tuple[str, str], asyncio.Event]()
-        store.listen(_GROWN, self._grown)
+        store.listen(_APPENDED, self._wake_followers)
 
     async def next_messages(self, owner: str, query: FollowThread) -> list[ThreadMessage]:
         deadline = asyncio.get_running_loop().time() + query.timeout_ms / 1000
@@ -112,7 +112,7 @@ class Followers:
             if not news.is_set():
                 return []
 
-    def _grown(self, thread: tuple[str, str]) -> None:
+    def _wake_followers(self, thread: tuple[str, str]) -> None:
         if news := self._news.pop(thread, None):
             news.set()
 

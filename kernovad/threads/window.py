@@ -21,7 +21,7 @@ from kernovad.threads import entries, threads
 
 _SUMMARY_WAIT_MS = 3000
 _MAX_CALLS = 8
-_MAX_FOLDED = 500
+_MAX_SUMMARISED = 500
 _MAX_MEASURED = 10_000
 _BYTES_PER_TOKEN = 3
 
@@ -38,7 +38,7 @@ class ThreadSummary(Value):
 
 
 SUMMARISE = Program("thread.summarise", ThreadSummary, Maintained, event="thread.summary")
-FOLD = Step("thread.fold", ThreadSummary, int)
+WRITE_SUMMARY = Step("thread.fold", ThreadSummary, int)
 
 
 class Windows:
@@ -49,8 +49,8 @@ class Windows:
         self._settings = settings
 
     def bind(self, engine: Engine) -> None:
-        engine.bind_program(SUMMARISE, programs.repeating(FOLD, lambda _: _MAX_CALLS))
-        engine.bind(FOLD, self._fold)
+        engine.bind_program(SUMMARISE, programs.repeating(WRITE_SUMMARY, lambda _: _MAX_CALLS))
+        engine.bind(WRITE_SUMMARY, self._write_summary)
 
     def context(self, db: Reader, thread: int, through: int = threads.LAST) -> ThreadContext:
         state, window = threads.state(db, thread), self._settings.thread_window
@@ -124,9 +124,9 @@ class Windows:
         if not through:
             return []
         before = threads.end_of_turn(db, thread, through, threads.LAST) + 1
-        return threads.earliest(db, thread, after, before, _MAX_FOLDED)
+        return threads.earliest(db, thread, after, before, _MAX_SUMMARISED)
 
-    async def _fold(self, call: StepCall, job: ThreadSummary) -> Effect[int]:
+    async def _write_summary(self, call: StepCall, job: ThreadSummary) -> Effect[int]:
         state = threads.state(self._db, job.thread)
         older = self._overflow(job, state, is_first=call.key == "stride:0")
         if not older:
@@ -147,7 +147,7 @@ class Windows:
 
     def _trailing_results(self, thread: int, after: int) -> list[tuple[int, Message]]:
         """Results go into the summary with their call, since the window cannot show them without it."""
-        following = threads.earliest(self._db, thread, after, threads.LAST, _MAX_FOLDED)
+        following = threads.earliest(self._db, thread, after, threads.LAST, _MAX_SUMMARISED)
         return list(itertools.takewhile(lambda pair: pair[1].role == "tool", following))
 
 

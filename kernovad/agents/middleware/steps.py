@@ -1,4 +1,4 @@
-"""The bodies of the steps that consult middleware, and take its word for a call's outcome."""
+"""The steps that call middleware in a client, and record what it returns as the call's result."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar

@@ -1,4 +1,4 @@
-"""Which answers go back to the model, and which is kept."""
+"""Reviewing an answer: checking it against the output schema, grading it, and asking the model for a better one."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Holding a model's text to a JSON Schema."""
+"""Validating a model's answer against a JSON Schema."""
 
 import functools
 import itertools

@@ -22,6 +22,7 @@ def worker(options: Options, slots: int | None, socket: Path | None, assignments
     """Make model calls for the home daemon at --url, and serve it the handlers of clients here."""
     import uvloop
 
+    from kernovad.config.env_files import with_env_files
     from kernovad.config.loader import CONFIG_NAME, from_assignments, load_settings
     from kernovad.daemon.systemd import log_formatter, with_credentials
     from kernovad.temporal import require_extra
@@ -37,6 +38,9 @@ def worker(options: Options, slots: int | None, socket: Path | None, assignments
     environ = with_credentials(os.environ)
     given = [*assignments, *([] if slots is None else [f"engine.model_slots={slots}"])]
     settings = load_settings([folder / CONFIG_NAME], environ, from_assignments(given))
+    environ = with_env_files(environ, folder)
+    # Libraries read their variables from the process's own environment.
+    os.environ.update(environ)
 
     handler = logging.StreamHandler()
     handler.setFormatter(log_formatter(os.environ))
