@@ -1,11 +1,13 @@
 """Kernova as an MCP server. It has no tool that decides an approval, since its client is a model too."""
 
+import asyncio
 import contextlib
+import itertools
 from collections.abc import Iterator
 from typing import Any
 
 import msgspec
-from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp_types import ToolAnnotations
 
@@ -13,6 +15,8 @@ from kernova_client import Kernova, KernovaError
 from kernova_client.protocol.memory import MemoryLayer
 from kernovad import __version__
 
+# Clients give up on a call that is silent for a minute.
+_PROGRESS_PERIOD_S = 5
 _READ_ONLY = ToolAnnotations(read_only_hint=True)
 
 
@@ -22,11 +26,19 @@ def mcp_server(client: Kernova, owner: str | None) -> MCPServer:
 
     @server.tool()
     async def ask(
-        goal: str, agent: str | None = None, app: str | None = None, thread_id: str | None = None
+        goal: str,
+        ctx: Context,
+        agent: str | None = None,
+        app: str | None = None,
+        thread_id: str | None = None,
     ) -> str:
         """Ask a Kernova agent, and wait for its answer. Asks with one `thread_id` form a conversation."""
-        with _as_tool_errors():
-            result = await client.ask(goal, agent=agent, app=app, thread_id=thread_id, owner=owner)
+        reporting = asyncio.create_task(_report_progress(ctx))
+        try:
+            with _as_tool_errors():
+                result = await client.ask(goal, agent=agent, app=app, thread_id=thread_id, owner=owner)
+        finally:
+            reporting.cancel()
         if not result.success:
             raise ToolError(result.answer)
         return result.answer
@@ -59,6 +71,12 @@ def mcp_server(client: Kernova, owner: str | None) -> MCPServer:
         return [_fields(passage, "source", "heading", "page", "content") for passage in passages]
 
     return server
+
+
+async def _report_progress(ctx: Context) -> None:
+    for count in itertools.count():
+        await ctx.report_progress(count, message="The agent is working, or waits for an approval.")
+        await asyncio.sleep(_PROGRESS_PERIOD_S)
 
 
 @contextlib.contextmanager

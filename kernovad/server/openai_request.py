@@ -73,7 +73,7 @@ class _StreamOptions(Struct):
 
 
 class ChatRequest(Struct):
-    """Any option of a request to an agent may stand beside these. Other fields, such as `top_p`, are ignored."""
+    """Any option of a request to an agent may stand beside these. Other fields, such as `tools`, are ignored."""
 
     model: str
     messages: list[_ChatMessage]
@@ -83,13 +83,10 @@ class ChatRequest(Struct):
     reasoning_effort: str | None = None
     user: str | None = None
     n: Literal[1] | None = None
-    tools: list[Any] | None = None
     response_format: dict[str, Any] | None = None
 
     def conversation(self) -> tuple[list[Message], Message]:
         """The earlier messages, and the one to answer."""
-        if self.tools:
-            raise InvalidParams("An agent calls its own tools, and not the client's. Leave `tools` out.")
         messages = [each.message() for each in self.messages]
         if (
             not messages
@@ -108,7 +105,14 @@ class ChatRequest(Struct):
             "output": self._output_schema(),
         }
         given = [*own.items(), *translated.items()]
-        return camel_keys({name: value for name, value in given if value is not None})
+        # To llama.cpp and Ollama, and so to their clients, -1 tokens means no limit.
+        return camel_keys(
+            {
+                name: value
+                for name, value in given
+                if value is not None and (name, value) != ("max_tokens", -1)
+            }
+        )
 
     def _output_schema(self) -> object:
         match self.response_format or {"type": "text"}:

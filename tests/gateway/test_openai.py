@@ -83,7 +83,6 @@ async def test_an_idempotency_key_gives_the_first_answer_again(client, model):
     ("fields", "cause"),
     [
         ({"messages": []}, "must end with a user's message"),
-        ({"tools": [{"type": "function"}]}, "its own tools"),
         ({"n": 2}, "`$.n`"),
         ({"temperature": 9}, "temperature"),
         ({"messages": [{"role": "user", "content": [{"type": "input_audio"}]}]}, "input_audio"),
@@ -150,3 +149,12 @@ async def test_reasoning_effort_and_response_format_shape_the_run(client, app, m
     )
     assert json.loads(completion.choices[0].message.content) == {"sum": 5}
     assert model.requests[0]["reasoning_effort"] == "high"
+
+
+async def test_what_open_webui_sends_by_default_is_taken(client, model):
+    theirs = [{"type": "function", "function": {"name": "search_notes", "parameters": {"type": "object"}}}]
+    reply = await client.chat.completions.create(
+        model="assistant", messages=[{"role": "user", "content": "Hi"}], tools=theirs, user="", max_tokens=-1
+    )
+    assert reply.choices[0].message.content == "ok"
+    assert "search_notes" not in str(model.requests) and "max_tokens" not in model.requests[0]

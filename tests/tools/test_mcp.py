@@ -150,11 +150,20 @@ async def test_the_official_client_reaches_agents_and_memory(daemon, app, kernel
     from mcp import Client, StdioServerParameters
 
     await app.agent("poet", instructions="Rhyme.", description="Writes verse.").ready()
-    model.script("Roses are red.")
+    progressed = asyncio.Event()
+
+    async def note(*_progress):
+        progressed.set()
+
+    async def once_progress_is_heard(_request):
+        await progressed.wait()
+        return "Roses are red."
+
+    model.script(once_progress_is_heard)
     args = ["-m", "kernovad", "mcp", "--url", daemon.url, "--owner", "ann"]
     async with Client(StdioServerParameters(command=sys.executable, args=args)) as client:
         assert "Writes verse." in (await client.call_tool("list_agents")).content[0].text
-        answer = await client.call_tool("ask", {"goal": "A poem", "agent": "poet"})
+        answer = await client.call_tool("ask", {"goal": "A poem", "agent": "poet"}, progress_callback=note)
         missing = await client.call_tool("ask", {"goal": "A poem", "agent": "nobody"})
         await client.call_tool("remember", {"content": "The door code is 4012."})
         recalled = await client.call_tool("recall", {"query": "door code"})
@@ -170,13 +179,15 @@ class SessionServer:
 
     def __init__(self):
         self.session, self.calls, self.status = "first", 0, 200
+        self.result = {"content": [{"type": "text", "text": "paid"}]}
 
     async def __call__(self, request):
         if request.method != "POST":
             return web.Response(status=405)
         message = await request.json()
         if message["method"] != "initialize" and request.headers.get("Mcp-Session-Id") != self.session:
-            return web.Response(status=404 if "Mcp-Session-Id" in request.headers else 400)
+            error = {"jsonrpc": "2.0", "id": None, "error": {"code": -32001, "message": "Session not found"}}
+            return web.json_response(error, status=404 if "Mcp-Session-Id" in request.headers else 400)
         self.calls += message["method"] == "tools/call"
         if "id" not in message or (message["method"] == "tools/call" and self.status != 200):
             return web.Response(status=self.status if "id" in message else 202)
@@ -188,10 +199,11 @@ class SessionServer:
             "initialize": {
                 "protocolVersion": "2025-06-18",
                 "capabilities": {"tools": {}},
+                "instructions": "Pay in euros.",
                 "serverInfo": {"name": "old", "version": "1"},
             },
             "tools/list": {"tools": tools},
-            "tools/call": {"content": [{"type": "text", "text": "paid"}]},
+            "tools/call": self.result,
         }[message["method"]]
         reply = {"jsonrpc": "2.0", "id": message["id"], "result": result}
         return web.json_response(reply, headers={"Mcp-Session-Id": self.session})
@@ -259,3 +271,28 @@ async def test_a_server_that_floods_its_output_works_and_fills_no_log(use, caplo
     assert int(await use("test__pid"))
     logged = "".join(record.getMessage() for record in caplog.get_records("setup") + caplog.records)
     assert "prints too much" in logged and len(logged) < 500_000
+
+
+@pytest.fixture
+async def remote(daemon, site):
+    site.pages["/mcp"] = server = SessionServer()
+    daemon.settings["mcp"] = {"servers": {"old": {"url": f"{site.url}/mcp"}}}
+    await daemon.restart()
+    return server
+
+
+async def test_a_refusal_gives_its_cause_and_leaves_nothing_in_doubt(remote, use):
+    for remote.status, cause in ((401, "credentials"), (403, "403 Forbidden"), (429, "Try again later")):
+        assert cause in await use("old__pay")
+
+
+async def test_the_model_gets_structured_content_and_images(remote, app, model):
+    image = {"type": "image", "mimeType": "image/png", "data": "iVBORw0KGgo="}
+    remote.result = {
+        "content": [{"type": "text", "text": "Paid."}, image],
+        "structuredContent": {"receipt": 77},
+    }
+    model.script(call("old__pay"))
+    await app.ask("Pay")
+    shown = str(model.requests[1]["messages"])
+    assert 'Paid.\\n{"receipt": 77}' in shown and "data:image/png;base64,iVBORw0KGgo=" in shown

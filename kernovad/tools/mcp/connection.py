@@ -2,6 +2,8 @@
 
 import asyncio
 import contextlib
+import json
+import mimetypes
 from collections.abc import AsyncIterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -11,6 +13,7 @@ from mcp import Client, MCPError
 from mcp.client.subscriptions import ListenNotSupportedError, SubscriptionLost
 from mcp.shared.exceptions import ConnectionClosedError
 
+from kernova_client.protocol.messages import TOOL_ATTACHMENTS
 from kernova_client.protocol.tools import ToolFailed
 from kernovad import __version__
 from kernovad.config.tools import McpServerSettings
@@ -18,9 +21,7 @@ from kernovad.engine import backoff_ms
 from kernovad.tools.mcp import transports
 
 _MAX_PAGES = 100
-# The SDK tells these apart only by their text. The first is how a restarted HTTP server turns away an old
-# session. The second is any other bare HTTP error, such as that of a proxy which gave up waiting.
-_SESSION_GONE = "Session terminated"
+# The SDK gives only this text for a bare 5xx, such as that of a proxy which gave up waiting.
 _HTTP_ERROR = "Server returned an error response"
 
 
@@ -29,6 +30,10 @@ class Connection:
         self.lost = lost
         self._client = client
         self._stale = stale
+
+    @property
+    def instructions(self) -> str:
+        return self._client.instructions or ""
 
     async def list_tools(self) -> list[mcp_types.Tool]:
         tools, cursor = [], None
@@ -55,20 +60,24 @@ class Connection:
         try:
             result = await self._client.call_tool(name, arguments)
         except MCPError as error:
-            if isinstance(error, ConnectionClosedError) or error.message in (_SESSION_GONE, _HTTP_ERROR):
+            is_unsent = error.code == transports.SESSION_GONE
+            if is_unsent or isinstance(error, ConnectionClosedError) or error.message == _HTTP_ERROR:
                 self.lost.set()
-                raise (
-                    ConnectionRefusedError if error.message == _SESSION_GONE else ConnectionError
-                ) from None
+                raise (ConnectionRefusedError if is_unsent else ConnectionError) from None
             raise ToolFailed(error.message) from None
         except Exception as error:
             raise ToolFailed(
                 f"The tool was called, but its reply cannot be used: {cause_of(error)}"
             ) from None
-        text = "\n".join(map(_text_of, result.content))
+        files = list(filter(None, map(_file_of, result.content)))
+        texts = [_text_of(block) for block in result.content if _file_of(block) is None]
+        structured = result.structured_content
+        if texts and structured is not None and not _says_the_same(texts, structured):
+            texts.append(json.dumps(structured, ensure_ascii=False))
         if result.is_error:
-            raise ToolFailed(text or "The tool failed, and gave no reason.")
-        return text if result.content else result.structured_content
+            raise ToolFailed("\n".join(texts) or "The tool failed, and gave no reason.")
+        output = "\n".join(texts) if texts else structured
+        return {TOOL_ATTACHMENTS: files, "output": output or "It gave these files."} if files else output
 
 
 @contextlib.asynccontextmanager
@@ -114,6 +123,36 @@ def cause_of(error: BaseException) -> str:
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
     return str(error).partition("\n")[0] or type(error).__name__
+
+
+def _says_the_same(texts: list[str], structured: Any) -> bool:
+    """Servers are told to repeat their structured result as text, and SDKs wrap a bare value as `result`."""
+
+    def is_copy(text: str, value: Any) -> bool:
+        with contextlib.suppress(ValueError, RecursionError):
+            return bool(text == value or json.loads(text) == value)
+        return False
+
+    bare = (
+        structured["result"]
+        if isinstance(structured, dict) and list(structured) == ["result"]
+        else structured
+    )
+    if isinstance(bare, list) and len(bare) == len(texts) and all(map(is_copy, texts, bare)):
+        return True
+    return any(is_copy(text, value) for text in texts for value in (structured, bare))
+
+
+def _file_of(block: mcp_types.ContentBlock) -> dict[str, Any] | None:
+    """An attachment, as it is on the wire."""
+    match block:
+        case mcp_types.ImageContent() | mcp_types.AudioContent():
+            name = block.type + (mimetypes.guess_extension(block.mime_type) or "")
+            return {"name": name, "data": block.data, "mediaType": block.mime_type}
+        case mcp_types.EmbeddedResource(resource=mcp_types.BlobResourceContents() as blob):
+            name = str(blob.uri).rpartition("/")[2][-200:] or "file"
+            return {"name": name, "data": blob.blob, "mediaType": blob.mime_type}
+    return None
 
 
 def _text_of(block: mcp_types.ContentBlock) -> str:

@@ -50,6 +50,7 @@ class Server:
         self.prefix = f"{_plain(name)}__"
         self.tools: dict[str, RemoteTool] = {}
         """As last listed. They stay on offer while the server restarts."""
+        self.instructions = ""
         self.tried = asyncio.Event()
         """Set once the first start has worked or failed."""
         self._settings = settings
@@ -132,6 +133,7 @@ class Server:
                 connect(self._settings, self._data_dir, self._environ) as connection,
             ):
                 self._adopt(await connection.list_tools())
+                self.instructions = connection.instructions
                 starting.reschedule(None)
                 await self._become(connection, None)
                 while await connection.tools_changed():

@@ -8,9 +8,12 @@ from typing import Any
 from kernova_client.errors import NotFound
 from kernova_client.protocol.tools import Tool
 from kernovad.config import Settings
+from kernovad.kinds import preview
 from kernovad.store import Reader
 from kernovad.tools.mcp.server import SOURCE, Server
 from kernovad.tools.source import Call, Scope
+
+_MAX_INSTRUCTION_CHARS = 4000
 
 
 class McpTools:
@@ -37,6 +40,15 @@ class McpTools:
         for server in self._servers:
             if any(_could_mean(name, server.prefix) for name in names or ()):
                 await server.tried.wait()
+
+    def prompt_section(self, tools: Sequence[str]) -> str:
+        """What each server says about the use of its tools, if the run has any of them."""
+        return "\n\n".join(
+            f"The server of the tools named {server.prefix}* says this about them:\n"
+            + preview(server.instructions, _MAX_INSTRUCTION_CHARS)
+            for server in self._servers
+            if server.instructions and any(name in server.tools for name in tools)
+        )
 
     def status(self) -> dict[str, object]:
         return {server.name: server.status() for server in self._servers}

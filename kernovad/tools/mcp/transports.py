@@ -19,14 +19,42 @@ from kernovad.config.tools import McpServerSettings
 
 _LINE_BYTES = 32 * 2**20
 
+SESSION_GONE = -39001
+"""The code of the error that stands for a server's refusal of an old session. It is no code of the protocol's."""
+
+_ADVICE = {
+    401: " Check the credentials in its `headers`.",
+    403: " Its credentials do not allow this.",
+    429: " Try again later.",
+}
+
+
+class _HttpClient(httpx2.AsyncClient):
+    """Turns a refusal into a JSON-RPC error that says so. The SDK would report it as it does a server's crash."""
+
+    async def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
+        response = await super().send(request, **options)
+        if request.method != "POST" or not response.is_client_error:
+            return response
+        status, body = response.status_code, await response.aread()
+        # The specification says 404, but many servers answer 400 and name the session.
+        if "Mcp-Session-Id" in request.headers and (
+            status == 404 or (status == 400 and b"session" in body.lower())
+        ):
+            error = {"code": SESSION_GONE, "message": "The server no longer knows this session."}
+        elif status in _ADVICE or (b'"tools/call"' in request.content and b'"jsonrpc"' not in body):
+            message = f"The server refused the request, with {status} {response.reason_phrase}."
+            error = {"code": mcp_types.INVALID_REQUEST, "message": message + _ADVICE.get(status, "")}
+        else:
+            return response
+        return httpx2.Response(status, json={"jsonrpc": "2.0", "id": None, "error": error}, request=request)
+
 
 @contextlib.asynccontextmanager
 async def http(settings: McpServerSettings) -> AsyncIterator[Any]:
     headers = {name: value.reveal() for name, value in settings.headers.items()}
     # Making a client reads the system's certificates.
-    client = await asyncio.to_thread(
-        httpx2.AsyncClient, headers=headers, timeout=httpx2.Timeout(30, read=None)
-    )
+    client = await asyncio.to_thread(_HttpClient, headers=headers, timeout=httpx2.Timeout(30, read=None))
     async with client, streamable_http_client(str(settings.url), http_client=client) as streams:
         yield streams
 

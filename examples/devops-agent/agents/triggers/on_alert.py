@@ -8,4 +8,5 @@ on_critical_alert = define_trigger(
     goal="A critical alert came in. Check the health and metrics of the service. If unhealthy, restart it.",
     priority="critical",
     cooldown_ms=30_000,
+    cooldown_key="service",
 )
