@@ -11,6 +11,7 @@ from typing import Any, TypeVar, cast
 
 import msgspec
 
+from kernova_client._choices import convert
 from kernova_client.errors import HandlerFailed, InvalidParams, KernovaError, error_for
 from kernova_client.protocol.base import Failure
 
@@ -46,7 +47,7 @@ def nests_deeper(text: bytes, value: object, limit: int) -> bool:
 def checked(value: object, type: Callable[..., T]) -> T:
     """Convert decoded JSON to a struct, or raise an error that names the field at fault."""
     try:
-        return cast(T, msgspec.convert(value, type))
+        return cast(T, convert(value, type))
     except msgspec.ValidationError as error:
         found = list(_FIELD.finditer(str(error)))
         field = ".".join(match["path"] or match["name"] for match in reversed(found))

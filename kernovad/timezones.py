@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 from kernova_client.errors import InvalidParams
 from kernovad.auth import OWNER_REMOVED, ensure_owner
 from kernovad.config.settings import is_timezone
+from kernovad.config.zone_names import zone_name
 from kernovad.store import Store, Tx
 
 
@@ -29,6 +30,7 @@ class Timezones:
         return self.chosen(owner) or _machine_zone() or f"{datetime.now().astimezone():%z}"
 
     def set(self, tx: Tx, owner: str, name: str | None) -> None:
+        name = name and zone_name(name)
         if name is not None and not is_timezone(name):
             raise InvalidParams(
                 f"There is no time zone `{name}`. Give an IANA name, such as `Europe/Paris`.",

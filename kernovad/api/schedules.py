@@ -9,7 +9,7 @@ from kernova_client.protocol.rules import Firing, ListFirings
 from kernovad import clock
 from kernovad.api.caller import Caller, serves
 from kernovad.automation import history
-from kernovad.automation.cron import Cron, due_times
+from kernovad.automation.cron import Cron, check_steps, due_times
 from kernovad.automation.programs import SCHEDULED
 from kernovad.automation.rules import SCHEDULES, Stored
 from kernovad.automation.schedules import Schedules, view
@@ -26,6 +26,7 @@ class ScheduleApi:
     @serves(rpc.DEFINE)
     async def define(self, caller: Caller, params: rpc.DefineSchedule) -> Defined:
         spec = self._schedules.specify(params, caller.app)
+        check_steps(params.cron)
         defined = await caller.write(lambda tx: self._schedules.define(tx, spec, rearm=params.rearm))
         if spec.target.kind == SCHEDULED.kind:
             self._peers.offer(caller.peer, Handler(caller.app, SCHEDULES.kind, spec.name))
@@ -47,6 +48,7 @@ class ScheduleApi:
 
     @serves(rpc.PREVIEW)
     async def preview(self, caller: Caller, params: rpc.Preview) -> list[datetime]:
+        check_steps(params.cron)
         cron = Cron(params.cron, self._schedules.timezone_for(params.timezone, caller.owner))
         after = int(params.after.timestamp() * 1000) if params.after else clock.now()
         try:

@@ -7,20 +7,12 @@ from datetime import datetime, timedelta, tzinfo
 from typing import Protocol
 from zoneinfo import ZoneInfo
 
-from cronsim import CronSim, CronSimError
+from cronsim import CronSim
 
 from kernova_client.errors import InvalidParams
-from kernovad import clock
+from kernovad.config import cron_lines
+from kernovad.config.zone_names import zone_name
 
-_ALIASES = {
-    "@hourly": "0 * * * *",
-    "@daily": "0 0 * * *",
-    "@midnight": "0 0 * * *",
-    "@weekly": "0 0 * * 0",
-    "@monthly": "0 0 1 * *",
-    "@yearly": "0 0 1 1 *",
-    "@annually": "0 0 1 1 *",
-}
 _TICK = re.compile(r"schedule\.([1-9][0-9]{0,5})([smhd])")
 _UNIT_MS = {"s": 1000, "m": 60_000, "h": 3_600_000, "d": 86_400_000}
 
@@ -32,20 +24,12 @@ class Recurrence(Protocol):
 
 class Cron:
     def __init__(self, line: str, timezone: str | None) -> None:
-        self._line = _ALIASES.get(line.strip().lower(), line)
+        self._line = cron_lines.standard(line)
         self._zone = _zone(timezone)
         # As in Debian's cron, a fixed time of day comes once when the clocks change. Any other follows the clock.
         self._is_fixed = not any(field.startswith("*") for field in self._line.split()[:-3])
-        try:
-            is_possible = self.after(clock.now()) is not None
-        except (CronSimError, ValueError) as error:
-            raise InvalidParams(
-                f"`{line}` is not a possible cron line: {str(error).lower()}. "
-                "Give minute, hour, day of month, month and day of week, such as `0 9 * * 1-5`.",
-                field="cron",
-            ) from None
-        if not is_possible:
-            raise InvalidParams(f"The cron line `{line}` names no time that will come.", field="cron")
+        if fault := cron_lines.fault_in(line):
+            raise InvalidParams(fault, field="cron")
 
     def after(self, ms: int) -> int | None:
         now = datetime.fromtimestamp(ms // 1000, self._zone)
@@ -93,6 +77,12 @@ class Once:
         return None
 
 
+def check_steps(line: str | None) -> None:
+    """For a line that is new. One that is stored goes on firing as it did."""
+    if line and (fault := cron_lines.misleading_step_in(line)):
+        raise InvalidParams(fault, field="cron")
+
+
 def tick_period(event_type: str) -> int | None:
     """The period of an event such as `schedule.5m`."""
     match = _TICK.fullmatch(event_type)
@@ -113,7 +103,7 @@ def _zone(name: str | None) -> tzinfo:
             from tzlocal import get_localzone
 
             return get_localzone()
-        return ZoneInfo(name)
+        return ZoneInfo(zone_name(name))
     except (KeyError, ValueError, OSError):
         problem = f"There is no time zone `{name}`." if name else "This machine's time zone is unknown."
         raise InvalidParams(

@@ -11,9 +11,11 @@ import click
 import msgspec
 
 from kernova_client import Kernova, KernovaConfig
+from kernova_client._choices import spelling
 from kernova_client._runtime.locate import GatewayAddress, locate
 from kernova_client.errors import ConfigError
 from kernova_client.protocol.base import DEFAULT
+from kernovad.config.durations import duration_ms
 
 F = TypeVar("F", bound=Callable[..., Any])
 R = TypeVar("R")
@@ -69,3 +71,22 @@ def json_object(text: str) -> dict[str, Any]:
         return msgspec.json.decode(text, type=dict[str, Any])
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise click.BadParameter(f"It must be a JSON object: {error}.") from None
+
+
+class Choice(click.Choice[str]):
+    """Takes a word in any case, and with or without hyphens."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        meant = next((word for word in self.choices if spelling(word) == spelling(str(value))), value)
+        return super().convert(meant, param, ctx)
+
+
+def milliseconds(typed: str | int) -> int:
+    """The type of an option that takes a duration."""
+    text = str(typed).strip()
+    ms = int(text) if text.isdecimal() else duration_ms(text)
+    if ms is None:
+        raise click.BadParameter(
+            f"`{text}` is not a duration. Give milliseconds, or a time such as 30s, 5m or 1h30m."
+        )
+    return ms

@@ -14,7 +14,7 @@ from kernova_client.protocol.base import Page
 from kernova_client.protocol.messages import Attachment
 from kernova_client.protocol.rules import Firing, Rule
 from kernova_client.protocol.runs import Run, RunStatus
-from kernovad.cli.options import Options
+from kernovad.cli.options import Choice, Options
 from kernovad.cli.output import plain, print_json, print_table
 
 T = TypeVar("T")
@@ -32,7 +32,7 @@ def _priority(text: str) -> str | int:
 
 
 app_option = click.option("--app", help="The app, if several use the name.")
-status_option = click.option("--status", type=click.Choice(get_args(RunStatus)))
+status_option = click.option("--status", type=Choice(get_args(RunStatus)))
 priority_option = click.option(
     "--priority",
     type=_priority,

@@ -1,5 +1,6 @@
 """Reading settings. Flags and arguments beat the environment, which beats files."""
 
+import contextlib
 import difflib
 import os
 import re
@@ -10,10 +11,13 @@ from typing import Any
 
 import msgspec
 
+from kernova_client._choices import convert
 from kernova_client.errors import ConfigError
+from kernovad.config.durations import duration_ms
 from kernovad.config.env_files import with_env_files
 from kernovad.config.section import Secret
 from kernovad.config.settings import Settings
+from kernovad.config.zone_names import zone_name
 from kernovad.redaction import redact_arguments, redact_url, redact_value
 
 CONFIG_NAME = "kernova.toml"
@@ -93,7 +97,10 @@ def nest(key: str, value: object) -> Tree:
 
 
 def parse_value(text: str) -> object:
-    """A value typed on a command line or in a variable: a TOML list or table, or else the text itself."""
+    """A value typed on a command line or in a variable: a TOML list, table or string, or else the text itself."""
+    if text.startswith(('"', "'")):
+        with contextlib.suppress(tomllib.TOMLDecodeError):
+            return tomllib.loads(f"value = {text}")["value"]
     if not text.startswith(("[", "{")):
         return text
     try:
@@ -149,6 +156,20 @@ def _leaves(tree: Tree, prefix: str = "") -> Iterator[tuple[str, object]]:
             yield prefix + name, value
 
 
+def _as_meant(tree: Tree) -> Tree:
+    """The tree with durations such as `5m` in milliseconds, and with time zones by their proper names."""
+
+    def read(key: str, value: object) -> object:
+        if isinstance(value, dict):
+            return _as_meant(value)
+        if key == "timezone" and isinstance(value, str):
+            return zone_name(value)
+        ms = duration_ms(value) if isinstance(value, str) and str(key).endswith("_ms") else None
+        return value if ms is None else ms
+
+    return {key: read(key, value) for key, value in tree.items()}
+
+
 def _secret(_type: type, value: object) -> Secret:
     if not isinstance(value, str):
         raise TypeError("Expected `str`")
@@ -170,7 +191,8 @@ def _choices(fault: str) -> str:
 def _convert(tree: Tree, source: str) -> Settings:
     try:
         # Not strict, because variables and flags give numbers and booleans as text.
-        return msgspec.convert(tree, Settings, strict=False, dec_hook=_secret)
+        settings: Settings = convert(_as_meant(tree), Settings, strict=False, dec_hook=_secret)
+        return settings
     except msgspec.ValidationError as error:
         unknown = _UNKNOWN.search(str(error))
         if unknown is None:

@@ -67,7 +67,8 @@ class Gateway:
                     self.routes |= self._make_routes(self)
                 listener = Listener(self.routes if port is None else {}, self.settings, self._db)
                 await listener.open(
-                    self._shared_port if port is None else port, await asyncio.to_thread(self._tls)
+                    self._shared_port if port is None else port,
+                    await asyncio.to_thread(tls_context, self._data_dir, self.settings),
                 )
                 self._listeners[port] = listener
                 log.info("Listening on %s", listener.url)
@@ -96,22 +97,22 @@ class Gateway:
         while self._listeners:
             await self._listeners.popitem()[1].close()
 
-    def _tls(self) -> ssl.SSLContext | None:
-        cert, key = (
-            self._data_dir / Path(name).expanduser() if name else None
-            for name in (self.settings.tls_cert, self.settings.tls_key)
-        )
-        if cert is None and key is None:
-            return None
-        if cert is None:
-            raise ConfigError("`gateway.tls_key` is set without `gateway.tls_cert`. Set both.")
-        context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-        try:
-            # With no password, OpenSSL would ask the terminal for that of an encrypted key.
-            context.load_cert_chain(cert, key, password="")
-        except OSError as error:
-            raise ConfigError(
-                f"Cannot load the TLS certificate {cert} with the key {key or cert}: {error.strerror}. "
-                "Both must be PEM, saved as UTF-8, with no password."
-            ) from None
-        return context
+
+def tls_context(data_dir: Path, settings: GatewaySettings) -> ssl.SSLContext | None:
+    cert, key = (
+        data_dir / Path(name).expanduser() if name else None for name in (settings.tls_cert, settings.tls_key)
+    )
+    if cert is None and key is None:
+        return None
+    if cert is None:
+        raise ConfigError("`gateway.tls_key` is set without `gateway.tls_cert`. Set both.")
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    try:
+        # With no password, OpenSSL would ask the terminal for that of an encrypted key.
+        context.load_cert_chain(cert, key, password="")
+    except OSError as error:
+        raise ConfigError(
+            f"Cannot load the TLS certificate {cert} with the key {key or cert}: {error.strerror}. "
+            "Both must be PEM, saved as UTF-8, with no password."
+        ) from None
+    return context

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar, cast
 
 import msgspec
 from msgspec import Meta, structs
 
+from kernova_client._choices import convert
 from kernova_client.errors import InvalidParams
 from kernova_client.protocol.base import Input, Milliseconds, Name
 from kernovad.workflows.step_types import STEP_TYPES
@@ -94,7 +95,7 @@ def _convert(id: str, fields: dict[str, Any], type: type[T], what: str) -> T:
     if len(camel) < len(fields):
         raise refusal(id, "a key is given in two spellings. Keep one.")
     try:
-        return msgspec.convert(camel, type)
+        return cast(T, convert(camel, type))
     except msgspec.ValidationError as error:
         keys = ", ".join(field.name.removesuffix("_") for field in structs.fields(type))
         fault, separator, place = str(error).partition(" - at ")

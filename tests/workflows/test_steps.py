@@ -114,8 +114,8 @@ async def test_a_condition_takes_one_way(run, seen, value, tests, holds):
 
 
 async def test_a_condition_does_not_guess_at_a_number_in_text(run, seen):
-    instance = await run([condition("check", "{{input.v}}", [echo("yes")], greater_than=9)], {"v": "10"})
-    assert instance.error.message == 'Step `check`: `greater_than` cannot compare "10" with 9.'
+    instance = await run([condition("check", "{{input.v}}", [echo("yes")], greater_than=9)], {"v": "1,000"})
+    assert instance.error.message == 'Step `check`: `greater_than` cannot compare "1,000" with 9.'
 
 
 async def test_a_condition_can_loop_back_until_it_holds(app, run):
@@ -251,3 +251,20 @@ async def test_a_schedule_and_a_trigger_start_workflows(app, define, kernel, see
     clock.jump(60_000)
     await eventually(lambda: len(seen) == 3)
     assert seen == [{"order": 7}, {"type": "order.placed"}, {"by": "schedule"}]
+
+
+@pytest.mark.parametrize(
+    ("value", "tests", "holds"),
+    [
+        ("false", {}, False),
+        ("0", {}, False),
+        ("True", {"equals": True}, True),
+        ("250", {"greater_than": 100}, True),
+        ("90", {"less_than": "100"}, True),
+        ("2", {"one_of": [1, 2]}, True),
+        ("007", {"equals": "7"}, False),
+    ],
+)
+async def test_a_condition_reads_the_text_of_a_form_as_it_is_meant(run, value, tests, holds):
+    test = condition("test", "{{input.value}}", [step("wait", "delay", delay_ms=0)], **tests)
+    assert (await run([test], {"value": value})).steps[0].output is holds

@@ -4,7 +4,7 @@ import click
 import msgspec
 
 from kernova_client.protocol.approvals import ApprovalStatus
-from kernovad.cli.options import Options, json_object, with_options
+from kernovad.cli.options import Choice, Options, json_object, with_options
 from kernovad.cli.output import plain, print_json, print_table
 
 
@@ -17,7 +17,7 @@ def approvals(options: Options) -> None:
 
 
 @approvals.command("list")
-@click.option("--status", type=click.Choice([*get_args(ApprovalStatus), "all"]), default="pending")
+@click.option("--status", type=Choice([*get_args(ApprovalStatus), "all"]), default="pending")
 @click.option("--owner", help="Only this owner's.")
 @with_options
 def list_(options: Options, status: str, owner: str | None) -> None:

@@ -7,7 +7,7 @@ from kernova_client import Kernova
 from kernova_client.errors import StreamRestarted
 from kernova_client.protocol.base import new_id
 from kernovad.cli.approval_prompts import with_approval_prompts
-from kernovad.cli.options import Options, with_options
+from kernovad.cli.options import Choice, Options, with_options
 from kernovad.cli.output import plain, print_json
 from kernovad.cli.work import message_options
 
@@ -19,7 +19,7 @@ from kernovad.cli.work import message_options
 @click.option("--thread", "thread_id", help="Continue this conversation.")
 @click.option("--owner", help="Whom the ask is for.")
 @click.option("--model", metavar="PROVIDER/MODEL", help="Another model than the agent's.")
-@click.option("--priority", type=click.Choice(["low", "medium", "high", "critical"]), default="medium")
+@click.option("--priority", type=Choice(["low", "medium", "high", "critical"]), default="medium")
 @click.option("--dry-run", is_flag=True, help="Log the tool calls, but execute none.")
 @message_options
 @with_options

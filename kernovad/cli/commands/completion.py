@@ -1,12 +1,12 @@
 import click
 from click.shell_completion import get_completion_class
 
-from kernovad.cli.options import Options, with_options
+from kernovad.cli.options import Choice, Options, with_options
 from kernovad.cli.output import print_json
 
 
 @click.command()
-@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+@click.argument("shell", type=Choice(["bash", "zsh", "fish"]))
 @with_options
 def completion(options: Options, shell: str) -> None:
     """Print the script that makes a shell complete commands and flags."""

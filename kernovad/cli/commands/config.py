@@ -1,3 +1,4 @@
+import asyncio
 import json
 import os
 from collections.abc import Iterator
@@ -51,7 +52,9 @@ def _check(options: Options, target: Target) -> None:
     if target.folder is None:
         raise ConfigError("--check reads the data folder. Give --data-dir, as a user who may read it.")
     file = target.folder / CONFIG_NAME
-    load_settings([file], os.environ, {})
+    from kernovad.daemon.dry_run import check_settings
+
+    asyncio.run(check_settings(target.folder, load_settings([file], os.environ, {}), os.environ))
     if options.json:
         print_json({"path": str(file), "valid": True})
     else:

@@ -4,10 +4,10 @@ from typing import Any, get_args
 import click
 
 from kernova_client.protocol.journal import JournalEntry, JournalType
-from kernovad.cli.options import Options, with_options
+from kernovad.cli.options import Choice, Options, with_options
 from kernovad.cli.output import plain, print_json, print_table
 
-_TYPES = click.Choice(get_args(JournalType))
+_TYPES = Choice(get_args(JournalType))
 _owner = click.option("--owner", help="Whose journal. Default: default")
 
 

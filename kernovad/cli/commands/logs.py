@@ -9,14 +9,14 @@ import msgspec
 from kernova_client import Kernova
 from kernova_client.protocol.events import Event
 from kernova_client.protocol.journal import JournalEntry, JournalType
-from kernovad.cli.options import Options, with_options
+from kernovad.cli.options import Choice, Options, with_options
 from kernovad.cli.output import plain
 
 
 @click.command()
 @click.option("--follow", "-f", is_flag=True, help="Keep printing new entries. It needs a running daemon.")
 @click.option("--limit", "-n", default=20, show_default=True, help="How many earlier entries to print.")
-@click.option("--type", type=click.Choice(get_args(JournalType)))
+@click.option("--type", type=Choice(get_args(JournalType)))
 @click.option("--owner", help="Only this owner's. Default: everyone's")
 @with_options
 def logs(options: Options, follow: bool, limit: int, **filters: Any) -> None:

@@ -4,10 +4,10 @@ import click
 
 from kernova_client.protocol.memory import Maintained, MemoryEntry, MemoryLayer
 from kernovad.cli.memory_transfer import export_memory, import_memory
-from kernovad.cli.options import Options, with_options
+from kernovad.cli.options import Choice, Options, milliseconds, with_options
 from kernovad.cli.output import plain, print_json, print_table
 
-_layer = click.option("--layer", "--tier", type=click.Choice([*get_args(MemoryLayer), "system1", "system2"]))
+_layer = click.option("--layer", "--tier", type=Choice([*get_args(MemoryLayer), "system1", "system2"]))
 _owner = click.option("--owner", help="Whose memory. Default: default")
 _tags = click.option("--tag", "tags", multiple=True, help="May be given several times.")
 _any_owner = click.option("--owner", help="Only this owner's. Default: everyone's")
@@ -26,7 +26,7 @@ def memory() -> None:
 @click.option("--importance", type=float, help="From 0 to 1. Default: the layer's")
 @click.option("--source", help="Where it came from.")
 @click.option("--shared", is_flag=True, help="Let every owner find it.")
-@click.option("--ttl-ms", type=int, help="Delete it after this long.")
+@click.option("--ttl-ms", type=milliseconds, help="Delete it after this long.")
 @click.option("--replaces", metavar="ID", help="An entry that is no longer true.")
 @click.option("--pinned", is_flag=True, default=None, help="Show it in every prompt.")
 @with_options

@@ -4,7 +4,7 @@ import click
 
 from kernova_client.protocol.runs import RunStatus, Started
 from kernovad.cli.commands.runs import cancel, dismiss, retry, show
-from kernovad.cli.options import Options, with_options
+from kernovad.cli.options import Options, milliseconds, with_options
 from kernovad.cli.output import print_json, print_table
 from kernovad.cli.work import json_value, paged, print_runs, priority_option, say, status_option
 
@@ -19,7 +19,7 @@ def queue() -> None:
 @click.option("--data", type=json_value, default="{}", metavar="JSON", help="The payload.")
 @priority_option
 @click.option("--max-retries", default=3, show_default=True)
-@click.option("--delay-ms", default=0)
+@click.option("--delay-ms", type=milliseconds, default=0)
 @click.option("--key", help="Adding a task again with the same key gives the first one's id.")
 @click.option("--owner")
 @with_options

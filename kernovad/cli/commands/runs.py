@@ -6,7 +6,7 @@ import click
 from kernova_client import Kernova
 from kernova_client.protocol.runs import Prompt, Run, RunStatus
 from kernovad.cli.feed_printer import FeedPrinter
-from kernovad.cli.options import Options, with_options
+from kernovad.cli.options import Options, milliseconds, with_options
 from kernovad.cli.output import print_fields, print_json, print_json_line, print_table
 from kernovad.cli.work import as_json, brief, paged, print_runs, say, status_option, when
 
@@ -61,7 +61,7 @@ def show(options: Options, run_id: str, step: str | None) -> None:
 
 @runs.command()
 @click.argument("run_id")
-@click.option("--timeout-ms", type=int)
+@click.option("--timeout-ms", type=milliseconds)
 @with_options
 def wait(options: Options, run_id: str, timeout_ms: int | None) -> None:
     """Wait until a run ends. Exits with 1 unless it has completed."""

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 import click
 
 from kernova_client.protocol.schedules import Misfire, Overlap, Schedule
-from kernovad.cli.options import Options, with_options
+from kernovad.cli.options import Choice, Options, milliseconds, with_options
 from kernovad.cli.work import (
     app_option,
     goal_options,
@@ -18,6 +18,7 @@ from kernovad.cli.work import (
     target_of,
     when,
 )
+from kernovad.config.zone_names import zone_name
 
 _timezone_option = click.option(
     "--timezone", help="An IANA name. Default: the owner's, or else the daemon's."
@@ -32,11 +33,11 @@ def schedules() -> None:
 @schedules.command()
 @click.argument("name")
 @click.argument("cron", required=False)
-@click.option("--delay-ms", type=int, help="Fire once, after this long, in place of a cron line.")
+@click.option("--delay-ms", type=milliseconds, help="Fire once, after this long, in place of a cron line.")
 @goal_options
 @_timezone_option
-@click.option("--misfire", type=click.Choice(get_args(Misfire)), default="once", show_default=True)
-@click.option("--overlap", type=click.Choice(get_args(Overlap)), default="skip", show_default=True)
+@click.option("--misfire", type=Choice(get_args(Misfire)), default="once", show_default=True)
+@click.option("--overlap", type=Choice(get_args(Overlap)), default="skip", show_default=True)
 @with_options
 def add(options: Options, name: str, **fields: Any) -> None:
     """Give an agent a goal by a cron line."""
@@ -83,7 +84,7 @@ def preview(options: Options, cron: str, timezone: str | None, count: int) -> No
     times = options.run(
         lambda client: client.get_kernel().schedules.preview(cron=cron, timezone=timezone, count=count)
     )
-    zone = ZoneInfo(timezone) if timezone else None
+    zone = ZoneInfo(zone_name(timezone)) if timezone else None
     say(options, times, "\n".join(f"{time.astimezone(zone):%a %Y-%m-%d %H:%M:%S %Z}" for time in times))
 
 

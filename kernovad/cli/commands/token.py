@@ -3,7 +3,7 @@ import math
 import click
 
 from kernova_client.protocol.base import Role
-from kernovad.cli.options import Options, with_options
+from kernovad.cli.options import Choice, Options, with_options
 from kernovad.cli.output import plain, print_json, print_table
 
 
@@ -13,7 +13,7 @@ def token() -> None:
 
 
 @token.command()
-@click.option("--role", type=click.Choice(["user", "worker", "admin"]), default="user", show_default=True)
+@click.option("--role", type=Choice(["user", "worker", "admin"]), default="user", show_default=True)
 @click.option("--owner", help="The owner that a user acts as.")
 @click.option("--app", "app_name", help="The one app that it may use.")
 @click.option("--handler", "handlers", multiple=True, metavar="KIND:NAME", help="What a worker may serve.")

@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from kernova_client.protocol.triggers import Trigger
-from kernovad.cli.options import Options, with_options
+from kernovad.cli.options import Options, milliseconds, with_options
 from kernovad.cli.work import (
     app_option,
     as_json,
@@ -32,7 +32,7 @@ def triggers() -> None:
 @click.option(
     "--filter", type=json_value, default="{}", metavar="JSON", help="Values that the event must have."
 )
-@click.option("--cooldown-ms", default=0)
+@click.option("--cooldown-ms", type=milliseconds, default=0)
 @click.option("--cooldown-key", metavar="FIELD", help="Each value of this field has its own cooldown.")
 @with_options
 def add(options: Options, name: str, **fields: Any) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from kernova_client.protocol.watchers import Watcher
-from kernovad.cli.options import Options, with_options
+from kernovad.cli.options import Options, milliseconds, with_options
 from kernovad.cli.work import (
     app_option,
     goal_options,
@@ -31,7 +31,15 @@ def watch() -> None:
 @click.option("--action", default="run", show_default=True, help="run, queue, memory or ingest.")
 @click.option("--handler", help="The task handler, for the action `queue`.")
 @goal_options
-@click.option("--debounce", "--debounce-ms", "debounce_ms", default=500, show_default=True, metavar="MS")
+@click.option(
+    "--debounce",
+    "--debounce-ms",
+    "debounce_ms",
+    type=milliseconds,
+    default=500,
+    show_default=True,
+    metavar="MS",
+)
 @click.option("--owner")
 @with_options
 def add(options: Options, pattern: str, name: str | None, **fields: Any) -> None:

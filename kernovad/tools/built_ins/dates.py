@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from kernova_client.protocol.tools import ToolFailed
 from kernovad import clock, timezones
+from kernovad.config.zone_names import zone_name
 from kernovad.tools.built_ins.source import Arguments, BuiltIn
 from kernovad.tools.source import Call
 
@@ -22,7 +23,7 @@ class DateTime(Arguments):
 
 def _zone(name: str) -> tzinfo:
     try:
-        return UTC if name.upper() == "UTC" else ZoneInfo(name)
+        return UTC if name.upper() == "UTC" else ZoneInfo(zone_name(name))
     except (ZoneInfoNotFoundError, ValueError, OSError):
         raise ToolFailed(f"`{name}` is not a time zone. Use a name such as Europe/Paris.") from None
 

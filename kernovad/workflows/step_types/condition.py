@@ -1,6 +1,7 @@
 """Test a value, and take one of two branches. A branch is another step's id, or a list of steps."""
 
 import operator
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -34,17 +35,49 @@ class Config(Input):
             raise ValueError("It needs a `then` or an `else`")
 
 
+_NUMBER = re.compile(r"[-+]?\d{1,100}(\.\d{1,100})?")
+_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+def _read(value: Any) -> Any:
+    """The number or the boolean that a text spells, since a form gives everything as text."""
+    if not isinstance(value, str):
+        return value
+    if number := _NUMBER.fullmatch(value.strip()):
+        return float(value) if number[1] else int(value)
+    return _BOOLEANS.get(value.strip().lower(), value)
+
+
+def _equal(value: Any, other: Any) -> bool:
+    """Two texts are compared as they are, so "007" is not "7"."""
+    if isinstance(value, str) and isinstance(other, str):
+        return value == other
+    return equal(_read(value), _read(other))
+
+
+def _ordered(compare: Callable[[Any, Any], bool]) -> Callable[[Any, Any], bool]:
+    def test(value: Any, other: Any) -> bool:
+        numbers = [_read(each) for each in (value, other)]
+        return (
+            compare(*numbers)
+            if all(type(each) in (int, float) for each in numbers)
+            else compare(value, other)
+        )
+
+    return test
+
+
 def _contains(whole: Any, part: Any) -> bool:
-    return any(equal(each, part) for each in whole) if isinstance(whole, list) else part in whole
+    return any(_equal(each, part) for each in whole) if isinstance(whole, list) else part in whole
 
 
 _TESTS: dict[str, Callable[[Any, Any], bool]] = {
-    "equals": equal,
-    "not_equals": lambda value, other: not equal(value, other),
-    "greater_than": operator.gt,
-    "less_than": operator.lt,
-    "at_least": operator.ge,
-    "at_most": operator.le,
+    "equals": _equal,
+    "not_equals": lambda value, other: not _equal(value, other),
+    "greater_than": _ordered(operator.gt),
+    "less_than": _ordered(operator.lt),
+    "at_least": _ordered(operator.ge),
+    "at_most": _ordered(operator.le),
     "contains": _contains,
     "one_of": lambda value, choices: _contains(choices, value),
 }
@@ -54,7 +87,9 @@ async def perform(visit: Visit, config: Config) -> bool:
     value = visit.fill(config.value)
     tests = {name: other for name in _TESTS if (other := getattr(config, name)) is not UNSET}
     holds = (
-        all(_test(name, value, visit.fill(other)) for name, other in tests.items()) if tests else bool(value)
+        all(_test(name, value, visit.fill(other)) for name, other in tests.items())
+        if tests
+        else bool(_read(value))
     )
     way, block = (config.then, visit.node.blocks[0]) if holds else (config.else_, visit.node.blocks[1])
     if isinstance(way, str):
