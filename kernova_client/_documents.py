@@ -5,10 +5,19 @@ import stat
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from kernova_client.protocol.rag import Document, UnreadableDocument
 
-_SKIPPED_FOLDERS = ("node_modules", "__pycache__")
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+_SKIPPED_FOLDERS = ("node_modules", "__pycache__", "site-packages")
+# These mark a data folder, whose settings may hold keys, and virtual environments.
+_MARKS = ("kernova.db", "pyvenv.cfg", "conda-meta")
+
+_Rules = list[tuple[Path, "GitIgnoreSpec"]]
+"""Folders, outermost first, each with its `.gitignore`."""
 
 
 @dataclass(frozen=True)
@@ -36,10 +45,17 @@ def files_in(paths: Iterable[Path], skipped: list[Skipped]) -> list[Path]:
         if not path.is_dir():
             files.append(path)
             continue
+        rules = {path.parent: _rules_above(path)}
         for folder, folders, names in os.walk(path, onerror=unreadable):
+            here = Path(folder)
+            rules[here] = [*rules[here.parent], *_rules_in(here)]
+            folders[:] = [name for name in folders if not _is_ignored(here / name, "/", rules[here])]
+            names = [name for name in names if not _is_ignored(here / name, "", rules[here])]
             folders[:] = sorted(name for name in folders if _is_wanted(Path(folder, name)))
             links = [name for name in folders if os.path.islink(Path(folder, name))]  # noqa: PTH114
-            files += [Path(folder, name) for name in sorted(names + links) if not name.startswith(".")]
+            files += [
+                Path(folder, name) for name in sorted(names + links) if not name.startswith((".", "~$"))
+            ]
     return list(dict.fromkeys(files))
 
 
@@ -62,6 +78,40 @@ def shown(path: str | Path) -> str:
 
 
 def _is_wanted(folder: Path) -> bool:
-    # A data folder's settings may hold keys.
-    is_data_folder = os.path.exists(folder / "kernova.db")  # noqa: PTH110
-    return not (folder.name.startswith(".") or folder.name in _SKIPPED_FOLDERS or is_data_folder)
+    is_special = any(os.path.exists(folder / name) for name in _MARKS)  # noqa: PTH110
+    return not (folder.name.startswith(".") or folder.name in _SKIPPED_FOLDERS or is_special)
+
+
+def _rules_in(folder: Path) -> _Rules:
+    try:
+        lines = (folder / ".gitignore").read_text("utf-8-sig", "replace").splitlines()
+    except OSError:
+        return []
+    from pathspec import GitIgnoreSpec
+
+    # As in Git, a pattern that ends in a backslash matches nothing.
+    return [
+        (
+            folder,
+            GitIgnoreSpec.from_lines(line for line in lines if line.strip() != "!" and line[-1:] != "\\"),
+        )
+    ]
+
+
+def _rules_above(folder: Path) -> _Rules:
+    """Those of the repository that holds a folder, unless they ignore the folder, which was asked for by name."""
+    rules: _Rules = []
+    inner = folder
+    for parent in folder.parents:
+        if os.path.exists(inner / ".git"):  # noqa: PTH110
+            break
+        rules[:0], inner = _rules_in(parent), parent
+    is_in_repository = os.path.exists(inner / ".git")  # noqa: PTH110
+    return rules if is_in_repository and not _is_ignored(folder, "/", rules) else []
+
+
+def _is_ignored(path: Path, ending: str, rules: _Rules) -> bool:
+    verdicts = (
+        spec.check_file(f"{path.relative_to(folder)}{ending}").include for folder, spec in reversed(rules)
+    )
+    return next((verdict for verdict in verdicts if verdict is not None), False)

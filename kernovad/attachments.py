@@ -3,6 +3,7 @@
 import hashlib
 import mimetypes
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from msgspec import structs
 
@@ -21,8 +22,13 @@ _SIGNATURES = {
     b"%PDF-": PDF_TYPE,
 }
 _BINARY = "application/octet-stream"
-_TEXT_SUBTYPES = ("json", "xml", "yaml", "toml", "javascript", "x-sh", "sql", "rfc822")
 _SAMPLE_BYTES = 8192
+
+
+class AttachmentText(NamedTuple):
+    markdown: str | None
+    problem: str | None
+    """Why it has no Markdown."""
 
 
 def store(tx: Tx, owner: str, attachments: Sequence[Attachment]) -> list[Attachment]:
@@ -61,9 +67,27 @@ def with_data(db: Reader, owner: str, attachments: Iterable[Attachment]) -> list
     return [structs.replace(each, data=read(db, owner, each.id)) if each.id else each for each in attachments]
 
 
-def is_text(attachment: Attachment) -> bool:
-    family, _, subtype = (attachment.media_type or "").partition("/")
-    return family == "text" or subtype.rpartition("+")[2] in _TEXT_SUBTYPES
+def is_document(attachment: Attachment) -> bool:
+    """Whether the reader should try it. An SVG image is text."""
+    media_type = attachment.media_type or ""
+    return not media_type.startswith(("image/", "audio/", "video/")) or media_type.endswith("+xml")
+
+
+def text(db: Reader, owner: str, id: str) -> AttachmentText | None:
+    """None until it has been read."""
+    row = db.one(
+        """SELECT markdown, problem FROM attachment_texts
+        WHERE attachment = (SELECT id FROM attachments WHERE owner = ? AND hash = ?)""",
+        (owner, id),
+    )
+    return AttachmentText(*row) if row else None
+
+
+def store_text(tx: Tx, owner: str, id: str, text: AttachmentText) -> None:
+    sql = (
+        "INSERT OR IGNORE INTO attachment_texts SELECT id, ?, ? FROM attachments WHERE owner = ? AND hash = ?"
+    )
+    tx.execute(sql, (*text, owner, id))
 
 
 def media_type_of(name: str, data: bytes, declared: str | None = None) -> str:

@@ -1,4 +1,4 @@
--- Generated from the migrations. Format version 17.
+-- Generated from the migrations. Format version 19.
 
 CREATE TABLE owners (id TEXT PRIMARY KEY, timezone TEXT) STRICT, WITHOUT ROWID;
 
@@ -321,7 +321,7 @@ CREATE TABLE spaces (
     shared           INTEGER NOT NULL,
     size             INTEGER NOT NULL DEFAULT 0,
     last_number      INTEGER NOT NULL DEFAULT 0,
-    embedded_through INTEGER NOT NULL DEFAULT 0,  -- entries up to this number have a current vector
+    embedded_through INTEGER NOT NULL DEFAULT 0, multilingual INTEGER NOT NULL DEFAULT 0, quantized_through INTEGER NOT NULL DEFAULT 0,  -- entries up to this number have a current vector
     UNIQUE (owner, kind, shared)
 ) STRICT;
 
@@ -356,7 +356,7 @@ CREATE TABLE vectors (
     vector BLOB NOT NULL
 ) STRICT;
 
-CREATE TABLE embedder (name TEXT NOT NULL, probe BLOB NOT NULL) STRICT;
+CREATE TABLE embedder (name TEXT NOT NULL, probe BLOB NOT NULL, multilingual INTEGER NOT NULL DEFAULT 0) STRICT;
 
 CREATE TRIGGER entry_deleted AFTER DELETE ON entries BEGIN
     DELETE FROM entry_words WHERE rowid = old.id;
@@ -424,7 +424,7 @@ CREATE TABLE documents (
     digest      BLOB NOT NULL,  -- of its chunks
     chunks      INTEGER NOT NULL,
     metadata    TEXT NOT NULL,
-    ingested_at INTEGER NOT NULL,
+    ingested_at INTEGER NOT NULL, hidden INTEGER NOT NULL DEFAULT 0, warnings TEXT NOT NULL DEFAULT '[]',
     UNIQUE (space, source)
 ) STRICT;
 
@@ -681,3 +681,20 @@ CREATE TABLE context_sizes (
     assumed    INTEGER NOT NULL,  -- the size in the settings or tables then; if that changes, this row is void
     expires_at INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
+
+CREATE INDEX documents_hidden ON documents (space) WHERE hidden;
+
+CREATE TABLE attachment_texts (
+    attachment INTEGER PRIMARY KEY REFERENCES attachments ON DELETE CASCADE,
+    markdown   TEXT,
+    problem    TEXT  -- why it has no Markdown
+) STRICT;
+
+CREATE TABLE refused_entries (
+    id    INTEGER PRIMARY KEY REFERENCES entries ON DELETE CASCADE,
+    cause TEXT NOT NULL
+) STRICT;
+
+CREATE INDEX spaces_large ON spaces (multilingual) WHERE size > 3000;
+
+CREATE INDEX spaces_multilingual ON spaces (owner) WHERE multilingual;

@@ -9,12 +9,14 @@ from kernova_client.errors import KernovaError
 from kernova_client.protocol.base import Done, Keyed, Listing, Method, Owned, Page, Text, Value
 from kernova_client.protocol.memory import ResultLimit, Similarity
 
-DocumentFormat = Literal["text", "markdown", "html", "pdf"]
+DocumentFormat = Literal[
+    "text", "markdown", "html", "pdf", "docx", "xlsx", "pptx", "csv", "json", "rtf", "epub", "mail"
+]
 Source = Annotated[str, Meta(min_length=1, max_length=4096)]
 
 
 class UnreadableDocument(KernovaError):
-    """A file cannot be read, is binary, or holds no text."""
+    """A file cannot be read, or is damaged, encrypted, scanned, empty, or in a format that is not read."""
 
     code = "unreadable_document"
 
@@ -26,7 +28,7 @@ class Ingest(Keyed):
     data: bytes | None = None
     """A file's bytes, in place of `content`."""
     format: DocumentFormat | None = None
-    """Default: by the ending of `source`."""
+    """Default: by the content, and the ending of `source`."""
     shared: bool = False
     metadata: dict[str, Any] = {}
 
@@ -39,6 +41,8 @@ class Document(Value, kw_only=True):
     shared: bool
     metadata: dict[str, Any]
     ingested_at: datetime
+    warnings: list[str] = []
+    """What could not be read, such as a scanned page."""
 
 
 class QueryDocuments(Owned):
@@ -57,8 +61,9 @@ class Passage(Value, kw_only=True):
     heading: str
     """The headings above it, joined by ` > `."""
     page: int | None
+    """Of a PDF, or the number of a slide."""
     start_line: int
-    """From 1: in the file, or for a PDF in the page's text."""
+    """From 1: in a text, Markdown or JSON file, or else in the Markdown of the file or the page."""
     end_line: int
     metadata: dict[str, Any]
     score: float

@@ -29,13 +29,13 @@ class ModelCalls:
         self._finalizer = engine.finalizer
         engine.bind(CALL_MODEL, self._call_model)
 
-    def request_for(self, call: StepCall, state: LoopState) -> ModelRequest:
+    async def request_for(self, call: StepCall, state: LoopState) -> ModelRequest:
         """The next model request, as middleware is shown it."""
-        request = self._prompts.build(call, state).request
+        request = (await self._build(call, state)).request
         return request if state.request is None else amended(request, state.request)
 
     async def _call_model(self, call: StepCall, state: LoopState) -> Effect[ModelReply]:
-        model, prompt, guessed_size = state.snapshot.model, self._prompt(call, state), None
+        model, prompt, guessed_size = state.snapshot.model, await self._prompt(call, state), None
         call.on_record(lambda tx: prompt.record(tx, call, len(state.exchanges)))
         for shrinks in itertools.count():
             request = prompt.request
@@ -70,8 +70,15 @@ class ModelCalls:
 
         return record
 
-    def _prompt(self, call: StepCall, state: LoopState) -> Prompt:
+    async def _build(self, call: StepCall, state: LoopState) -> Prompt:
+        """A document is read when a prompt first holds it. From then on, the prompt has its Markdown."""
         prompt = self._prompts.build(call, state)
+        while await self._models.read_documents(call.run.owner, prompt.request):
+            prompt = self._prompts.build(call, state)
+        return prompt
+
+    async def _prompt(self, call: StepCall, state: LoopState) -> Prompt:
+        prompt = await self._build(call, state)
         if state.request is None:
             return prompt
         request = amended(prompt.request, state.request)

@@ -1,6 +1,7 @@
 from kernova_client.errors import NotFound
 from kernova_client.protocol import rag as rpc
 from kernova_client.protocol.base import Done, Page
+from kernova_client.protocol.daemon import NOTICE, Notice
 from kernovad.api.caller import Caller, serves
 from kernovad.api.memory import check_may_share
 from kernovad.memory import Documents
@@ -17,7 +18,12 @@ class RagApi:
     @serves(rpc.INGEST)
     async def ingest(self, caller: Caller, params: rpc.Ingest) -> rpc.Document:
         check_may_share(caller, params.shared)
-        document = await caller.write(await self._documents.prepare(caller.owner, params))
+
+        def report(stage: str, done: int, total: int) -> None:
+            name = (params.source or "the document").rpartition("/")[2]
+            caller.peer.notify(NOTICE, Notice("ingest", f"{stage} {name}", done, total))
+
+        document = await self._documents.ingest(caller.owner, params, caller.write, report)
         await self._index.settle(caller.owner, "chunk")
         return document
 
@@ -39,4 +45,6 @@ class RagApi:
                 raise NotFound(f"`{caller.owner}` has no {kind} document `{params.source}`. See rag.list.")
             return Done()
 
-        return await caller.write(remove)
+        done = await caller.write(remove)
+        await self._documents.purge()
+        return done

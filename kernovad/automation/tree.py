@@ -138,10 +138,19 @@ def _file(status: os.stat_result) -> File:
 
 
 def _fits(name: str, segment: str) -> bool:
-    """As in a shell, a wildcard does not match a leading dot. Nor does it match an editor's backup."""
-    if name.startswith(".") and not segment.startswith("."):
+    """As in a shell, a wildcard does not match a leading dot. Nor does it match an editor's backup or lock file.
+
+    An ending matches in any case, since scanners and cameras write it in capitals.
+    """
+    if any(name.startswith(mark) and not segment.startswith(mark) for mark in (".", "~$")):
         return False
-    return name == segment or (fnmatchcase(name, segment) and name.endswith("~") == segment.endswith("~"))
+    is_match = fnmatchcase(name, segment) or fnmatchcase(_lower_ending(name), _lower_ending(segment))
+    return name == segment or (is_match and name.endswith("~") == segment.endswith("~"))
+
+
+def _lower_ending(name: str) -> str:
+    stem, dot, ending = name.rpartition(".")
+    return stem + dot + ending.lower() if stem else name
 
 
 def _inside(folder: os.DirEntry[str], patterns: frozenset[Segments]) -> frozenset[Segments]:

@@ -12,6 +12,7 @@ from kernova_client.protocol.channels import Acceptance, Channel, OutboundMessag
 from kernova_client.protocol.daemon import Problem
 from kernova_client.protocol.messages import Attachment
 from kernovad.config import Settings
+from kernovad.readers.pool import Readers
 
 if TYPE_CHECKING:
     from aiohttp import web
@@ -68,6 +69,7 @@ class Host:
     """What the daemon does for an adapter."""
 
     settings: Settings
+    readers: Readers
     is_private: bool
     """Only this machine can reach the gateway."""
     accept: Callable[["Adapter[Any]", IncomingMessage], Awaitable[Acceptance]]

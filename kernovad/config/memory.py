@@ -2,9 +2,25 @@
 
 from typing import Annotated
 
-from msgspec import Meta
+from msgspec import Meta, structs
 
+from kernova_client.errors import ConfigError
+from kernovad.config.cron_lines import fault_in, misleading_step_in
 from kernovad.config.section import Natural, Positive, Section, about
+
+_EMBEDDERS = ("local", "openai", "voyage", "ollama", "mock", "none")
+
+
+def split_embedder(name: str) -> tuple[str, str]:
+    """The provider, in any case, and the model that `memory.embedder` names."""
+    provider, _, model = name.strip().partition("/")
+    if provider.lower() not in _EMBEDDERS:
+        raise ConfigError(
+            f"`{name}` is not an embedder. Set memory.embedder to one of {', '.join(_EMBEDDERS)}. "
+            "A model of the Hugging Face Hub is named as local/ORG/MODEL.",
+            key="memory.embedder",
+        )
+    return provider.lower(), model
 
 
 class LayerBudgets(Section, frozen=True):
@@ -18,7 +34,7 @@ class MemorySettings(Section, frozen=True):
     embedder: Annotated[
         str | None,
         about(
-            "`local`, `openai`, `voyage` or `ollama`, the last three with an optional `/model`; `none` for text "
+            "`local`, `openai`, `voyage` or `ollama`, each with an optional `/model`; `none` for text "
             "search only; `mock` for tests. Default: `local`. Also `KERNOVA_EMBEDDER`."
         ),
     ] = None
@@ -45,7 +61,20 @@ class MemorySettings(Section, frozen=True):
         "Recall current goals and open tasks. Note in the journal anything that needs attention, and what to do next."
     )
 
+    def __post_init__(self) -> None:
+        split_embedder(self.embedder or "local")
+        for field in structs.fields(self):
+            line = getattr(self, field.name)
+            is_given = field.name.endswith("_cron") and line and line != field.default
+            if is_given and (fault := fault_in(line) or misleading_step_in(line)):
+                raise ConfigError(f"Bad setting memory.{field.name}: {fault}", key=f"memory.{field.name}")
+
 
 class RagSettings(Section, frozen=True):
     chunk_size: Annotated[int, Meta(ge=50, le=100_000), about("The most characters in a chunk.")] = 1000
-    max_chunks: Annotated[Positive, about("The most chunks in one document.")] = 10_000
+    max_chunks: Annotated[Positive, about("The most chunks in one document.")] = 50_000
+    read_timeout_ms: Annotated[
+        Positive,
+        about("The processor time for reading one file: a document, an attachment, a page or a mail."),
+    ] = 60_000
+    read_memory_bytes: Annotated[int, Meta(ge=2**27), about("The memory for reading one file.")] = 2**30

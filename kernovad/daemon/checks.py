@@ -17,7 +17,7 @@ from kernovad.config import Settings
 from kernovad.engine import Context, Effect, Engine, RunOptions, Step, StepCall, start
 from kernovad.kinds import BUILT_IN_APP, Program
 from kernovad.memory.embedders.base import EmbedderDown
-from kernovad.memory.embedders.choice import choose_embedder
+from kernovad.memory.embedders.choice import choose_embedders
 from kernovad.memory.embedders.local import LocalEmbedder
 from kernovad.models import ModelReply, ModelRequest, Models
 from kernovad.store import Store, load
@@ -108,11 +108,11 @@ class Checks:
         return await self._models.complete(call, request)
 
     async def _embedder(self) -> Check:
-        embedder = choose_embedder(self._settings, self._environ, lambda _notice: None)
+        embedder = next(iter(choose_embedders(self._settings, self._environ, lambda _notice: None)), None)
         if embedder is None:
             return Check("embedder", "ok", "It is off, so text search serves alone.")
-        if isinstance(embedder, LocalEmbedder) and not embedder._is_downloaded():
-            remedy = embedder.withheld() or "It is downloaded when the first memory is stored."
+        if isinstance(embedder, LocalEmbedder) and not embedder.is_downloaded():
+            remedy = embedder.why_unavailable() or "It is downloaded when the first memory is stored."
             return Check("embedder", "warning", f"{embedder.name} has not been downloaded.", remedy)
         try:
             async with asyncio.timeout(_TIMEOUT_MS / 1000):

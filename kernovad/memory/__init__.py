@@ -1,6 +1,6 @@
-"""What agents remember: entries in layers, threads, documents and the journal, over one search."""
+"""Memories, documents and the journal, which share one search index."""
 
-from kernovad.memory.documents.service import Documents
+from kernovad.memory.documents import Documents
 from kernovad.memory.journal import Journal
 from kernovad.memory.service import Memory
 

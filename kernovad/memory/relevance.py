@@ -3,24 +3,68 @@
 from typing import TYPE_CHECKING
 
 from kernova_client.protocol.memory import MemoryEntry, Recall
+from kernovad import clock
 from kernovad.memory import memories, recall
-from kernovad.memory.search import words
+from kernovad.memory.search import entries, words
 
 if TYPE_CHECKING:
     from kernovad.memory.search.matcher import Matcher
 
-_CANDIDATES = 40
+_CANDIDATES = 25
 _MAX_ENTRIES = 10
-# Below this score, an entry has neither words nor meaning in common with a goal.
-_MIN_SCORE = 0.07
 # Two entries with this share of their words in common say much the same.
 _NEAR_COPY_OVERLAP = 0.5
+
+# These are standard scores of closeness in meaning, for which see `calibration`.
+_RELEVANT = 2.8
+_CLEARLY_RELEVANT = 3.5
+_SAME_SUBJECT = 5.0
+_RELATED = 0.4
+# What it adds to have all of the goal's words.
+_WORDS_WORTH = 3.0
+_MAX_RELATED = 2
 
 
 def select(matcher: "Matcher", goal: str) -> list[int]:
     ranked = recall.rank(matcher, Recall(goal, limit=_CANDIDATES), None)
-    relevant = [entry for entry in ranked if entry.similarity is None or (entry.score or 0) >= _MIN_SCORE]
+    ids = [memories.number(entry.id) for entry in ranked]
+    matches, closeness = matcher.matches(ids), matcher.closeness(ids)
+    scores = {
+        entry: score + _WORDS_WORTH * sum(matches[entry].terms.values()) for entry, score in closeness.items()
+    }
+    relevant = [
+        entry
+        for number, entry in zip(ids, ranked, strict=True)
+        if (scores[number] >= _RELEVANT if number in scores else matches[number].terms)
+    ]
+    if relevant and scores.get(memories.number(relevant[0].id), 0) >= _CLEARLY_RELEVANT:
+        later, related = _associated(matcher, relevant[0], {entry.id for entry in relevant})
+        relevant = [relevant[0], *later, *relevant[1:], *related]
     return [memories.number(entry.id) for entry in _varied(relevant)[:_MAX_ENTRIES]]
+
+
+def _associated(
+    matcher: "Matcher", best: MemoryEntry, chosen: set[str]
+) -> tuple[list[MemoryEntry], list[MemoryEntry]]:
+    """Entries that the goal does not find, but that go with the best one that it does.
+
+    First come later ones on its subject, which may outdate it. Then come the nearest others, since a small
+    embedder sees only a faint link between ordering food and an allergy.
+    """
+    db, now, number = matcher.db, clock.now(), memories.number(best.id)
+    around = matcher.around(number)
+    ids = around.candidates(_CANDIDATES, None, memories.hidden_in(db, [entries.space_of(number)], now))
+    to_best, to_goal = around.closeness(ids), matcher.closeness(ids)
+    both = {entry: (score + to_goal[entry]) / 2 for entry, score in to_best.items()}
+    nearest = sorted((entry for entry in both if both[entry] >= _RELATED), key=both.__getitem__, reverse=True)
+    found = [entry for entry in memories.fetch(db, nearest, now) if entry.id not in chosen]
+    later = [
+        entry
+        for entry in found
+        if to_best[memories.number(entry.id)] >= _SAME_SUBJECT
+        and (entry.stated_at, entry.id) > (best.stated_at, best.id)
+    ]
+    return later[:_MAX_RELATED], _varied([entry for entry in found if entry not in later])[:_MAX_RELATED]
 
 
 def _varied(ranked: list[MemoryEntry]) -> list[MemoryEntry]:

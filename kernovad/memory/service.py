@@ -44,7 +44,8 @@ class Memory:
             raise InvalidParams(
                 f"`{outdated.id}` is {kind}, so only a {kind} entry can replace it.", field="replaces"
             )
-        repeated = memories.find_repeated(tx, owner, params)
+        # A run that may not see the owner's entries must not find or change one by repeating it.
+        repeated = None if run and run.shared_only else memories.find_repeated(tx, owner, params)
         number = memories.refresh(tx, repeated, params) if repeated else memories.add(tx, owner, params)
         if outdated:
             memories.replace(tx, memories.number(outdated.id), number)

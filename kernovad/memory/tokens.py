@@ -1,22 +1,11 @@
-"""Counting tokens with no tokenizer, since every model has its own."""
-
-import string
+"""The size of a message in tokens, and cutting text to a size."""
 
 from kernova_client.protocol.messages import Message
+from kernovad.token_count import count as count
 
-_LETTERS = (string.ascii_letters + " ").encode()
-_ASCII = bytes(range(128))
 _PER_MESSAGE = 4
 _PER_IMAGE = 1000
 _CUT = "\n[Cut to fit the model's context.]"
-
-
-def count(text: str) -> int:
-    """Four letters to a token; a token for each digit or sign; two bytes to a token in other scripts."""
-    data = text.encode()
-    others = data.translate(None, _LETTERS)
-    foreign = len(others.translate(None, _ASCII))
-    return (len(data) - len(others) + 3) // 4 + len(others) - foreign // 2
 
 
 def of_message(message: Message) -> int:

@@ -23,6 +23,7 @@ from kernovad.models.local.server import LocalServer
 from kernovad.models.pricing import Pricing
 from kernovad.models.request import Completion, ModelReply, ModelRequest, OnText
 from kernovad.models.transports import Transports
+from kernovad.readers.pool import Readers
 from kernovad.store import Store, Tx
 
 Send = Callable[[StepCall, ModelRequest, OnText | None], Awaitable[Completion]]
@@ -41,11 +42,14 @@ class Models:
         settings: Settings,
         environ: Mapping[str, str],
         store: Store,
+        readers: Readers,
         invoker: Invoker,
         tell: Callable[[Notice], None],
         offload: Offload | None = None,
     ) -> None:
         self._db = store.reader
+        self._store = store
+        self._readers = readers
         self.local = LocalServer(settings.models.local, environ, tell)
         self.directory = Directory(settings, environ, store, self.local)
         self.clients = ClientProviders(invoker, settings.models.timeout_ms)
@@ -108,6 +112,21 @@ class Models:
             extended = f"{defined.value.extends or provider}/{name}"
             return defined.value.context_size or self._context_sizes.get(extended)
         return self._context_sizes.get(model)
+
+    async def read_documents(self, owner: str, request: ModelRequest) -> bool:
+        """Read the documents that the model cannot take as they are. Say whether any had not been read before."""
+        files = [
+            file for file in attachments.in_messages(request.messages) if not self._takes(request.model, file)
+        ]
+        return await media.read_documents(self._store, self._readers, owner, files)
+
+    def _takes(self, model: str, file: Attachment) -> bool:
+        provider, _, name = model.partition("/")
+        if defined := self.directory.defined(provider, None):
+            if not defined.value.extends:
+                return file.media_type == attachments.PDF_TYPE
+            model = f"{defined.value.extends}/{name}"
+        return media.takes(model, file)
 
     def needs_download(self, model: str) -> bool:
         return model.startswith("local/") and not self.local.has(model.removeprefix("local/"))
@@ -179,12 +198,16 @@ class Models:
     ) -> Completion:
         """If the server refuses the files, the model is told so, and one bad file cannot spoil a thread for good."""
 
-        def resolved(is_taken: Callable[[Attachment], bool], reason: str) -> ModelRequest:
+        async def resolved(is_taken: Callable[[Attachment], bool], reason: str) -> ModelRequest:
+            # A fallback may not take a PDF that the first model took.
+            others = [file for file in attachments.in_messages(request.messages) if not is_taken(file)]
+            await media.read_documents(self._store, self._readers, owner, others)
+            messages = media.inline_text(self._db, owner, request.messages, is_taken)
             return structs.replace(
-                request, messages=media.for_model(self._db, owner, request.messages, is_taken, reason)
+                request, messages=media.for_model(self._db, owner, messages, is_taken, reason)
             )
 
-        first = resolved(lambda file: takes_all or media.takes(request.model, file), media.UNSUPPORTED)
+        first = await resolved(lambda file: takes_all or media.takes(request.model, file), media.UNSUPPORTED)
         try:
             return await send(first)
         except ModelError as error:
@@ -197,7 +220,7 @@ class Models:
                 error.message,
             )
         return await send(
-            resolved(lambda _file: False, "this model's server refused the request that held it")
+            await resolved(lambda _file: False, "this model's server refused the request that held it")
         )
 
     def _send_here(

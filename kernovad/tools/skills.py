@@ -4,14 +4,19 @@ import asyncio
 import functools
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
+
+from msgspec import structs
 
 from kernova_client.errors import NotFound
 from kernova_client.protocol.skills import Skill, SkillText
 from kernova_client.protocol.tools import ToolFailed
-from kernovad.tools.built_ins.files import read_text
+from kernovad.readers.pool import Readers
+from kernovad.readers.text import decode, with_newlines
+from kernovad.readers.values import File, Unreadable
+from kernovad.tools.built_ins.files import read_bytes
 from kernovad.tools.policy import matches
 from kernovad.tools.sandbox import Folder
 
@@ -19,7 +24,10 @@ log = logging.getLogger(__name__)
 
 READ_SKILL = "read_skill"
 
-_MAIN_FILE = "SKILL.md"
+_MAIN_FILE = "skill.md"
+_MAX_DEPTH = 4
+_PROSE_FIELD = re.compile(r"^(description:[ \t]+)(\S.*(?:\n[ \t]+\S.*)*)", re.MULTILINE | re.IGNORECASE)
+_QUOTED_OR_BLOCK = re.compile(r"""(["']).*\1\s*(#[^\n]*)?|[|>][-+\d]*\s*(\n.*)?""", re.DOTALL)
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 _DESCRIPTION_CHARS = 1024
 _MAX_IN_PROMPT = 50
@@ -32,15 +40,19 @@ class _Loaded(NamedTuple):
 
 
 class Skills:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, readers: Readers) -> None:
         self.folders = [folder]
         """Where two skills have one name, the earlier folder's wins."""
+        self._readers = readers
         self._loaded: dict[str, _Loaded] = {}
 
     async def list(self) -> list[Skill]:
         """The skills as they are on disk now. Only a file that has changed is read again."""
-        self._loaded = await asyncio.to_thread(self._scan)
-        return [loaded.skill for loaded in self._loaded.values()]
+        found = await asyncio.to_thread(self._scan)
+        self._loaded = {}
+        for loaded in found:
+            self._loaded.setdefault(loaded.skill.name, loaded)
+        return [loaded.skill for loaded in found]
 
     async def read(self, name: str, file: str | None = None) -> SkillText:
         """A skill's instructions, or one of the other files in its folder."""
@@ -52,7 +64,16 @@ class Skills:
         skill, content = self._loaded[name]
         if skill.problem:
             raise ToolFailed(f"The skill `{name}` cannot be used. {skill.problem}")
-        return await asyncio.to_thread(_open, skill, content, file)
+        main = Path(skill.path)
+        if not _is_main(main):
+            if file:
+                raise NotFound(f"The skill `{name}` has no other files.")
+            return SkillText(name, skill.description, content, [])
+        root = main.parent.resolve()
+        if file:
+            data = await asyncio.to_thread(read_bytes, Folder(root), file)
+            content = (await self._readers.read(File(data, file, raw=True))).markdown
+        return SkillText(name, skill.description, content, await asyncio.to_thread(_other_files, root))
 
     async def prepare(self, tools: Sequence[str] | None) -> None:
         if tools is None or matches(tools, READ_SKILL):
@@ -67,27 +88,51 @@ class Skills:
             lines.append(f"There are {len(usable) - _MAX_IN_PROMPT} more, which discover_skills finds.")
         return "\n".join([f"Skills. Before a task that one covers, load it with {READ_SKILL}:", *lines])
 
-    def _scan(self) -> dict[str, _Loaded]:
-        found: dict[str, _Loaded] = {}
-        for folder in self.folders:
-            for path in sorted([*folder.glob("[!.]*.[mM][dD]"), *folder.glob(f"[!.]*/{_MAIN_FILE}")]):
-                try:
-                    status = path.stat()
-                except OSError:
-                    continue
-                if path.is_file() and path.stem.lower() != "readme":
-                    loaded = _load(path, (status.st_ino, status.st_ctime_ns, status.st_size))
-                    found.setdefault(loaded.skill.name, loaded)
+    def _scan(self) -> Sequence[_Loaded]:
+        found: list[_Loaded] = []
+        first: dict[str, Skill] = {}
+        for path in (path for folder in self.folders for path in _skill_files(folder)):
+            try:
+                status = path.stat()
+            except OSError:
+                continue
+            skill, content = _load(path, (status.st_ino, status.st_ctime_ns, status.st_size))
+            winner = first.setdefault(skill.name, skill)
+            if winner is not skill:
+                skill = structs.replace(
+                    skill, problem=f"{winner.path} has the same name, and is used. Rename one."
+                )
+            found.append(_Loaded(skill, content))
         return found
+
+
+def _skill_files(folder: Path, depth: int = 0) -> Iterator[Path]:
+    """A folder with a SKILL.md is one skill. Any other is a category, whose Markdown files are skills."""
+    try:
+        paths = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
+        files, folders = [path for path in paths if path.is_file()], [path for path in paths if path.is_dir()]
+    except OSError:
+        return
+    if depth and (main := [path for path in files if _is_main(path)]):
+        yield main[0]
+        return
+    yield from (path for path in files if path.suffix.lower() == ".md" and path.stem.lower() != "readme")
+    if depth < _MAX_DEPTH:
+        for inner in folders:
+            yield from _skill_files(inner, depth + 1)
+
+
+def _is_main(path: Path) -> bool:
+    return path.name.lower() == _MAIN_FILE
 
 
 @functools.lru_cache(maxsize=1024)
 def _load(path: Path, _version: object) -> _Loaded:
-    name = _printable(path.parent.name if path.name == _MAIN_FILE else path.stem)
+    name = _printable(path.parent.name if _is_main(path) else path.stem)
     try:
-        fields, content = _split(path.read_text(encoding="utf-8-sig"))
-    except UnicodeDecodeError:
-        problem = "It is not UTF-8 text. Save it as UTF-8."
+        fields, content = _split(with_newlines(decode(path.read_bytes())))
+    except Unreadable as error:
+        problem = f"It {error}"
     except (OSError, ValueError) as error:
         problem = _printable(str(error))
     else:
@@ -105,9 +150,11 @@ def _split(text: str) -> tuple[dict[str, str], str]:
         return {}, text.strip()
     import yaml
 
+    # People write prose here, in which YAML would take a colon for a key and `#` for a comment.
+    source = _PROSE_FIELD.sub(_quoted, front[1])
     try:
         # This loader gives every scalar as text, so that a skill may be named `no` or `1.10`.
-        fields = yaml.load("\n" + front[1], yaml.BaseLoader) or {}
+        fields = yaml.load("\n" + source, yaml.BaseLoader) or {}
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         where = f" on line {mark.line + 1}" if mark else ""
@@ -117,9 +164,17 @@ def _split(text: str) -> tuple[dict[str, str], str]:
     if not isinstance(fields, dict):
         raise ValueError("Its front matter must be lines such as `description: ...`.")
     texts = {
-        key: _printable(" ".join(value.split())) for key, value in fields.items() if isinstance(value, str)
+        key.lower(): _printable(" ".join(value.split()))
+        for key, value in fields.items()
+        if isinstance(value, str)
     }
     return texts, text[front.end() :].strip()
+
+
+def _quoted(field: re.Match[str]) -> str:
+    if _QUOTED_OR_BLOCK.fullmatch(field[2]):
+        return field[0]
+    return field[1] + "'" + field[2].replace("'", "''") + "'"
 
 
 def _summary(content: str) -> str:
@@ -128,19 +183,10 @@ def _summary(content: str) -> str:
     return " ".join(paragraphs[0].split()) or content.partition("\n")[0].lstrip("# ")
 
 
-def _open(skill: Skill, content: str, file: str | None) -> SkillText:
-    main = Path(skill.path)
-    if main.name != _MAIN_FILE:
-        if file:
-            raise NotFound(f"The skill `{skill.name}` has no other files.")
-        return SkillText(skill.name, skill.description, content, [])
-    root = main.parent.resolve()
+def _other_files(root: Path) -> list[str]:
     inside = (path.relative_to(root) for path in root.rglob("*") if path.is_file())
-    files = sorted(
-        _printable(str(path)) for path in inside if "/." not in f"/{path}" and str(path) != _MAIN_FILE
-    )
-    text = read_text(Folder(root), file) if file else content
-    return SkillText(skill.name, skill.description, text, files[:_MAX_FILES])
+    names = (str(path) for path in inside if "/." not in f"/{path}" and str(path).lower() != _MAIN_FILE)
+    return sorted(map(_printable, names))[:_MAX_FILES]
 
 
 def _printable(text: str) -> str:

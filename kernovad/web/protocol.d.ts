@@ -57,7 +57,7 @@ export type Delivery = { seq: number, type: string, timestamp: string, data: any
 export type DeliveryReceipt = { runId: string, address: string, success: boolean, status: "failed" | "pending" | "sent", messageIds?: Array<string>, error?: Failure | null };
 export type Dismiss = { runId?: string | null, name?: string | null, all?: boolean, app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null };
 export type Dismissed = { count: number };
-export type Document = { source: string, format: "html" | "markdown" | "pdf" | "text", chunks: number, owner: string, shared: boolean, metadata: Record<string, any>, ingestedAt: string };
+export type Document = { source: string, format: "csv" | "docx" | "epub" | "html" | "json" | "mail" | "markdown" | "pdf" | "pptx" | "rtf" | "text" | "xlsx", chunks: number, owner: string, shared: boolean, metadata: Record<string, any>, ingestedAt: string, warnings?: Array<string> };
 export type Done = { ok?: boolean };
 export type EmbedderStatus = { name: string, state: "down" | "idle" | "indexing" | "off" | "ready", pending: number, detail?: string | null };
 export type EndSession = { status?: "abandoned" | "completed" | "failed", sessionId?: string | null, app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null };
@@ -83,7 +83,7 @@ export type Hello = { app?: string | null, parent?: Parent | null, instanceId?: 
 export type ImportMemories = { entries: Array<IncomingMemory>, app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null };
 export type Imported = { ids: Array<string | null>, added: number };
 export type IncomingMemory = { entry: PortableMemory, copiesBefore?: number, summarises?: Array<string> };
-export type Ingest = { content?: string | null, source?: string | null, data?: string | null, format?: "html" | "markdown" | "pdf" | "text" | null, shared?: boolean, metadata?: Record<string, any>, app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null };
+export type Ingest = { content?: string | null, source?: string | null, data?: string | null, format?: "csv" | "docx" | "epub" | "html" | "json" | "mail" | "markdown" | "pdf" | "pptx" | "rtf" | "text" | "xlsx" | null, shared?: boolean, metadata?: Record<string, any>, app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null };
 export type Intent = { id: string, goal: string, type: "action" | "observation" | "query", priority: number, owner: string, agent: string, threadId: string | null, metadata: Record<string, any>, status: "cancelled" | "completed" | "failed" | "pending" | "running" | "waiting", createdAt: string, evidence?: Evidence | null };
 export type IntentResult_PlanData_ = { success: boolean, summary: string, evidence?: Evidence, data?: PlanData | null, durationMs?: number, runId?: string | null, usage?: Usage, error?: Failure | null };
 export type InterruptEvent = { type: "interrupt", seq: number, agent: string, runId: string, timestamp: string, approval: Approval };
@@ -448,7 +448,7 @@ export interface Methods {
   /** Stream a piece of a provider's reply. */
   "provider.token": { params: { app?: string | null, parent?: Parent | null, callId: string, text: string, offset: number }, result: Done };
   /** Store a document, in place of any with its source. */
-  "rag.ingest": { params: { content?: string | null, source?: string | null, data?: string | null, format?: "html" | "markdown" | "pdf" | "text" | null, shared?: boolean, metadata?: Record<string, any>, app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null }, result: Document };
+  "rag.ingest": { params: { content?: string | null, source?: string | null, data?: string | null, format?: "csv" | "docx" | "epub" | "html" | "json" | "mail" | "markdown" | "pdf" | "pptx" | "rtf" | "text" | "xlsx" | null, shared?: boolean, metadata?: Record<string, any>, app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null }, result: Document };
   /** List an owner's documents, and the shared. */
   "rag.list": { params: { app?: string | null, parent?: Parent | null, owner?: string | null, limit?: number, cursor?: string | null }, result: Page_Document_ };
   /** Find passages, best first. */

@@ -134,7 +134,7 @@ async def test_middleware_passes_a_tools_file_on_or_withholds_it(app, model, rep
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 async def test_a_text_file_is_given_as_text(app, model, encoding):
     text = "Artikel;Preis\nBürostuhl für die Küche;129,00 €\nGrößerer Tisch;349,00 €\n"
-    await app.ask("Sum it", attachments=[Attachment("prices.csv", text.encode(encoding))])
+    await app.ask("Sum it", attachments=[Attachment("prices.txt", text.encode(encoding))])
     assert f"\n{text}" in model.requests[0]["messages"][-1]["content"]
 
 

@@ -3,6 +3,7 @@
     scripts/python -m tests.benchmarks.memory_scale fill|speed|agreement|disk path/to/locomo10.json FOLDER
 
 `fill` comes first, and takes minutes. Each entry is two random sentences of LoCoMo, and the queries are its questions.
+To save time, an entry's vector is the sum of those of its sentences.
 """
 
 import os
@@ -22,7 +23,9 @@ import apsw
 import numpy as np
 
 from kernova_client import Kernova
-from kernovad.memory.search import matcher
+from kernovad.memory.embedders.base import unit
+from kernovad.memory.embedders.local import LocalEmbedder
+from kernovad.memory.search import bits
 from tests.benchmarks.locomo import turns_of
 from tests.support.daemons import InProcessDaemon
 
@@ -40,7 +43,7 @@ async def store(samples, folder, owners, **memory):
         if len(sentence) > 30
     ]
     chance = random.Random(0)
-    texts = enumerate(" ".join(chance.sample(sentences, 2)) for _ in range(ENTRIES))
+    texts = enumerate("\n".join(chance.sample(sentences, 2)) for _ in range(ENTRIES))
     async with (
         InProcessDaemon(folder, {"memory": ROOMY | memory}) as daemon,
         Kernova.create(url=daemon.url) as app,
@@ -58,12 +61,22 @@ def questions(samples, count):
 
 
 async def fill(samples, folder):
+    embed, known = LocalEmbedder.embed, {}
+
+    async def by_sentences(self, texts, *, query):
+        new = list({part for text in texts for part in text.split("\n")} - known.keys())
+        known.update(zip(new, await embed(self, new, query=query), strict=True))
+        return [
+            unit(sum(np.frombuffer(known[part], np.float32) for part in text.split("\n"))) for text in texts
+        ]
+
+    LocalEmbedder.embed = by_sentences
     await store(samples, folder / "one", 1)
 
 
 async def speed(samples, folder):
     rows = apsw.Connection(str(folder / "one" / "kernova.db")).execute("SELECT vector FROM vectors")
-    vectors = np.frombuffer(b"".join(row[0] for row in rows), np.float32).reshape(ENTRIES, -1)
+    vectors = np.frombuffer(b"".join(row[0] for row in rows), np.float32).reshape(-1, 384)
     recalls, scans = [], []
     async with Kernova.create(data_dir=folder / "one", memory=ROOMY) as app:
         for number, question in enumerate(questions(samples, 200)):
@@ -90,7 +103,7 @@ async def agreement(samples, folder):
             return {(number, entry.id) for number, entries in enumerate(found) for entry in entries}
 
         quick = await answers()
-        matcher._EXACT_UP_TO = ENTRIES
+        bits.MAX_NEAREST = 0
         exact = await answers()
     print(
         f"Recall finds {len(quick & exact) / len(exact):.1%} of what it finds when it compares every vector"

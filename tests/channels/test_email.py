@@ -263,7 +263,8 @@ async def test_attached_inline_and_forwarded_files_are_handed_in(mail, app):
     mail.inbox.append(whole.as_bytes())
     await read_all(app, mail)
     (message,) = await messages(app)
-    assert message["content"] == "See these."
+    assert message["content"].startswith("See these.\n\n[Forwarded message]")
+    assert message["content"].endswith("Earlier")
     assert [(each["name"], each["mediaType"]) for each in message["attachments"]] == [
         ("attachment.png", "image/png"),
         ("résumé.txt", "text/plain"),

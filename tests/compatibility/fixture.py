@@ -21,6 +21,7 @@ FOLDERS = Path(__file__).with_name("folders")
 _MAY_BE_EMPTY = {
     "channel_positions": "only a connection to a mail server fills it",
     "pairing_codes": "a code lasts only an hour",
+    "refused_entries": "the mock embedder refuses nothing",
     "inbox": "no program drains one",
     "unsettled_restore": "a start empties it",
     "unused_contents": "only retention's hourly pass fills it",

@@ -159,7 +159,14 @@ async def _the_past(app, daemon, model):
     for _ in range(2):
         await app.remember("The key is under the mat", tags=["home"], owner=PAST, ttl_ms=10**10)
     await kernel.rag.ingest("# Refunds\n\nThey take five days.", source="policy.md", owner=PAST)
-    await app.submit("sign the will", agent="clerk", owner=PAST, thread_id="old", run_id="ask-completed")
+    await app.submit(
+        "sign the will",
+        agent="clerk",
+        owner=PAST,
+        thread_id="old",
+        run_id="ask-completed",
+        attachments=[Attachment("draft.txt", b"All to Bob")],
+    )
     await _approve(app, "ask-completed")
     await app.thread("filed", PAST).add_message(
         "user", "Keep this.", attachments=[Attachment("will.txt", b"All to Ann")]

@@ -1,13 +1,15 @@
+import asyncio
 import json
 import os
 
 import pytest
 
+from kernova_client import Kernova
 from kernova_client.errors import NotFound
 from kernova_client.protocol.rag import UnreadableDocument
-from kernovad.memory.documents.chunker import chunk
-from kernovad.memory.documents.parser import read
+from kernovad.memory import documents
 from tests.support.daemons import cli
+from tests.support.samples import pdf
 from tests.support.waiting import eventually
 
 GUIDE = """# Guide
@@ -35,53 +37,6 @@ PAGE = """<html><head><title>Shop</title><style>p { color: red }</style></head>
 rail.</p>
 <table><tr><td>Zone</td><td>Days</td></tr></table>
 """
-
-
-def pdf(*pages):
-    kids = " ".join(f"{4 + 2 * n} 0 R" for n in range(len(pages)))
-    objects = [
-        "<< /Type /Catalog /Pages 2 0 R >>",
-        f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} >>",
-        "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",
-    ]
-    for n, text in enumerate(pages):
-        stream = f"BT /F1 12 Tf 10 10 Td ({text}) Tj ET"
-        objects.append(
-            f"<< /Type /Page /Parent 2 0 R /Contents {5 + 2 * n} 0 R /Resources << /Font << /F1 3 0 R >> >> >>"
-        )
-        objects.append(f"<< /Length {len(stream)} >>\nstream\n{stream}\nendstream")
-    body, table = "%PDF-1.4\n", f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n"
-    for number, text in enumerate(objects, 1):
-        table += f"{len(body):010} 00000 n \n"
-        body += f"{number} 0 obj\n{text}\nendobj\n"
-    return f"{body}{table}trailer\n<< /Root 1 0 R /Size {len(objects) + 1} >>\nstartxref\n{len(body)}\n%%EOF".encode()
-
-
-def places(content, format, size=1000):
-    return [
-        (each.heading, each.start_line, each.end_line) for each in chunk(read(content, "x", format), size)
-    ]
-
-
-@pytest.mark.parametrize("saved", [GUIDE, "\ufeff" + GUIDE.replace("\n", "\r\n"), GUIDE.replace("\n", "\r")])
-def test_markdown_is_split_at_its_headings_however_it_was_saved(saved):
-    assert places(saved.encode(), "markdown") == [("Guide > Install", 1, 11), ("Guide > Refunds", 13, 16)]
-
-
-def test_html_gives_its_text_alone():
-    (only,) = chunk(read(PAGE, "x", "html"), 1000)
-    assert only.text == "Shop\n\nDelivery\n\nParcels go by barge & rail.\n\nZone | Days"
-    assert (only.heading, only.end_line) == ("Shop > Delivery", 6)
-
-
-@pytest.mark.parametrize(
-    "text", ["A short sentence. " * 200, "x" * 999, "line\n" * 500, "長い文章です。" * 99]
-)
-def test_a_long_block_is_split_with_nothing_lost(text):
-    chunks = chunk(read(text, "x", "text"), 100)
-    assert max(len(each.text) for each in chunks) <= 100
-    assert "".join("".join(each.text for each in chunks).split()) == "".join(text.split())
-    assert chunks[-1].end_line == len(text.splitlines())
 
 
 async def test_a_query_gives_the_source_and_the_position(kernel):
@@ -150,10 +105,18 @@ async def test_a_watcher_keeps_documents_in_step_with_files(app, kernel, tmp_pat
     app.watch("docs", f"{folder}/*.txt", "ingest", debounce_ms=20)
     await holds("first draft")
     (folder / "a.txt").write_text("second draft")
-    (folder / "b.txt").write_text("third draft")
+    (folder / "b.TXT").write_text("third draft")
+    (folder / "~$a.txt").write_text("draft lock")
     await holds("second draft", "third draft")
     (folder / "a.txt").unlink()
-    (folder / "b.txt").write_bytes(b"\0")
+    (folder / "b.TXT").write_bytes(b"\0")
+
+    async def failed():
+        return (await kernel.runs.list(kind="rag.file", status="failed")).items
+
+    assert "b.TXT is binary" in (await eventually(failed))[0].error.message
+    await holds("third draft")
+    (folder / "b.TXT").write_text("\n")
     await holds()
 
 
@@ -163,3 +126,53 @@ async def test_a_watcher_remembers_changes(app, tmp_path):
     (tmp_path / "notes" / "todo").write_text("buy quinces")
     entry = (await eventually(lambda: app.recall("quinces", min_similarity=0.1)))[0]
     assert (entry.layer, entry.source) == ("working", str(tmp_path / "notes" / "todo"))
+
+
+def paragraphs(word):
+    return "\n\n".join(f"# {word} {n}\n\ntext" for n in range(200))
+
+
+async def test_a_long_document_is_replaced_whole_or_not_at_all(kernel, daemon, monkeypatch):
+    db = daemon.core.store.reader
+    await kernel.rag.ingest(paragraphs("old"), "long.md")
+    monkeypatch.setattr(documents, "_PAUSE_FACTOR", 10**6)
+    monkeypatch.setattr(documents, "_MAX_PAUSE_S", 60)
+    async with Kernova.create(url=daemon.url) as leaver:
+        ingesting = asyncio.create_task(leaver.get_kernel().rag.ingest(paragraphs("new"), "long.md"))
+        await eventually(lambda: db.value("SELECT count(*) FROM chunks") > 200)
+        assert {each.heading[:3] for each in await kernel.rag.query("new", limit=300)} == {"old"}
+        assert [each.source for each in (await kernel.rag.list()).items] == ["long.md"]
+        monkeypatch.setattr(documents, "_PAUSE_FACTOR", 0)
+        ingesting.cancel()
+    await eventually(lambda: db.value("SELECT count(*) FROM chunks") == 200)
+
+    await kernel.rag.ingest(paragraphs("new"), "long.md")
+    assert {each.heading[:3] for each in await kernel.rag.query("old", limit=300)} == {"new"}
+    await kernel.rag.remove("long.md")
+    assert db.value("SELECT count(*) FROM entries") == db.value("SELECT count(*) FROM documents") == 0
+
+
+async def test_a_slow_ingest_shows_progress_and_names_a_scanned_page(daemon, tmp_path, monkeypatch):
+    monkeypatch.setattr(documents, "_PROGRESS_EVERY_S", 0)
+    (tmp_path / "deed.pdf").write_bytes(pdf("Cover", ""))
+    _, _, err = await cli("rag", "ingest", "deed.pdf", "--url", daemon.url)
+    assert "Reading deed.pdf" in err and "No text was found on page 2" in err
+
+
+async def test_a_repository_is_ingested_without_what_it_ignores(kernel, tmp_path):
+    kept = ["docs/a.md", "docs/keep.log", "docs/sub/build"]
+    ignored = ["docs/b.log", "docs/build/c.md", "docs/sub/secret.md", "docs/~$a.docx", "docs/env/pyvenv.cfg"]
+    rules = {
+        ".gitignore": "*.log\r\nbuild/\r\n",
+        "docs/.gitignore": "!keep.log\n/sub/secret.md",
+        ".git/HEAD": "",
+    }
+    for name, text in (dict.fromkeys(kept + ignored, "text") | rules).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    for folder, wanted in (("docs", kept), ("docs/build", ["docs/build/c.md"])):
+        report = await kernel.rag.ingest_files(folder)
+        assert ([each.source for each in report.documents], report.skipped) == (
+            [f"{tmp_path}/{n}" for n in wanted],
+            [],
+        )

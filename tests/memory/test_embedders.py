@@ -27,6 +27,8 @@ class Embeddings:
         self.keys.append(http.headers.get("Authorization"))
         if self.held in request["input"]:
             await self.release.wait()
+        if any("poison" in text for text in request["input"]):
+            return web.json_response({}, status=400)
         data = [{"index": n, "embedding": self._vector(text)} for n, text in enumerate(request["input"])]
         return web.json_response({"data": data[::-1]}, status=self.status)
 
@@ -131,6 +133,28 @@ async def test_a_change_of_size_under_a_running_daemon_is_noticed(app, server):
     await app.remember("a cat")
     server.size = 16
     assert await best(app, "cat") == ["a cat"]
+    await in_state(app, "ready")
+    assert await best(app, "feline") == ["a cat"]
+
+
+async def test_a_text_that_the_embedder_refuses_is_set_aside_with_the_cause(app, kernel):
+    refused, _ = await asyncio.gather(app.remember("poison ivy", owner="bob"), app.remember("a cat"))
+    await app.remember("a dog")
+    assert await best(app, "cat poison") == await best(app, "feline") == ["a cat"]
+    assert [entry.id for entry in await app.recall("ivy", owner="bob")] == [refused.id]
+    (problem,) = (await kernel.daemon.status()).problems
+    assert refused.id in problem and "answered 400" in problem
+    assert (await kernel.memory.stats()).embedder.detail is None
+    await kernel.memory.forget(refused.id)
+    assert (await kernel.daemon.status()).healthy
+
+
+async def test_an_embedder_that_refuses_everything_is_down_and_sets_nothing_aside(app, server):
+    await app.remember("a dog")
+    server.status = 400
+    await app.remember("a cat")
+    await in_state(app, "down")
+    server.status = 200
     await in_state(app, "ready")
     assert await best(app, "feline") == ["a cat"]
 

@@ -1,4 +1,3 @@
-import asyncio
 import random
 from datetime import UTC, datetime
 
@@ -6,10 +5,10 @@ import pytest
 
 from kernova_client import Kernova
 from kernova_client.errors import Forbidden, NotFound
-from kernovad.memory.search import matcher
+from kernovad.memory.search import bits, matcher
 from tests.support.gateway import gateway_url, new_token
 from tests.support.model_server import call, then_report
-from tests.support.waiting import pending_approval
+from tests.support.waiting import eventually, pending_approval
 
 EMBEDDERS = [{"memory": {"embedder": name}} for name in ("mock", "none")]
 ODD = {
@@ -84,26 +83,21 @@ async def test_an_entry_is_found_by_its_date(app):
     assert (await app.recall("hiking in May 2023"))[0].created_at.month == 5
 
 
-async def test_a_large_space_gives_what_the_exact_search_gives(app, kernel, monkeypatch):
-    chance, vocabulary = random.Random(1), [f"w{n}" for n in range(40)]
-    texts = [" ".join(chance.sample(vocabulary, 5)) for _ in range(600)]
-    await asyncio.gather(
-        *(app.remember(text, ("working", "longterm")[n % 2]) for n, text in enumerate(texts))
-    )
+async def test_a_large_space_gives_what_the_exact_search_gives(app, kernel, daemon, monkeypatch):
+    chance, vocabulary, db = random.Random(1), [f"w{n}" for n in range(40)], daemon.core.store.reader
+    texts = [" ".join(chance.sample(vocabulary, 5)) for _ in range(3100)]
+    await kernel.rag.ingest("\n\n".join(f"# -\n{text}" for text in texts), "large.md")
+    await eventually(lambda: db.value("SELECT quantized_through FROM spaces") > 2800)
+    monkeypatch.setattr(matcher.Matcher, "_by_words", lambda *_: [])
 
     async def answers():
-        found = [await app.recall(text, layer, 3) for text in texts[:10] for layer in (None, "working")]
-        return [[entry.id for entry in entries] for entries in found]
+        return [(await kernel.rag.query(text, limit=1))[0].content for text in texts[::310] + texts[-1:]]
 
-    exact = await answers()
-    monkeypatch.setattr(matcher, "_EXACT_UP_TO", 100)
-    monkeypatch.setattr(matcher, "_SHORTLIST", 100)
-    monkeypatch.setattr(matcher.Matcher, "_by_words", lambda *_: [])
-    assert await answers() == exact
-    late = await app.remember("zebra")
-    assert (await app.recall("zebra"))[0].id == late.id
-    await kernel.memory.forget(late.id)
-    assert "zebra" not in contents(await app.recall("zebra"))
+    indexed = await answers()
+    monkeypatch.setattr(bits, "MAX_NEAREST", 0)
+    assert indexed == await answers()
+    await kernel.owners.remove(owner="default")
+    assert db.value("SELECT count(*) FROM vector_bits") == 0
 
 
 async def mark(app, owner):

@@ -11,6 +11,7 @@ from kernova_client import Kernova
 from kernovad.models.local import hub
 
 CONTENT = random.Random(0).randbytes(3 * 2**20)
+REVISION = "a" * 40
 
 
 @pytest.fixture
@@ -20,10 +21,17 @@ async def ranges(monkeypatch):
 
     async def describe(_request):
         return web.json_response(
-            {"sha": "abc", "siblings": [{"rfilename": "m-Q8_0.gguf"}, {"rfilename": "m-Q4_0.gguf"}]}
+            {
+                "id": "org/m",
+                "sha": REVISION,
+                "siblings": [{"rfilename": "m-Q8_0.gguf"}, {"rfilename": "m-Q4_0.gguf"}],
+            }
         )
 
     async def file(request):
+        if request.method == "HEAD":
+            headers = {"X-Repo-Commit": REVISION, "ETag": '"e"', "Content-Length": str(len(CONTENT))}
+            return web.Response(headers=headers)
         start = request.http_range.start or 0
         asked.append(start)
         response = web.StreamResponse(
@@ -36,7 +44,7 @@ async def ranges(monkeypatch):
 
     server = web.Application()
     server.add_routes(
-        [web.get("/api/models/org/m", describe), web.get("/org/m/resolve/abc/m-Q4_0.gguf", file)]
+        [web.get("/api/models/org/m", describe), web.get(f"/org/m/resolve/{REVISION}/m-Q4_0.gguf", file)]
     )
     runner = web.AppRunner(server)
     await runner.setup()
@@ -47,11 +55,11 @@ async def ranges(monkeypatch):
     await runner.cleanup()
 
 
-async def test_a_download_says_what_it_is_doing_and_carries_on_where_it_broke_off(ranges, tmp_path, capsys):
+async def test_a_download_says_what_it_is_doing_and_tries_again_if_it_breaks_off(ranges, tmp_path, capsys):
     models = {"default": "local/org/m", "local": {"cache_dir": tmp_path / "cache"}}
     async with Kernova.create(ephemeral=True, models=models) as app:
         result = await app.ask("hi")
-    assert ranges == [0, 2**20 - 1]
+    assert len(ranges) == 2
     assert (tmp_path / "cache/org--m.gguf").read_bytes() == CONTENT
     err = capsys.readouterr().err
     assert "Downloading the model org/m (3 MB)" in err
@@ -64,9 +72,9 @@ async def test_a_file_with_the_wrong_checksum_is_thrown_away(ranges, tmp_path):
     sha256 = hashlib.sha256(b"other").hexdigest()
     with pytest.raises(hub.DownloadError, match="checksum"):
         await asyncio.to_thread(
-            hub.download, "org/m", "abc", "m-Q4_0.gguf", tmp_path / "m", sha256, lambda *_: None
+            hub.download, "org/m", REVISION, "m-Q4_0.gguf", sha256, lambda *_: None, tmp_path
         )
-    assert list(tmp_path.iterdir()) == []
+    assert [path for path in tmp_path.rglob("*") if path.is_file() and path.stat().st_size > 1000] == []
 
 
 async def test_in_production_nothing_is_downloaded_unasked(ranges, tmp_path):

@@ -53,9 +53,10 @@ async def test_no_path_leads_out_of_the_sandbox(use, workspace, tmp_path):
 
 async def test_odd_files_and_paths_are_tool_errors(use, workspace):
     os.mkfifo(workspace / "pipe")
-    (workspace / "binary").write_bytes(b"\xff\xfe")
+    (workspace / "binary").write_bytes(b"\0\1\2")
     (workspace / "loop").symlink_to("loop")
-    for path in ("pipe", "binary", "loop", "missing", "a\0b", "x" * 5000):
+    assert (await use("file-read", path="binary")).startswith("unreadable_document: binary is binary")
+    for path in ("pipe", "loop", "missing", "a\0b", "x" * 5000):
         assert (await use("file-read", path=path)).startswith("tool_failed")
     for path in ("pipe", ".", "binary/x"):
         assert (await use("file-write", path=path, content="")).startswith("tool_failed")

@@ -51,12 +51,36 @@ async def test_a_folder_has_front_matter_and_files_that_stay_inside_it(kernel, u
 
 
 async def test_a_broken_skill_says_why_and_spoils_no_other(kernel, use, save):
-    save("colon.md", "---\nname: colon\ndescription: Use when: asked\n---\nText")
-    save("latin.md", "café".encode("latin-1"))
+    save("bracket.md", "---\nname: bracket\ntags: a: b\n---\nText")
+    save("picture.md", b"\x89PNG\r\n\x1a\n\0")
     save("sound.md", "Making tea.")
-    colon, latin, _ = (await kernel.skills.list()).items
-    assert ("on line 3" in colon.problem, "not UTF-8" in latin.problem) == (True, True)
+    save("twin.md", "---\nname: sound\n---\nMaking coffee.")
+    bracket, picture, _, twin = (await kernel.skills.list()).items
+    assert "on line 3" in bracket.problem and "binary" in picture.problem
+    assert "sound.md has the same name" in twin.problem
     assert await use("discover_skills") == [{"name": "sound", "description": "Making tea."}]
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("Use when: asked", "Use when: asked"),
+        ("Closes issue #4, in C#", "Closes issue #4, in C#"),
+        ("[beta] It's `new`:\n  and long", "[beta] It's `new`: and long"),
+        ('"Quoted: yes"', "Quoted: yes"),
+        ('"Done" means tested', '"Done" means tested'),
+        ("Don’t go to the café", "Don’t go to the café"),  # noqa: RUF001
+    ],
+)
+async def test_a_description_is_read_as_prose(kernel, save, typed, meant):
+    save("a.md", f"---\ndescription: {typed}\nname: a\n---\nText".encode("cp1252"))
+    assert [skill.description for skill in (await kernel.skills.list()).items] == [meant]
+
+
+async def test_skills_are_found_in_any_case_and_in_category_folders(kernel, save):
+    for path in ("tea/skill.md", "tea/notes.md", "ops/deploy/SKILL.md", "ops/backup.md", "ops/README.md"):
+        save(path, "Text")
+    assert [skill.name for skill in (await kernel.skills.list()).items] == ["backup", "deploy", "tea"]
 
 
 async def test_discovery_searches_what_is_on_offer(app, model):

@@ -62,7 +62,7 @@ async def test_a_page_is_fetched_through_redirects_as_readable_text(use, site):
     site.pages["/"] = redirect("/page")
     site.pages["/page"] = lambda _: web.Response(text=html, content_type="text/html", charset="latin-1")
     page = await use("http-fetch", url=site.url)
-    assert (page["status"], page["body"]) == (200, f"Café\nSee more ({site.url}/more).")
+    assert (page["status"], page["body"]) == (200, f"# Café\n\nSee [more]({site.url}/more).")
 
 
 @private()

@@ -1,6 +1,6 @@
 """The steps that call middleware in a client, and record what it returns as the call's result."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 
 import msgspec
@@ -43,7 +43,7 @@ class MiddlewareSteps:
         self,
         invoker: Invoker,
         streamer: ModelStreamer,
-        request_for: Callable[[StepCall, LoopState], ModelRequest],
+        request_for: Callable[[StepCall, LoopState], Awaitable[ModelRequest]],
         timeout_ms: int,
     ) -> None:
         self._streamer = streamer
@@ -62,7 +62,7 @@ class MiddlewareSteps:
         if use:
             request = {"name": use.name, "arguments": arguments_of(use)}
         else:
-            own = self._request_for(call, interception.state)
+            own = await self._request_for(call, interception.state)
             request = provider_request(own, model=own.model)
         invocation = Invocation(
             handler=Handler(interception.handler.app, MIDDLEWARE, interception.handler.name),

@@ -130,7 +130,7 @@ class PromptBuilder:
         def render_after(after: int) -> Rendered:
             layout.after = max(layout.after, after)
             history = [each for each in window.history if each.id > after]
-            return render(self._db, self._memory, owner, window.summary, history, window.own)
+            return render(self._db, self._memory, owner, layout.model, window.summary, history, window.own)
 
         rendered = render_after(0)
         if previous and not _changed_setup(previous, layout):

@@ -80,7 +80,7 @@ def _messages(
         else:
             history = [Entry(Message("user", REMOVED))]
 
-    rendered = render(db, memory, run.owner, summary, history, own)
+    rendered = render(db, memory, run.owner, layout.model, summary, history, own)
     # Where history has been erased, the run's own messages are no longer at the positions that the layout gives.
     if shift := len(rendered.messages) - layout.length:
         cuts = {at + shift: most for at, most in layout.cuts.items() if at + shift >= rendered.own_start}

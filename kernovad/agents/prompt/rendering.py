@@ -9,7 +9,7 @@ from kernova_client.protocol.messages import Message
 from kernovad import clock, timezones
 from kernovad.agents.review.schemas import instruction
 from kernovad.memory import Memory
-from kernovad.models.media import inline_text
+from kernovad.models.media import inline_text, takes
 from kernovad.store import Reader, dump
 from kernovad.threads.entries import Entry, TurnContext
 
@@ -35,7 +35,13 @@ class Rendered:
 
 
 def render(
-    db: Reader, memory: Memory, owner: str, summary: str | None, history: list[Entry], own: list[Entry]
+    db: Reader,
+    memory: Memory,
+    owner: str,
+    model: str,
+    summary: str | None,
+    history: list[Entry],
+    own: list[Entry],
 ) -> Rendered:
     rendered, contexts = Rendered(), _ContextWriter(memory)
 
@@ -44,7 +50,7 @@ def render(
         if entry.context and (text := "\n".join(contexts.lines(entry.context))):
             rendered.add(_note(text), entry)
         if message.attachments:
-            (message,) = inline_text(db, owner, [message])
+            (message,) = inline_text(db, owner, [message], lambda file: takes(model, file))
         if message.role == "system":
             message = _note(f"A system message:\n{message.content}")
         elif message.role == "assistant":

@@ -2,9 +2,10 @@
 
 import asyncio
 import base64
+import email.policy
 import logging
 from collections.abc import Iterator, Sequence
-from email.message import EmailMessage, MIMEPart
+from email.message import MIMEPart
 from typing import Annotated, Literal
 
 from aiohttp import web
@@ -15,10 +16,12 @@ from kernova_client.protocol.base import Input, Text
 from kernova_client.protocol.channels import ChannelUnavailable
 from kernova_client.protocol.daemon import Problem
 from kernova_client.protocol.gateway import Unauthorized
+from kernova_client.protocol.rag import UnreadableDocument
 from kernovad.channels.adapter import Adapter, IncomingMessage, OutgoingPart, Rejection
 from kernovad.channels.adapters import bodies, http_client, mail_auth, mail_servers, mime
 from kernovad.channels.adapters.mail_servers import MailServer, Security
 from kernovad.gateway import http
+from kernovad.readers.values import File
 
 log = logging.getLogger(__name__)
 
@@ -93,9 +96,7 @@ class Email(Adapter[EmailConfig]):
             )
             for raw in unread.values():
                 try:
-                    await self._receive(
-                        await asyncio.to_thread(mime.parse, raw), is_truncated=len(raw) >= limit
-                    )
+                    await self._receive(raw, is_truncated=len(raw) >= limit)
                 except ParseError as error:
                     log.warning("The channel `%s` skipped a message: %s", self.channel.name, error)
             if unread:
@@ -159,10 +160,10 @@ class Email(Adapter[EmailConfig]):
             "SendGrid", method, url, json=body, headers={"Authorization": f"Bearer {key}"}
         )
 
-    def _posted_message(self, fields: dict[str, bytes]) -> EmailMessage:
+    def _posted_message(self, fields: dict[str, bytes]) -> bytes:
         """SendGrid posts either the whole message, or its headers and its decoded parts."""
         if "email" in fields:
-            return mime.parse(fields["email"])
+            return fields["email"]
         if "headers" not in fields:
             raise ParseError(
                 "The form has neither `email` nor `headers`, so it is not SendGrid's Inbound Parse."
@@ -170,12 +171,13 @@ class Email(Adapter[EmailConfig]):
         charsets = bodies.shaped(
             bodies.json_of(fields.get("charsets", b"{}"), self.host.settings), dict[str, str]
         )
-        name = "text" if "text" in fields else "html"
+        name = "text" if fields.get("text", b"").strip() or "html" not in fields else "html"
         letter = mime.parse(fields["headers"].strip() + b"\r\n\r\n")
         letter.clear_content()
-        text = http.decode_text(fields.get(name, b""), charsets.get(name))
-        letter.set_content(text, subtype="plain" if name == "text" else "html")
-        return letter
+        text = fields.get(name, b"")
+        subtype, charset = "plain" if name == "text" else "html", charsets.get(name, "")
+        letter.set_content(text, "text", subtype, params={"charset": "".join(charset.split())})
+        return letter.as_bytes(policy=email.policy.default.clone(refold_source="none"))
 
     def _posted_forgery(self, sender: str, fields: dict[str, bytes]) -> Rejection | None:
         if not fields.keys() & {"SPF", "dkim"}:
@@ -188,15 +190,25 @@ class Email(Adapter[EmailConfig]):
 
     async def _receive(
         self,
-        letter: EmailMessage,
+        raw: bytes,
         files: Sequence[MIMEPart] = (),
         *,
         is_truncated: bool = False,
         posted: dict[str, bytes] | None = None,
     ) -> None:
+        try:
+            text = (
+                await self.host.readers.read(File(raw, "The email", format="mail", body_only=True))
+            ).markdown
+        except UnreadableDocument as error:
+            text = f"[{error.message}]"
+
         def read() -> IncomingMessage | None:
             try:
-                incoming = mime.arrival_of(letter, self.config.address, files, is_truncated=is_truncated)
+                letter = mime.parse(raw)
+                incoming = mime.arrival_of(
+                    letter, text, self.config.address, files, is_truncated=is_truncated
+                )
                 if incoming is None:
                     return None
                 forgery = mail_auth.forgery_in(letter) or self._posted_forgery(incoming.sender, posted or {})

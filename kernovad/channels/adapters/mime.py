@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 from email.message import EmailMessage, MIMEPart
 from email.parser import BytesParser
 from email.utils import format_datetime, parseaddr
-from html.parser import HTMLParser
 from typing import cast
 
 from kernova_client.errors import InvalidParams
@@ -27,20 +26,6 @@ _MAX_FILES = 100
 _MAX_NAME_CHARS = 200
 
 
-class _TextOfHtml(HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
-        self.pieces: list[str] = []
-
-    def handle_starttag(self, tag: str, attrs: object) -> None:
-        if tag in ("br", "p", "div", "li", "tr"):
-            self.pieces.append("\n")
-
-    def handle_data(self, data: str) -> None:
-        if self.cdata_elem is None:
-            self.pieces.append(data)
-
-
 def parse(raw: bytes) -> EmailMessage:
     return BytesParser(policy=email.policy.default).parsebytes(raw)
 
@@ -56,11 +41,17 @@ def attachment_of(part: MIMEPart) -> Attachment:
 
 
 def arrival_of(
-    letter: EmailMessage, own_address: str, files: Sequence[MIMEPart] = (), *, is_truncated: bool = False
+    letter: EmailMessage,
+    text: str,
+    own_address: str,
+    files: Sequence[MIMEPart] = (),
+    *,
+    is_truncated: bool = False,
 ) -> IncomingMessage | None:
     """None for mail that a machine wrote, since answering it could go on for ever (RFC 3834).
 
-    `files` are attachments that came apart from the email. `is_truncated` says that only its start was fetched.
+    `text` is its body. `files` are attachments that came apart from it. `is_truncated` says that only its start
+    was fetched.
     """
     name, sender = parseaddr(_header(letter, "From"))
     sender = sender.lower()
@@ -69,7 +60,7 @@ def arrival_of(
     own_id = next(iter(_MESSAGE_ID.findall(_header(letter, "Message-ID"))), None)
     earlier = _MESSAGE_ID.findall(_header(letter, "References") or _header(letter, "In-Reply-To"))
     chain = [*earlier[:1], *earlier[1:][-_MAX_REFERENCES:], *([own_id] if own_id else [])]
-    subject, text = _header(letter, "Subject"), _text(letter)
+    subject = _header(letter, "Subject")
     parts = [*_file_parts(letter, letter.get_body(("plain", "html"))), *files]
     attachments, notes = _read_files(parts, [*letter.walk()][-1] if is_truncated else None)
     return IncomingMessage(
@@ -191,20 +182,3 @@ def _header(letter: EmailMessage, name: str) -> str:
 
 def _storable(text: str) -> str:
     return text.encode(errors="surrogateescape").decode(errors="replace")
-
-
-def _text(letter: EmailMessage) -> str:
-    part = letter.get_body(("plain", "html"))
-    payload = part.get_payload(decode=True) if part else None
-    if part is None or not isinstance(payload, bytes):
-        return ""
-    try:
-        text = payload.decode(part.get_content_charset("utf-8"), errors="replace")
-    except LookupError:
-        text = payload.decode(errors="replace")
-    if part.get_content_subtype() == "html":
-        reader = _TextOfHtml()
-        reader.feed(text)
-        reader.close()
-        text = "".join(reader.pieces)
-    return text.replace("\r\n", "\n").strip()

@@ -25,7 +25,7 @@ def rag() -> None:
 @click.option("--shared", is_flag=True, help="Let every owner find them.")
 @with_options
 def ingest(options: Options, paths: tuple[str, ...], **fields: Any) -> None:
-    """Ingest text, Markdown, HTML and PDF files, or folders of them. Exits with 1 if it could ingest none."""
+    """Ingest files or folders: text, HTML, PDF, Office, mail and more. Exits with 1 if it could ingest none."""
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
@@ -45,6 +45,9 @@ def ingest(options: Options, paths: tuple[str, ...], **fields: Any) -> None:
     else:
         for skipped in report.skipped:
             click.echo(plain(f"Skipped: {skipped.reason}"), err=True)
+        for document in report.documents:
+            for warning in document.warnings:
+                click.echo(plain(f"Warning: {document.source}: {warning}"), err=True)
         chunks = sum(document.chunks for document in report.documents)
         click.echo(
             f"Files ingested: {len(report.documents)}. Chunks: {chunks}. Skipped: {len(report.skipped)}."

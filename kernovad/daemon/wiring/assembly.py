@@ -25,6 +25,7 @@ from kernovad.handlers import Invoker, Peers
 from kernovad.kinds import BUDGET_TOPIC
 from kernovad.models import Models
 from kernovad.project.supervisors import Supervisors
+from kernovad.readers.pool import Readers
 from kernovad.store import Store
 from kernovad.timezones import Timezones
 
@@ -36,7 +37,10 @@ def assemble(
     backend = temporal.wire(data_dir, settings.engine, store, peers, features)
     engine = backend.engine if backend else Engine(store, settings.engine)
     invoker = Invoker(store, engine, peers, settings.engine.client_grace_ms, on_late=approvals.resolve)
-    models = Models(settings, environ, store, invoker, peers.broadcast, backend.offload if backend else None)
+    readers = Readers(settings.rag, environ)
+    models = Models(
+        settings, environ, store, readers, invoker, peers.broadcast, backend.offload if backend else None
+    )
     core = Core(
         data_dir,
         settings,
@@ -49,6 +53,7 @@ def assemble(
         invoker,
         models,
         Timezones(store, settings.timezone),
+        readers,
     )
 
     targets = Registry()
@@ -79,7 +84,7 @@ def _wire_core(core: Core, features: Features) -> None:
     # The budgets may have been raised since the last start.
     features.openers.append(lambda: core.engine.wake(BUDGET_TOPIC))
     features.openers.append(models.directory.look_for_ollama)
-    features.closers += [core.invoker.close, models.close]
+    features.closers += [core.invoker.close, models.close, core.readers.close]
     features.components["localModel"] = models.local.status
     features.problem_sources += [store.problems, models.problems, core.invoker.problems]
     features.problem_sources += [

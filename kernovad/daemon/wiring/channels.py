@@ -17,6 +17,7 @@ def wire(core: Core, features: Features, gateway: Gateway, triggers: Triggers) -
     inbound = Inbound(store, core.invoker, triggers.fire_now, settings.approvals.timeout_ms)
     host = Host(
         settings=settings,
+        readers=core.readers,
         is_private=gateway.is_private,
         accept=inbound.accept,
         first_position=lambda *source: store.write(lambda tx: catalog.first_position(tx, *source)),

@@ -14,6 +14,7 @@ from kernovad.events import EventFeed
 from kernovad.feed.feeds import RunFeeds
 from kernovad.handlers import Invoker, Peers
 from kernovad.models import Models
+from kernovad.readers.pool import Readers
 from kernovad.store import Store
 from kernovad.timezones import Timezones
 
@@ -33,6 +34,7 @@ class Core:
     invoker: Invoker
     models: Models
     timezones: Timezones
+    readers: Readers
 
 
 @dataclass

@@ -12,7 +12,7 @@ from kernovad.daemon.wiring.core import Core, Features
 from kernovad.kinds.ask import ASK
 from kernovad.memory import Documents, Journal, Memory, programs
 from kernovad.memory.constitution import ConstitutionFile
-from kernovad.memory.embedders.choice import choose_embedder
+from kernovad.memory.embedders.choice import choose_embedders
 from kernovad.memory.file_actions import FileActions
 from kernovad.memory.maintenance import Maintenance
 from kernovad.memory.search.index import Index
@@ -28,16 +28,19 @@ class MemoryStores(NamedTuple):
 def wire(core: Core, features: Features, targets: Registry) -> MemoryStores:
     store, engine, models, settings = core.store, core.engine, core.models, core.settings.memory
 
-    index = Index(store, choose_embedder(core.settings, core.environ, core.peers.broadcast))
+    index = Index(store, *choose_embedders(core.settings, core.environ, core.peers.broadcast))
     features.services.append(index.serve)
     features.closers.append(index.close)
     features.components["embedder"] = index.status
     features.problem_sources.append(index.problems)
 
     maintenance = Maintenance(store, models, settings)
-    memory, documents = Memory(store, index, maintenance, settings), Documents(index, core.settings.rag)
+    memory = Memory(store, index, maintenance, settings)
+    documents = Documents(store, index, core.readers, core.settings.rag)
+    features.services.append(documents.serve)
+    file_actions = FileActions(store, core.readers, memory, documents, core.settings.limits.message_bytes)
     journal, constitution = Journal(store, index, models), ConstitutionFile(core.data_dir)
-    for steps in (maintenance, journal, FileActions(memory, documents, core.settings.limits.message_bytes)):
+    for steps in (maintenance, journal, file_actions):
         steps.bind(engine)
     _add_targets(targets, settings)
 

@@ -58,7 +58,7 @@ class AgentTools(NamedTuple):
 
 def wire(core: Core, features: Features, stores: MemoryStores) -> AgentTools:
     store, settings, timeout_ms = core.store, core.settings, core.settings.limits.tool_timeout_ms
-    skills = Skills(core.data_dir / "skills")
+    skills = Skills(core.data_dir / "skills", core.readers)
     has_skills = settings.built_in_tools.is_on(READ_SKILL)
     built_ins, made = _built_ins(core, stores, skills)
     mcp = [_mcp(core, features)] if settings.mcp.servers else []
@@ -114,7 +114,7 @@ def _built_ins(core: Core, stores: MemoryStores, skills: Skills) -> tuple[BuiltI
     workspace = _workspace(core)
     sandbox = Sandbox(settings, workspace, core.data_dir, core.environ)
     fetcher, jobs = Fetcher(settings.http_fetch), Jobs()
-    web = Web(fetcher, jobs, settings.web_search_provider)
+    web = Web(fetcher, core.readers, settings.web_search_provider, core.settings.limits.tool_result_chars)
     made = MadeTools(core.store.reader, settings, sandbox, web)
     built_ins = [
         *web.built_ins(),
@@ -123,7 +123,7 @@ def _built_ins(core: Core, stores: MemoryStores, skills: Skills) -> tuple[BuiltI
         *text_tools(jobs),
         image_tool(core.models, image_model, fetcher, workspace),
         *command_tools(sandbox, requires_approval=not settings.allow_shell),
-        *file_tools(workspace, jobs, settings.shell_timeout_ms),
+        *file_tools(workspace, jobs, core.readers, settings.shell_timeout_ms),
         *discovery_tools(skills),
         *memory_tools(stores.memory, stores.documents, stores.journal),
         search_threads_tool(core.store),

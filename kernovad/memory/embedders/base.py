@@ -1,3 +1,5 @@
+"""What an embedder implements."""
+
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any
@@ -7,12 +9,19 @@ class EmbedderDown(Exception):
     """Its message says why, and what to do."""
 
 
+class TextRefused(EmbedderDown):
+    """A failure that one of the texts may have caused."""
+
+
 class Embedder(ABC):
     name: str
-    loads = False
+    max_tokens: int | None = None
+    """The most that a chunk may have, if it reads no more than that at once."""
+    knows_meaning = True
+    may_download = False
     """Whether its first answer may have to wait for a download."""
 
-    def withheld(self) -> str | None:
+    def why_unavailable(self) -> str | None:
         """Why it may not be used for now, if it may not."""
         return None
 

@@ -1,18 +1,18 @@
 """From `memory.embedder` to an embedder."""
 
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from urllib.parse import urlsplit
 
-from kernova_client.errors import ConfigError
 from kernova_client.protocol.daemon import Notice
 from kernovad.config import Settings
+from kernovad.config.memory import split_embedder
 from kernovad.config.models import ProviderSettings
 from kernovad.config.section import Secret
 from kernovad.memory.embedders.base import Embedder
-from kernovad.memory.embedders.local import LocalEmbedder
+from kernovad.memory.embedders.local import ENGLISH, MULTILINGUAL, LocalEmbedder
 from kernovad.memory.embedders.mock import MockEmbedder
 from kernovad.memory.embedders.remote import RemoteEmbedder
-from kernovad.models.local import hub
 
 _PROVIDERS = {
     "openai": ("https://api.openai.com/v1", "text-embedding-3-small"),
@@ -21,27 +21,28 @@ _PROVIDERS = {
 }
 
 
-def choose_embedder(
+def choose_embedders(
     settings: Settings, environ: Mapping[str, str], tell: Callable[[Notice], None]
-) -> Embedder | None:
-    wish = settings.memory.embedder
-    if wish == "none":
-        return None
-    if wish == "mock":
-        return MockEmbedder()
-    if wish is None or wish in ("local", LocalEmbedder.name):
-        cache = hub.cache_folder(settings.models.local.cache_dir, environ)
-        return LocalEmbedder(cache, tell, may_download=wish is not None or settings.env != "production")
-    return _remote(wish, settings, environ)
+) -> list[Embedder]:
+    """None, one, or by default two: one for English, and one for every other language."""
+    name = settings.memory.embedder
+    provider, model = split_embedder(name or "local")
+    if provider == "none":
+        return []
+    if provider == "mock":
+        return [MockEmbedder()]
+    if provider != "local":
+        return [_remote(provider, model, settings, environ)]
+    if model.startswith(("/", "~")):
+        model = str(Path(model).expanduser())
+    is_allowed = name is not None or settings.env != "production"
+    return [
+        LocalEmbedder(each, settings.models.local.cache_dir, environ, tell, is_download_allowed=is_allowed)
+        for each in ([model] if model else [ENGLISH, MULTILINGUAL])
+    ]
 
 
-def _remote(wish: str, settings: Settings, environ: Mapping[str, str]) -> Embedder:
-    provider, _, model = wish.partition("/")
-    if provider not in _PROVIDERS:
-        raise ConfigError(
-            f"`{wish}` is not an embedder. Set memory.embedder to local, {', '.join(_PROVIDERS)}, mock or none.",
-            key="memory.embedder",
-        )
+def _remote(provider: str, model: str, settings: Settings, environ: Mapping[str, str]) -> Embedder:
     usual_url, usual_model = _PROVIDERS[provider]
     configured = settings.providers.get(provider, ProviderSettings())
     if provider == "ollama":

@@ -12,6 +12,7 @@ _DIMENSIONS = 384
 
 class MockEmbedder(Embedder):
     name = "mock"
+    knows_meaning = False
 
     async def embed(self, texts: Sequence[str], *, query: bool) -> list[bytes]:
         return await asyncio.to_thread(lambda: [_vector(text) for text in texts])

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from kernovad.config.section import Secret
-from kernovad.memory.embedders.base import Embedder, EmbedderDown, unit
+from kernovad.memory.embedders.base import Embedder, EmbedderDown, TextRefused, unit
 
 if TYPE_CHECKING:
     import aiohttp
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 # A token is at least a byte, so this stays within the 8,192 that OpenAI accepts in one text.
 _MAX_BYTES = 8000
 _TIMEOUT_S = 60
+# Ollama and llama.cpp answer 500 to a text that is too long.
+_REFUSALS = (400, 413, 422, 500)
 
 
 class _Item(msgspec.Struct):
@@ -28,6 +30,8 @@ class _Reply(msgspec.Struct):
 
 
 class RemoteEmbedder(Embedder):
+    max_tokens = _MAX_BYTES // 4
+
     def __init__(self, provider: str, model: str, base_url: str, key: Secret | None) -> None:
         self.name = f"{provider}/{model}"
         self._provider = provider
@@ -64,7 +68,8 @@ class RemoteEmbedder(Embedder):
                         f"{self.name} answered {response.status}. Set {self._provider.upper()}_API_KEY."
                     )
                 if response.status != 200:
-                    raise EmbedderDown(f"{self.name} answered {response.status} {response.reason}.")
+                    failure = TextRefused if response.status in _REFUSALS else EmbedderDown
+                    raise failure(f"{self.name} answered {response.status} {response.reason}.")
                 return await response.read()
         except (aiohttp.ClientError, TimeoutError, ValueError) as error:
             raise EmbedderDown(f"Cannot reach {self.name}: {type(error).__name__}.") from None
@@ -74,7 +79,7 @@ class RemoteEmbedder(Embedder):
             items = sorted(msgspec.json.decode(body, type=_Reply).data, key=lambda item: item.index)
             vectors = [unit(item.embedding) for item in items]
         except (msgspec.DecodeError, ValueError) as error:
-            raise EmbedderDown(f"The reply of {self.name} holds no embeddings: {error}.") from None
+            raise TextRefused(f"The reply of {self.name} holds no embeddings: {error}.") from None
         if len(vectors) != count:
             raise EmbedderDown(f"{self.name} gave {len(vectors)} vectors for {count} texts.")
         return vectors

@@ -1,19 +1,21 @@
 """How well entries match one query, by its words and by its meaning, on one snapshot."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from kernovad.memory.search import words
-from kernovad.memory.search.entries import Space
+from kernovad.memory.search import bits, words
+from kernovad.memory.search.entries import Space, space_of
+from kernovad.memory.search.indexer import Query
 from kernovad.memory.search.match import Match
-from kernovad.memory.search.shortlist import Ids, Shortlists
 from kernovad.store import Reader, dump
 
-_EXACT_UP_TO = 3000
-_SHORTLIST = 1000
+Ids = NDArray[np.int64]
+
+_RESCORED_PER_RESULT = 3
 # FTS5's BM25 costs a lookup for each match, so a commoner term counts by its presence alone.
 _RARE_UP_TO = 300
 _DENSITY_POWER = 0.25
@@ -31,12 +33,12 @@ class _Term(NamedTuple):
 
 class Matcher:
     def __init__(
-        self, db: Reader, spaces: Sequence[Space], query: str, vector: bytes | None, shortlists: Shortlists
+        self, db: Reader, spaces: Sequence[Space], query: str, queries: Mapping[bool, Query | None]
     ) -> None:
         self.db = db
         self.spaces = spaces
-        self._vector = vector
-        self._shortlists = shortlists
+        self._queries = queries
+        """The query's vector, by the `multilingual` flag of the spaces that it is for."""
         self._terms = self._look_up(words.terms(query))
         self._similarities: dict[int, float] = {}
 
@@ -61,11 +63,39 @@ class Matcher:
         return {entry: Match(found, self._similarities.get(entry)) for entry, found in terms.items()}
 
     def best(
-        self, limit: int, only: Sequence[int] | None, min_similarity: float | None
+        self,
+        limit: int,
+        only: Sequence[int] | None,
+        min_similarity: float | None,
+        never: Collection[int] = (),
     ) -> list[tuple[int, Match]]:
-        matches = self.matches(self.candidates(max(limit * 2, 40), only))
+        matches = self.matches(self.candidates(max(limit * 2, 40), only, never))
         kept = [pair for pair in matches.items() if pair[1].is_similar(min_similarity)]
         return sorted(kept, key=lambda pair: (-pair[1].score, pair[0]))[:limit]
+
+    def closeness(self, ids: Collection[int]) -> dict[int, float]:
+        """How near in meaning to the query these entries are, as standard scores, for those where it is known."""
+        self._compare([entry for entry in ids if entry not in self._similarities])
+        scores: dict[int, float] = {}
+        for space in self.spaces:
+            if (query := self._queries.get(space.multilingual)) and query.calibration:
+                known = [
+                    entry for entry in ids if space_of(entry) == space.id and entry in self._similarities
+                ]
+                cosines = [self._similarities[entry] for entry in known]
+                scores.update(
+                    zip(known, query.calibration.standard_scores(query.vector, cosines), strict=True)
+                )
+        return scores
+
+    def around(self, entry: int) -> "Matcher":
+        """A matcher, by meaning alone and within its space, whose query is an entry that has a vector."""
+        (space,) = (each for each in self.spaces if each.id == space_of(entry))
+        query, vector = (
+            self._queries[space.multilingual],
+            self.db.value("SELECT vector FROM vectors WHERE id = ?", (entry,)),
+        )
+        return Matcher(self.db, [space], "", {space.multilingual: query and query._replace(vector=vector)})
 
     def _look_up(self, phrases: list[str]) -> list[_Term]:
         """A term's rarity is judged within the spaces searched, so no owner's words weigh on another's."""
@@ -108,27 +138,30 @@ class Matcher:
         return best
 
     def _by_meaning(self, space: Space, count: int, only: Ids | None) -> list[int]:
-        if self._vector is None:
+        query = self._queries.get(space.multilingual)
+        if query is None:
             return []
+        # Beyond `embedded_through` may lie the vectors of an earlier embedder.
         first, last = space.entry(0), space.entry(space.embedded_through)
+        ids: list[int] = []
         if only is not None:
-            only = only[(only > first) & (only <= last)]
-        if (space.size if only is None else len(only)) > _EXACT_UP_TO:
-            only = self._shortlists.nearest(self.db, space, self._vector, max(_SHORTLIST, count * 2), only)
-        condition = "id > :first AND id <= :last" if only is None else _AMONG
-        ids = None if only is None else dump(only.tolist())
+            ids, first = only[(only > first) & (only <= last)].tolist(), last
+        elif space.quantized_through and count * _RESCORED_PER_RESULT <= bits.MAX_NEAREST:
+            ids = bits.nearest(self.db, space, query.vector, count * _RESCORED_PER_RESULT)
+            first = space.entry(space.quantized_through)
         rows = self.db.all(
-            f"SELECT id, {_COSINE} AS cosine FROM vectors WHERE {condition} ORDER BY cosine DESC LIMIT :count",
-            {"query": self._vector, "first": first, "last": last, "ids": ids, "count": count},
+            f"""SELECT id, {_COSINE} AS cosine FROM vectors WHERE {_AMONG} UNION ALL
+            SELECT id, {_COSINE} FROM vectors WHERE id > :first AND id <= :last ORDER BY cosine DESC LIMIT :count""",
+            {"query": query.vector, "first": first, "last": last, "ids": dump(ids), "count": count},
         )
         self._similarities.update(rows)
         return [row[0] for row in rows]
 
     def _compare(self, ids: list[int]) -> None:
-        if self._vector is None:
-            return
-        # Beyond `embedded_through` may lie the vectors of an earlier embedder.
-        last = {space.id: space.entry(space.embedded_through) for space in self.spaces}
-        current = [entry for entry in ids if entry <= last[entry >> 32]]
-        sql = f"SELECT id, {_COSINE} FROM vectors WHERE {_AMONG}"
-        self._similarities.update(self.db.all(sql, {"query": self._vector, "ids": dump(current)}))
+        for space in self.spaces:
+            if query := self._queries.get(space.multilingual):
+                current = [
+                    entry for entry in ids if space.entry(0) < entry <= space.entry(space.embedded_through)
+                ]
+                sql = f"SELECT id, {_COSINE} FROM vectors WHERE {_AMONG}"
+                self._similarities.update(self.db.all(sql, {"query": query.vector, "ids": dump(current)}))

@@ -4,7 +4,6 @@ It reads one `Launch` on standard input, and writes `Report`s on standard output
 """
 
 import fcntl
-import http.client
 import os
 import shutil
 import signal
@@ -60,7 +59,9 @@ def _fetch_gguf(model: str, target: Path) -> None:
         raise hub.DownloadError(
             f"{repository} holds no GGUF file. Choose a repository that does.", passing=False
         )
-    hub.download(repository, revision, name, target, None, reporter("download"))
+    staging = target.with_suffix(".source")
+    hub.place(hub.download(repository, revision, name, None, reporter("download"), staging), target)
+    shutil.rmtree(staging, ignore_errors=True)
 
 
 def _fetch_and_convert(model: str, target: Path) -> None:
@@ -69,11 +70,13 @@ def _fetch_and_convert(model: str, target: Path) -> None:
     revision, sha256 = hub.PINNED[model]
     source = target.with_suffix(".source")
     source.mkdir(exist_ok=True)
-    for name in ("config.json", "tokenizer.json", "tokenizer_config.json"):
-        hub.download(model, revision, name, source / name, None, lambda *_: None)
-    hub.download(
-        model, revision, "model.safetensors", source / "model.safetensors", sha256, reporter("download")
-    )
+    for name in ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"):
+        checksum, progress = (
+            (sha256, reporter("download")) if name.startswith("model") else (None, lambda *_: None)
+        )
+        path = hub.download(model, revision, name, checksum, progress, source)
+        (source / name).unlink(missing_ok=True)
+        (source / name).symlink_to(path)
     converted = source / "model.gguf"
     convert(source, converted, reporter("convert"))
     with converted.open("rb") as file:
@@ -111,7 +114,7 @@ def main() -> None:
     except hub.DownloadError as error:
         report(Failed(str(error), error.passing))
         return
-    except (OSError, http.client.HTTPException) as error:
+    except OSError as error:
         report(Failed(f"The download failed: {error}.", passing=True))
         return
     try:

@@ -1,12 +1,11 @@
-"""Downloading from the Hugging Face Hub. This blocks, so only a child process or a thread calls it."""
+"""Downloading from the Hugging Face Hub. This blocks, so only a child process calls it."""
 
+import contextlib
 import hashlib
-import json
 import os
-import urllib.error
+import shutil
 import urllib.parse
-import urllib.request
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +23,6 @@ PINNED = {
     ),
 }
 
-_BLOCK_BYTES = 2**20
 _TIMEOUT_S = 60
 
 Progress = Callable[[int, int], None]
@@ -52,50 +50,78 @@ def gguf_path(cache: Path, model: str) -> Path:
 
 def describe(repository: str) -> tuple[str, list[str]]:
     """A repository's newest revision, and its files."""
-    with _open(f"api/models/{urllib.parse.quote(repository)}", {}) as response:
-        info = json.load(response)
-    return info["sha"], [file["rfilename"] for file in info["siblings"]]
+    from huggingface_hub import HfApi
+
+    with _explained(repository):
+        info = HfApi(os.environ.get("HF_ENDPOINT")).model_info(repository, timeout=_TIMEOUT_S)
+    return info.sha or "main", [file.rfilename for file in info.siblings or ()]
 
 
 def download(
-    repository: str, revision: str, name: str, target: Path, sha256: str | None, progress: Progress
-) -> None:
-    """Fetch a file, carrying on from where an earlier try stopped. `target` appears only when it is whole."""
-    if target.exists():
-        return
-    partial = target.with_name(f"{target.name}.{revision[:12]}.part")
-    path = urllib.parse.quote(f"{repository}/resolve/{revision}/{name}")
-    # One byte is asked for again, so that a file that was complete still has a range to ask for.
-    start = max(partial.stat().st_size - 1, 0) if partial.exists() else 0
-    with _open(path, {"Range": f"bytes={start}-"} if start else {}) as response, partial.open("ab") as file:
-        done = start if response.status == 206 else 0
-        file.truncate(done)
-        total = done + int(response.headers.get("Content-Length") or 0)
-        progress(done, total)
-        while block := response.read(_BLOCK_BYTES):
-            done += file.write(block)
-            progress(done, total)
-        file.flush()
-        os.fsync(file.fileno())
-    if done < total:
-        raise DownloadError(f"The download of {name} stopped at {done} of {total} bytes.", passing=True)
+    repository: str,
+    revision: str,
+    name: str,
+    sha256: str | None,
+    progress: Progress,
+    cache: Path | None = None,
+) -> Path:
+    """Fetch a file into `cache`, by default the user's Hugging Face cache, unless either has it already."""
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub.utils.tqdm import tqdm
+
+    class Reporter(tqdm):
+        def __init__(self, **options: Any) -> None:
+            super().__init__(**options | {"disable": True})  # type: ignore[no-untyped-call]
+
+        def update(self, n: float | None = 1) -> None:
+            self.n += n or 0
+            progress(int(self.n), int(self.total or 0))
+
+    with _explained(f"{name} of {repository}"):
+        endpoint = os.environ.get("HF_ENDPOINT")
+        if isinstance(try_to_load_from_cache(repository, name, revision=revision), str):
+            cache = None
+        path = Path(
+            hf_hub_download(
+                repository, name, revision=revision, cache_dir=cache, endpoint=endpoint, tqdm_class=Reporter
+            )
+        )
     if sha256:
-        with partial.open("rb") as file:
+        with path.open("rb") as file:
             if hashlib.file_digest(file, "sha256").hexdigest() != sha256:
-                partial.unlink()
+                path.resolve().unlink()
+                path.unlink(missing_ok=True)
                 raise DownloadError(f"The download of {name} has the wrong checksum.", passing=True)
+    return path
+
+
+def place(source: Path, target: Path) -> None:
+    """Give a file a second name, or on another disk a copy. `target` appears only when it is whole."""
+    partial = target.with_name(f"{target.name}.part")
+    partial.unlink(missing_ok=True)
+    try:
+        partial.hardlink_to(source.resolve())
+    except OSError:
+        shutil.copyfile(source, partial)
+    with partial.open("rb") as file:
+        os.fsync(file.fileno())
     partial.rename(target)
 
 
-def _open(path: str, headers: dict[str, str]) -> Any:
-    url = f"{os.environ.get('HF_ENDPOINT', 'https://huggingface.co').rstrip('/')}/{path}"
-    request = urllib.request.Request(url, headers=headers)
-    if token := os.environ.get("HF_TOKEN"):
-        request.add_unredirected_header("Authorization", f"Bearer {token}")
+@contextlib.contextmanager
+def _explained(what: str) -> Iterator[None]:
+    from huggingface_hub import errors
+
     try:
-        return urllib.request.urlopen(request, timeout=_TIMEOUT_S)
-    except urllib.error.HTTPError as error:
-        hint = " Check the name, and set HF_TOKEN if the model is gated." if error.code < 429 else ""
-        raise DownloadError(f"{url} answered {error.code}.{hint}", passing=error.code >= 429) from None
-    except OSError as error:
-        raise DownloadError(f"Cannot reach {url}: {error}.", passing=True) from None
+        yield
+    except errors.HFValidationError as error:
+        raise DownloadError(str(error), passing=False) from None
+    except Exception as error:  # Its HTTP and Xet clients have errors of their own.
+        refusal = error if isinstance(error, errors.HfHubHTTPError) else error.__cause__
+        if not isinstance(refusal, errors.HfHubHTTPError):
+            raise DownloadError(
+                f"Cannot download {what}: {error.__cause__ or error}.", passing=True
+            ) from None
+        status = refusal.response.status_code
+        hint = " Check the name, and set HF_TOKEN if the model is gated." if status < 429 else ""
+        raise DownloadError(f"The Hub answered {status} for {what}.{hint}", passing=status >= 429) from None

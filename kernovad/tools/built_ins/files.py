@@ -6,18 +6,21 @@ from typing import Annotated, Any
 from msgspec import Meta
 
 from kernova_client.protocol.tools import ToolFailed
+from kernovad.readers.pool import Readers
+from kernovad.readers.values import File
 from kernovad.tools.built_ins.source import Arguments, BuiltIn
 from kernovad.tools.sandbox import Folder, Jobs, Workspace
 from kernovad.tools.source import Call
 
-_MAX_BYTES = 8 * 2**20
+_MAX_BYTES = 20 * 2**20
 
 
 class FileRead(Arguments):
-    """Read a text file, or list a folder, in the workspace. `offset` skips characters."""
+    """Read a file as Markdown, unless `raw`, or list a folder, in the workspace. `offset` skips characters."""
 
     path: str
     offset: Annotated[int, Meta(ge=0)] = 0
+    raw: bool = False
 
 
 class FileWrite(Arguments):
@@ -36,24 +39,27 @@ class DatabaseQuery(Arguments):
     params: list[str | int | float | None] = []
 
 
-def read_text(folder: Folder, path: str) -> str:
+def read_bytes(folder: Folder, path: str) -> bytes:
     data = folder.read(path, _MAX_BYTES + 1)
     if len(data) > _MAX_BYTES:
         raise ToolFailed(f"`{path}` is larger than {_MAX_BYTES // 2**20} MiB.")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise ToolFailed(f"`{path}` is not UTF-8 text.") from None
+    return data
 
 
-def file_tools(workspace: Workspace, jobs: Jobs, query_timeout_ms: int) -> list[BuiltIn[Any]]:
+def file_tools(
+    workspace: Workspace, jobs: Jobs, readers: Readers, query_timeout_ms: int
+) -> list[BuiltIn[Any]]:
     async def read(call: Call, arguments: FileRead) -> str | list[str]:
-        def look() -> str | list[str]:
+        def look() -> bytes | list[str]:
             folder = workspace.of(call.run.owner)
             names = folder.list(arguments.path)
-            return read_text(folder, arguments.path)[arguments.offset :] if names is None else names
+            return read_bytes(folder, arguments.path) if names is None else names
 
-        return await asyncio.to_thread(look)
+        found = await asyncio.to_thread(look)
+        if isinstance(found, list):
+            return found
+        reading = await readers.read(File(found, arguments.path, raw=arguments.raw))
+        return reading.markdown[arguments.offset :]
 
     async def write(call: Call, arguments: FileWrite) -> dict[str, Any]:
         data = arguments.content.encode()

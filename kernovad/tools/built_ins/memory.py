@@ -16,7 +16,7 @@ from kernovad.tools.source import Call, Commit
 
 
 class Remember(Arguments):
-    """Store a fact for later. `replaces` is the id of one that it outdates. A `pinned` one is always shown."""
+    """Store a fact. `replaces` is the id of one that it outdates. Pin what must never be missed, like an allergy."""
 
     content: str
     layer: memory_rpc.MemoryLayer = "longterm"

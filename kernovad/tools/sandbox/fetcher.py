@@ -39,14 +39,6 @@ class Response(Struct, frozen=True):
     body: bytes
     truncated: bool
 
-    @property
-    def text(self) -> str:
-        try:
-            # The round trip drops the lone surrogates that a few codecs can give, and JSON cannot hold.
-            return self.body.decode(self.charset or "utf-8-sig", "replace").encode(errors="replace").decode()
-        except (LookupError, ValueError):
-            return self.body.decode(errors="replace")
-
 
 class _Guard:
     """Makes every socket of one fetch. It sees the very address to be connected to, after any lookup or redirect."""

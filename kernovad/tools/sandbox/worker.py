@@ -1,6 +1,5 @@
 """The jobs of `jobs.py`, on the standard library alone. Run as: worker.py JOB CPU_MS < arguments.json"""
 
-import contextlib
 import itertools
 import json
 import math
@@ -26,8 +25,6 @@ _READING_PRAGMAS = (
     "foreign_key_list",
     "data_version",
 )
-_UNSEEN_TAGS = ("script", "style", "svg", "template")
-_BLOCK_TAGS = re.compile(r"p|div|br|li|tr|h[1-6]|pre|title|section|article|blockquote|d[dt]")
 
 
 def match(pattern: str, text: str, flags: str) -> dict[str, Any]:
@@ -89,47 +86,7 @@ def _cell(value: object) -> object:
     return str(value) if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def read_html(html: str, url: str) -> str:
-    """A page's text, with its links. Markup and scripts would fill a model's context before it got that far."""
-    from html.parser import HTMLParser
-    from urllib.parse import urljoin
-
-    parts: list[str] = []
-
-    class Reader(HTMLParser):
-        unseen: str | None = None
-        link: str | None = None
-
-        def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-            if tag in _UNSEEN_TAGS:
-                self.unseen = self.unseen or tag
-            elif tag == "a":
-                self.link = dict(attrs).get("href")
-            elif tag in ("td", "th"):
-                parts.append(" | ")
-            elif _BLOCK_TAGS.fullmatch(tag):
-                parts.append("\n")
-
-        def handle_endtag(self, tag: str) -> None:
-            if tag == self.unseen:
-                self.unseen = None
-            elif tag == "a" and self.link and not self.link.startswith(("#", "javascript:")):
-                with contextlib.suppress(ValueError):
-                    self.handle_data(f" ({urljoin(url, self.link)})")
-            elif _BLOCK_TAGS.fullmatch(tag):
-                parts.append("\n")
-
-        def handle_data(self, data: str) -> None:
-            if not self.unseen:
-                parts.append(data)
-
-    reader = Reader()
-    reader.feed(html)
-    reader.close()
-    return "\n".join(line.rstrip() for line in "".join(parts).splitlines() if line.strip())
-
-
-_JOBS: dict[str, Callable[..., object]] = {"match": match, "query": query, "read_html": read_html}
+_JOBS: dict[str, Callable[..., object]] = {"match": match, "query": query}
 
 if __name__ == "__main__":
     resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY_BYTES, _MEMORY_BYTES))

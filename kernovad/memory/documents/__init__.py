@@ -1,1 +1,0 @@
-"""Documents: read into blocks, packed into chunks, and stored for search."""
