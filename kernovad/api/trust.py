@@ -18,7 +18,7 @@ from kernovad.store import Reader, load
 
 T = TypeVar("T")
 
-_OPERATORS_OPTIONS = ("model", "instructions", "middleware")
+_OPERATORS_OPTIONS = ("model", "instructions", "model_settings", "middleware")
 
 # These compute, or act on the owner's own memory, so they give a user nothing that its token lacks.
 _COMPUTING_TOOLS = ["date-time", "json-parse", "math-eval", "regex-match"]

@@ -21,17 +21,21 @@ class Spent(NamedTuple):
 
 def enter(tx: Tx, owner: str, model: str, usage: Usage, spent: Spent) -> None:
     tx.execute(
-        """INSERT INTO spend VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+        """INSERT INTO spend VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
         calls = calls + excluded.calls,
         input_tokens = input_tokens + excluded.input_tokens,
         output_tokens = output_tokens + excluded.output_tokens,
         usd = usd + excluded.usd,
         unpriced_calls = unpriced_calls + excluded.unpriced_calls,
-        unpriced_tokens = unpriced_tokens + excluded.unpriced_tokens""",
+        unpriced_tokens = unpriced_tokens + excluded.unpriced_tokens,
+        cached_tokens = cached_tokens + excluded.cached_tokens,
+        cache_write_tokens = cache_write_tokens + excluded.cache_write_tokens,
+        reasoning_tokens = reasoning_tokens + excluded.reasoning_tokens""",
         (
             *(owner, tx.now // DAY_MS, model),
             *(usage.model_calls, usage.input_tokens, usage.output_tokens, usage.cost_usd),
             *(usage.unpriced_calls, spent.unpriced_tokens),
+            *(usage.cached_tokens, usage.cache_write_tokens, usage.reasoning_tokens),
         ),
     )
 
@@ -45,7 +49,8 @@ def of_owner(db: Reader, owner: str, day: int) -> Spent:
 def search(db: Reader, query: ListSpend, owner: str | None) -> Page[SpendEntry]:
     rows = db.all(
         """SELECT id, day, owner, model, input_tokens, output_tokens, input_tokens + output_tokens, calls, usd,
-        unpriced_calls FROM spend WHERE id < ?1 AND day >= ?2 AND (?3 IS NULL OR owner = ?3)
+        unpriced_calls, cached_tokens, cache_write_tokens, reasoning_tokens
+        FROM spend WHERE id < ?1 AND day >= ?2 AND (?3 IS NULL OR owner = ?3)
         ORDER BY id DESC LIMIT ?4 + 1""",
         (int(query.cursor or 2**62), ((query.since or _EPOCH) - _EPOCH).days, owner, query.limit),
     )

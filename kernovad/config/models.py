@@ -21,6 +21,12 @@ class LocalModelSettings(Section, frozen=True):
 class PriceSettings(Section, frozen=True):
     input: Annotated[Dollars, about("US dollars for a million input tokens of the model `provider/model`.")]
     output: Annotated[Dollars, about("US dollars for a million output tokens.")]
+    cached_input: Annotated[
+        Dollars | None, about("The same for input that is read from the cache. Default: `input`.")
+    ] = None
+    cache_write: Annotated[
+        Dollars | None, about("The same for input that is written to the cache. Default: `input`.")
+    ] = None
 
 
 class ModelSettings(Section, frozen=True):
@@ -28,8 +34,12 @@ class ModelSettings(Section, frozen=True):
         str | None, about("The model of agents that name none: `provider/model`, or a provider alone.")
     ] = None
     fallbacks: Annotated[list[str], about("Models to try, in order, when a model is unavailable.")] = []
-    max_retries: Annotated[Natural, about("Retries of a model call that failed for a passing reason.")] = 3
-    timeout_ms: Annotated[Positive, about("The longest silence from a model's server.")] = 600_000
+    max_retries: Annotated[Natural, about("Retries of a model call that failed for a transient reason.")] = 3
+    timeout_ms: Annotated[
+        Positive, about("The longest wait for a reply's next content. Keep-alives do not count.")
+    ] = 600_000
+    total_timeout_ms: Annotated[Positive, about("The longest that one model call may take.")] = 3_600_000
+    reply_bytes: Annotated[Positive, about("The largest reply of a model.")] = 16 * 2**20
     detect_ollama: Annotated[
         bool, about("With no default and no key, whether to look for a running Ollama at start-up.")
     ] = True
@@ -46,10 +56,11 @@ class ProviderSettings(Section, frozen=True):
         str | None, about("The provider's address. Default: `<NAME>_BASE_URL`, or else its public one.")
     ] = None
     api_key: Annotated[Secret | None, about("Default: the variable `<NAME>_API_KEY`.")] = None
+    headers: Annotated[dict[str, Secret], about("HTTP headers to send with each model call.")] = {}
     default_model: Annotated[str | None, about("The model that the provider's name alone stands for.")] = None
     transport: Annotated[
         Literal["direct", "litellm"] | None,
-        about("Default: `direct` for a Chat Completions server of your own, and `litellm` otherwise."),
+        about("Default: `direct` for providers that speak plain Chat Completions, and `litellm` otherwise."),
     ] = None
 
 

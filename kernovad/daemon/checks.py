@@ -12,6 +12,7 @@ import apsw
 from kernova_client.errors import KernovaError
 from kernova_client.protocol.base import DEFAULT, Failure
 from kernova_client.protocol.messages import Message
+from kernova_client.protocol.models import OfferedTool
 from kernova_client.protocol.operations import Check
 from kernovad.config import Settings
 from kernovad.engine import Context, Effect, Engine, RunOptions, Step, StepCall, start
@@ -28,6 +29,9 @@ from kernovad.tools.sandbox import Sandbox, Workspace
 # A run like any other, so that the call is held to the budgets and is charged.
 _TRIAL = Program("model.check", str, str)
 _GREET = Step("model.greet", str, ModelReply)
+_FOLLOW_UP = Step("model.follow_up", ModelReply, ModelReply)
+_QUESTION = Message("user", "Look up the word of the day with your tool, and reply with that word alone.")
+_TOOL = OfferedTool("word_of_the_day", "Look up the word of the day.", {"type": "object", "properties": {}})
 _TIMEOUT_MS = 60_000
 _LOW_DISK_BYTES = 200 * 2**20
 _RESTORE = "Stop the daemon, and run `kernovad restore --replace` with your latest backup."
@@ -70,6 +74,7 @@ class Checks:
         self._environ = environ
         engine.bind_program(_TRIAL, _trial)
         engine.bind(_GREET, self._greet)
+        engine.bind(_FOLLOW_UP, self._follow_up)
 
     async def run(self) -> list[Check]:
         return list(await asyncio.gather(self._database(), self._model(), self._embedder(), self._sandbox()))
@@ -95,7 +100,8 @@ class Checks:
             return Check("model", "failed", "No model can be used.", error.message)
         failure = load(run.error, Failure)
         if failure is None:
-            return Check("model", "ok", f"{model} answered in {(run.ended_at or 0) - run.created_at} ms.")
+            took_ms = (run.ended_at or 0) - run.created_at
+            return Check("model", "ok", f"{model} answered in {took_ms} ms: {load(run.output or '', str)}.")
         cause = (
             f"It gave no answer in {_TIMEOUT_MS // 1000} s." if run.failed_step is None else failure.message
         )
@@ -103,9 +109,19 @@ class Checks:
         return Check("model", "failed", f"{model}: {cause}", remedy)
 
     async def _greet(self, call: StepCall, model: str) -> Effect[ModelReply]:
-        messages = [Message("user", "Say OK.")]
-        request = ModelRequest(model=model, messages=messages, max_tokens=16, fallbacks=[], max_retries=0)
-        return await self._models.complete(call, request)
+        return await self._stream(call, model, [_QUESTION])
+
+    async def _follow_up(self, call: StepCall, reply: ModelReply) -> Effect[ModelReply]:
+        """The second turn sends the first back, with its reasoning, which is where providers are strictest."""
+        results = [Message("tool", "lantern", tool_call_id=each.id) for each in reply.message.tool_calls]
+        messages = [_QUESTION, reply.message, *(results or [Message("user", "Say OK.")])]
+        return await self._stream(call, call.run.name, messages)
+
+    async def _stream(self, call: StepCall, model: str, messages: list[Message]) -> Effect[ModelReply]:
+        request = ModelRequest(
+            model=model, messages=messages, tools=[_TOOL], allow_partial=True, fallbacks=[], max_retries=0
+        )
+        return await self._models.complete(call, request, lambda _text: None)
 
     async def _embedder(self) -> Check:
         embedder = next(iter(choose_embedders(self._settings, self._environ, lambda _notice: None)), None)
@@ -154,4 +170,11 @@ class Checks:
 
 
 async def _trial(ctx: Context, model: str) -> str:
-    return (await ctx.step("greet", _GREET, model)).model
+    reply = await ctx.step("greet", _GREET, model)
+    await ctx.step("follow-up", _FOLLOW_UP, reply)
+    tool_use = (
+        "with a tool call"
+        if reply.message.tool_calls
+        else "though it did not call the tool that it was offered"
+    )
+    return f"two streamed turns, {tool_use}"

@@ -8,7 +8,7 @@ from kernovad.models import ModelRequest, Models
 from kernovad.store import Tx
 
 _MAX_READ = 8000
-_MAX_WRITTEN = 600
+_MAX_WORDS = 300
 
 
 def ready_model(models: Models, wish: str | None, app: str | None = None) -> str | None:
@@ -39,12 +39,15 @@ def fitting(lines: list[str], room: int) -> list[str]:
 
 
 async def summarise(models: Models, call: StepCall, model: str, task: str, material: str) -> Effect[str]:
-    most = max(min(models.context_size(model) // 10, _MAX_WRITTEN), 1)
-    messages = [Message("system", task), Message("user", material)]
-    record = await models.complete(call, ModelRequest(model=model, messages=messages, max_tokens=most))
+    """The length is asked for in words. `max_tokens` would count a model's thinking too, and cut the summary off."""
+    context_size = models.context_size(model)
+    words = max(min(context_size // 20, _MAX_WORDS), 1)
+    messages = [Message("system", f"{task} Write at most {words} words."), Message("user", material)]
+    record = await models.complete(call, ModelRequest(model=model, messages=messages))
 
     def text(tx: Tx) -> str:
-        return tokens.clip(record(tx).message.content.strip(), most * 3 // 2)
+        # A summary goes into later prompts, so one that is far longer than was asked for must still fit there.
+        return tokens.clip(record(tx).message.content.strip(), min(context_size // 6, _MAX_READ // 2))
 
     return text
 

@@ -1,4 +1,4 @@
-"""Which model a name stands for, and who serves it."""
+"""Resolves a model's name, or the lack of one, to a provider and a model."""
 
 import asyncio
 import dataclasses
@@ -15,7 +15,7 @@ from kernovad.definitions import CHANGED, Definition
 from kernovad.models import ollama
 from kernovad.models.client_providers import PROVIDERS, key_of
 from kernovad.models.endpoint import Endpoint
-from kernovad.models.endpoints import ALIASES, HOSTED_DEFAULTS, WHERE, Endpoints
+from kernovad.models.endpoints import HOSTED_DEFAULTS, WHERE, Endpoints, canonical
 from kernovad.models.local.hub import DEFAULT_CHAT_MODEL
 from kernovad.models.local.server import LocalServer
 from kernovad.store import Store
@@ -45,8 +45,8 @@ class Directory(Endpoints):
         ):
             self._pulled = await asyncio.to_thread(ollama.chat_models, str(self._base_url("ollama")))
 
-    def choose(self, wish: ModelRef | None, app: str | None) -> str:
-        provider, model = _parts(wish)
+    def choose(self, name: ModelRef | None, app: str | None) -> str:
+        provider, model = _parts(name)
         if not provider:
             provider, usual = _parts(self._settings.models.default or self._detect(app or DEFAULT))
             model = model or usual
@@ -54,7 +54,7 @@ class Directory(Endpoints):
             raise ModelNotConfigured(f"The default model names no provider. Write provider/model in {WHERE}.")
         defined = self.defined(provider, app)
         if defined is None:
-            provider = ALIASES.get(provider, provider)
+            provider = canonical(provider)
         model = model or (defined and defined.value.default_model) or self._default_model(provider)
         if defined is None and provider != "local":
             self.endpoint(provider)
@@ -71,7 +71,7 @@ class Directory(Endpoints):
 
     def extension(self, defined: Definition[Provider]) -> Endpoint:
         """The endpoint of the provider that a definition extends, with the definition's key."""
-        provider = ALIASES.get(defined.value.extends or "", defined.value.extends or "")
+        provider = canonical(defined.value.extends or "")
         key = key_of(self._db, defined)
         if key is None:
             return self.endpoint(provider)
@@ -113,14 +113,14 @@ class Directory(Endpoints):
 def by_model(table: Mapping[str, T]) -> dict[str, T]:
     """A table from the settings, with each provider under the one name that `choose` gives it."""
     parts = ((*_parts(name), value) for name, value in table.items())
-    return {f"{ALIASES.get(provider, provider)}/{model}": value for provider, model, value in parts}
+    return {f"{canonical(provider)}/{model}": value for provider, model, value in parts}
 
 
-def _parts(wish: ModelRef | None) -> tuple[str, str]:
+def _parts(name: ModelRef | None) -> tuple[str, str]:
     """The provider and the model, either of which may be left to the default."""
-    if isinstance(wish, ModelChoice):
-        if wish.provider or "/" not in (wish.model or ""):
-            return wish.provider or "", wish.model or ""
-        wish = wish.model
-    provider, _, model = (wish or "").strip().partition("/")
+    if isinstance(name, ModelChoice):
+        if name.provider or "/" not in (name.model or ""):
+            return name.provider or "", name.model or ""
+        name = name.model
+    provider, _, model = (name or "").strip().partition("/")
     return provider, model

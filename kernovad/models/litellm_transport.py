@@ -1,16 +1,23 @@
-"""The litellm transport. Importing this module takes seconds, so it is done in a thread, on first need."""
+"""The litellm transport. Importing this module takes seconds, so it is done in a thread."""
 
+import contextlib
+import contextvars
 import gc
 import logging
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator
 from typing import Any
 
+import httpx
+
 from kernova_client.errors import KernovaError, ModelError, ModelUnavailable
-from kernovad.models import errors
-from kernovad.models.chat_format import Json, ReplyBuilder, request_body
+from kernovad.config.models import ModelSettings
+from kernovad.models import errors, model_info
+from kernovad.models.chat_format import ChatReader, extra_body, request_body
 from kernovad.models.endpoint import Endpoint
+from kernovad.models.limits import Watchdog
+from kernovad.models.reader import Json
 from kernovad.models.request import Completion, ModelRequest, OnText
 from kernovad.models.tick_limiter import TickLimiter
 
@@ -21,7 +28,8 @@ os.environ.update(AIOHTTP_CONNECTOR_LIMIT="0", AIOHTTP_CONNECTOR_LIMIT_PER_HOST=
 # Reach OpenAI as other providers are reached, and not through its SDK, which would parse each reply once more.
 os.environ.update(EXPERIMENTAL_OPENAI_BASE_LLM_HTTP_HANDLER="true")
 
-import litellm
+import litellm as litellm
+from litellm.llms.custom_httpx import aiohttp_transport
 
 litellm.suppress_debug_info = True
 litellm.disable_hf_tokenizer_download = True
@@ -31,14 +39,32 @@ logging.getLogger("LiteLLM").setLevel(logging.CRITICAL)
 gc.freeze()
 
 _PREFIXES = re.compile(r"^(?:(?:litellm\.)?\w+(?:Error|Exception)(?::| -) +)+")
-_PIECES_PER_TURN = 8
+_CHUNKS_PER_TICK = 8
+# Claude caches only what is marked, wherever it is hosted: here the system message, and the conversation so far.
+_CACHE_MARKS: list[Json] = [{"location": "message", "role": "system"}, {"location": "message", "index": -1}]
+
+_watchdog: contextvars.ContextVar[Watchdog] = contextvars.ContextVar("watchdog")
+
+
+class _CountedBody(aiohttp_transport.AiohttpResponseStream):  # type: ignore[misc]
+    """litellm reads a body of any size, and has no setting for that. All its providers read through this class."""
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        watchdog = _watchdog.get(None)
+        async for data in super().__aiter__():
+            if watchdog:
+                watchdog.count_bytes(len(data))
+            yield data
+
+
+aiohttp_transport.AiohttpResponseStream = _CountedBody
 
 
 class LitellmTransport:
-    def __init__(self, timeout_ms: int) -> None:
-        self._timeout_s = timeout_ms / 1000
+    def __init__(self, settings: ModelSettings) -> None:
+        self._settings = settings
         self._registered: set[str] = set()
-        self._tick_limiter = TickLimiter(_PIECES_PER_TURN)
+        self._tick_limiter = TickLimiter(_CHUNKS_PER_TICK)
 
     async def close(self) -> None:
         await litellm.close_litellm_async_clients()
@@ -47,28 +73,68 @@ class LitellmTransport:
     async def complete(
         self, endpoint: Endpoint, request: ModelRequest, on_text: OnText | None, **options: object
     ) -> Completion:
-        arguments = request_body(request, stream=on_text is not None) | self._address(endpoint, request.model)
-        builder = ReplyBuilder(request.model, on_text, request.on_reasoning)
+        arguments: Json = request_body(request, stream=on_text is not None) | self._address(
+            endpoint, request.model
+        )
+        if additions := extra_body(request):
+            arguments["extra_body"] = dict(additions)
+        if endpoint.headers:
+            arguments["extra_headers"] = dict(endpoint.headers)
+        if "claude" in request.model and model_info.about(request.model).get("supports_prompt_caching"):
+            arguments["cache_control_injection_points"] = [mark.copy() for mark in _CACHE_MARKS]
+        reader = ChatReader(request, on_text)
+        watchdog = Watchdog(self._settings, endpoint, reader)
         await self._tick_limiter.enter()
+        async with watchdog.watching():
+            token = _watchdog.set(watchdog)
+            try:
+                response = await litellm.acompletion(
+                    **arguments,
+                    **options,
+                    timeout=self._settings.total_timeout_ms / 1000,
+                    max_retries=0,
+                    drop_params=True,
+                )
+                if on_text is None:
+                    reader.add(_as_json(response))
+                    return _with_plain_ids(reader.completion())
+                return _with_plain_ids(await self._read_stream(endpoint, response, reader, watchdog))
+            except KernovaError:
+                raise
+            except Exception as error:
+                raise watchdog.oversize or _translated(endpoint, request.model, error) from None
+            finally:
+                _watchdog.reset(token)
+
+    async def _read_stream(
+        self, endpoint: Endpoint, stream: Any, reader: ChatReader, watchdog: Watchdog
+    ) -> Completion:
+        thoughts = []
         try:
-            response = await litellm.acompletion(
-                **arguments, **options, timeout=self._timeout_s, max_retries=0, drop_params=True
-            )
-            if on_text is None:
-                builder.add(response.model_dump(exclude_none=True, warnings=False))
-                return builder.completion()
-            return await _read_stream(endpoint, response, builder, self._tick_limiter)
-        except KernovaError:
-            raise
-        except Exception as error:
-            raise _translated(endpoint, request.model, error) from None
+            async for chunk in stream:
+                await self._tick_limiter.enter()
+                reader.add(_as_json(chunk))
+                watchdog.note_progress()
+                if chunk.choices and getattr(chunk.choices[0].delta, "thinking_blocks", None):
+                    thoughts.append(chunk)
+        finally:
+            await stream.aclose()
+        # litellm ends every stream with a finish reason, of its own making if the provider gave none.
+        if not (stream.received_finish_reason or stream.intermittent_finish_reason):
+            raise errors.broken_off(endpoint)
+        completion = reader.completion()
+        if thoughts:
+            # A signature holds only for its whole block, and the block came in pieces.
+            whole = litellm.stream_chunk_builder(thoughts).choices[0].message
+            completion.message.extra["thinking_blocks"] = whole.thinking_blocks
+        return completion
 
     def _address(self, endpoint: Endpoint, model: str) -> Json:
         provider, name = endpoint.provider, model.partition("/")[2]
         if provider == "ollama":
             provider = "ollama_chat"
             self._register(f"{provider}/{name}")
-        elif provider not in litellm.provider_list and endpoint.base_url:
+        elif (provider == "vllm" or provider not in litellm.provider_list) and endpoint.base_url:
             provider = "openai"
         # Given no key, litellm would send a server of the user's own whichever key it finds in the environment.
         no_key = "none" if endpoint.base_url and provider in ("openai", "anthropic", "gemini") else None
@@ -87,45 +153,46 @@ class LitellmTransport:
             litellm.register_model({model: litellm.model_cost[model]})
 
 
-async def _read_stream(
-    endpoint: Endpoint, stream: Any, builder: ReplyBuilder, tick_limiter: TickLimiter
-) -> Completion:
-    thoughts = []
-    try:
-        async for chunk in stream:
-            await tick_limiter.enter()
-            builder.add(chunk.model_dump(exclude_none=True, warnings=False))
-            if chunk.choices and getattr(chunk.choices[0].delta, "thinking_blocks", None):
-                thoughts.append(chunk)
-    finally:
-        await stream.aclose()
-    # litellm ends every stream with a finish reason, of its own making if the provider gave none.
-    if not (stream.received_finish_reason or stream.intermittent_finish_reason):
-        raise errors.broken_off(endpoint)
-    completion = builder.completion()
-    if thoughts:
-        # A signature holds only for its whole block, and the block came in pieces.
-        whole = litellm.stream_chunk_builder(thoughts).choices[0].message
-        completion.message.extra["thinking_blocks"] = whole.thinking_blocks
+def _with_plain_ids(completion: Completion) -> Completion:
+    """litellm copies Gemini's signature into a call's id, where it could never be left out. `extra` holds it too."""
+    for call in completion.message.tool_calls:
+        if call.extra:
+            call.id = call.id.partition("__thought__")[0]
     return completion
 
 
+def _as_json(response: Any) -> Json:
+    fields: Json = response.model_dump(exclude_none=True, warnings=False)
+    return fields
+
+
 def _translated(endpoint: Endpoint, model: str, error: Exception) -> ModelError:
-    said = _PREFIXES.sub("", str(getattr(error, "message", None) or error))
+    text = _PREFIXES.sub("", str(getattr(error, "message", None) or error))
     if lost := next((cause for cause in _causes(error) if isinstance(cause, OSError)), None):
         # litellm would report this as a 500 from a server that never answered.
         return errors.unreachable(endpoint, re.sub(r" ssl:<.*?>", "", str(lost)) or type(lost).__name__)
     if isinstance(error, litellm.ContextWindowExceededError):
-        return errors.too_long(model, f"{endpoint} answered: {errors.explanation(endpoint, said)}.")
+        return errors.too_long(
+            model, f"{endpoint} answered: {errors.explanation(endpoint, text)}.", errors.context_limit(text)
+        )
     if isinstance(error, litellm.APIConnectionError | litellm.Timeout):
-        return errors.unreachable(endpoint, said)
+        return errors.unreachable(endpoint, text)
+    if "Stream ended before" in text:
+        return errors.broken_off(endpoint)
+    # litellm rewrites a server's status and drops its error codes, so the reply itself is read where it was kept.
+    if refused := next((cause for cause in _causes(error) if isinstance(cause, httpx.HTTPStatusError)), None):
+        response = refused.response
+        with contextlib.suppress(httpx.ResponseNotRead):
+            return errors.from_response(
+                endpoint, model, response.status_code, response.text or text, response.headers
+            )
     status = getattr(error, "status_code", None)
     if not isinstance(status, int) or status < 400:
         return ModelUnavailable(
-            f"Cannot read the reply from {endpoint}: {errors.explanation(endpoint, said)}."
+            f"Cannot read the reply from {endpoint}: {errors.explanation(endpoint, text)}."
         )
     headers = getattr(error, "litellm_response_headers", None) or {}
-    return errors.refusal(endpoint, model, status, said, headers.get("retry-after"))
+    return errors.from_response(endpoint, model, status, text, headers)
 
 
 def _causes(error: BaseException) -> Iterator[BaseException]:

@@ -1,6 +1,8 @@
 """What is particular to Ollama: finding it, and giving it a context that fits."""
 
+import contextlib
 import http.client
+import time
 import urllib.request
 from typing import Any
 
@@ -11,6 +13,8 @@ from kernovad.models.request import ModelRequest, rough_tokens
 
 _PORT = 11434
 _PROBE_S = 1.0
+_ALL_PROBES_S = 3.0
+_PROBE_FAULTS = (OSError, ValueError, http.client.HTTPException, msgspec.DecodeError)
 _MIN_CONTEXT = 4096
 _REPLY_TOKENS = 2048
 # Code, digits and other scripts take more tokens than the estimate allows.
@@ -18,7 +22,9 @@ _HEADROOM = 1.5
 
 
 class _Model(msgspec.Struct):
-    name: str
+    name: str = ""
+    capabilities: list[str] | None = None
+    """Older versions list none."""
 
 
 class _Tags(msgspec.Struct):
@@ -35,15 +41,36 @@ def address(host: str | None) -> str:
 
 
 def chat_models(base_url: str) -> list[str]:
-    """What a running Ollama has pulled, or nothing if none answers. This blocks."""
+    """The chat models that a running Ollama has pulled: those that can call tools, or else all. This blocks."""
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    deadline = time.monotonic() + _ALL_PROBES_S
+
+    def fetch(path: str, body: object = None) -> bytes:
+        data = None if body is None else msgspec.json.encode(body)
+        request = urllib.request.Request(f"{base_url}/api/{path}", data, {"Content-Type": "application/json"})
+        with opener.open(request, timeout=_PROBE_S) as response:
+            return bytes(response.read())
+
     try:
-        with opener.open(f"{base_url}/api/tags", timeout=_PROBE_S) as response:
-            tags = msgspec.json.decode(response.read(), type=_Tags)
-    except (OSError, ValueError, http.client.HTTPException, msgspec.DecodeError):
+        models = msgspec.json.decode(fetch("tags"), type=_Tags).models
+    except _PROBE_FAULTS:
         return []
-    embedders = ("embed", "minilm", "bge-")
-    return [model.name for model in tags.models if not any(word in model.name for word in embedders)]
+    for model in models:
+        if model.capabilities is None and time.monotonic() < deadline:
+            with contextlib.suppress(*_PROBE_FAULTS):
+                model.capabilities = msgspec.json.decode(
+                    fetch("show", {"model": model.name}), type=_Model
+                ).capabilities
+    with_tools = [
+        model.name for model in models if "tools" in (model.capabilities or ()) and _can_chat(model)
+    ]
+    return with_tools or [model.name for model in models if _can_chat(model)]
+
+
+def _can_chat(model: _Model) -> bool:
+    if model.capabilities is None:
+        return not any(word in model.name for word in ("embed", "minilm", "bge-"))
+    return "completion" in model.capabilities
 
 
 class Contexts:
@@ -56,15 +83,20 @@ class Contexts:
 
     def learn(self, model: str, shown: dict[str, Any]) -> None:
         """Take in the reply of `/api/show`."""
-        info = shown.get("model_info") or {}
-        self.limits[model] = info.get(f"{info.get('general.architecture')}.context_length")
+        info = shown.get("model_info")
+        limit = (
+            info.get(f"{info.get('general.architecture')}.context_length") if isinstance(info, dict) else None
+        )
+        self.limits[model] = limit if isinstance(limit, int) and limit > 0 else None
 
     def size_for(self, request: ModelRequest, configured_limit: int | None) -> int:
         limit = configured_limit or self.limits[request.model]
         prompt = rough_tokens(request.messages, request.tools)
         if limit and prompt > limit:
-            said = f"It has about {prompt:,} tokens, and the limit is {limit:,} (see models.context_sizes)."
-            raise errors.too_long(request.model, said)
+            summary = (
+                f"It has about {prompt:,} tokens, and the limit is {limit:,} (see models.context_sizes)."
+            )
+            raise errors.too_long(request.model, summary, limit)
         size = self._sizes.get(request.model, _MIN_CONTEXT)
         while size < prompt * _HEADROOM + (request.max_tokens or _REPLY_TOKENS):
             size *= 2

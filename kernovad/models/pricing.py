@@ -1,4 +1,4 @@
-"""What a reply cost."""
+"""Works out a reply's usage and cost."""
 
 import logging
 
@@ -25,7 +25,7 @@ class Pricing:
         if cost is None and self.is_free(request.model):
             cost = 0.0
         elif cost is None and tokens:
-            cost = self._cost(request.model, tokens)
+            cost = self.cost(request.model, tokens, completion.billed_usd)
         if cost is None:
             self._warn(
                 request.model, "has no known price (see models.prices)" if tokens else "reports no usage"
@@ -35,12 +35,27 @@ class Pricing:
             rough_tokens(request.messages, request.tools), rough_tokens([completion.message], [])
         )
         return Usage(
-            tokens.input, tokens.output, tokens.input + tokens.output, 1, cost or 0.0, int(cost is None)
+            input_tokens=tokens.input,
+            output_tokens=tokens.output,
+            total_tokens=tokens.input + tokens.output,
+            model_calls=1,
+            cost_usd=cost or 0.0,
+            unpriced_calls=int(cost is None),
+            cached_tokens=tokens.cache_read,
+            cache_write_tokens=tokens.cache_written,
+            reasoning_tokens=tokens.reasoning,
         )
 
-    def _cost(self, model: str, tokens: Tokens) -> float | None:
+    def cost(self, model: str, tokens: Tokens, billed_usd: float | None = None) -> float | None:
         if price := self._prices.get(model):
-            return (tokens.input * price.input + tokens.output * price.output) / 1e6
+            return (
+                max(tokens.input - tokens.cache_read - tokens.cache_written, 0) * price.input
+                + tokens.cache_read * (price.input if price.cached_input is None else price.cached_input)
+                + tokens.cache_written * (price.input if price.cache_write is None else price.cache_write)
+                + tokens.output * price.output
+            ) / 1e6
+        if billed_usd is not None:
+            return billed_usd
         # The table gives Ollama's cloud models a price of nothing.
         return None if model.startswith("ollama/") else model_info.cost_usd(model, tokens)
 

@@ -1,6 +1,6 @@
 """What every transport takes and gives."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 import msgspec
@@ -13,7 +13,7 @@ from kernova_client.protocol.runs import Usage
 
 OnText = Callable[[str], None]
 
-_BYTES_PER_TOKEN = 4
+BYTES_PER_TOKEN = 4
 _TOKENS_PER_IMAGE = 1000
 
 
@@ -24,7 +24,7 @@ class ModelRequest(GenerationOptions, kw_only=True):
     tools: list[OfferedTool] = []
     response_schema: dict[str, Any] | None = None
     on_reasoning: OnText | None = None
-    """Hears the model's thoughts, where its server shows them."""
+    """Is called with each piece of the model's reasoning, where its server shows them."""
     instructions: str = ""
     """The agent's own part of the system message, for a model too slow to read the whole twice."""
     fallbacks: list[str] | None = None
@@ -40,6 +40,8 @@ class Tokens(Struct, frozen=True):
     cache_read: int = 0
     cache_written: int = 0
     """These two are parts of `input`."""
+    reasoning: int = 0
+    """A part of `output`."""
 
 
 class Completion(Struct, frozen=True):
@@ -50,6 +52,12 @@ class Completion(Struct, frozen=True):
     tokens: Tokens | None
     """None if the provider did not count them."""
     cost_usd: float | None = None
+    """What a provider in a client says that it cost."""
+    billed_usd: float | None = None
+    """What a server says that it cost. A price in the settings comes first."""
+
+
+Send = Callable[[ModelRequest, OnText | None], Awaitable[Completion]]
 
 
 class ModelReply(Value, kw_only=True):
@@ -64,7 +72,7 @@ def rough_tokens(messages: list[Message], tools: list[OfferedTool]) -> int:
     """An estimate, for where no tokenizer is at hand."""
     said = [(message.content, message.tool_calls) for message in messages]
     images = sum(len(message.attachments) for message in messages)
-    return len(msgspec.json.encode([said, tools])) // _BYTES_PER_TOKEN + images * _TOKENS_PER_IMAGE
+    return len(msgspec.json.encode([said, tools])) // BYTES_PER_TOKEN + images * _TOKENS_PER_IMAGE
 
 
 def provider_request(request: ModelRequest, *, model: str, stream: bool = False) -> ProviderRequest:

@@ -1,27 +1,30 @@
-"""Choosing a model, and calling it as a step: within budget, with retries and fallbacks, and at a price."""
+"""Calls a model as a step of a run, with budgets, retries, fallbacks and pricing."""
 
+import contextlib
 import functools
 import logging
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 
+import msgspec
 from msgspec import structs
 
 from kernova_client.errors import KernovaError, ModelError, ModelUnavailable
 from kernova_client.protocol.daemon import Notice, Problem
-from kernova_client.protocol.messages import Attachment
-from kernova_client.protocol.models import ModelChoice, ModelRef
+from kernova_client.protocol.messages import Attachment, Message
+from kernova_client.protocol.models import EmptyReply, ModelChoice, ModelRef
+from kernova_client.protocol.runs import Usage
 from kernovad import attachments, clock
 from kernovad.budgets import Budgets, RateLimits
 from kernovad.config import Settings
 from kernovad.engine import Effect, Retry, StepCall, backoff_ms
 from kernovad.handlers import Invoker
-from kernovad.models import media, model_info
+from kernovad.models import errors, media, model_info, private_fields, replies
 from kernovad.models.client_providers import ClientProviders
 from kernovad.models.context_sizes import LearnedSizes
 from kernovad.models.directory import Directory, by_model
 from kernovad.models.local.server import LocalServer
 from kernovad.models.pricing import Pricing
-from kernovad.models.request import Completion, ModelReply, ModelRequest, OnText
+from kernovad.models.request import Completion, ModelReply, ModelRequest, OnText, Tokens
 from kernovad.models.transports import Transports
 from kernovad.readers.pool import Readers
 from kernovad.store import Store, Tx
@@ -61,11 +64,22 @@ class Models:
         self._context_sizes = by_model(settings.models.context_sizes)
         self._learned_sizes = LearnedSizes(store)
         self._transports = Transports(settings.models, self.local)
-        self._resting_until: dict[str, int] = {}
+        self._retry_after: dict[str, int] = {}
+        """The time until which each model's server has asked to be left alone."""
+        self._out_of_credit: set[str] = set()
 
-    def choose(self, *wishes: ModelRef | None, app: str | None = None) -> str:
-        """The first model that is wished for, or else the default, as `provider/model`. It never waits."""
-        return self.directory.choose(next(filter(_names_a_model, wishes), None), app)
+    async def start(self) -> None:
+        """Look for Ollama, and begin to load what the default model needs."""
+        await self.directory.look_for_ollama()
+        with contextlib.suppress(KernovaError):
+            model = self.choose()
+            provider = model.partition("/")[0]
+            if provider != "local" and not self.directory.defined(provider, None):
+                self._transports.preload(self.directory.endpoint(provider), model)
+
+    def choose(self, *names: ModelRef | None, app: str | None = None) -> str:
+        """The first model that is named, or else the default, as `provider/model`. It never waits."""
+        return self.directory.choose(next(filter(_names_a_model, names), None), app)
 
     def problems(self) -> Iterator[Problem]:
         """A fallback that cannot work should be known of before the outage, so each is tried here too."""
@@ -136,6 +150,7 @@ class Models:
     ) -> Effect[ModelReply]:
         """The body of any step that calls a model. The run is charged in the step's commit.
 
+        It gives only a whole reply, with text or calls: see `replies.py`.
         The step's attempts go round the model and its fallbacks, so a restart loses no place.
         """
         fallbacks = self._settings.fallbacks if request.fallbacks is None else request.fallbacks
@@ -145,8 +160,9 @@ class Models:
         await self.rates.pace(call)
         try:
             reply = await self._attempt(call, request, model, on_text)
-        except ModelUnavailable as error:
+        except (ModelUnavailable, EmptyReply) as error:
             raise self._next_attempt(call, request, models, error) from None
+        self._out_of_credit.discard(models[place])
 
         def record(tx: Tx) -> ModelReply:
             self._budgets.charge(tx, call.run, reply.model, reply.usage)
@@ -164,29 +180,58 @@ class Models:
         provider, _, name = model.partition("/")
         defined = self.directory.defined(provider, call.run.app)
         extended = self.directory.extension(defined) if defined and defined.value.extends else None
-        request = structs.replace(request, model=f"{extended.provider}/{name}" if extended else model)
-        self._budgets.check(call, free=self._pricing.is_free(request.model))
+        model = f"{extended.provider}/{name}" if extended else model
+        request = structs.replace(
+            request, model=model, messages=private_fields.for_model(request.messages, model)
+        )
+        self._budgets.check(call, free=self._pricing.is_free(model))
+
+        async def send_once(request: ModelRequest) -> Completion:
+            if defined and not extended:
+                to_client = functools.partial(self.clients.complete, call, defined.value)
+                return await self._transports.cleaner.complete(to_client, request, on_text)
+            try:
+                if provider == "local":
+                    return await self._transports.embedded(request, on_text)
+                if extended:
+                    return await self._transports.remote(extended, request, on_text)
+                return await self._send(call, request, on_text)
+            except ModelError as error:
+                if spent := error.data.pop("tokens", None):
+                    partial = Completion(Message("assistant", ""), None, msgspec.convert(spent, Tokens))
+                    self._charge_failure(call, model, self._pricing.usage(request, partial))
+                raise
 
         async def send(request: ModelRequest) -> Completion:
-            if defined and not extended:
-                return await self.clients.complete(call, defined.value, request, on_text)
-            if provider == "local":
-                return await self._transports.embedded(request, on_text)
-            if extended:
-                return await self._transports.remote(extended, request, on_text)
-            return await self._send(call, request, on_text)
+            """Reasoning that its server no longer takes is left out, or the thread could never go on."""
+            try:
+                return await send_once(request)
+            except ModelError as error:
+                bare = private_fields.without(request.messages)
+                if not errors.is_about_reasoning(error) or bare == request.messages:
+                    raise
+                log.warning("%s refused its earlier reasoning, which is left out: %s", model, error.message)
+            return await send_once(structs.replace(request, messages=bare))
 
         if any(message.attachments for message in request.messages):
             takes_all = request.needs_attachments or bool(defined and not extended)
             completion = await self._send_with_media(send, call.run.owner, request, takes_all=takes_all)
         else:
             completion = await send(request)
-        return ModelReply(
-            message=completion.message,
-            finish_reason=completion.finish_reason,
-            model=request.model,
+        reply = ModelReply(
+            message=private_fields.signed(completion.message, model),
+            finish_reason=replies.usual_finish_reason(completion.finish_reason),
+            model=model,
             usage=self._pricing.usage(request, completion),
         )
+        if fault := replies.fault_in(reply, request):
+            self._charge_failure(call, model, reply.usage)
+            raise fault
+        return reply
+
+    def _charge_failure(self, call: StepCall, model: str, usage: Usage) -> None:
+        """A provider charges for a reply that is of no use, too."""
+        call.on_record(lambda tx: self._budgets.charge(tx, call.run, model, usage))
 
     async def _send_with_media(
         self,
@@ -211,8 +256,7 @@ class Models:
         try:
             return await send(first)
         except ModelError as error:
-            # The subclasses name other causes, such as a wrong key.
-            if takes_all or type(error) is not ModelError or not attachments.in_messages(first.messages):
+            if takes_all or not errors.is_bad_request(error) or not attachments.in_messages(first.messages):
                 raise
             log.warning(
                 "%s refused a request with attachments, so it is sent without: %s",
@@ -230,20 +274,25 @@ class Models:
         return self._transports.remote(endpoint, request, on_text)
 
     def _next_attempt(
-        self, call: StepCall, request: ModelRequest, models: list[str], error: ModelUnavailable
+        self, call: StepCall, request: ModelRequest, models: list[str], error: ModelError
     ) -> Exception:
         """A fallback is tried at once. Only a return to the first model backs off, and counts as a retry."""
         rounds, following = divmod(call.attempt, len(models))
+        failed = models[following - 1]
+        self._out_of_credit.discard(failed)
+        if error.data.get("reason") == errors.NO_CREDIT:
+            self._out_of_credit.add(failed)
         retries = self._settings.max_retries if request.max_retries is None else request.max_retries
-        if rounds > retries:
+        if rounds > retries or (not following and self._out_of_credit.issuperset(models)):
             return error
         now = clock.now()
-        self._resting_until = {model: due for model, due in self._resting_until.items() if due > now}
+        self._retry_after = {model: due for model, due in self._retry_after.items() if due > now}
         if isinstance(asked_for := error.data.get("retryAfterMs"), int) and asked_for > 0:
-            self._resting_until[models[following - 1]] = now + min(asked_for, _MAX_RETRY_MS)
-        rest_ms = self._resting_until.get(models[following], now) - now
-        return Retry(error, rest_ms or (0 if following else backoff_ms(rounds, 500, 30_000)))
+            self._retry_after[failed] = now + min(asked_for, _MAX_RETRY_MS)
+        wait_ms = self._retry_after.get(models[following], now) - now
+        backs_off = not following and isinstance(error, ModelUnavailable)
+        return Retry(error, wait_ms or (backoff_ms(rounds, 500, 30_000) if backs_off else 0))
 
 
-def _names_a_model(wish: ModelRef | None) -> bool:
-    return bool(wish.provider or wish.model) if isinstance(wish, ModelChoice) else bool(wish)
+def _names_a_model(name: ModelRef | None) -> bool:
+    return bool(name.provider or name.model) if isinstance(name, ModelChoice) else bool(name)

@@ -1,16 +1,16 @@
-"""Sharing the loop between many streams and everything else."""
+"""Keeps many streams from starving the event loop."""
 
 import asyncio
 
 
 class TickLimiter:
-    """Lets a few tasks through in each turn of the loop, in the order in which they came.
+    """Lets a few tasks through in each tick of the loop, in the order in which they came.
 
-    A turn otherwise lasts until every stream that has news has been read, and all callers wait for that.
+    A tick would otherwise last until every stream with data has been read, and all callers wait for that.
     """
 
-    def __init__(self, per_turn: int) -> None:
-        self._places = asyncio.Semaphore(per_turn)
+    def __init__(self, per_tick: int) -> None:
+        self._places = asyncio.Semaphore(per_tick)
 
     async def enter(self) -> None:
         await self._places.acquire()

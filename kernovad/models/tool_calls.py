@@ -1,8 +1,7 @@
-"""Making up for how servers treat tools: names that they reject, and calls that arrive as text."""
+"""Workarounds for tool use: names that servers reject, and calls that a model writes as text."""
 
 import hashlib
 import re
-from collections.abc import Awaitable, Callable
 from typing import Any
 
 import msgspec
@@ -10,10 +9,8 @@ from msgspec import structs
 
 from kernova_client.protocol.base import new_id
 from kernova_client.protocol.messages import Message, ToolCall
-from kernovad.models.request import Completion, ModelRequest, OnText
+from kernovad.models.request import Completion, ModelRequest, OnText, Send
 from kernovad.store import dump
-
-Send = Callable[[ModelRequest, OnText | None], Awaitable[Completion]]
 
 # What OpenAI, Anthropic and Gemini all accept.
 _ACCEPTED = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,62}")

@@ -13,6 +13,9 @@ class Reply(Value):
     usage: Usage
 
 
+_REASONING_FIELDS = ("reasoning_content", "reasoning", "inline_reasoning", "thinking_part")
+
+
 class Result(Value):
     type: str
     output: object = None
@@ -56,5 +59,5 @@ def arguments_of(call: ToolCall) -> object:
 
 
 def thinking_of(message: Message) -> str:
-    thinking = message.extra.get("reasoning_content") or message.extra.get("reasoning")
+    thinking = next(filter(None, map(message.extra.get, _REASONING_FIELDS)), None)
     return thinking if isinstance(thinking, str) else ""

@@ -5,6 +5,8 @@ import pytest
 from aiohttp import web
 
 from tests.support.daemons import cli
+from tests.support.providers.anthropic import Anthropic
+from tests.support.providers.base import Say
 from tests.support.systemd import require
 
 
@@ -18,7 +20,21 @@ async def test_a_sound_daemon_passes_every_check(daemon, kernel, model):
     code, checks = await doctor("--data-dir", daemon.data_dir)
     states = {name: check["state"] for name, check in checks.items()}
     assert states == dict.fromkeys(["settings", "socket", "database", "model", "embedder", "sandbox"], "ok")
-    assert (code, len(model.requests), (await kernel.runs.list()).items) == (0, 1, [])
+    assert (code, len(model.requests), (await kernel.runs.list()).items) == (0, 2, [])
+    assert "did not call the tool" in checks["model"]["detail"]
+
+
+async def test_the_model_check_streams_a_tool_call_and_sends_the_reasoning_back(daemon):
+    async with Anthropic() as server:
+        daemon.settings |= server.settings
+        await daemon.restart()
+        server.script = [Say(calls=[("word_of_the_day", {})])]
+        _, checks = await doctor("--data-dir", daemon.data_dir)
+        assert (checks["model"]["state"], "with a tool call" in checks["model"]["detail"]) == ("ok", True)
+        assert (server.heard[1].results, server.heard[1].signed) == (["lantern"], True)
+        server.script = [Say(calls=[("word_of_the_day", {})]), server.error(400, "No second turn.")]
+        _, checks = await doctor("--data-dir", daemon.data_dir)
+    assert (checks["model"]["state"], "No second turn" in checks["model"]["detail"]) == ("failed", True)
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""The direct transport's stream parser: any valid form gives the same reply, and damage a model's error."""
+"""The readers of models' streams: any valid form gives the same reply, and damage gives a model's error."""
 
 import asyncio
 import json
@@ -7,6 +7,9 @@ import pytest
 from aiohttp import web
 
 from tests.fuzz.damage import every_spoiling, pieces, spoil_bytes, spoil_value
+from tests.support.providers.anthropic import Anthropic
+from tests.support.providers.base import Say
+from tests.support.providers.responses import Responses
 
 TEXT = 'Line one,\n"two" 東京 🙂 \u2028 \x85 data: [DONE] \\ end.'
 
@@ -89,7 +92,7 @@ async def check_answer_or_models_fault(app, model, bodies):
     app.tool("echo", execute=lambda params: "echoed").agent("clerk")
     model.default, outcomes, numbers = reply, {}, iter(range(len(bodies)))
     await asyncio.gather(*(converse(numbers) for _ in range(25)))
-    assert outcomes.keys() == {None, "model_unavailable"}
+    assert {None, "model_unavailable"} <= outcomes.keys() <= {None, "model_unavailable", "empty_reply"}
     assert (await app.get_kernel().spend.list()).items
 
 
@@ -114,3 +117,24 @@ async def test_every_field_of_a_chunk_with_every_odd_value(app, model):
     await check_answer_or_models_fault(
         app, model, [web.Response(text=body, content_type="text/event-stream") for body in bodies]
     )
+
+
+@pytest.mark.parametrize("provider", [Anthropic, Responses])
+async def test_damaged_events_of_the_other_formats_leave_the_thread_usable(daemon, app, chance, provider):
+    def damaged(_heard):
+        say = Say("Hi", [("echo", {"text": "x"})] * chance.randrange(2))
+        values = [json.loads(event.partition("data: ")[2]) for event in server.events(say)]
+        for at in {chance.randrange(len(values)), chance.choice([0, -1, -2])}:
+            values[at] = spoil_value(chance, values[at])
+        return web.Response(body=events(chance, values), content_type="text/event-stream")
+
+    async with provider() as server:
+        daemon.settings = server.settings | {"models": server.settings["models"] | {"max_retries": 0}}
+        daemon.settings["rate_limits"] = {"requests_per_minute": 0}
+        await daemon.restart()
+        app.tool("echo", execute=lambda params: "echoed").agent("clerk", tools=["echo"])
+        for number in range(60):
+            server.script = [damaged]
+            result = await app.ask("Go.", thread_id=str(number))
+            assert result.success or result.error.code in ("model_unavailable", "empty_reply"), result.error
+            assert (again := await app.ask("Again.", thread_id=str(number))).success, again.error

@@ -176,9 +176,16 @@ async def test_a_pass_stops_at_its_cap_even_if_summaries_save_nothing(app, kerne
 
 
 @pytest.mark.parametrize("settings", [SMALL])
-@pytest.mark.parametrize("reply", ["", lambda _: web.json_response({}, status=400)])
-async def test_a_failed_summary_archives_nothing_and_can_be_made_again(app, kernel, model, reply):
-    model.script(reply)
+@pytest.mark.parametrize(
+    "replies",
+    [
+        [""] * 4,
+        [{"content": "Cut", "finish_reason": "length"}],
+        [lambda _: web.json_response({}, status=400)],
+    ],
+)
+async def test_a_failed_summary_archives_nothing_and_can_be_made_again(app, kernel, model, replies):
+    model.script(*replies)
     await fill(app)
     (run,) = (await kernel.runs.list(kind="memory.pass")).items
     assert (await kernel.runs.wait(run.run_id)).status == "failed"

@@ -5,6 +5,7 @@ import pytest
 from kernova_client import Message
 from kernova_client.protocol.messages import ToolCall
 from kernova_client.protocol.models import OfferedTool
+from kernovad.config.models import ModelSettings
 from kernovad.models import ModelRequest
 from kernovad.models.direct import DirectTransport
 from kernovad.models.endpoint import Endpoint
@@ -16,7 +17,7 @@ CLOCK = OfferedTool("clock", "Tell the time. It has a long manual.", {"propertie
 
 @pytest.fixture
 async def complete(model):
-    direct = DirectTransport(10_000)
+    direct = DirectTransport(ModelSettings())
 
     async def complete(*messages, **fields):
         llama = Llama(direct, Endpoint("local", model.url, None, ""), "local/small")

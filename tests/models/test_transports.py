@@ -9,64 +9,13 @@ from aiohttp import web
 from kernova_client import Attachment, KernovaError
 from kernovad import clock
 from kernovad.models import model_info
-from tests.support.providers.anthropic import Anthropic
-from tests.support.providers.base import KEY, TOKENS_IN, TOKENS_OUT, Say
-from tests.support.providers.gemini import Gemini
-from tests.support.providers.ollama import Ollama
-from tests.support.providers.openai import OpenAI
+from tests.support.providers.base import TOKENS_IN, TOKENS_OUT, Say, only
 from tests.support.waiting import pending_approval, run_in_status
-
-SERVERS = {"direct": OpenAI, "openai": OpenAI, "anthropic": Anthropic, "gemini": Gemini, "ollama": Ollama}
-
-
-def only(*names):
-    return pytest.mark.parametrize("server", names, indirect=True)
-
-
-@pytest.fixture(params=SERVERS)
-async def server(request):
-    async with SERVERS[request.param]() as running:
-        running.transport = "direct" if request.param == "direct" else "litellm"
-        yield running
-    assert running.violations == []
 
 
 @pytest.fixture
 def settings(server):
-    provider = {"base_url": server.url, "api_key": KEY, "transport": server.transport}
-    return {
-        "models": {"default": f"{server.name}/{server.model}"},
-        "providers": {server.name: provider},
-        "limits": {"model_calls": 4},
-    }
-
-
-@pytest.fixture
-async def added(app):
-    """The arguments of each call that the tool `add` got."""
-    calls = []
-
-    def add(params):
-        calls.append(params)
-        return f"sum {params.get('a', 0) + params.get('b', 0)}"
-
-    numbers = {"a": {"type": "integer"}, "b": {"type": "integer"}}
-    app.tool("add", description="Add.", parameters={"properties": numbers}, execute=add)
-    app.agent("adder", instructions="Be brief.", tools=["add"])
-    return calls
-
-
-@pytest.fixture(params=["whole", "streamed"])
-def answer(request, app):
-    async def whole(goal="go", **options):
-        result = await app.ask(goal, **options)
-        assert result.success, result.error
-        return result.answer
-
-    async def streamed(goal="go", **options):
-        return "".join([token async for token in app.stream(goal, **options)])
-
-    return whole if request.param == "whole" else streamed
+    return server.settings | {"limits": {"model_calls": 4}}
 
 
 async def test_three_calls_each_get_their_own_arguments_and_the_run_is_priced(kernel, server, added, answer):
@@ -79,8 +28,15 @@ async def test_three_calls_each_get_their_own_arguments_and_the_run_is_priced(ke
         0,
     )
     if server.name != "ollama":
-        price = TOKENS_IN * known["input_cost_per_token"] + TOKENS_OUT * known["output_cost_per_token"]
-        assert usage.cost_usd == pytest.approx(2 * price)
+        counts = {
+            "input_cost_per_token": usage.input_tokens - usage.cached_tokens - usage.cache_write_tokens,
+            "cache_read_input_token_cost": usage.cached_tokens,
+            "cache_creation_input_token_cost": usage.cache_write_tokens,
+            "output_cost_per_token": usage.output_tokens,
+        }
+        assert usage.cost_usd == pytest.approx(
+            sum(count * known[rate] for rate, count in counts.items() if count)
+        )
 
 
 @only("direct", "openai", "ollama")
@@ -105,7 +61,7 @@ async def test_an_image_reaches_the_model(app, server):
     assert server.heard[0].images == ["aW1n"]
 
 
-@only("direct", "openai", "anthropic")
+@only("direct", "openai", "responses", "anthropic")
 @pytest.mark.parametrize("arguments", ['{"a": 1, "b": "tw', '{"a": 1', ""])
 async def test_a_call_that_was_cut_off_does_not_run(server, added, answer, arguments):
     server.script = [Say(calls=[("add", arguments)], cut_off=True)]
@@ -155,11 +111,11 @@ async def test_a_stream_that_stops_halfway_is_retried_and_its_calls_do_not_run(a
     assert ("".join([token async for token in app.stream("go")]), added) == ("Half and whole", [])
 
 
-@only("direct", "openai", "anthropic", "gemini")
+@only("direct", "openai", "responses", "anthropic", "gemini")
 async def test_a_wrong_key_fails_at_once_names_the_variable_and_is_not_shown(daemon, server, answer):
     daemon.settings["providers"][server.name]["api_key"] = "wrong-key-987"
     await daemon.restart()
-    with pytest.raises((KernovaError, AssertionError), match=f"{server.name.upper()}_API_KEY") as caught:
+    with pytest.raises(KernovaError, match=f"{server.name.upper()}_API_KEY") as caught:
         await answer()
     assert ("wrong-key-987" in str(caught.value), server.attempts) == (False, 1)
 

@@ -58,7 +58,7 @@ async def test_a_bare_list_of_steps_is_a_plan(app, model):
 
 
 async def test_a_model_that_cannot_plan_fails_after_a_few_attempts(app, model):
-    model.script("", '{"steps": []}', '{"steps": [{"description": "a')
+    model.script("No.", '{"steps": []}', '{"steps": [{"description": "a')
     result = await app.plan("go")
     assert (result.success, result.error.code, result.data.steps) == (False, "invalid_plan", [])
     assert len(model.requests) == 3

@@ -9,6 +9,7 @@ import msgspec
 
 from kernova_client.errors import KernovaError, OutcomeUnknown
 from kernova_client.protocol.channels import ChannelError, ChannelUnavailable
+from kernovad.config.proxies import proxy_for
 from kernovad.kinds import preview
 
 Url = Annotated[str, msgspec.Meta(pattern=r"^https?://\S+$")]
@@ -34,6 +35,10 @@ def network_faults(service: str) -> Iterator[None]:
     except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError) as error:
         cause = getattr(error, "os_error", None) or "it timed out"
         raise ChannelUnavailable(f"Cannot connect to {service}: {cause}.") from None
+    except aiohttp.ClientHttpProxyError as error:
+        raise ChannelUnavailable(
+            f"The proxy would not connect to {service}: it replied {error.status}."
+        ) from None
     except aiohttp.InvalidURL:
         raise ChannelError(f"The address of {service} is not a valid URL.") from None
     except (aiohttp.ClientError, TimeoutError):
@@ -62,7 +67,7 @@ async def call(service: str, method: str, url: str, **request: Any) -> Reply:
     """One attempt, on a connection of its own: the failure of a reused one would leave the outcome in doubt."""
     with network_faults(service):
         async with aiohttp.request(
-            method, url, timeout=TIMEOUT, allow_redirects=False, **request
+            method, url, timeout=TIMEOUT, allow_redirects=False, proxy=proxy_for(url), **request
         ) as response:
             body = await response.read()
     if response.status >= 300:

@@ -18,7 +18,8 @@ _TEMPERATURE = 0.2
 
 
 async def complete_locally(llama: Llama, request: ModelRequest, on_text: OnText | None) -> Completion:
-    if request.tools and (tool := await choose_tool(llama, request)):
+    may_call = request.tools and not (request.model_settings and request.model_settings.tool_choice == "none")
+    if may_call and (tool := await choose_tool(llama, request)):
         written = await write_arguments(llama, request, tool)
         call = ToolCall(new_id("call"), tool.name, written.message.content)
         if not any((call.name, call.arguments) == made[:2] for made in calls_made(request.messages)):

@@ -20,7 +20,7 @@ from kernova_client.mock import mock_model
 from kernova_client.protocol.messages import ToolCall
 from kernova_client.protocol.models import OfferedTool
 from kernovad.agents.catalog import built_in_assistant
-from kernovad.config.models import LocalModelSettings
+from kernovad.config.models import LocalModelSettings, ModelSettings
 from kernovad.models import ModelRequest
 from kernovad.models.direct import DirectTransport
 from kernovad.models.local.arguments import write_arguments
@@ -74,7 +74,7 @@ async def main(options):
     cases, menus = json.loads((HERE / f"{options.cases}.json").read_text()), await load_menus()
     print(", ".join(f"{name}: {len(menu['offered'])} tools" for name, menu in menus.items()))
     server = LocalServer(LocalModelSettings(threads=options.threads), os.environ, lambda notice: None)
-    direct, right = DirectTransport(600_000), 0
+    direct, right = DirectTransport(ModelSettings()), 0
     try:
         for case in cases:
             request, started = request_for(case, menus[case["menu"]]), time.monotonic()

@@ -8,6 +8,7 @@ import json
 import re
 from dataclasses import dataclass, field
 
+import pytest
 from aiohttp import web
 
 KEY = "right-key-0123"
@@ -43,6 +44,11 @@ class Heard:
     headers: dict = field(default_factory=dict)
 
 
+def only(*names):
+    """Run a test with these values of the fixture `server`, and not with all."""
+    return pytest.mark.parametrize("server", names, indirect=True)
+
+
 class Refused(Exception):
     pass
 
@@ -69,6 +75,8 @@ class Provider:
 
     content_type = "text/event-stream"
     base = ""
+    transport = None
+    demands_signatures = True
     tool_name = r"[a-zA-Z0-9_-]{1,64}"
 
     keep_alive = ": keep-alive\n\n"
@@ -84,9 +92,12 @@ class Provider:
     @property
     def settings(self):
         """Those of a daemon whose default model is this server's."""
+        provider = {"base_url": self.url, "api_key": KEY} | (
+            {"transport": self.transport} if self.transport else {}
+        )
         return {
             "models": {"default": f"{self.name}/{self.model}"},
-            "providers": {self.name: {"base_url": self.url, "api_key": KEY}},
+            "providers": {self.name: provider},
         }
 
     async def __aenter__(self):
@@ -120,7 +131,7 @@ class Provider:
         say = say(heard) if callable(say) else say
         if isinstance(say, web.StreamResponse):
             return say
-        self._demands_signature = say.thinks
+        self._demands_signature = say.thinks and self.demands_signatures
         if not (body.get("stream") or "streamGenerateContent" in http.path):
             return web.json_response(self.whole(say))
         events = list(self.events(say))

@@ -18,14 +18,21 @@ class Ollama(Provider):
     too_long = "the input length exceeds the context length"
     context_length = 40960
     shown = 0
+    keep_alive = "\n"
+    others = {"nomic-embed-text:latest": ["embedding"], "gemma3:4b": ["completion", "vision"]}
+    """The capabilities of the models that were pulled beside `model`."""
 
     async def serve(self, http):
         if http.path == "/api/tags":
-            return web.json_response({"models": [{"name": "nomic-embed-text:latest"}, {"name": self.model}]})
+            return web.json_response({"models": [{"name": name} for name in (*self.others, self.model)]})
         if http.path == "/api/show":
+            if capabilities := self.others.get((await http.json()).get("model")):
+                return web.json_response({"capabilities": capabilities})
             self.shown += 1
             info = {"general.architecture": "qwen3", "qwen3.context_length": self.context_length}
-            return self.turn_away(http, await http.json()) or web.json_response({"model_info": info})
+            return self.turn_away(http, await http.json()) or web.json_response(
+                {"model_info": info, "capabilities": ["completion", "tools"]}
+            )
         return await super().serve(http)
 
     def error_body(self, status, message):
