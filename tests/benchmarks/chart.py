@@ -5,9 +5,9 @@ from html import escape
 from tests.benchmarks.contenders import ENTRIES
 
 _COLUMNS = 2
-_PANEL_WIDTH, _LABEL_WIDTH, _BAR_WIDTH = 470, 215, 190
+_PANEL_WIDTH, _LABEL_WIDTH, _BAR_WIDTH = 480, 230, 190
 _MARGIN, _HEADING, _ROW, _BAR, _GAP = 22, 46, 22, 14, 20
-_COLOURS = {"direct": "#0b62d6", "litellm": "#7db1f5"}
+_COLOURS = {"anthropic": "#0b62d6", "openai": "#0b62d6", "direct": "#7db1f5", "gemini": "#7db1f5"}
 _PEER_COLOUR, _INK, _FAINT = "#aab2bb", "#1f2328", "#59636e"
 
 

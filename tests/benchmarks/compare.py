@@ -35,32 +35,38 @@ PEERS = [name for name, entry in ENTRIES.items() if entry.is_peer]
 
 
 def targets(medians):
-    """For the direct transport: a measure, what bounds it, and the bound, which is None if it was not measured."""
+    """Each is a contender, a measure, what bounds it, and the bound, which is None if it was not measured."""
 
     def share(measure, parts, peers=PEERS):
         figures = [medians[measure].get(name) for name in peers]
         return None if None in figures else min(figures) / parts
 
+    hosted = ("anthropic", "openai")
     return [
-        ("turn", "1/8 of LangGraph", share("turn", 8, ["langgraph"])),
-        ("turn", "1/4 of the best peer", share("turn", 4)),
-        ("stream", "1/4 of the best peer", share("stream", 4)),
-        ("warm", "1/6 of the quickest peer", share("cold", 6)),
-        ("cold", "the quickest peer", share("cold", 1)),
-        ("idle", "the limit", 80),
-        ("ping", "the limit", 50),
+        *((name, "stream", "1/2 of the best peer", share("stream", 2)) for name in hosted),
+        *((name, "ping", "twice the direct transport", share("ping", 1 / 2, ["direct"])) for name in hosted),
+        ("gemini", "stream", "1.25 times the bare loop", share("stream", 1 / 1.25, ["bare-litellm"])),
+        ("direct", "turn", "1/8 of LangGraph", share("turn", 8, ["langgraph"])),
+        ("direct", "turn", "1/4 of the best peer", share("turn", 4)),
+        ("direct", "stream", "1/4 of the best peer", share("stream", 4)),
+        ("direct", "warm", "1/6 of the quickest peer", share("cold", 6)),
+        ("direct", "cold", "the quickest peer", share("cold", 1)),
+        ("direct", "idle", "the limit", 80),
+        ("direct", "ping", "the limit", 50),
     ]
 
 
 def judge(medians):
     """Print each target that can be judged, and say whether they all hold."""
     verdicts = []
-    for measure, bound_name, bound in targets(medians):
-        figure = medians[measure].get("direct")
+    for name, measure, bound_name, bound in targets(medians):
+        figure = medians[measure].get(name)
         if figure is not None and bound is not None:
             verdicts.append(figure <= bound)
             verdict = "Holds " if verdicts[-1] else "MISSED"
-            print(f"{verdict} {MEASURES[measure]}: {figure:.2f}; {bound_name} is {bound:.2f}")
+            print(
+                f"{verdict} {ENTRIES[name].label}. {MEASURES[measure]}: {figure:.2f}; {bound_name} is {bound:.2f}"
+            )
     return all(verdicts)
 
 

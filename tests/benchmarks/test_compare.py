@@ -9,10 +9,11 @@ from tests.benchmarks import chart, compare, instant_model, racing
 from tests.benchmarks.contenders import ENTRIES
 
 
-async def test_kernova_gives_the_right_answers_and_its_daemon_is_counted():
+@pytest.mark.parametrize("name", ["direct", "anthropic"])
+async def test_kernova_gives_the_right_answers_and_its_daemon_is_counted(name):
     async with (
         instant_model.running() as url,
-        racing.lanes(["direct"], url) as (lane,),
+        racing.lanes([name], url) as (lane,),
         lane.script() as script,
     ):
         await script.run("asked", 4, 2)
@@ -21,7 +22,7 @@ async def test_kernova_gives_the_right_answers_and_its_daemon_is_counted():
 
 
 def medians_with(direct):
-    figures = dict.fromkeys(ENTRIES, 40.0) | {"agno": 16.0, "direct": direct}
+    figures = dict.fromkeys(ENTRIES, 40.0) | {"agno": 16.0, "direct": direct, "anthropic": 8.0, "openai": 8.0}
     return defaultdict(dict, turn=figures, stream=figures)
 
 
@@ -34,4 +35,4 @@ def test_bars_are_in_proportion_to_their_figures():
     figures = medians_with(4.0)["turn"]
     drawn = ElementTree.fromstring(chart.draw(defaultdict(lambda: figures)))
     _, *bars = (float(rect.get("width")) for rect in drawn.findall("{*}rect"))
-    assert [bar / bars[0] for bar in bars[:3]] == [1, 4, 10]
+    assert [bar / bars[0] for bar in bars[:5]] == [1, 2, 2, 4, 10]

@@ -17,9 +17,12 @@ AT_ONCE = 50
 ROUNDS = 3
 LAUNCHES = 5
 CROWD = 1000
+QUICK = ("direct", "anthropic", "openai")
+"""The contenders whose replies Kernova reads itself."""
 
 _PING_EVERY_S = 0.005
 _SETTLE_S = 2
+_LITELLM_IMPORT_S = 8
 
 
 async def turns(lanes):
@@ -39,7 +42,7 @@ async def _cpu(lanes, measure, kind, usual):
             await script.run(kind, AT_ONCE, AT_ONCE)
         for script in scripts * ROUNDS:
             # CPU is counted in ticks of 10 ms, so the quickest needs more turns for the same precision.
-            count = usual * (5 if script.lane.name == "direct" else 1)
+            count = usual * (5 if script.lane.name in QUICK else 1)
             before = script.cpu_seconds()
             seconds = await script.run(kind, count, AT_ONCE)
             yield measure, script.lane.name, (script.cpu_seconds() - before) * 1000 / count
@@ -79,11 +82,11 @@ async def memory(lanes):
 
 
 async def _unused_daemon_mb(lane):
-    daemon = await DaemonProcess(lane.folder / "unused").start(
-        models__default="openai/gpt-4o", providers__openai__transport=lane.name
-    )
+    model = ENTRIES[lane.name].model
+    key = {f"providers__{model.partition('/')[0]}__api_key": "none"}
+    daemon = await DaemonProcess(lane.folder / "unused").start(models__default=model, **key)
     try:
-        await asyncio.sleep(_SETTLE_S)
+        await asyncio.sleep(_SETTLE_S if lane.name == "direct" else _LITELLM_IMPORT_S)
         return resident_mb(daemon.process.pid)
     finally:
         await daemon.stop()
@@ -97,7 +100,7 @@ async def crowd(lanes):
             if not lane.daemon:
                 yield "crowd", lane.name, await script.run("slow", CROWD, CROWD)
                 continue
-            for _ in range(ROUNDS if lane.name == "direct" else 1):
+            for _ in range(ROUNDS if lane.name in QUICK else 1):
                 async with _pinging(lane) as delays:
                     seconds = await script.run("slow", CROWD, CROWD)
                 yield "crowd", lane.name, seconds

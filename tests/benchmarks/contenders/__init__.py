@@ -1,7 +1,8 @@
 """What the benchmarks compare, and the work that each is given.
 
-A contender is an async context manager that takes a model's URL and a folder, and gives a `Contender`. To add one,
-write a module here and a row in `ENTRIES`, list its packages in `peers.txt`, and switch its telemetry off in `QUIET`.
+A contender is an async context manager that takes a model server's URL, a folder and its `Entry`'s model,
+and gives a `Contender`. To add one, write a module here and a row in `ENTRIES`, list its packages in `peers.txt`,
+and switch its telemetry off in `QUIET`.
 
 Every contender's start is timed with this module in it, so it imports next to nothing.
 """
@@ -10,8 +11,10 @@ from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
 MODEL = "gpt-4o"
+_GEMINI = "gemini/gemini-3.8-flash"
 INSTRUCTIONS = "Use the tool."
 GOAL = "What is 2 plus 3?"
+STREAMED_GOAL = "What is 2 plus 3? Explain."
 SLOW_GOAL = "Take your time."
 
 TIMEOUT_S = 600
@@ -27,16 +30,20 @@ class Entry(NamedTuple):
     function: str
     is_peer: bool = True
     """Peers run in an environment of their own."""
+    model: str = f"openai/{MODEL}"
+    """Of Kernova and the bare loop. The other peers are all given `MODEL`, in Chat Completions."""
 
 
 ENTRIES = {
-    "direct": Entry("Kernova, direct", "kernova", "direct", is_peer=False),
-    "litellm": Entry("Kernova, litellm", "kernova", "through_litellm", is_peer=False),
+    "anthropic": Entry("Kernova, Anthropic", "kernova", "app", False, "anthropic/claude-sonnet-5-5"),
+    "openai": Entry("Kernova, OpenAI", "kernova", "app", False, "openai/gpt-6-sol"),
+    "direct": Entry("Kernova, direct", "kernova", "app", False),
+    "gemini": Entry("Kernova, Gemini", "kernova", "app", False, _GEMINI),
     "agno": Entry("Agno", "agno", "with_sqlite"),
     "openai-agents": Entry("OpenAI Agents", "openai_agents", "with_sqlite"),
     "langgraph": Entry("LangGraph", "langgraph", "with_sqlite"),
     "pydantic-ai": Entry("Pydantic AI on DBOS", "pydantic_ai", "on_dbos"),
-    "bare-litellm": Entry("A bare loop on litellm", "bare_litellm", "loop"),
+    "bare-litellm": Entry("A bare loop on litellm", "bare_litellm", "loop", model=_GEMINI),
 }
 
 QUIET = {

@@ -10,7 +10,15 @@ import os
 import resource
 import sys
 
-from tests.benchmarks.contenders import ENTRIES, GOAL, SLOW_GOAL, SLOW_WORDS, STREAMED_WORDS, answer
+from tests.benchmarks.contenders import (
+    ENTRIES,
+    GOAL,
+    SLOW_GOAL,
+    SLOW_WORDS,
+    STREAMED_GOAL,
+    STREAMED_WORDS,
+    answer,
+)
 
 
 async def asked(contender, thread_id):
@@ -19,7 +27,7 @@ async def asked(contender, thread_id):
 
 
 async def streamed(contender, thread_id):
-    pieces = await contender.stream(GOAL, thread_id)
+    pieces = await contender.stream(STREAMED_GOAL, thread_id)
     assert list(filter(None, pieces)) == answer(5, STREAMED_WORDS), pieces
 
 
@@ -39,12 +47,12 @@ async def obey(contender, kind, turns, at_once):
     await asyncio.gather(*(caller() for _ in range(int(at_once))))
 
 
-async def main(open_contender, model_url, folder):
+async def main(open_contender, model_url, folder, model):
     orders = asyncio.StreamReader()
     await asyncio.get_running_loop().connect_read_pipe(
         lambda: asyncio.StreamReaderProtocol(orders), sys.stdin
     )
-    async with open_contender(model_url, folder) as contender:
+    async with open_contender(model_url, folder, model) as contender:
         async for order in orders:
             await obey(contender, *order.decode().split())
             print("done", flush=True)
@@ -56,4 +64,4 @@ if __name__ == "__main__":
     resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
     entry = ENTRIES[sys.argv[1]]
     module = importlib.import_module(f"{__package__}.{entry.module}")
-    asyncio.run(main(getattr(module, entry.function), *sys.argv[2:]))
+    asyncio.run(main(getattr(module, entry.function), *sys.argv[2:], entry.model))

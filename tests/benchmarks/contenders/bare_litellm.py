@@ -6,17 +6,17 @@ import json
 
 import litellm
 
-from tests.benchmarks.contenders import INSTRUCTIONS, MODEL, TIMEOUT_S, Contender, add
+from tests.benchmarks.contenders import INSTRUCTIONS, TIMEOUT_S, Contender, add
 
 _NUMBERS = {"type": "object", "properties": {"a": {"type": "integer"}, "b": {"type": "integer"}}}
 _TOOL = {"type": "function", "function": {"name": "add", "description": add.__doc__, "parameters": _NUMBERS}}
 
 
 @contextlib.asynccontextmanager
-async def loop(model_url, _folder):
+async def loop(model_url, _folder, model):
     complete = functools.partial(
         litellm.acompletion,
-        f"openai/{MODEL}",
+        model,
         api_base=model_url,
         api_key="none",
         timeout=TIMEOUT_S,

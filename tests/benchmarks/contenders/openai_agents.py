@@ -9,7 +9,7 @@ from tests.benchmarks.contenders import INSTRUCTIONS, MODEL, TIMEOUT_S, Contende
 
 
 @contextlib.asynccontextmanager
-async def with_sqlite(model_url, folder):
+async def with_sqlite(model_url, folder, _model):
     model = OpenAIChatCompletionsModel(
         MODEL, AsyncOpenAI(base_url=model_url, api_key="none", timeout=TIMEOUT_S)
     )

@@ -13,7 +13,7 @@ from tests.benchmarks.contenders import INSTRUCTIONS, MODEL, TIMEOUT_S, Contende
 
 
 @contextlib.asynccontextmanager
-async def on_dbos(model_url, folder):
+async def on_dbos(model_url, folder, _model):
     DBOS(config={"name": "adder", "system_database_url": f"sqlite:///{folder}/dbos.db", "log_level": "ERROR"})
     client = AsyncOpenAI(base_url=model_url, api_key="none", timeout=TIMEOUT_S)
     model = OpenAIChatModel(MODEL, provider=OpenAIProvider(openai_client=client))
