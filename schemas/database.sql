@@ -1,4 +1,4 @@
--- Generated from the migrations. Format version 19.
+-- Generated from the migrations. Format version 20.
 
 CREATE TABLE owners (id TEXT PRIMARY KEY, timezone TEXT) STRICT, WITHOUT ROWID;
 
@@ -424,7 +424,7 @@ CREATE TABLE documents (
     digest      BLOB NOT NULL,  -- of its chunks
     chunks      INTEGER NOT NULL,
     metadata    TEXT NOT NULL,
-    ingested_at INTEGER NOT NULL,
+    ingested_at INTEGER NOT NULL, hidden INTEGER NOT NULL DEFAULT 0, warnings TEXT NOT NULL DEFAULT '[]',
     UNIQUE (space, source)
 ) STRICT;
 
@@ -681,6 +681,14 @@ CREATE TABLE context_sizes (
     assumed    INTEGER NOT NULL,  -- the size in the settings or tables then; if that changes, this row is void
     expires_at INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
+
+CREATE INDEX documents_hidden ON documents (space) WHERE hidden;
+
+CREATE TABLE attachment_texts (
+    attachment INTEGER PRIMARY KEY REFERENCES attachments ON DELETE CASCADE,
+    markdown   TEXT,
+    problem    TEXT  -- why it has no Markdown
+) STRICT;
 
 CREATE TABLE refused_entries (
     id    INTEGER PRIMARY KEY REFERENCES entries ON DELETE CASCADE,
