@@ -1,4 +1,4 @@
-"""What models may cost, and how often an owner may ask."""
+"""Budgets for model calls, and rate limits for asks."""
 
 from kernovad.budgets.caps import Budgets
 from kernovad.budgets.rates import RateLimits

@@ -39,38 +39,52 @@ class Budgets:
     def __init__(self, db: Reader, settings: BudgetSettings) -> None:
         self._db = db
         self._settings = settings
-        self._swept_on = 0
+        self._pruned_on = 0
 
     def check(self, call: StepCall, *, free: bool) -> None:
-        """Refuse a call if any of its run's budgets is used up. Money is no bar to a `free` model.
+        """Refuse a call if any of its run's budgets is used up. A budget in dollars never stops a `free` model.
 
         If it is a day's budget, and nobody is waiting for the run, the run is held until the next day.
         """
         run = call.run
-        refusal = next(filter(None, self._refusals(run, free)), None)
-        if refusal is None:
+        error = next(filter(None, self._errors(run, free)), None)
+        if error is None:
             return
-        call.on_record(lambda tx: emit_event(tx, run, "budget.exceeded", refusal.data))
-        is_daily = refusal.data["setting"].split(".")[1] not in ("run", "chain", "unattended_chain")
+        call.on_record(lambda tx: emit_event(tx, run, "budget.exceeded", error.data))
+        is_daily = error.data["setting"].split(".")[1] not in ("run", "chain", "unattended_chain")
         is_upkeep = run.kind == SUMMARY_KIND or run.app == BUILT_IN_APP
         if is_daily and run.background and not is_upkeep and not runs.answers_a_chat(self._db, run):
             raise Wait(BUDGET_TOPIC, (clock.now() // DAY_MS + 1) * DAY_MS)
-        raise refusal
+        raise error
 
     def charge(self, tx: Tx, run: Run, model: str, usage: Usage) -> None:
         today = tx.now // DAY_MS
-        spent = Spent(usage.total_tokens, usage.cost_usd, usage.total_tokens if usage.unpriced_calls else 0)
+        spent = _spent(usage)
         charge(tx, run, usage)
-        ledger.enter(tx, run.owner, model, usage, spent)
+        ledger.add_spend(tx, run.owner, model, usage, spent)
         for tally in self._tallies(run, today):
             # A day is always counted, so that a budget which is set at noon knows of the morning.
-            if _binds(tally.budget) or tally.key.endswith("_day"):
+            if _is_set(tally.budget) or tally.key.endswith("_day"):
                 ledger.add_to_tally(tx, tally.key, tally.subject, spent)
         for share in shares_of(self._settings, run, today):
             ledger.add_to_tally(tx, share.pool, share.subject, spent)
-        if self._swept_on != today:
-            self._swept_on = today
+        if self._pruned_on != today:
+            self._pruned_on = today
             ledger.drop_tallies(tx, today - _TALLY_DAYS)
+
+    def check_day(self) -> None:
+        """For a call that belongs to no run."""
+        key, budget = "daemon_day", self._settings.daemon_day
+        if _is_set(budget):
+            spent = ledger.tally(self._db, key, str(clock.now() // DAY_MS))
+            if error := self._exceeded(key, _SPENDERS[key], budget, spent, free=False):
+                raise error
+
+    def charge_owner(self, tx: Tx, owner: str, model: str, usage: Usage) -> None:
+        """For a call that belongs to no run. The daemon's day counts it even if its owner has been removed since."""
+        if tx.value("SELECT 1 FROM owners WHERE id = ?", (owner,)):
+            ledger.add_spend(tx, owner, model, usage, _spent(usage))
+        ledger.add_to_tally(tx, "daemon_day", str(tx.now // DAY_MS), _spent(usage))
 
     def _tallies(self, run: Run, day: int) -> Iterator[_Tally]:
         settings = self._settings
@@ -81,22 +95,22 @@ class Budgets:
             yield _Tally("unattended_chain", run.chain_id, settings.unattended_chain)
             yield _Tally("unattended_day", str(day), settings.unattended_day)
 
-    def _refusals(self, run: Run, free: bool) -> Iterator[BudgetExceeded | None]:
+    def _errors(self, run: Run, free: bool) -> Iterator[BudgetExceeded | None]:
         today = clock.now() // DAY_MS
         for key, subject, budget in self._tallies(run, today):
-            if _binds(budget):
-                yield self._refusal(key, _SPENDERS[key], budget, ledger.tally(self._db, key, subject), free)
+            if _is_set(budget):
+                yield self._exceeded(key, _SPENDERS[key], budget, ledger.tally(self._db, key, subject), free)
         for share in shares_of(self._settings, run, today):
             spent = ledger.tally(self._db, share.pool, share.subject)
-            yield self._refusal(share.pool, share.spender, share.budget, spent, free, share.setting)
+            yield self._exceeded(share.pool, share.spender, share.budget, spent, free, share.setting)
         key, budget = "owner_day", self._settings.owner_day
         if run.owner in self._settings.owners:
             key, budget = f"owners.{run.owner}", self._settings.owners[run.owner]
-        if _binds(budget):
+        if _is_set(budget):
             spender = f"Today (UTC) the owner `{run.owner}` has"
-            yield self._refusal(key, spender, budget, ledger.of_owner(self._db, run.owner, today), free)
+            yield self._exceeded(key, spender, budget, ledger.of_owner(self._db, run.owner, today), free)
 
-    def _refusal(
+    def _exceeded(
         self, key: str, spender: str, budget: Budget, spent: Spent, free: bool, setting: str | None = None
     ) -> BudgetExceeded | None:
         if budget.tokens is not None and spent.tokens >= budget.tokens:
@@ -131,5 +145,9 @@ def problems(db: Reader) -> Iterator[Problem]:
         )
 
 
-def _binds(budget: Budget) -> bool:
+def _spent(usage: Usage) -> Spent:
+    return Spent(usage.total_tokens, usage.cost_usd, usage.total_tokens if usage.unpriced_calls else 0)
+
+
+def _is_set(budget: Budget) -> bool:
     return budget.usd is not None or budget.tokens is not None

@@ -19,7 +19,7 @@ class Spent(NamedTuple):
     unpriced_tokens: int = 0
 
 
-def enter(tx: Tx, owner: str, model: str, usage: Usage, spent: Spent) -> None:
+def add_spend(tx: Tx, owner: str, model: str, usage: Usage, spent: Spent) -> None:
     tx.execute(
         """INSERT INTO spend VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
         calls = calls + excluded.calls,

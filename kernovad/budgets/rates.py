@@ -24,15 +24,15 @@ class _Windows:
     def __init__(self, limit: int) -> None:
         self.limit = limit
         self._starts: dict[str, deque[int]] = {}
-        self._swept_at = 0
+        self._pruned_at = 0
 
     def next_free(self, owner: str, now: int) -> int:
         starts = self._starts.get(owner, ())
         return max(now, starts[0] + _MINUTE_MS) if starts and len(starts) == self.limit else now
 
     def take(self, owner: str, now: int) -> None:
-        if now - self._swept_at > _MINUTE_MS:
-            self._swept_at = now
+        if now - self._pruned_at > _MINUTE_MS:
+            self._pruned_at = now
             self._starts = {who: times for who, times in self._starts.items() if times[-1] > now - _MINUTE_MS}
         starts = self._starts.setdefault(owner, deque(maxlen=self.limit))
         while starts and starts[0] <= now - _MINUTE_MS:

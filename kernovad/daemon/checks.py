@@ -124,7 +124,12 @@ class Checks:
         return await self._models.complete(call, request, lambda _text: None)
 
     async def _embedder(self) -> Check:
-        embedder = next(iter(choose_embedders(self._settings, self._environ, lambda _notice: None)), None)
+        embedder = next(
+            iter(
+                choose_embedders(self._settings, self._environ, lambda _notice: None, self._models.embeddings)
+            ),
+            None,
+        )
         if embedder is None:
             return Check("embedder", "ok", "It is off, so text search serves alone.")
         if isinstance(embedder, LocalEmbedder) and not embedder.is_downloaded():

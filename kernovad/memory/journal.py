@@ -143,9 +143,7 @@ class Journal:
         )
 
         def record(tx: Tx) -> JournalEntry:
-            entry = AddJournalEntry(
-                summarizer.require_text(reflection(tx)), "reflection", session_id=job.session_id
-            )
+            entry = AddJournalEntry(reflection(tx), "reflection", session_id=job.session_id)
             return self.add(tx, call.run.owner, entry, call.run)
 
         return record

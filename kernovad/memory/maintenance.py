@@ -100,7 +100,7 @@ class Maintenance:
         )
 
         def replace(tx: Tx) -> int:
-            text = summarizer.require_text(summary(tx))
+            text = summary(tx)
             ids = [memories.number(entry.id) for entry in group]
             # If one was forgotten, replaced, pinned or promoted during the call, the summary must not be kept.
             current = memories.fetch(tx, ids, tx.now)

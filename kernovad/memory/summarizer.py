@@ -1,6 +1,6 @@
 """Summarising with a model, for layers, threads and the journal."""
 
-from kernova_client.errors import KernovaError, ModelError
+from kernova_client.errors import KernovaError
 from kernova_client.protocol.messages import Message
 from kernovad.engine import Effect, StepCall
 from kernovad.memory import tokens
@@ -50,9 +50,3 @@ async def summarise(models: Models, call: StepCall, model: str, task: str, mater
         return tokens.clip(record(tx).message.content.strip(), min(context_size // 6, _MAX_READ // 2))
 
     return text
-
-
-def require_text(summary: str) -> str:
-    if not summary:
-        raise ModelError("The model answered with no text. Try again, or set memory.model to another.")
-    return summary

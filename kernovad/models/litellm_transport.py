@@ -3,6 +3,7 @@
 import contextlib
 import contextvars
 import gc
+import itertools
 import logging
 import os
 import re
@@ -18,6 +19,7 @@ from kernovad.models.chat_format import ChatReader, extra_body, request_body
 from kernovad.models.endpoint import Endpoint
 from kernovad.models.limits import Watchdog
 from kernovad.models.reader import Json
+from kernovad.models.replies import usual_finish_reason
 from kernovad.models.request import Completion, ModelRequest, OnText
 from kernovad.models.tick_limiter import TickLimiter
 
@@ -39,7 +41,8 @@ logging.getLogger("LiteLLM").setLevel(logging.CRITICAL)
 gc.freeze()
 
 _PREFIXES = re.compile(r"^(?:(?:litellm\.)?\w+(?:Error|Exception)(?::| -) +)+")
-_CHUNKS_PER_TICK = 8
+# A few chunks of one stream at a time reach its reader in one message, which costs less than one for each.
+_STREAMS_PER_TICK, _CHUNKS_AT_A_TIME = 2, 4
 # Claude caches only what is marked, wherever it is hosted: here the system message, and the conversation so far.
 _CACHE_MARKS: list[Json] = [{"location": "message", "role": "system"}, {"location": "message", "index": -1}]
 
@@ -64,7 +67,7 @@ class LitellmTransport:
     def __init__(self, settings: ModelSettings) -> None:
         self._settings = settings
         self._registered: set[str] = set()
-        self._tick_limiter = TickLimiter(_CHUNKS_PER_TICK)
+        self._tick_limiter = TickLimiter(_STREAMS_PER_TICK)
 
     async def close(self) -> None:
         await litellm.close_litellm_async_clients()
@@ -109,10 +112,11 @@ class LitellmTransport:
     async def _read_stream(
         self, endpoint: Endpoint, stream: Any, reader: ChatReader, watchdog: Watchdog
     ) -> Completion:
-        thoughts = []
+        thoughts, counter = [], itertools.count()
         try:
             async for chunk in stream:
-                await self._tick_limiter.enter()
+                if next(counter) % _CHUNKS_AT_A_TIME == 0:
+                    await self._tick_limiter.enter()
                 reader.add(_as_json(chunk))
                 watchdog.note_progress()
                 if chunk.choices and getattr(chunk.choices[0].delta, "thinking_blocks", None):
@@ -163,6 +167,11 @@ def _with_plain_ids(completion: Completion) -> Completion:
 
 def _as_json(response: Any) -> Json:
     fields: Json = response.model_dump(exclude_none=True, warnings=False)
+    for choice in fields.get("choices", ()):
+        # litellm says `stop` or `tool_calls` for some replies that the provider broke off.
+        native = usual_finish_reason(choice.get("provider_specific_fields", {}).get("native_finish_reason"))
+        if native in ("length", "content_filter", "error"):
+            choice["finish_reason"] = native
     return fields
 
 

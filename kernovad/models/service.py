@@ -22,6 +22,7 @@ from kernovad.models import errors, media, model_info, private_fields, replies
 from kernovad.models.client_providers import ClientProviders
 from kernovad.models.context_sizes import LearnedSizes
 from kernovad.models.directory import Directory, by_model
+from kernovad.models.embedding_meter import EmbeddingMeter
 from kernovad.models.local.server import LocalServer
 from kernovad.models.pricing import Pricing
 from kernovad.models.request import Completion, ModelReply, ModelRequest, OnText, Tokens
@@ -63,6 +64,7 @@ class Models:
         self._pricing = Pricing(by_model(settings.models.prices))
         self._context_sizes = by_model(settings.models.context_sizes)
         self._learned_sizes = LearnedSizes(store)
+        self.embeddings = EmbeddingMeter(store, self._budgets, self._pricing)
         self._transports = Transports(settings.models, self.local)
         self._retry_after: dict[str, int] = {}
         """The time until which each model's server has asked to be left alone."""

@@ -138,9 +138,7 @@ class Windows:
         summary = await summarizer.summarise(self._models, call, job.model, _INSTRUCTIONS, material)
 
         def record(tx: Tx) -> int:
-            threads.set_summary(
-                tx, job.thread, summarizer.require_text(summary(tx)), older[len(lines) - 1][0]
-            )
+            threads.set_summary(tx, job.thread, summary(tx), older[len(lines) - 1][0])
             return len(lines)
 
         return record

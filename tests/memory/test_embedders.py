@@ -88,6 +88,18 @@ async def test_each_provider_is_called_in_its_own_way(
     assert (last["model"], server.keys[-1], last.get("input_type")) == (name, key, input_type)
 
 
+async def test_a_hosted_embedder_is_charged_to_the_owner_and_stops_at_the_days_budget(app, daemon, kernel):
+    await app.remember("a cat " * 100, owner="ann")
+    (spend,) = (await kernel.spend.list(owner="ann")).items
+    assert (spend.model, spend.usage.input_tokens) == ("voyage/voyage-3.5-lite", 150)
+    assert spend.usage.cost_usd == pytest.approx(150 * 0.02 / 1e6)
+    daemon.settings["budgets"] = {"daemon_day": {"tokens": 150}}
+    await daemon.restart()
+    await app.remember("a dog")
+    assert await best(app, "dog") == ["a dog"]
+    assert "budgets.daemon_day.tokens" in (await kernel.daemon.status()).problems[0]
+
+
 async def test_while_the_embedder_is_down_text_serves_and_nothing_is_lost(app, kernel, server):
     server.status = 401
     await app.remember("a cat")

@@ -41,6 +41,12 @@ async def test_a_refusal_fails_and_its_calls_do_not_run(server, added, answer):
     assert (added, await answer(thread_id="t")) == ([], "ok")
 
 
+@only("gemini")
+async def test_a_call_in_a_reply_that_gemini_cut_off_does_not_run(server, added, answer):
+    server.script = [Say(calls=[("add", {"a": 1})], cut_off=True)]
+    assert ("cut off" in await answer(), added) == (True, [])
+
+
 async def test_an_empty_reply_is_tried_again_and_never_stored(server, answer):
     server.script = [Say(" \n"), Say("Paris."), Say(""), Say("<think>Hm.</think>\n")]
     assert await answer(thread_id="t") == "Paris."

@@ -28,7 +28,9 @@ class MemoryStores(NamedTuple):
 def wire(core: Core, features: Features, targets: Registry) -> MemoryStores:
     store, engine, models, settings = core.store, core.engine, core.models, core.settings.memory
 
-    index = Index(store, *choose_embedders(core.settings, core.environ, core.peers.broadcast))
+    index = Index(
+        store, *choose_embedders(core.settings, core.environ, core.peers.broadcast, models.embeddings)
+    )
     features.services.append(index.serve)
     features.closers.append(index.close)
     features.components["embedder"] = index.status

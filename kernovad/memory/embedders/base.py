@@ -29,6 +29,10 @@ class Embedder(ABC):
     async def embed(self, texts: Sequence[str], *, query: bool) -> list[bytes]:
         """One vector for each text. Raises `EmbedderDown`."""
 
+    async def embed_for(self, owners: Sequence[str], texts: Sequence[str], *, query: bool) -> list[bytes]:
+        """The same, with each text's owner, who is charged for it if the embedder costs money."""
+        return await self.embed(texts, query=query)
+
     async def close(self) -> None:
         return None
 

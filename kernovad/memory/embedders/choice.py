@@ -13,6 +13,7 @@ from kernovad.memory.embedders.base import Embedder
 from kernovad.memory.embedders.local import ENGLISH, MULTILINGUAL, LocalEmbedder
 from kernovad.memory.embedders.mock import MockEmbedder
 from kernovad.memory.embedders.remote import RemoteEmbedder
+from kernovad.models.embedding_meter import EmbeddingMeter
 
 _PROVIDERS = {
     "openai": ("https://api.openai.com/v1", "text-embedding-3-small"),
@@ -22,7 +23,7 @@ _PROVIDERS = {
 
 
 def choose_embedders(
-    settings: Settings, environ: Mapping[str, str], tell: Callable[[Notice], None]
+    settings: Settings, environ: Mapping[str, str], tell: Callable[[Notice], None], meter: EmbeddingMeter
 ) -> list[Embedder]:
     """None, one, or by default two: one for English, and one for every other language."""
     name = settings.memory.embedder
@@ -32,7 +33,7 @@ def choose_embedders(
     if provider == "mock":
         return [MockEmbedder()]
     if provider != "local":
-        return [_remote(provider, model, settings, environ)]
+        return [_remote(provider, model, settings, environ, meter)]
     if model.startswith(("/", "~")):
         model = str(Path(model).expanduser())
     is_allowed = name is not None or settings.env != "production"
@@ -42,7 +43,9 @@ def choose_embedders(
     ]
 
 
-def _remote(provider: str, model: str, settings: Settings, environ: Mapping[str, str]) -> Embedder:
+def _remote(
+    provider: str, model: str, settings: Settings, environ: Mapping[str, str], meter: EmbeddingMeter
+) -> Embedder:
     usual_url, usual_model = _PROVIDERS[provider]
     configured = settings.providers.get(provider, ProviderSettings())
     if provider == "ollama":
@@ -52,7 +55,7 @@ def _remote(provider: str, model: str, settings: Settings, environ: Mapping[str,
         url = configured.base_url or environ.get(f"{provider.upper()}_BASE_URL") or usual_url
     key = environ.get(f"{provider.upper()}_API_KEY", "").strip()
     return RemoteEmbedder(
-        provider, model or usual_model, url, configured.api_key or (Secret(key) if key else None)
+        provider, model or usual_model, url, configured.api_key or (Secret(key) if key else None), meter
     )
 
 

@@ -2,13 +2,18 @@
 
 import asyncio
 import importlib
+from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import msgspec
 
+from kernova_client.protocol.base import DEFAULT
+from kernova_client.protocol.spend import BudgetExceeded
 from kernovad.config.section import Secret
 from kernovad.memory.embedders.base import Embedder, EmbedderDown, TextRefused, unit
+from kernovad.models.embedding_meter import EmbeddingMeter
+from kernovad.models.request import BYTES_PER_TOKEN
 
 if TYPE_CHECKING:
     import aiohttp
@@ -25,27 +30,51 @@ class _Item(msgspec.Struct):
     index: int = 0
 
 
+class _Usage(msgspec.Struct):
+    total_tokens: int = 0
+
+
 class _Reply(msgspec.Struct):
     data: list[_Item]
+    usage: _Usage | None = None
 
 
 class RemoteEmbedder(Embedder):
     max_tokens = _MAX_BYTES // 4
 
-    def __init__(self, provider: str, model: str, base_url: str, key: Secret | None) -> None:
+    def __init__(
+        self, provider: str, model: str, base_url: str, key: Secret | None, meter: EmbeddingMeter
+    ) -> None:
         self.name = f"{provider}/{model}"
         self._provider = provider
         self._model = model
         self._url = f"{base_url.rstrip('/')}/embeddings"
         self._key = key
+        self._meter = meter
         self._session: aiohttp.ClientSession | None = None
 
     async def embed(self, texts: Sequence[str], *, query: bool) -> list[bytes]:
+        return await self.embed_for([DEFAULT] * len(texts), texts, query=query)
+
+    async def embed_for(self, owners: Sequence[str], texts: Sequence[str], *, query: bool) -> list[bytes]:
+        try:
+            self._meter.check(self.name)
+        except BudgetExceeded as error:
+            raise EmbedderDown(error.message) from None
         inputs = [text.encode()[:_MAX_BYTES].decode(errors="ignore") for text in texts]
         request: dict[str, object] = {"model": self._model, "input": inputs}
         if self._provider == "voyage":
             request["input_type"] = "query" if query else "document"
-        return await asyncio.to_thread(self._vectors, await self._post(request), len(texts))
+        vectors, counted = await asyncio.to_thread(self._vectors, await self._post(request), len(texts))
+
+        sizes: Counter[str] = Counter()
+        for owner, text in zip(owners, inputs, strict=True):
+            sizes[owner] += len(text.encode()) + 1
+        tokens_per_byte = counted / sizes.total() if 0 < counted < 10**12 else 1 / BYTES_PER_TOKEN
+        await self._meter.charge(
+            self.name, {owner: round(size * tokens_per_byte) for owner, size in sizes.items()}
+        )
+        return vectors
 
     async def close(self) -> None:
         if self._session:
@@ -74,12 +103,14 @@ class RemoteEmbedder(Embedder):
         except (aiohttp.ClientError, TimeoutError, ValueError) as error:
             raise EmbedderDown(f"Cannot reach {self.name}: {type(error).__name__}.") from None
 
-    def _vectors(self, body: bytes, count: int) -> list[bytes]:
+    def _vectors(self, body: bytes, count: int) -> tuple[list[bytes], int]:
+        """And the tokens that the provider counted, if it says."""
         try:
-            items = sorted(msgspec.json.decode(body, type=_Reply).data, key=lambda item: item.index)
+            reply = msgspec.json.decode(body, type=_Reply)
+            items = sorted(reply.data, key=lambda item: item.index)
             vectors = [unit(item.embedding) for item in items]
         except (msgspec.DecodeError, ValueError) as error:
             raise TextRefused(f"The reply of {self.name} holds no embeddings: {error}.") from None
         if len(vectors) != count:
             raise EmbedderDown(f"{self.name} gave {len(vectors)} vectors for {count} texts.")
-        return vectors
+        return vectors, reply.usage.total_tokens if reply.usage else 0

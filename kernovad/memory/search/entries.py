@@ -31,6 +31,14 @@ def space_of(entry: int) -> int:
     return entry >> 32
 
 
+def owners_of(db: Reader, entries: list[int]) -> list[str]:
+    owners = {
+        space: db.value("SELECT owner FROM spaces WHERE id = ?", (space,))
+        for space in set(map(space_of, entries))
+    }
+    return [owners[space_of(entry)] for entry in entries]
+
+
 def find_space(db: Reader, owner: str, kind: Kind, shared: bool) -> int | None:
     space: int | None = db.value(
         "SELECT id FROM spaces WHERE owner = ? AND kind = ? AND shared = ?", (owner, kind, shared)

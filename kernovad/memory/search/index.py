@@ -71,7 +71,7 @@ class Index:
             return []
         await self._follow_language(spaces, query)
         flags = await self._wait_for_vectors(owner, kind, _READER_TIMEOUT_S)
-        queries = {flag: await self._indexers[flag].embed_query(query) for flag in flags}
+        queries = {flag: await self._indexers[flag].embed_query(owner, query) for flag in flags}
 
         def read(db: Reader) -> list[T]:
             from kernovad.memory.search.matcher import Matcher

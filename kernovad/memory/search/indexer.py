@@ -10,6 +10,7 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from kernova_client.protocol.base import DEFAULT
 from kernova_client.protocol.daemon import Problem
 from kernova_client.protocol.memory import EmbedderStatus
 from kernovad import clock
@@ -127,12 +128,12 @@ class Indexer:
             lambda: self._rebuilding or all(entries.is_embedded(db, each) for each in recent), timeout_s
         )
 
-    async def embed_query(self, query: str) -> Query | None:
+    async def embed_query(self, owner: str, query: str) -> Query | None:
         if self._vector_bytes is None or not self.is_usable():
             return None
         try:
             async with asyncio.timeout(_QUERY_TIMEOUT_S):
-                return Query((await self._embed([query], query=True))[0], self._calibration)
+                return Query((await self._embed([query], [owner], query=True))[0], self._calibration)
         except TextRefused:
             return None
         except (EmbedderDown, TimeoutError) as error:
@@ -166,8 +167,10 @@ class Indexer:
         # What comes back may be another model.
         self._vector_bytes = None
 
-    async def _embed(self, texts: list[str], *, query: bool = False) -> list[bytes]:
-        vectors = await self.embedder.embed(texts, query=query)
+    async def _embed(
+        self, texts: list[str], owners: Sequence[str] = (DEFAULT,), *, query: bool = False
+    ) -> list[bytes]:
+        vectors = await self.embedder.embed_for(owners, texts, query=query)
         if any(len(vector) != self._vector_bytes for vector in vectors):
             raise EmbedderDown("Its vectors have changed in size.")
         return vectors
@@ -225,16 +228,17 @@ class Indexer:
 
     async def _vectors_of(self, batch: Batch) -> dict[int, bytes | str]:
         """Each entry's vector, or why the embedder refuses its text."""
+        owners = entries.owners_of(self._store.reader, [entry for entry, _ in batch])
         try:
-            vectors = await self._embed([text for _, text in batch]) if batch else []
+            vectors = await self._embed([text for _, text in batch], owners) if batch else []
             return {entry: vector for (entry, _), vector in zip(batch, vectors, strict=True)}
         except TextRefused:
             # One that refuses even this is down.
             await self._embed([_PROBE])
         results: dict[int, bytes | str] = {}
-        for entry, text in batch:
+        for (entry, text), owner in zip(batch, owners, strict=True):
             try:
-                (results[entry],) = await self._embed([text])
+                (results[entry],) = await self._embed([text], [owner])
             except TextRefused as error:
                 await self._embed([_PROBE])
                 results[entry] = str(error)
