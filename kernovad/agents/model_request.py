@@ -20,10 +20,12 @@ def generation_options(*sources: object) -> dict[str, Any]:
 
 
 def _first_set(names: Sequence[str], sources: Sequence[object]) -> dict[str, Any]:
-    return {
-        name: next((value for source in sources if (value := getattr(source, name, None)) is not None), None)
-        for name in names
-    }
+    options: dict[str, Any] = dict.fromkeys(GenerationOptions.__struct_fields__)
+    for source in reversed(sources):
+        for name in options:
+            if (value := getattr(source, name, None)) is not None:
+                options[name] = value
+    return options
 
 
 def model_request(ask: AskInput, agent: Agent, model: str, tools: list[Tool]) -> ModelRequest:

@@ -84,7 +84,7 @@ class AgentSteps:
                 custom=agent.custom,
             )
             if ask.thread_id and self._history.is_kept:
-                snapshot.thread = threads.ensure(tx, run.owner, ask.thread_id)
+                snapshot.thread = thread or threads.ensure(tx, run.owner, ask.thread_id)
                 self._history.store_unfinished(tx, run, ask.thread_id, snapshot.thread)
                 snapshot.history_through = threads.last_message(tx, snapshot.thread)
                 if model:

@@ -223,10 +223,11 @@ def unfinished_of_owner(db: Reader, owner: str) -> list[str]:
     return [id for (id,) in db.all("SELECT id FROM runs WHERE owner = ? AND ended_at IS NULL", (owner,))]
 
 
-def unfinished_on_thread(db: Reader, owner: str, thread_id: str) -> list[Run]:
+def unfinished_on_thread(db: Reader, owner: str, thread_id: str, but: str | None = None) -> list[Run]:
     sql = f"""SELECT {_COLUMNS} FROM runs INDEXED BY runs_unfinished_by_thread
-        WHERE owner = ? AND input ->> 'threadId' = ? AND kind = 'ask' AND ended_at IS NULL ORDER BY seq"""
-    return _runs(db.all(sql, (owner, thread_id)))
+        WHERE owner = ? AND input ->> 'threadId' = ? AND kind = 'ask' AND ended_at IS NULL AND id IS NOT ?
+        ORDER BY seq"""
+    return _runs(db.all(sql, (owner, thread_id, but)))
 
 
 def errors_caused_by(db: Reader, owner: str, seq: int | None, kind: str) -> list[str]:

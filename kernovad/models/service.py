@@ -11,7 +11,7 @@ from msgspec import structs
 from kernova_client.errors import KernovaError, ModelError, ModelUnavailable
 from kernova_client.protocol.daemon import Notice, Problem
 from kernova_client.protocol.messages import Attachment, Message
-from kernova_client.protocol.models import EmptyReply, ModelChoice, ModelRef
+from kernova_client.protocol.models import ContextTooLong, EmptyReply, ModelChoice, ModelRef
 from kernova_client.protocol.runs import Usage
 from kernovad import attachments, clock
 from kernovad.budgets import Budgets, RateLimits
@@ -162,6 +162,10 @@ class Models:
         await self.rates.pace(call)
         try:
             reply = await self._attempt(call, request, model, on_text)
+        except ContextTooLong as error:
+            # It may be a fallback, whose size must not be taken for the first model's.
+            error.data["model"] = model
+            raise
         except (ModelUnavailable, EmptyReply) as error:
             raise self._next_attempt(call, request, models, error) from None
         self._out_of_credit.discard(models[place])

@@ -112,8 +112,8 @@ class History:
 
     def _started(self, db: Reader, owner: str, thread_id: str, but: str | None = None) -> list[Run]:
         """The unfinished runs that have begun their turn, such as those that wait for an approval."""
-        unfinished = runs.unfinished_on_thread(db, owner, thread_id) if self.is_kept else []
-        return [run for run in unfinished if run.id != but and steps.get(db, run.id, turns.PREPARE_KEY)]
+        unfinished = runs.unfinished_on_thread(db, owner, thread_id, but) if self.is_kept else []
+        return [run for run in unfinished if steps.get(db, run.id, turns.PREPARE_KEY)]
 
 
 def request_approval(tx: Tx, run: Run, question: approvals.Question) -> str:

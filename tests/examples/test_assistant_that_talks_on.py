@@ -42,9 +42,7 @@ async def test_the_assistant_talks_on_while_a_process_works_and_is_woken_by_its_
             return {"sheep": 312}
 
     def progress(request):
-        is_running = any(
-            "Counting the sheep." in each.content for each in request.messages if each.role == "system"
-        )
+        is_running = "Counting the sheep." in request.messages[-2].content
         return "Still counting." if is_running else "Nothing is going on."
 
     model = mock_model(

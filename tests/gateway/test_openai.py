@@ -48,7 +48,8 @@ async def test_the_agent_sees_the_conversation_and_no_thread_is_left(client, dae
     ]
     await client.chat.completions.create(model="sums", messages=earlier + HELLO)
     seen = model.requests[0]["messages"]
-    assert [message["content"] for message in seen[-3:]] == ["I am Ada.", "Noted.", "Hello"]
+    first, *rest = (message["content"] for message in seen[1:])
+    assert "Be brief." in first and first.endswith("I am Ada.") and rest == ["Noted.", "Hello"]
     assert "Add up." in seen[0]["content"] and "Be brief." in str(seen)
     assert daemon.core.store.reader.value("SELECT count(*) FROM threads") == 0
 

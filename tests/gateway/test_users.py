@@ -92,6 +92,7 @@ CASES = {
     "run.cancel": case(lambda data: {"runId": data.waiting}, lambda data: "cancelled"),
     "run.follow": case(lambda data: {"runId": data.run}, secret),
     "run.get": case(lambda data: {"runId": data.run}, secret),
+    "owner.update": case(lambda data: {"timezone": "Europe/Oslo"}, lambda data: "Europe/Oslo"),
     "run.list": case(shows=secret),
     "run.retry": case(lambda data: {"runId": data.cancelled}, secret),
     "run.unfollow": case(lambda data: {"followId": "any", "cancelRunId": data.waiting}),

@@ -30,7 +30,7 @@ async def visit(app, model):
         said = request["messages"][-1]["content"]
         if said == "Break":
             return web.json_response({"error": {"message": "broken"}}, status=400)
-        return call("search", query="CPU") if said == "CPU is high" else said
+        return call("search", query="CPU") if said.endswith("CPU is high") else said
 
     model.default = reply
     incident = await app.run_workflow("incident-response", {"service": "checkout"})

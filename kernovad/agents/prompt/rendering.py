@@ -1,5 +1,6 @@
 """From a thread's entries to a model's messages. The same entries must always give the same text."""
 
+import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -109,6 +110,12 @@ def _note(text: str) -> Message:
     return Message("user", f"<context>\n{text}\n</context>")
 
 
+@functools.lru_cache(maxsize=1024)
+def _time_line(minute: int, timezone: str) -> str:
+    now = clock.moment(minute * 60_000).astimezone(timezones.zone(timezone))
+    return f"Now: {now:%A} {now.isoformat(' ', 'minutes')} ({timezone})"
+
+
 class _ContextWriter:
     """Writes the context of each turn in a window, in order, and leaves out what an earlier turn has shown."""
 
@@ -119,10 +126,8 @@ class _ContextWriter:
         self._instructions = ""
 
     def lines(self, context: TurnContext) -> Iterator[str]:
-        zone = timezones.zone(context.timezone)
         if context.time:
-            now = clock.moment(context.time).astimezone(zone)
-            yield f"Now: {now:%A} {now.isoformat(' ', 'minutes')} ({context.timezone})"
+            yield _time_line(context.time // 60_000, context.timezone)
         if context.sender:
             yield f"From: {dump(context.sender)}, on the channel {dump(context.channel)}"
 
@@ -132,12 +137,15 @@ class _ContextWriter:
         newly_pinned = [each for each in context.pinned if each not in pinned_before]
         if new := [each for each in context.memories if each not in self._memories or each in newly_pinned]:
             self._memories.update(new)
+            zone = timezones.zone(context.timezone)
             yield self._memory.for_prompt(new, context.pinned, context.memory_tokens, zone, context.time)
 
         if context.processes != self._last.processes:
             yield context.processes or _NO_PROCESSES
         self._last = context
 
+        if not context.instructions and context.output is None:
+            return
         parts = [context.instructions, None if context.output is None else instruction(context.output)]
         if text := "\n\n".join(filter(None, parts)):
             is_repeat = text == self._instructions and len(text) > _MAX_REPEATED_CHARS
