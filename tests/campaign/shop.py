@@ -8,7 +8,7 @@ import random
 import re
 
 from kernova_client import Complete, Context, Process, WebhookChannelAdapter, workflow
-from tests.support.model_server import calls, tool_results
+from tests.support.model_server import calls, goal_of, tool_results
 
 APP = "shop"
 HOOK_SECRET = "known to the campaign"
@@ -69,7 +69,7 @@ def answer_to(job, result):
 async def reply(request):
     """The model. It depends on nothing but the request, so a call that is sent again says the same."""
     await asyncio.sleep(random.uniform(0, 0.02))
-    goal = next(message["content"] for message in reversed(request["messages"]) if message["role"] == "user")
+    goal = goal_of(request)
     job = job_in(goal)
     if job is None or not request.get("tools"):
         return "Noted."

@@ -13,7 +13,7 @@ from aiohttp import web
 
 from kernova_client import Kernova, Process, WebhookChannelAdapter
 from tests.support.gateway import bearer, channel_url, gateway_url, new_token, post
-from tests.support.model_server import Chunks, call, tool_results
+from tests.support.model_server import Chunks, call, goal_of, tool_results
 from tests.support.raw import RawClient
 from tests.support.waiting import eventually
 
@@ -68,7 +68,7 @@ def _reply(request):
     """The model. A goal of `use TOOL JSON` calls that tool, and its result is the answer."""
     if results := tool_results(request):
         return results[0]
-    goal = [message["content"] for message in request["messages"] if message["role"] == "user"][-1]
+    goal = goal_of(request)
     if goal.startswith("use "):
         _, tool, arguments = goal.split(" ", 2)
         return call(tool, **json.loads(arguments))

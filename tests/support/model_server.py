@@ -8,6 +8,7 @@ import re
 from aiohttp import web
 
 _ids = itertools.count()
+_LATE_RESULT = re.compile(r"^\[Your call to .*\]\n(.*)", re.MULTILINE)
 _TIME_AND_SENDER = re.compile(r"(?<=<context>\n)Now: .*\n(From: .*\n)?")
 
 
@@ -28,10 +29,17 @@ def call(name, /, **arguments):
     return calls((name, arguments))
 
 
+def goal_of(request):
+    """The user's last message, without the context and the other messages that are joined to it."""
+    said = next(each["content"] for each in reversed(request["messages"]) if each["role"] == "user")
+    return said if _LATE_RESULT.search(said) else said.rpartition("\n\n")[2]
+
+
 def tool_results(request):
-    """The tool results since the user last spoke."""
+    """The tool results since the user last spoke, or those that came late, as a message of the user's."""
     latest = itertools.takewhile(lambda message: message["role"] != "user", reversed(request["messages"]))
-    return [message["content"] for message in latest if message["role"] == "tool"][::-1]
+    results = [message["content"] for message in latest if message["role"] == "tool"][::-1]
+    return results or _LATE_RESULT.findall(str(request["messages"][-1]["content"]))
 
 
 def then_report(reply):
