@@ -47,6 +47,9 @@ def test_the_wheel_works_outside_the_checkout(model, tmp_path):
         [sys.executable, "-c", SCRIPT], env=os.environ | {"PYTHONPATH": str(site)}, text=True
     )
     assert out == f"{site}/kernovad/__init__.py True 3\n"
+    assert (site / "kernovad/web/index.html").exists() and (
+        site / "kernovad/web/app/styles/base.css"
+    ).exists()
     assert (site / "kernova_client/py.typed").exists()
 
 

@@ -1,0 +1,158 @@
+// One run in a chat. The thread's log is the record, and the run's feed shows what the log does not have yet.
+
+/** @import { Run, RunEvent, ThreadMessage } from "../../protocol.js" */
+/** @import { Chat } from "./screen.js" */
+import { approvalCard } from "../approval.js";
+import { arrange, box, coalesced, fill, h } from "../dom.js";
+import { cost, count, duration, joined } from "../format.js";
+import { renderMarkdown } from "../markdown/blocks.js";
+import { href, isAdmin } from "../routes.js";
+import { copyButton } from "../widgets.js";
+import { ToolCallView } from "./tool-call.js";
+
+const RENDER_MS = 50;
+
+/** @typedef {{ element: HTMLElement, text: string, rendered: string }} LiveText */
+/** @typedef {{ element: HTMLElement, call: ToolCallView, at: number }} LiveCall */
+
+export class Turn {
+  /** What is not in the log yet: streamed text, running calls and pending approvals. */
+  live = box("live");
+  /** The cost, shown under the turn's last entry. */
+  footer = h("footer", { className: "turn-footer" });
+  /** @type {"ended" | "working" | "waiting"} */
+  state = "ended";
+  /** Logged calls, by the model's id for each. @type {Map<string, ToolCallView>} */
+  calls = new Map();
+  /** The turn's last `reply` or `error`. @type {ThreadMessage | undefined} */
+  last;
+
+  #chat;
+  #runId;
+  #onChange;
+  /** By step or by call id, in the order in which they began. @type {Map<string, LiveText | LiveCall>} */
+  #parts = new Map();
+  /** @type {Map<string, HTMLElement>} */
+  #approvals = new Map();
+  #loggedTexts = new Set();
+  #resultsLoggedAt = 0;
+  #isWatched = false;
+  #renderSoon = coalesced(() => this.#render(), RENDER_MS);
+
+  /** @param {Chat} chat @param {string} runId @param {() => void} onChange */
+  constructor(chat, runId, onChange) {
+    this.#chat = chat;
+    this.#runId = runId;
+    this.#onChange = onChange;
+  }
+
+  /** Take note of an entry that the log now shows, so that it is not shown twice. @param {ThreadMessage} entry */
+  logged(entry) {
+    if (entry.type === "reply") this.#loggedTexts.add(entry.text?.trim());
+    if (entry.type === "tool_results") {
+      this.#resultsLoggedAt = Math.max(this.#resultsLoggedAt, Date.parse(entry.timestamp));
+    }
+    if (this.#parts.size) this.#render();
+  }
+
+  /** Show the run until it ends, and then its cost. @param {() => Promise<void>} catchUp Reads the log to its end. */
+  async watch(catchUp) {
+    if (this.#isWatched) return;
+    this.#isWatched = true;
+    const { client, signal } = this.#chat;
+    try {
+      let run = await client.call("run.wait", { runId: this.#runId, timeoutMs: 1 }, signal);
+      if (!run.endedAt) {
+        this.footer.replaceChildren();
+        this.#setState("working");
+        run = await client.follow(this.#runId, (event) => this.#take(event), { signal });
+        await catchUp();
+      }
+      this.#showEnd(run);
+    } catch (error) {
+      // A user's thread may hold runs that others started, and old runs are not retained.
+      if (Object(error).code !== "not_found") throw error;
+    } finally {
+      this.#isWatched = false;
+      this.#parts.clear();
+      this.#approvals.clear();
+      this.live.replaceChildren();
+      for (const call of this.#openCalls()) call.setState("stopped");
+      this.#setState("ended");
+    }
+  }
+
+  #openCalls() {
+    return [...this.calls.values()].filter((call) => !call.hasResult);
+  }
+
+  /** @param {Turn["state"]} state */
+  #setState(state) {
+    if (state === this.state) return;
+    this.state = state;
+    this.#onChange();
+  }
+
+  /** @param {RunEvent["event"]} event */
+  #take(event) {
+    const part = this.#parts.get("callId" in event ? event.callId : "step" in event ? event.step : "");
+    const isOwn = event.runId === this.#runId;
+    if (event.type === "text" && isOwn) {
+      const text = part && "text" in part ? part : { element: box("markdown"), text: "", rendered: "" };
+      // After a crash the model may say something else, and then the step's text starts again.
+      text.text = (event.offset ? text.text : "") + event.text;
+      this.#parts.set(event.step, text);
+    } else if (event.type === "tool_call" && isOwn && !part) {
+      const call = new ToolCallView(this.#chat, event.tool, event.arguments);
+      this.#parts.set(event.callId, { element: call.element, call, at: Date.parse(event.timestamp) });
+    } else if (event.type === "tool_result" && part && "call" in part) {
+      part.call.setResult(event);
+    } else if (event.type === "progress" && part && "call" in part) {
+      const logged = this.#openCalls().find((call) => call.name === part.call.name);
+      for (const call of [part.call, logged]) call?.setProgress(event.text);
+    } else if (event.type === "interrupt") {
+      this.#approvals.set(event.approval.id, approvalCard(this.#chat.client, event.approval));
+    } else if (event.type === "lifecycle" && event.approval) {
+      this.#approvals.delete(event.approval.id);
+    } else if ((event.type === "kill" || event.type === "error") && isOwn) {
+      this.#approvals.clear();
+    }
+    this.#renderSoon();
+  }
+
+  #render() {
+    if (!this.#isWatched) return;
+    const openCalls = this.#openCalls();
+    const unlogged = [...this.#parts.values()].filter((part) =>
+      "text" in part
+        ? !this.#loggedTexts.has(part.text.trim())
+        : !openCalls.length && part.at > this.#resultsLoggedAt,
+    );
+    for (const part of unlogged) {
+      if ("text" in part && part.text !== part.rendered) {
+        part.rendered = part.text;
+        renderMarkdown(part.element, part.text);
+      }
+    }
+    for (const call of openCalls) call.setState(this.#approvals.size ? "waiting" : "running");
+    arrange(this.live, [...unlogged.map((part) => part.element), ...this.#approvals.values()]);
+    this.#setState(this.#approvals.size ? "waiting" : "working");
+  }
+
+  /** @param {Run} run */
+  #showEnd(run) {
+    const tokens = run.usage?.totalTokens;
+    const text = joined(
+      run.name,
+      cost(run.usage),
+      !!tokens && count(tokens, "token"),
+      duration(run.createdAt, run.endedAt),
+    );
+    fill(this.footer, [
+      !!this.last?.text && copyButton("Copy the reply", this.last.text),
+      isAdmin(this.#chat.client)
+        ? h("a", { href: href("runs", run.runId), title: "Show the run" }, text)
+        : text,
+    ]);
+  }
+}
