@@ -82,6 +82,8 @@ async def test_a_run_shows_its_steps_and_exact_prompt_and_can_be_retried(tab, ap
     await tab.shows(".prompt", "Be <exact>.")
     assert await tab.texts(".message pre") == [each["content"] for each in model.sent[0]["messages"]]
 
+    await tab.click("button", "Dismiss")
+    await tab.lacks("button", "Dismiss")
     await tab.click("button", "Retry")
     await tab.shows(".markdown", "Seven.")
 

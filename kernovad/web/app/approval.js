@@ -68,6 +68,10 @@ function controls(client, approval, values) {
         arguments: edited,
         reason: reason.value.trim() || undefined,
       };
+      // The card is about to go, and would take the keyboard's place with it.
+      /** @type {HTMLElement | null} */ (problem.closest(".transcript, main"))?.focus({
+        preventScroll: true,
+      });
       await client.call("approval.decide", { ...params, key: newId("key") });
     } catch (error) {
       fill(problem, withCommands(messageOf(error)));

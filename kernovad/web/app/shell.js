@@ -90,6 +90,8 @@ export function shell(client, token, signal) {
   }
 
   menu.classList.add("menu");
+  sidebar.onclick = ({ target }) =>
+    void (target instanceof Element && target.closest("a") && setMenuOpen(false));
   root.onkeydown = (event) => void (event.key === "Escape" && setMenuOpen(false));
   addEventListener("hashchange", show, { signal });
   client.addEventListener("status", () => {

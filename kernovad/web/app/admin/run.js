@@ -46,7 +46,7 @@ export async function runScreen({ client, signal, id: runId }) {
     if (state === shown) return;
     shown = state;
     fill(overview, summary(run));
-    fill(actions, [actionOn(client, run, refresh)]);
+    fill(actions, actionsOn(client, run, refresh));
     /** @param {string} [cursor] */
     const load = (cursor) => client.call("run.list", { parentId: runId, limit: PAGE, cursor }, signal);
     const rows = await paged(box("card rows"), load, runRow, box(""));
@@ -63,11 +63,16 @@ export async function runScreen({ client, signal, id: runId }) {
 }
 
 /** @param {Kernova} client @param {Run} run @param {() => unknown} refresh */
-function actionOn(client, { runId, status, endedAt }, refresh) {
-  /** @param {"run.retry" | "run.cancel"} method */
+function actionsOn(client, { runId, status, endedAt }, refresh) {
+  /** @param {"run.retry" | "run.cancel" | "run.dismiss"} method */
   const change = (method) => client.call(method, { runId, key: newId("key") }).then(refresh);
-  if (!endedAt) return button("Cancel the run", () => change("run.cancel"));
-  return status !== "completed" && button("Retry", () => change("run.retry"), "primary");
+  if (!endedAt) return [button("Cancel the run", () => change("run.cancel"))];
+  const dismiss = button("Dismiss", () => change("run.dismiss").then(() => dismiss.remove()));
+  dismiss.title = "Take it off the problem list";
+  return [
+    status === "failed" && dismiss,
+    status !== "completed" && button("Retry", () => change("run.retry"), "primary"),
+  ];
 }
 
 /** @param {Run} run */

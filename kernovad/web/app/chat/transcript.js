@@ -238,7 +238,9 @@ export class Transcript extends EventTarget {
       this.#unsent,
       waiting.map((message) => this.#bubble(message)),
     );
-    const status = active.some((turn) => turn.state === "working") ? "Working…" : "";
+    const isWorking = active.some((turn) => turn.state === "working");
+    const status = isWorking ? "Working…" : active.length ? "Waiting for approval" : "";
+    this.#working.classList.toggle("paused", !isWorking);
     if (this.#working.textContent !== status) this.#working.textContent = status;
     this.#welcome.hidden = !this.isEmpty || active.length + waiting.length > 0;
     this.dispatchEvent(new Event("change"));
