@@ -133,12 +133,21 @@ async def _serve(provider: ModelProvider, input: Any, context: Context) -> Provi
         given = await call_function(provider.complete, request)
         if inspect.isgenerator(given):
             given = _iterate_in_thread(given)
-        return await _collect(given, request, context) if hasattr(given, "__aiter__") else as_reply(given)
+        if hasattr(given, "__aiter__"):
+            return await _collect(given, request, context)
+        reply = as_reply(given)
+        reply.text = _valid_text(reply.text)
+        return reply
     except ModelError as error:
         # The error is returned as data, because a handler's exception reaches the daemon without its code.
         return ProviderReply(error=failure_of(error))
     except InvalidParams as error:
         raise HandlerFailed(error.message) from None
+
+
+def _valid_text(text: str) -> str:
+    """Half a surrogate pair cannot be sent, so it becomes U+FFFD."""
+    return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
 
 
 async def _iterate_in_thread(pieces: Iterator[Any]) -> AsyncIterator[Any]:
@@ -153,6 +162,7 @@ async def _collect(pieces: AsyncIterable[Any], request: ProviderRequest, context
         if not isinstance(piece, str):
             reply = as_reply(piece)
             piece = "" if text else reply.text
+        piece = _valid_text(piece)
         if piece and request.stream:
             token = rpc.ProviderToken(call_id=context.call_id, text=piece, offset=len(text))
             with contextlib.suppress(DaemonUnavailable):

@@ -1,4 +1,4 @@
-"""Providers that apps define: stored, and for those written in a client, called."""
+"""Stores the providers that apps define, and calls those that run in a client's process."""
 
 from dataclasses import dataclass
 
@@ -71,7 +71,7 @@ class ClientProviders:
         return completion
 
     def take(self, peer: Peer, token: ProviderToken) -> None:
-        """Pass a token on. After a gap none is, and the reply brings the rest."""
+        """Pass on a streamed token. If one was lost, later ones are dropped, and the final reply supplies the rest."""
         stream = self._streams.get(token.call_id)
         if stream and stream.handler in peer.offers and token.text and token.offset == stream.chars:
             stream.chars += len(token.text)

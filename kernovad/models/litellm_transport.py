@@ -34,6 +34,8 @@ import litellm as litellm
 from litellm.llms.custom_httpx import aiohttp_transport
 
 litellm.suppress_debug_info = True
+# Where a provider reports no usage, the estimate is ours.
+litellm.disable_token_counter = True
 litellm.disable_hf_tokenizer_download = True
 # Its log quotes requests, and every failure reaches the run anyway.
 logging.getLogger("LiteLLM").setLevel(logging.CRITICAL)
@@ -43,6 +45,7 @@ gc.freeze()
 _PREFIXES = re.compile(r"^(?:(?:litellm\.)?\w+(?:Error|Exception)(?::| -) +)+")
 # A few chunks of one stream at a time reach its reader in one message, which costs less than one for each.
 _STREAMS_PER_TICK, _CHUNKS_AT_A_TIME = 2, 4
+_END_CHUNKS = 4
 # Claude caches only what is marked, wherever it is hosted: here the system message, and the conversation so far.
 _CACHE_MARKS: list[Json] = [{"location": "message", "role": "system"}, {"location": "message", "index": -1}]
 
@@ -119,6 +122,8 @@ class LitellmTransport:
                     await self._tick_limiter.enter()
                 reader.add(_as_json(chunk))
                 watchdog.note_progress()
+                # litellm keeps every chunk, to join them again at the end. Only those at either end hold the usage.
+                del stream.chunks[_END_CHUNKS:-_END_CHUNKS]
                 if chunk.choices and getattr(chunk.choices[0].delta, "thinking_blocks", None):
                     thoughts.append(chunk)
         finally:

@@ -1,4 +1,4 @@
-"""What is particular to Ollama: finding it, and giving it a context that fits."""
+"""Finds a running Ollama and its models, and sizes `num_ctx` for each request."""
 
 import contextlib
 import http.client

@@ -1,4 +1,4 @@
-"""What every transport takes and gives."""
+"""The request that every transport takes, and the completion that it returns."""
 
 from collections.abc import Awaitable, Callable
 from typing import Any
@@ -70,9 +70,9 @@ class ModelReply(Value, kw_only=True):
 
 def rough_tokens(messages: list[Message], tools: list[OfferedTool]) -> int:
     """An estimate, for where no tokenizer is at hand."""
-    said = [(message.content, message.tool_calls) for message in messages]
+    contents = [(message.content, message.tool_calls) for message in messages]
     images = sum(len(message.attachments) for message in messages)
-    return len(msgspec.json.encode([said, tools])) // BYTES_PER_TOKEN + images * _TOKENS_PER_IMAGE
+    return len(msgspec.json.encode([contents, tools])) // BYTES_PER_TOKEN + images * _TOKENS_PER_IMAGE
 
 
 def provider_request(request: ModelRequest, *, model: str, stream: bool = False) -> ProviderRequest:

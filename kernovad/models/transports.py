@@ -37,7 +37,7 @@ class Transports:
         self._direct: DirectTransport | None = None
         self._litellm: LitellmTransport | None = None
         self._imports: dict[str, asyncio.Future[ModuleType]] = {}
-        self._writing = TickLimiter(_WRITES_PER_TICK)
+        self._write_limiter = TickLimiter(_WRITES_PER_TICK)
         self._without_responses: set[str | None] = set()
         """The addresses of gateways to OpenAI that have turned out to serve only Chat Completions."""
 
@@ -113,7 +113,7 @@ class Transports:
     async def _writer(self) -> ModuleType:
         """Writing a request takes about a millisecond, so a crowd of them takes turns with the loop's other work."""
         module = await self._import("litellm_requests")
-        await self._writing.enter()
+        await self._write_limiter.enter()
         return module
 
     def _import(self, name: str) -> asyncio.Future[ModuleType]:

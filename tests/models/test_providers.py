@@ -136,3 +136,13 @@ async def test_googles_key_is_used_kept_and_never_shown(daemon, app, kernel, mon
     assert (result.answer, result.usage.cost_usd > 0) == ("ok", True)
     shown = [await each.list() for each in (kernel.providers, kernel.agents, kernel.events, kernel.runs)]
     assert KEY not in repr(shown)
+
+
+async def test_a_providers_text_is_cleaned_as_a_servers_is(app):
+    class Own:
+        id = "own"
+
+        def complete(self, request):
+            return "<think>Hm.</think>Half \ud83d a pair."
+
+    assert (await app.ask("go", model=Own())).answer == "Half \ufffd a pair."

@@ -87,6 +87,14 @@ async def test_a_reply_that_breaks_off_is_charged(app, kernel, server):
     assert (usage.cost_usd > 0) == (server.name != "ollama")
 
 
+@only("direct", "openai")
+async def test_a_long_stream_that_reports_no_usage_is_counted_by_estimate(app, kernel, server):
+    events = [event for event in server.events(Say("word " * 100)) if "usage" not in event]
+    server.script = [web.Response(text="".join(events), content_type=server.content_type)]
+    assert len([token async for token in app.stream("go", run_id="r")]) == 100
+    assert (await kernel.runs.get("r")).usage.output_tokens >= 100
+
+
 def endless(content_type, first, again, pause_s=0):
     async def body():
         yield first.encode()

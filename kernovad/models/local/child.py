@@ -20,8 +20,8 @@ _REPORT_EVERY_S = 0.25
 _QUANTISATIONS = ("q4_k_m", "q4_0", "q8_0", "")
 
 
-def report(news: Report) -> None:
-    os.write(sys.stdout.fileno(), msgspec.json.encode(news) + b"\n")
+def report(message: Report) -> None:
+    os.write(sys.stdout.fileno(), msgspec.json.encode(message) + b"\n")
 
 
 def reporter(stage: str) -> hub.Progress:

@@ -1,4 +1,4 @@
-"""What the daemon and the embedded model's process say to each other."""
+"""The messages between the daemon and the embedded model's process."""
 
 from msgspec import Struct
 

@@ -13,7 +13,8 @@ from kernovad.models.local.choice import calls_made, choose_tool
 from kernovad.models.local.llama import Llama
 from kernovad.models.request import Completion, ModelRequest, OnText
 
-_ANSWER_TOKENS = 1024
+# With room for a model that thinks first.
+_ANSWER_TOKENS = 2048
 _TEMPERATURE = 0.2
 
 
