@@ -40,6 +40,7 @@ WebSearchProvider = Callable[[str], Any]
 
 class HttpFetchConfig(TypedDict, total=False):
     allow_private_network: bool
+    allow_hosts: Sequence[str]
     max_response_bytes: int
     timeout_ms: int
 

@@ -19,6 +19,7 @@ from kernova_client.protocol import (
     apps,
     channels,
     daemon,
+    erasure,
     events,
     gateway,
     journal,
@@ -55,6 +56,11 @@ class Approvals(Proxy):
     list = Remote(approvals.LIST)
     decide = Remote(approvals.DECIDE)
     decide_unknown = Remote(approvals.DECIDE_UNKNOWN)
+
+
+class Grants(Proxy):
+    list = Remote(approvals.LIST_GRANTS)
+    revoke = Remote(approvals.REVOKE_GRANT)
 
 
 class Queue(Proxy):
@@ -272,7 +278,9 @@ class Journal(Proxy):
 
 class Owners(Proxy):
     update = Remote(owners.UPDATE)
-    remove = Remote(memory.REMOVE_OWNER)
+    list = Remote(erasure.LIST)
+    export = Remote(erasure.EXPORT)
+    remove = Remote(erasure.REMOVE)
 
 
 class Providers(Proxy):
@@ -345,6 +353,7 @@ class Kernel:
         self.daemon = Daemon(client)
         self.events = Events(client, subscriptions)
         self.gateway = Gateway(client)
+        self.grants = Grants(client)
         self.journal = Journal(client)
         self.memory = Memory(client)
         self.owners = Owners(client)

@@ -3,6 +3,8 @@
 import re
 from typing import Any
 
+from kernova_client.protocol.base import Failure
+
 HIDDEN = "<secret>"
 
 _SECRET_WORD = (
@@ -47,6 +49,10 @@ def redact_value(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [redact_value(each) for each in value]
     return redact(value) if isinstance(value, str) else value
+
+
+def redact_failure(failure: Failure) -> Failure:
+    return Failure(failure.code, redact(failure.message), redact_value(failure.data))
 
 
 def redact_url(url: str) -> str:

@@ -1,4 +1,4 @@
--- Generated from the migrations. Format version 20.
+-- Generated from the migrations. Format version 22.
 
 CREATE TABLE owners (id TEXT PRIMARY KEY, timezone TEXT) STRICT, WITHOUT ROWID;
 
@@ -148,7 +148,7 @@ CREATE TABLE approvals (
     created_at      INTEGER NOT NULL,
     expires_at      INTEGER NOT NULL,
     decided_at      INTEGER
-) STRICT;
+, grant_scope TEXT) STRICT;
 
 CREATE INDEX approvals_by_run ON approvals (run_id);
 
@@ -162,7 +162,7 @@ CREATE TABLE threads (
     name       TEXT NOT NULL,
     agent      TEXT,  -- the last to answer, with its app
     app        TEXT,
-    created_at INTEGER NOT NULL, model TEXT, summary TEXT, summary_through INTEGER NOT NULL DEFAULT 0, summary_run TEXT, summary_due INTEGER NOT NULL DEFAULT 0,
+    created_at INTEGER NOT NULL, model TEXT, summary TEXT, summary_through INTEGER NOT NULL DEFAULT 0, summary_run TEXT, summary_due INTEGER NOT NULL DEFAULT 0, exposed INTEGER NOT NULL DEFAULT 0,
     UNIQUE (owner, name)
 ) STRICT;
 
@@ -378,7 +378,7 @@ CREATE TABLE memories (
     source      TEXT,
     tags        TEXT NOT NULL,
     metadata    TEXT NOT NULL
-, pinned INTEGER NOT NULL DEFAULT 0, replaced_by INTEGER, wording INTEGER) STRICT;
+, pinned INTEGER NOT NULL DEFAULT 0, replaced_by INTEGER, wording INTEGER, exposed INTEGER NOT NULL DEFAULT 0) STRICT;
 
 CREATE INDEX memories_by_layer ON memories (space, layer, archived);
 
@@ -698,3 +698,38 @@ CREATE TABLE refused_entries (
 CREATE INDEX spaces_large ON spaces (multilingual) WHERE size > 3000;
 
 CREATE INDEX spaces_multilingual ON spaces (owner) WHERE multilingual;
+
+CREATE TABLE unscrubbed (
+    seq     INTEGER PRIMARY KEY AUTOINCREMENT,
+    rebuild INTEGER NOT NULL  -- the whole file is to be rebuilt, however large it is
+) STRICT;
+
+CREATE TABLE rule_origins (
+    rule       INTEGER PRIMARY KEY REFERENCES rules ON DELETE CASCADE,
+    exposed    INTEGER NOT NULL,
+    from_model INTEGER NOT NULL
+) STRICT;
+
+CREATE TRIGGER attachment_exposes AFTER INSERT ON attachment_uses BEGIN
+    UPDATE runs SET exposed = 1 WHERE id = new.run_id;
+    UPDATE threads SET exposed = 1 WHERE id = new.thread;
+END;
+
+CREATE TABLE links (
+    digest   BLOB NOT NULL,
+    root_id  TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+    is_given INTEGER NOT NULL,
+    PRIMARY KEY (root_id, digest, is_given)
+) STRICT, WITHOUT ROWID;
+
+CREATE INDEX links_made_up ON links (digest) WHERE NOT is_given;
+
+CREATE TABLE grants (
+    seq        INTEGER PRIMARY KEY AUTOINCREMENT,
+    id         TEXT NOT NULL UNIQUE,
+    owner      TEXT NOT NULL REFERENCES owners ON DELETE CASCADE,
+    scope      TEXT NOT NULL,
+    granted_by TEXT,
+    created_at INTEGER NOT NULL,
+    UNIQUE (owner, scope)
+) STRICT;

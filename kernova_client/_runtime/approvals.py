@@ -35,7 +35,9 @@ class Approvals:
 
     def set_handler(self, handler: ApprovalHandler) -> None:
         if self._approval_handler is None:
-            self._subscriptions.subscribe("approval.*", self._approval_event, None, None)
+            self._subscriptions.subscribe(
+                "approval.*", self._approval_event, None, None, self._connection.app
+            )
             self._client.notices.muted.add("approval")
             self._connection.on_reconnect.append(lambda: self._client.spawn(self._consider_pending()))
             self._client.spawn(self._consider_pending())
@@ -85,7 +87,9 @@ class Approvals:
             verdict = await call_function(self._approval_handler, approval)
             if isinstance(verdict, bool):
                 raise TypeError(f'It returned {verdict}. Return "approve", "deny" or None.')
-            if verdict is not None:
+            if verdict is None:
+                log.warning("%s To approve it: kernovad approvals approve %s", approval.message, approval.id)
+            else:
                 # Someone else may have decided first.
                 with contextlib.suppress(Conflict):
                     await self._connection.send(

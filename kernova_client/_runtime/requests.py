@@ -30,6 +30,7 @@ from kernova_client.protocol.apps import Named
 from kernova_client.protocol.base import Method
 from kernova_client.protocol.intents import AskResult, InvalidOutput
 from kernova_client.protocol.requests import Request
+from kernova_client.protocol.runs import GetRun
 from kernova_client.runs import CompleteResult, InterruptedResult, RunHandle, RunResult
 
 A = TypeVar("A", bound=Request)
@@ -71,8 +72,7 @@ class _Prepared(Generic[A]):
         if middleware:
             name = Named(agent_runs.MIDDLEWARE, self.run_id)
             handlers.by_name[name] = middleware
-            self._cleanup.callback(handlers.by_name.pop, name, None)
-            self._cleanup.callback(middleware.close)
+            self._cleanup.callback(self._release, middleware, handlers)
         if signal := options.get("signal"):
             self._cleanup.callback(client.spawn(self._cancel_on(signal)).cancel)
         self.needs_this_process = bool(middleware or signal or self._on_event)
@@ -87,6 +87,23 @@ class _Prepared(Generic[A]):
 
     def close(self) -> None:
         self._cleanup.close()
+
+    def _release(self, middleware: MiddlewareHandler, handlers: Handlers) -> None:
+        """The run's tasks and processes may outlive it, and are bound by its middleware too."""
+        name = Named(agent_runs.MIDDLEWARE, self.run_id)
+
+        async def hold() -> None:
+            try:
+                with contextlib.suppress(KernovaError):
+                    await self._client.connection.send(agent_runs.HOLD_MIDDLEWARE, GetRun(self.run_id))
+            finally:
+                # A repeat of the request's key may have put its own in this one's place.
+                if handlers.by_name.get(name) is middleware:
+                    del handlers.by_name[name]
+                middleware.close()
+
+        if not self._client.is_closing:
+            self._client.spawn(hold())
 
     async def _cancel_on(self, signal: asyncio.Event) -> None:
         await signal.wait()

@@ -113,10 +113,15 @@ class Subscriptions:
             subscription.unsubscribe()
 
     def subscribe(
-        self, pattern: str, handler: Callable[[rpc.Event], object], after: int | None, owner: str | None
+        self,
+        pattern: str,
+        handler: Callable[[rpc.Event], object],
+        after: int | None,
+        owner: str | None,
+        app: str | None = None,
     ) -> Subscription:
         id = new_id("sub")
-        params = rpc.Subscribe(pattern=pattern, after=after, owner=owner, subscription_id=id)
+        params = rpc.Subscribe(pattern=pattern, after=after, owner=owner, app=app, subscription_id=id)
         subscription = self._subscriptions[id] = Subscription(
             self._client, self._subscriptions, params, handler
         )

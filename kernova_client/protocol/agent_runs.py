@@ -8,6 +8,7 @@ from kernova_client.protocol.agents import MaxTokens, Temperature
 from kernova_client.protocol.approvals import Approval, ApprovalStatus
 from kernova_client.protocol.base import (
     Count,
+    Done,
     Failure,
     Input,
     Method,
@@ -20,7 +21,7 @@ from kernova_client.protocol.intents import AskResult
 from kernova_client.protocol.messages import Attachments
 from kernova_client.protocol.models import ModelRef, ProviderCall
 from kernova_client.protocol.requests import Request
-from kernova_client.protocol.runs import Usage
+from kernova_client.protocol.runs import GetRun, Usage
 
 MIDDLEWARE = "middleware"
 """The kind of the handler that serves a run's middleware. Its name is the run's id."""
@@ -124,4 +125,11 @@ RUN = Method(
 COMPLETE = Method("model.complete", Complete, AskResult, "worker", "Call a model, with no tools, as a run.")
 INTERRUPT = Method(
     "agent.interrupt", PutQuestion, ApprovalDecision, "worker", "Ask for an approval, and wait for it."
+)
+HOLD_MIDDLEWARE = Method(
+    "middleware.hold",
+    GetRun,
+    Done,
+    "worker",
+    "Serve a request's middleware until its run has ended, with all the work that has inherited it.",
 )

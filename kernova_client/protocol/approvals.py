@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any, Literal
 
-from kernova_client.protocol.base import Keyed, Listing, Method, Name, Page, Value
+from kernova_client.protocol.base import Done, Keyed, Listing, Method, Name, Page, Value
 
 ApprovalStatus = Literal["pending", "approved", "denied", "expired", "resolved", "cancelled"]
 """`resolved`: a late result answered the question. `cancelled`: its run ended first."""
@@ -36,6 +36,8 @@ class Decide(Keyed):
     decision: Literal["approve", "deny"]
     arguments: dict[str, Any] | None = None
     reason: str | None = None
+    always: bool = False
+    """With `approve`, also make a standing grant. An unknown outcome gets none."""
 
 
 class DecideUnknown(Keyed):
@@ -43,6 +45,23 @@ class DecideUnknown(Keyed):
     """The name of a tool, task, schedule, step or channel, as in an approval's `tool`."""
     decision: Literal["approve", "deny"]
     reason: str | None = None
+
+
+class Grant(Value, kw_only=True):
+    """What an owner's runs may do unasked: any request to `host`; or call `tool`, with `arguments` if they are set."""
+
+    id: str
+    owner: str
+    host: str | None
+    tool: str | None
+    app: str | None
+    arguments: dict[str, Any] | None
+    granted_by: str | None
+    created_at: datetime
+
+
+class RevokeGrant(Keyed):
+    id: Name
 
 
 class Decided(Value):
@@ -61,3 +80,5 @@ DECIDE_UNKNOWN = Method(
     "Approve or deny all the pending unknown outcomes of one handler.",
 )
 RESPOND = Method("shell.confirm.respond", Decide, Approval, "admin", "Another name for `approval.decide`.")
+LIST_GRANTS = Method("grant.list", Listing, Page[Grant], "admin", "List standing grants, oldest first.")
+REVOKE_GRANT = Method("grant.revoke", RevokeGrant, Done, "admin", "Remove a standing grant.")

@@ -41,6 +41,7 @@ class Publish(Keyed):
 
 class Subscribe(Owned, kw_only=True):
     pattern: Name = "*"
+    """An admin who subscribes to `approval.*` is taken to answer approvals: those of `app`, if it is given."""
     after: Count | None = None
     subscription_id: Name | None = None
 

@@ -113,6 +113,17 @@ class Forget(Keyed):
     id: Name
 
 
+class ShownFor(Value):
+    run_id: str
+    owner: str
+    thread_id: str | None
+
+
+class Forgotten(Done):
+    shown_for: list[ShownFor] = []
+    """The runs whose model was shown the entry, up to 1,000. Their answers may repeat it, and are kept."""
+
+
 class Pin(Keyed):
     id: Name
     pinned: bool = True
@@ -171,10 +182,6 @@ class Maintained(Value):
     count: int
 
 
-class RemoveOwner(Params):
-    owner: Name
-
-
 class Constitution(Value):
     path: str
     text: str
@@ -207,7 +214,11 @@ LIST = Method(
 )
 GET = Method("memory.get", GetMemory, MemoryEntry, "user", "Show one entry.")
 FORGET = Method(
-    "memory.forget", Forget, Done, "user", "Delete an entry, and any summary that was made of it."
+    "memory.forget",
+    Forget,
+    Forgotten,
+    "user",
+    "Erase an entry, with its summaries and the daemon's copies of it.",
 )
 PIN = Method("memory.pin", Pin, MemoryEntry, "user", "Show an entry in every prompt, or stop doing so.")
 RESTORE = Method("memory.restore", Restore, MemoryEntry, "user", "Put back an entry that was replaced.")
@@ -220,9 +231,6 @@ DECAY = Method("memory.decay", Maintain, Maintained, "user", "Archive the entrie
 CLEANUP = Method("memory.cleanup", Maintain, Maintained, "user", "Delete the entries that have expired.")
 CONSOLIDATE = Method(
     "memory.consolidate", Maintain, Maintained, "user", "Summarise and archive entries of nearly full layers."
-)
-REMOVE_OWNER = Method(
-    "owner.remove", RemoveOwner, Done, "admin", "Cancel an owner's runs and delete all their data."
 )
 CONSTITUTION = Method(
     "constitution.get", Params, Constitution, "admin", "Show the text that opens every prompt."

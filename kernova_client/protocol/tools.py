@@ -40,6 +40,8 @@ class Tool(Value, kw_only=True):
     """Offered only to an agent whose `tools` name or match it."""
     acts_as: str | None = None
     """For a made tool, the built-in whose rights it uses. A policy must allow both."""
+    untrusted_server: str | None = None
+    """Its MCP server, if the tool needs approval because it may write and that server is not `trusted`."""
 
 
 class DefineTool(Keyed, kw_only=True):

@@ -1,25 +1,25 @@
 """The step that prepares an agent's run, and the binding of the loop to the engine."""
 
-from kernova_client.protocol.agent_runs import agent_middleware_name
 from kernova_client.protocol.agents import Agent
-from kernovad.agents.catalog import ancestor_asks
+from kernovad.agents.fallback_model import MODEL_TOPIC, FallbackModel
 from kernovad.agents.loop_state import PREPARE, RunSnapshot
+from kernovad.agents.middleware.inheritance import inherited_middleware
 from kernovad.agents.programs import agent_loop
 from kernovad.agents.prompt.context import TurnContexts
 from kernovad.agents.review.steps import reflection_config
 from kernovad.agents.teams import member_tools
 from kernovad.config import Settings
 from kernovad.definitions import pin, pinned
-from kernovad.engine import Effect, Engine, Run, StepCall
+from kernovad.engine import Effect, Engine, StepCall
 from kernovad.feed.events import trace
 from kernovad.kinds import preview
-from kernovad.kinds.ask import ASK, COMPLETION, AskInput, MiddlewareRef
+from kernovad.kinds.ask import ASK, COMPLETION, AskInput
 from kernovad.models import Models
 from kernovad.store import Reader, Tx
 from kernovad.threads import lock, log, steering, threads, turns
 from kernovad.threads.history import History
 from kernovad.threads.window import Windows
-from kernovad.tools import Toolbox
+from kernovad.tools import Toolbox, exposure
 
 
 class AgentSteps:
@@ -31,8 +31,10 @@ class AgentSteps:
         contexts: TurnContexts,
         windows: Windows,
         history: History,
+        fallback: FallbackModel,
         settings: Settings,
     ):
+        self._fallback = fallback
         self._db = db
         self._models = models
         self._toolbox = toolbox
@@ -51,8 +53,10 @@ class AgentSteps:
 
     async def _prepare(self, call: StepCall, ask: AskInput) -> Effect[RunSnapshot]:
         run, agent = call.run, pinned(self._db, ask.definition, Agent)
-        model = "" if agent.custom else self._models.choose(ask.model, agent.model, app=run.app)
-        thread = threads.find(self._db, run.owner, ask.thread_id) if ask.thread_id else None
+        model = "" if agent.custom else await self._choose_model(call, ask, agent)
+        thread, is_thread_exposed = (
+            threads.find_with_exposure(self._db, run.owner, ask.thread_id) if ask.thread_id else (None, False)
+        )
         is_ask = run.kind == ASK.kind
         if thread is not None:
             await self._windows.wait_for_summary(thread)
@@ -65,6 +69,8 @@ class AgentSteps:
             if agent.team:
                 members = self._toolbox.offer(tx, run, member_tools(tx, agent))
                 tools += [member for member in members if member not in tools]
+            if self._fallback.serves(model, ask, agent):
+                tools = self._fallback.permitted(tools)
             trace(tx, run, ask, "config", {"model": model, "tools": [tool.name for tool in tools]})
             trace(
                 tx,
@@ -80,7 +86,7 @@ class AgentSteps:
                 max_model_calls=self._settings.limits.model_calls,
                 context=context,
                 reflection=reflection_config(agent.reflection, self._settings.reflection),
-                middleware=_agent_middleware(tx, run, agent) if is_ask else [],
+                middleware=inherited_middleware(tx, run, ask, agent),
                 custom=agent.custom,
             )
             if ask.thread_id and self._history.is_kept:
@@ -91,13 +97,21 @@ class AgentSteps:
                     threads.set_model(tx, snapshot.thread, model)
                 if not ask.sent:
                     log.append_messages(tx, run.owner, ask.thread_id, run.id, turns.opening(ask))
+            if is_thread_exposed or run.exposed:
+                exposure.expose(tx, run)
+            if context and context.memories:
+                exposure.show_memories(tx, run, context.memories)
             return snapshot
 
         return prepare
 
-
-def _agent_middleware(db: Reader, run: Run, agent: Agent) -> list[MiddlewareRef]:
-    """An agent's middleware also wraps the agents that work for it."""
-    agents = [each for _, each in ancestor_asks(db, run)] if run.parent_id else [agent]
-    with_middleware = dict.fromkeys((each.app, each.name) for each in reversed(agents) if each.middleware)
-    return [MiddlewareRef(app, agent_middleware_name(name)) for app, name in with_middleware]
+    async def _choose_model(self, call: StepCall, ask: AskInput, agent: Agent) -> str:
+        run = call.run
+        while self._fallback.serves(
+            model := self._models.choose(ask.model, agent.model, app=run.app), ask, agent
+        ):
+            await self._toolbox.ready(agent.tools)
+            if not self._fallback.must_wait(run, self._toolbox.offer(self._db, run, agent.tools)):
+                break
+            await call.until(MODEL_TOPIC)
+        return model

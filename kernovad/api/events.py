@@ -7,6 +7,7 @@ from kernova_client.protocol import events as rpc
 from kernova_client.protocol.base import Done, Page, new_id
 from kernovad import clock, events
 from kernovad.api.caller import Caller, serves
+from kernovad.approvals.approvers import Approvers
 from kernovad.auth import ensure_owner
 from kernovad.automation.heartbeat import Heartbeat
 from kernovad.feed.drafts import LiveThinking
@@ -14,7 +15,10 @@ from kernovad.store import Store, Tx
 
 
 class EventApi:
-    def __init__(self, store: Store, feed: events.EventFeed, thinking: LiveThinking) -> None:
+    def __init__(
+        self, store: Store, feed: events.EventFeed, thinking: LiveThinking, approvers: Approvers
+    ) -> None:
+        self._approvers = approvers
         self._thinking = thinking
         self._store = store
         self._feed = feed
@@ -66,7 +70,10 @@ class EventApi:
                 peer.notify(rpc.EVENT, rpc.Delivery(*structs.astuple(shown), id))  # type: ignore[call-arg]
 
         try:
-            with self._thinking.subscribed(params.pattern, caller.scope, send):
+            with (
+                self._thinking.subscribed(params.pattern, caller.scope, send),
+                self._approvers.subscribed(peer, params),
+            ):
                 async for event in self._feed.follow(subscribed.after, params.pattern, caller.scope):
                     await peer.writable.wait()
                     send(event)

@@ -6,15 +6,15 @@ from msgspec import structs
 from kernova_client.errors import Forbidden, error_for
 from kernova_client.protocol import memory as rpc
 from kernova_client.protocol import transfer as transfer_rpc
-from kernova_client.protocol.base import Done, Failure, Listing, Owned, Page, Params
+from kernova_client.protocol.base import Failure, Listing, Owned, Page, Params
 from kernovad.api.caller import Caller, serves
 from kernovad.engine import Engine, start
 from kernovad.kinds import Program
 from kernovad.memory import Memory, layers, memories, programs, transfer
 from kernovad.memory.constitution import ConstitutionFile
-from kernovad.memory.owners import remove_owner
 from kernovad.memory.search.index import Index
-from kernovad.store import Store, Tx, load
+from kernovad.store import Reader, Store, Tx, load
+from kernovad.tools import exposure
 
 A = TypeVar("A")
 R = TypeVar("R")
@@ -56,14 +56,16 @@ class MemoryApi:
     async def remember(self, caller: Caller, params: rpc.Remember) -> rpc.MemoryEntry:
         check_may_share(caller, params.shared)
         entry = await caller.write(
-            lambda tx: _bare(self._memory.remember(tx, caller.owner, params, caller.parent))
+            lambda tx: _without_content(self._memory.remember(tx, caller.owner, params, caller.parent))
         )
         await self._index.settle(caller.owner, "memory")
         return structs.replace(entry, content=params.content, metadata=params.metadata)
 
     @serves(rpc.RECALL)
     async def recall(self, caller: Caller, params: rpc.Recall) -> list[rpc.MemoryEntry]:
-        return await self._memory.recall(caller.memory_owner, params)
+        entries = await self._memory.recall(caller.memory_owner, params)
+        await self._note_shown(caller, entries)
+        return entries
 
     @serves(rpc.LIST)
     async def list_entries(self, caller: Caller, params: rpc.ListMemories) -> Page[rpc.MemoryEntry]:
@@ -72,14 +74,6 @@ class MemoryApi:
     @serves(rpc.GET)
     async def get(self, caller: Caller, params: rpc.GetMemory) -> rpc.MemoryEntry:
         return memories.require(self._store.reader, params.id, reach(caller))
-
-    @serves(rpc.FORGET)
-    async def forget(self, caller: Caller, params: rpc.Forget) -> Done:
-        def forget(tx: Tx) -> Done:
-            self._memory.forget(tx, _changeable(tx, caller, params.id))
-            return Done()
-
-        return await caller.write(forget)
 
     @serves(rpc.PIN)
     async def pin(self, caller: Caller, params: rpc.Pin) -> rpc.MemoryEntry:
@@ -107,7 +101,14 @@ class MemoryApi:
 
     @serves(rpc.CONTEXT)
     async def context(self, caller: Caller, params: rpc.BuildContext) -> rpc.ContextWindow:
-        return await self._memory.context(caller.memory_owner, params)
+        window = await self._memory.context(caller.memory_owner, params)
+        await self._note_shown(caller, window.entries)
+        return window
+
+    async def _note_shown(self, caller: Caller, entries: list[rpc.MemoryEntry]) -> None:
+        """A handler may pass what it reads on to its run's model."""
+        if entries and (run := caller.parent):
+            await self._store.write(lambda tx: exposure.show_memories(tx, run, [each.id for each in entries]))
 
     @serves(rpc.DECAY)
     async def decay(self, caller: Caller, params: rpc.Maintain) -> rpc.Maintained:
@@ -129,11 +130,6 @@ class MemoryApi:
         passes = [await output_of(self._engine, run_id, rpc.Maintained) for run_id in full.runs]
         return rpc.Maintained(sum(each.count for each in passes))
 
-    @serves(rpc.REMOVE_OWNER)
-    async def remove_owner(self, caller: Caller, params: rpc.RemoveOwner) -> Done:
-        await remove_owner(self._store, self._engine, params.owner)
-        return Done()
-
     @serves(rpc.CONSTITUTION)
     async def constitution(self, caller: Caller, params: Params) -> rpc.Constitution:
         return rpc.Constitution(str(self._constitution.path), self._constitution.text())
@@ -142,9 +138,9 @@ class MemoryApi:
         self, caller: Caller, entry_id: str, change: Callable[[Tx, rpc.MemoryEntry], None]
     ) -> rpc.MemoryEntry:
         def write(tx: Tx) -> rpc.MemoryEntry:
-            entry = _changeable(tx, caller, entry_id)
+            entry = changeable(tx, caller, entry_id)
             change(tx, entry)
-            return _bare(entry)
+            return _without_content(entry)
 
         return memories.require(self._store.reader, (await caller.write(write)).id, None)
 
@@ -159,12 +155,12 @@ class MemoryApi:
         return await caller.write(lambda tx: transfer.store_imported(tx, params.entries, params.owner))
 
 
-def _changeable(tx: Tx, caller: Caller, entry_id: str) -> rpc.MemoryEntry:
-    entry = memories.require(tx, entry_id, reach(caller))
+def changeable(db: Reader, caller: Caller, entry_id: str) -> rpc.MemoryEntry:
+    entry = memories.require(db, entry_id, reach(caller))
     check_may_share(caller, entry.shared)
     return entry
 
 
-def _bare(entry: rpc.MemoryEntry) -> rpc.MemoryEntry:
+def _without_content(entry: rpc.MemoryEntry) -> rpc.MemoryEntry:
     """A keyed call's result is kept, and must hold no copy of the content that would outlive `forget`."""
     return structs.replace(entry, content="", metadata={})

@@ -4,9 +4,11 @@ from kernova_client.protocol.base import Done, Page
 from kernova_client.protocol.daemon import NOTICE, Notice
 from kernovad.api.caller import Caller, serves
 from kernovad.api.memory import check_may_share
+from kernovad.erasure import scrubber
 from kernovad.memory import Documents
 from kernovad.memory.search.index import Index
 from kernovad.store import Store, Tx
+from kernovad.tools import exposure
 
 
 class RagApi:
@@ -29,7 +31,10 @@ class RagApi:
 
     @serves(rpc.QUERY)
     async def query(self, caller: Caller, params: rpc.QueryDocuments) -> list[rpc.Passage]:
-        return await self._documents.query(caller.memory_owner, params)
+        passages = await self._documents.query(caller.memory_owner, params)
+        if passages and (run := caller.parent):
+            await self._store.write(lambda tx: exposure.expose(tx, run))
+        return passages
 
     @serves(rpc.LIST)
     async def list_documents(self, caller: Caller, params: rpc.ListDocuments) -> Page[rpc.Document]:
@@ -43,6 +48,7 @@ class RagApi:
             if not self._documents.remove(tx, caller.owner, params.source, shared=params.shared):
                 kind = "shared" if params.shared else "private"
                 raise NotFound(f"`{caller.owner}` has no {kind} document `{params.source}`. See rag.list.")
+            scrubber.request(tx)
             return Done()
 
         done = await caller.write(remove)

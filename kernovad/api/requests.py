@@ -1,5 +1,6 @@
 """The ways to start an agent's run. They differ only in what the caller then waits for."""
 
+import contextlib
 from collections.abc import Sequence
 from typing import Unpack
 
@@ -7,16 +8,17 @@ from msgspec import structs
 
 from kernova_client._text import split_text
 from kernova_client._wire import exception_of
-from kernova_client.errors import Conflict, InvalidParams
+from kernova_client.errors import Conflict, InvalidParams, NotFound
 from kernova_client.protocol import agent_runs, intents, threads
 from kernova_client.protocol.agent_events import AgentEvent, TextEvent
-from kernova_client.protocol.base import Failure, fields_of, new_id
+from kernova_client.protocol.base import Done, Failure, fields_of, new_id
 from kernova_client.protocol.intents import Ask, AskResult
 from kernova_client.protocol.messages import Message
 from kernova_client.protocol.requests import Request
 from kernova_client.protocol.runs import GetRun, Started, Usage
 from kernovad.agents import transcript
 from kernovad.agents.custom import start_completion
+from kernovad.agents.middleware.inheritance import first_unfinished_heir
 from kernovad.agents.requests import EntryFlags, ask_result, start_ask
 from kernovad.api.caller import Caller, serves
 from kernovad.api.feeds import FeedApi
@@ -126,6 +128,20 @@ class RequestApi:
         _raise_failure(run)
         return load(run.output or "", agent_runs.ApprovalDecision)
 
+    @serves(agent_runs.HOLD_MIDDLEWARE)
+    async def hold_middleware(self, caller: Caller, params: GetRun) -> Done:
+        caller.peer.identity.require_handler(agent_runs.MIDDLEWARE, params.run_id)
+        run, handler = (
+            runs.require(self._db, params.run_id),
+            Handler(caller.app, agent_runs.MIDDLEWARE, params.run_id),
+        )
+        while heir := first_unfinished_heir(self._db, run):
+            self._peers.offer(caller.peer, handler)
+            with contextlib.suppress(NotFound):
+                await self._engine.wait(heir)
+        self._peers.retire(handler)
+        return Done()
+
     async def _start(
         self,
         caller: Caller,
@@ -164,7 +180,7 @@ class RequestApi:
             if run.kind == ASK.kind and '"middleware"' in run.input
             else None
         )
-        if own and own.name == run.id:
+        if own and own.name == run.id and not first_unfinished_heir(self._db, run):
             self._peers.retire(Handler(own.app, agent_runs.MIDDLEWARE, own.name))
 
 

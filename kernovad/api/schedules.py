@@ -11,7 +11,7 @@ from kernovad.api.caller import Caller, serves
 from kernovad.automation import history
 from kernovad.automation.cron import Cron, check_steps, due_times
 from kernovad.automation.programs import SCHEDULED
-from kernovad.automation.rules import SCHEDULES, Stored
+from kernovad.automation.rules import SCHEDULES, Stored, note_origin
 from kernovad.automation.schedules import Schedules, view
 from kernovad.handlers import Handler, Peers
 from kernovad.store import Store, Tx
@@ -27,7 +27,13 @@ class ScheduleApi:
     async def define(self, caller: Caller, params: rpc.DefineSchedule) -> Defined:
         spec = self._schedules.specify(params, caller.app)
         check_steps(params.cron)
-        defined = await caller.write(lambda tx: self._schedules.define(tx, spec, rearm=params.rearm))
+
+        def define(tx: Tx) -> Defined:
+            defined = self._schedules.define(tx, spec, rearm=params.rearm)
+            note_origin(tx, SCHEDULES.kind, spec, caller.parent)
+            return defined
+
+        defined = await caller.write(define)
         if spec.target.kind == SCHEDULED.kind:
             self._peers.offer(caller.peer, Handler(caller.app, SCHEDULES.kind, spec.name))
         return defined

@@ -1,4 +1,4 @@
-from kernova_client.errors import Conflict, InvalidParams, NotFound
+from kernova_client.errors import InvalidParams
 from kernova_client.protocol import threads as rpc
 from kernova_client.protocol.base import Done, Page
 from kernova_client.protocol.messages import GET_ATTACHMENT, AttachmentData, GetAttachment, Message
@@ -6,7 +6,7 @@ from kernovad import attachments
 from kernovad.api.caller import Caller, serves
 from kernovad.api.memory import reach
 from kernovad.store import Store, Tx
-from kernovad.threads import lock, log, threads
+from kernovad.threads import log, threads
 from kernovad.threads.history import History
 from kernovad.threads.window import Windows
 
@@ -63,16 +63,3 @@ class ThreadApi:
     @serves(rpc.LIST)
     async def list_threads(self, caller: Caller, params: rpc.ListThreads) -> Page[rpc.ThreadInfo]:
         return await self._store.read(lambda db: threads.listed(db, reach(caller), params))
-
-    @serves(rpc.REMOVE)
-    async def remove(self, caller: Caller, params: rpc.RemoveThread) -> Done:
-        def remove(tx: Tx) -> Done:
-            thread = threads.find(tx, caller.owner, params.thread_id)
-            if thread is None:
-                raise NotFound(f"There is no thread `{params.thread_id}`. See thread.list.")
-            if lock.is_held(tx, thread):
-                raise Conflict(f"An ask on `{params.thread_id}` has not ended. Wait for it, or cancel it.")
-            threads.remove(tx, caller.owner, params.thread_id)
-            return Done()
-
-        return await caller.write(remove)

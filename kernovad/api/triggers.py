@@ -3,9 +3,9 @@ from kernova_client.protocol.base import Defined, Done, Listing, Page, Remove
 from kernova_client.protocol.rules import Firing, ListFirings
 from kernovad.api.caller import Caller, serves
 from kernovad.automation import history
-from kernovad.automation.rules import TRIGGERS
+from kernovad.automation.rules import TRIGGERS, note_origin
 from kernovad.automation.triggers import Triggers, view
-from kernovad.store import Store
+from kernovad.store import Store, Tx
 
 
 class TriggerApi:
@@ -16,7 +16,13 @@ class TriggerApi:
     @serves(rpc.DEFINE)
     async def define(self, caller: Caller, params: rpc.DefineTrigger) -> Defined:
         spec = self._triggers.specify(params, caller.app)
-        return await caller.write(lambda tx: self._triggers.define(tx, spec))
+
+        def define(tx: Tx) -> Defined:
+            defined = self._triggers.define(tx, spec)
+            note_origin(tx, TRIGGERS.kind, spec, caller.parent)
+            return defined
+
+        return await caller.write(define)
 
     @serves(rpc.REMOVE)
     async def remove(self, caller: Caller, params: Remove) -> Done:

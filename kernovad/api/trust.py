@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 from kernova_client.errors import Forbidden, NotFound
-from kernova_client.protocol import channels, daemon, events, handlers
+from kernova_client.protocol import agent_runs, channels, daemon, events, handlers
 from kernova_client.protocol.agents import ToolPolicy
 from kernova_client.protocol.base import AnyMethod, Callback, Listing, Params, Starting, run_id_for
 from kernovad.agents.catalog import AGENTS, ancestor_asks, built_in_assistant
@@ -29,7 +29,7 @@ _HOUSEKEEPING = {
     method.name
     for method in (
         *(daemon.PING, daemon.DISCOVER, daemon.HELLO, daemon.GOODBYE),
-        *(handlers.OFFER, handlers.WITHDRAW, handlers.REPORT, channels.RECEIVE),
+        *(handlers.OFFER, handlers.WITHDRAW, handlers.REPORT, channels.RECEIVE, agent_runs.HOLD_MIDDLEWARE),
     )
 }
 

@@ -3,9 +3,9 @@ from kernova_client.protocol.base import Defined, Done, Listing, Page, Remove
 from kernova_client.protocol.rules import Firing, ListFirings
 from kernovad.api.caller import Caller, serves
 from kernovad.automation import history
-from kernovad.automation.rules import WATCHERS
+from kernovad.automation.rules import WATCHERS, note_origin
 from kernovad.automation.watchers import Watchers, view
-from kernovad.store import Store
+from kernovad.store import Store, Tx
 
 
 class WatcherApi:
@@ -16,7 +16,13 @@ class WatcherApi:
     @serves(rpc.DEFINE)
     async def define(self, caller: Caller, params: rpc.DefineWatcher) -> Defined:
         spec, known = await self._watchers.specify(params, caller.app)
-        return await caller.write(lambda tx: self._watchers.define(tx, spec, known))
+
+        def define(tx: Tx) -> Defined:
+            defined = self._watchers.define(tx, spec, known)
+            note_origin(tx, WATCHERS.kind, spec, caller.parent)
+            return defined
+
+        return await caller.write(define)
 
     @serves(rpc.REMOVE)
     async def remove(self, caller: Caller, params: Remove) -> Done:

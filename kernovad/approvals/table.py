@@ -11,6 +11,7 @@ from kernova_client.protocol.approvals import Approval, ApprovalStatus, Decide, 
 from kernova_client.protocol.base import Page, new_id
 from kernova_client.protocol.daemon import Problem
 from kernovad import clock
+from kernovad.approvals import grants
 from kernovad.approvals.programs import EXPIRE, Decision, wait_key
 from kernovad.engine import Effect, Engine, Run, StepCall, emit_event, expect, runs, signal
 from kernovad.store import Reader, Row, Topic, Tx, dump, load, page
@@ -63,6 +64,8 @@ def decide(tx: Tx, params: Decide, owner: str | None) -> Approval:
     if not is_open or not signal(tx, approval.run_id, wait_key(approval.id), decision):
         already = "expired" if approval.status == "pending" else approval.status
         raise Conflict(f"Approval {approval.id} is already {already}.", status=already)
+    if params.always and status == "approved":
+        grants.accept(tx, approval, decision.arguments, None)
     return _close(tx, approval, decision)
 
 

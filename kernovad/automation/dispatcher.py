@@ -111,6 +111,7 @@ class RuleDispatcher:
             fired = events.append(
                 tx, f"{rule.kind}.fired", data, owner=owner, run_id=run_id, caused_by=cause.event_seq
             )
+        exposed, from_model = rules.origin_of(tx, rule.id)
         options = RunOptions(
             run_id=run_id,
             name=target.input["handler"] if target.kind == "task" else spec.name,
@@ -121,6 +122,8 @@ class RuleDispatcher:
             background=True,
             caused_by=cause.event_seq or fired,
             follows=follows,
+            exposed=exposed,
+            from_model=from_model,
             breadth=_breadth(tx, event, follows),
             is_held=limit is not None,
         )

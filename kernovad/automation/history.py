@@ -162,3 +162,8 @@ def _firing(row: Row) -> Firing:
         status=status,
         error=load(error, Failure),
     )
+
+
+def is_fired(db: Reader, run_id: str) -> bool:
+    """Whether a rule started this run."""
+    return db.one("SELECT 1 FROM firings WHERE run_id = ?", (run_id,)) is not None

@@ -12,6 +12,7 @@ from kernova_client.protocol.triggers import Trigger
 from kernova_client.protocol.watchers import Watcher
 from kernovad.auth import ensure_owner
 from kernovad.definitions import Catalog, pin, pinned
+from kernovad.engine import Run, runs
 from kernovad.kinds import BUILT_IN_APP
 from kernovad.store import Reader, Row, Tx, page
 
@@ -137,3 +138,22 @@ def active_counts(db: Reader) -> dict[str, int]:
 def _stored(db: Reader, row: Row) -> Stored[Any]:
     id, kind, hash, *state = row
     return Stored(id, kind, pinned(db, hash, _TYPES[kind]), *state)
+
+
+def note_origin(tx: Tx, kind: str, spec: Rule, run: Run | None) -> None:
+    """A rule that is defined from inside a run passes that run's exposure on to the runs that it starts."""
+    rule = tx.value(
+        "SELECT id FROM rules WHERE kind = ? AND app = ? AND name = ?", (kind, spec.app, spec.name)
+    )
+    tx.execute("DELETE FROM rule_origins WHERE rule = ?", (rule,))
+    if run and rule:
+        tx.execute("INSERT INTO rule_origins VALUES (?, ?, ?)", (rule, *runs.provenance(tx, run.id)))
+
+
+def origin_of(db: Reader, rule: int) -> tuple[bool, bool]:
+    """Its runs' `exposed` and `from_model`."""
+    exposed, from_model = db.one("SELECT exposed, from_model FROM rule_origins WHERE rule = ?", (rule,)) or (
+        0,
+        0,
+    )
+    return bool(exposed), bool(from_model)

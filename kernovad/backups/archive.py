@@ -14,11 +14,14 @@ from kernova_client.errors import Conflict, NotFound, StorageError
 from kernova_client.protocol.base import Value
 from kernova_client.protocol.operations import Backup
 from kernovad import __version__, clock
+from kernovad.backups import inventory
+from kernovad.backups.inventory import DATABASE as DATABASE
 from kernovad.backups.scratch import BACKUP, scratch_folder
 from kernovad.config import CONFIG_NAME
+from kernovad.store import compaction
+from kernovad.store.extensions import load_extensions
 from kernovad.store.integrity import CORRUPTION, corrupt, find_damage
 
-DATABASE = "kernova.db"
 MANIFEST = "backup.json"
 KEPT_BESIDE = (CONFIG_NAME, "constitution.md", "skills", "workspace")
 
@@ -51,6 +54,7 @@ def write_backup(data_dir: Path, destination: Path | None) -> Backup:
             _read_back(draft)
             draft.rename(path)
         sync(path.parent)
+        inventory.note(data_dir, path)
         return Backup(str(path), path.stat().st_size, clock.moment(manifest.taken_at), left_out)
     except CORRUPTION as error:
         raise corrupt(data_dir / DATABASE, error) from None
@@ -105,6 +109,9 @@ def _snapshot(database: Path, copy: Path) -> None:
         target.pragma("synchronous", "off")
         with target.backup("main", source, "main") as backup:
             backup.step(-1)
+        load_extensions(target)
+        compaction.merge_word_index(target)
+        compaction.rebuild(target)
 
 
 def _add(archive: zipfile.ZipFile, data_dir: Path, name: str) -> list[str]:

@@ -8,7 +8,7 @@ import apsw
 from kernovad.store import Tx, dump
 
 # Each table of access, with an expression that names one of its rows.
-_ACCESS = {"tokens": "id", "paired_senders": "json_array(channel, sender, owner)"}
+_ACCESS = {"tokens": "id", "grants": "id", "paired_senders": "json_array(channel, sender, owner)"}
 
 
 def carry_over(tx: Tx, replaced: Path) -> int:

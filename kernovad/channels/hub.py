@@ -19,6 +19,7 @@ from kernovad.channels import catalog
 from kernovad.channels.adapter import Adapter, Host
 from kernovad.engine import backoff_ms
 from kernovad.gateway import Gateway, Route
+from kernovad.redaction import redact
 from kernovad.store import Reader
 
 log = logging.getLogger(__name__)
@@ -52,7 +53,7 @@ class Connection:
         message = error.message
         for secret in self.secrets.values():
             message = message.replace(secret, "<secret>")
-        return type(error)(message, **error.data)
+        return type(error)(redact(message), **error.data)
 
 
 class Hub:

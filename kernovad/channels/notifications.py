@@ -44,6 +44,11 @@ class ApprovalAnnouncer:
         while True:
             await self._announce(await self._requested.get())
 
+    def reaches_someone(self, run: Run) -> bool:
+        """Whether a run's approvals are sent to a person."""
+        found = message_behind(self._store.reader, run)
+        return bool(self._address or (found and self._hub.takes_decisions(found[1].message.channel)))
+
     async def _announce(self, approval: Approval) -> None:
         def emit_event(tx: Tx) -> None:
             run = runs.get(tx, approval.run_id)

@@ -71,10 +71,14 @@ class _Prompter:
 
 async def _ask_for_decision() -> dict[str, Any]:
     while True:
-        word, _, rest = (await _read("Approve? [y]es, [e]dit, or [N]o and any reason: ")).partition(" ")
+        word, _, rest = (await _read("Approve? [y]es, [a]lways, [e]dit, or [N]o and any reason: ")).partition(
+            " "
+        )
         word = word.lower().rstrip(",.:")
         if word in ("y", "yes"):
             return {"decision": "approve"}
+        if word in ("a", "always"):
+            return {"decision": "approve", "always": True}
         if word in ("", "n", "no"):
             return {"decision": "deny", "reason": rest.strip() or None}
         if word in ("e", "edit"):

@@ -1,5 +1,6 @@
 """Settings for tools and approvals."""
 
+import re
 from typing import Annotated, Literal
 
 from kernova_client.built_ins import AGENT_TOOLS, DEFAULT_BUILT_IN_TOOLS, UNSAFE_BUILT_IN_TOOLS
@@ -25,8 +26,25 @@ class HttpFetchSettings(Section, frozen=True):
     allow_private_network: Annotated[
         bool, about("Let `http-fetch` reach loopback, private and link-local addresses.")
     ] = False
+    allow_hosts: Annotated[
+        list[str],
+        about("Hosts, such as `*.example.com` or `localhost:8080`, to which any request may go unasked."),
+    ] = []
     max_response_bytes: Annotated[Positive, about("How much of a response is read.")] = 5 * 2**20
     timeout_ms: Annotated[Positive, about("The time limit of a fetch, with its redirects.")] = 30_000
+
+    def __post_init__(self) -> None:
+        for given, pattern in zip(self.allow_hosts, self.host_patterns, strict=True):
+            if not re.fullmatch(r"[a-z0-9*._:-]+", pattern):
+                raise ValueError(
+                    f"`{given}` in `allow_hosts` is not a host. Write it as api.example.com, with no path"
+                )
+
+    @property
+    def host_patterns(self) -> list[str]:
+        """`allow_hosts` as hosts are sent: with no scheme or brackets, in lower case and in ASCII."""
+        hosts = (re.sub(r"^https?://|[./]+$|[][]", "", each.strip().lower()) for each in self.allow_hosts)
+        return [host if host.isascii() else host.encode("idna").decode() for host in hosts]
 
 
 class BuiltInToolSettings(Section, frozen=True):
@@ -80,6 +98,7 @@ class McpServerSettings(Section, frozen=True):
     cwd: Annotated[str, about("Its working folder. A relative path starts at the data folder.")] = "."
     url: Annotated[str | None, about("The address of a streamable HTTP server.")] = None
     headers: Annotated[dict[str, Secret], about("Sent with each request to `url`.")] = {}
+    trusted: Annotated[bool, about("Let its tools that write run without approval.")] = False
     start_timeout_ms: Annotated[Positive, about("How long the server may take to list its tools.")] = 30_000
     timeout_ms: Annotated[
         Positive | None, about("The time limit of a call. By default, `limits.tool_timeout_ms`.")

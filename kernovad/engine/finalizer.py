@@ -14,6 +14,7 @@ from kernovad.kinds import Program
 from kernovad.kinds.send import SEND
 from kernovad.kinds.task import TASK
 from kernovad.kinds.workflow import WORKFLOW
+from kernovad.redaction import redact_failure
 from kernovad.store import Tx, dump, load
 
 Hook = Callable[[Tx, Run], object]
@@ -39,6 +40,7 @@ class Finalizer:
         self._end(tx, run, "completed", described, output=dump(output))
 
     def fail(self, tx: Tx, run: Run, failure: Failure, step: str | None = None) -> None:
+        failure = redact_failure(failure)
         if self._end(tx, run, "failed", {"error": failure}, error=dump(failure), step=step):
             for child in runs.children(tx, run.id):
                 if child.parent_key:
@@ -56,6 +58,8 @@ class Finalizer:
         """Requeue a run with its records, less the one whose failure ended it."""
         if run.status not in ("failed", "cancelled"):
             raise Conflict(f"Run {run.id} is {run.status}. Only a failed or cancelled run can be retried.")
+        if (failure := load(run.error, Failure)) and failure.data.get("erased"):
+            raise Conflict(f"Run {run.id} was erased with its thread, so it cannot be retried.")
         if run.failed_step:
             steps.forget(tx, run.id, run.failed_step)
         runs.reopen(tx, run)

@@ -164,6 +164,23 @@ def provenance(db: Reader, run_id: str) -> tuple[bool, bool]:
     return bool(exposed), bool(from_model)
 
 
+def expose(tx: Tx, run_id: str) -> None:
+    tx.execute("UPDATE runs SET exposed = 1 WHERE id = ? AND NOT exposed", (run_id,))
+
+
+def sources(db: Reader, run_id: str) -> list[Run]:
+    """The run, the one that started or caused it, and so on back."""
+    sql = f"""WITH RECURSIVE line (run, source) AS (
+            SELECT id, source_id FROM runs WHERE id = ?
+            UNION ALL SELECT id, source_id FROM runs JOIN line ON id = source)
+        SELECT {_COLUMNS} FROM line CROSS JOIN runs ON id = run"""
+    return _runs(db.all(sql, (run_id,)))
+
+
+def count_waiting_on(db: Reader, topic: str) -> int:
+    return int(db.value("SELECT count(*) FROM waits WHERE topic = ?", (topic,)))
+
+
 def search(db: Reader, query: ListRuns, owner: str | None, user_app: str | None = None) -> list[Row]:
     """With `user_app`, only the runs that `user` tokens started: those of that app, or with '' of any."""
     filters = {

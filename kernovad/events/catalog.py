@@ -62,6 +62,7 @@ OTHERS = [
         "A detail, logged only for a run that has `trace` on.",
     ),
     Kind("approval", "requested|decided", "The approval, as `approval.list` gives it."),
+    Kind("grant", "created|revoked", "A standing grant's `id`."),
     Kind("run", "late_result", "A handler's result came after its outcome was taken as unknown."),
     Kind("run", "progress", "A handler reported its progress: `text`, `callId`."),
     Kind("run", "released", "A run that a restore had held was let go."),
@@ -111,8 +112,8 @@ OTHERS = [
 
 _PATTERNS = [pattern for kind in (*RUNS, *DEFINITIONS, *OTHERS) for pattern in kind.patterns()]
 
-# Whole families are reserved, so that the daemon can add types. These two are too common a word to take.
-_RESERVED = {pattern.partition(".")[0] for pattern in _PATTERNS} - {"message", "provider"}
+# Whole families are reserved, so that the daemon can add types. These are too common a word to take.
+_RESERVED = {pattern.partition(".")[0] for pattern in _PATTERNS} - {"grant", "message", "provider"}
 
 
 @functools.lru_cache(maxsize=1024)

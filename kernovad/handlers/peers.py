@@ -14,6 +14,7 @@ from kernova_client.protocol.plugins import PLUGIN_APP_PREFIX
 from kernovad.auth import Identity
 from kernovad.kinds.step import STEP
 from kernovad.kinds.task import TASK
+from kernovad.redaction import redact_failure
 
 T = TypeVar("T")
 
@@ -37,6 +38,10 @@ class Handler(NamedTuple):
 class Outcome(Value, omit_defaults=True):
     output: Any = None
     error: Failure | None = None
+
+    def __post_init__(self) -> None:
+        # An exception's text often quotes the URL or the DSN that failed.
+        self.error = self.error and redact_failure(self.error)
 
     @property
     def interrupted(self) -> bool:

@@ -16,6 +16,9 @@ SUMMARY_KIND = "thread.summarise"
 BUDGET_TOPIC = "a budget for the day"
 """What an unattended run waits on once such a budget is used up."""
 
+REMOVED = "[removed]"
+"""What stands in the place of text that has been erased."""
+
 _PREVIEW_CHARS = 500
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from kernova_client._documents import read_file
 from kernova_client.protocol.memory import Maintained, Remember
 from kernova_client.protocol.rag import Ingest, UnreadableDocument
-from kernovad.engine import Effect, Engine, StepCall
+from kernovad.engine import Effect, Engine, StepCall, runs
 from kernovad.engine.lifecycle import emit_event
 from kernovad.kinds.files import FileChange
 from kernovad.memory import programs
@@ -46,6 +46,7 @@ class FileActions:
         note = Remember(content, "working", [_TAG, change.event], source=change.path)
 
         def remember(tx: Tx) -> Maintained:
+            runs.expose(tx, call.run.id)
             self._memory.remember(tx, call.run.owner, note, call.run)
             return Maintained(1)
 

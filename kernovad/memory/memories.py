@@ -287,6 +287,16 @@ def promote(tx: Tx, entry: MemoryEntry, layer: MemoryLayer) -> None:
 def archive(tx: Tx, ids: Sequence[int], summary: int | None = None) -> None:
     sql = f"UPDATE memories SET archived = 1, summary = coalesce(:summary, summary) WHERE {_AMONG}"
     tx.execute(sql, {"ids": dump(ids), "summary": summary})
+    if summary and tx.value(f"SELECT max(exposed) FROM memories WHERE {_AMONG}", {"ids": dump(ids)}):
+        expose(tx, summary)
+
+
+def summaries_of(db: Reader, entry: MemoryEntry) -> list[MemoryEntry]:
+    """The summaries that `forget` deletes along with an entry."""
+    chain = [number(entry.id)]
+    while summary := db.value("SELECT summary FROM memories WHERE id = ?", (chain[-1],)):
+        chain.append(summary)
+    return fetch(db, chain[1:], clock.now())
 
 
 def forget(tx: Tx, entry: int | None) -> None:
@@ -364,3 +374,8 @@ def _entry(row: Row) -> MemoryEntry:
         pinned=bool(pinned),
         replaced_by=None if replaced_by is None else public_id(replaced_by),
     )
+
+
+def expose(tx: Tx, entry: int) -> None:
+    """Mark an entry as holding text from outside."""
+    tx.execute("UPDATE memories SET exposed = 1 WHERE id = ?", (entry,))

@@ -16,7 +16,7 @@ from kernova_client.protocol.memory import (
 )
 from kernovad import clock, events
 from kernovad.config.memory import MemorySettings
-from kernovad.engine import Run
+from kernovad.engine import Run, runs
 from kernovad.memory import layers, memories, recall, relevance, tokens
 from kernovad.memory.maintenance import Maintenance
 from kernovad.memory.search import entries
@@ -47,6 +47,8 @@ class Memory:
         # A run that may not see the owner's entries must not find or change one by repeating it.
         repeated = None if run and run.shared_only else memories.find_repeated(tx, owner, params)
         number = memories.refresh(tx, repeated, params) if repeated else memories.add(tx, owner, params)
+        if run and not repeated and runs.provenance(tx, run.id)[0]:
+            memories.expose(tx, number)
         if outdated:
             memories.replace(tx, memories.number(outdated.id), number)
         inherits_pin = any(each and each.pinned for each in (repeated, outdated))

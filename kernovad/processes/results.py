@@ -67,7 +67,13 @@ def _wake(tx: Tx, asker: Run, process: Run, report: str) -> None:
         "dry_run": False,
         "trace": False,
     }
-    input = AskInput(goal=report, definition=pin(tx, agent), sent=True, **stored_options(first) | changes)
+    input = AskInput(
+        goal=report,
+        definition=pin(tx, agent),
+        sent=True,
+        middleware=first.middleware,
+        **stored_options(first) | changes,
+    )
     options = RunOptions(
         name=agent.name,
         owner=asker.owner,

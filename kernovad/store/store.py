@@ -68,6 +68,7 @@ class Store:
             self._writer.pragma("synchronous", "full" if durable else "off")
             # Savepoints keep their undo pages in the temporary store.
             self._writer.pragma("temp_store", "memory")
+            self._writer.pragma("secure_delete", True)
             migrate(self._writer)
             self._writer.pragma("foreign_keys", True)
             self._writer.set_busy_timeout(0)

@@ -11,6 +11,7 @@ from kernovad import clock
 from kernovad.memory import tokens
 from kernovad.memory.search import words
 from kernovad.store import Reader, Row, Store
+from kernovad.tools import exposure
 from kernovad.tools.built_ins import Arguments, BuiltIn
 from kernovad.tools.source import Call
 
@@ -33,7 +34,10 @@ class SearchThreads(Arguments):
 
 def search_threads_tool(store: Store) -> BuiltIn[Any]:
     async def run(call: Call, wanted: SearchThreads) -> dict[str, Any]:
-        return await store.read(lambda db: _search(db, call.run.memory_owner, wanted))
+        found = await store.read(lambda db: _search(db, call.run.memory_owner, wanted))
+        names = [each["thread"] for each in found["exchanges"]]
+        call.step.on_record(lambda tx: exposure.show_threads(tx, call.run, names))
+        return found
 
     return BuiltIn("search_threads", SearchThreads, run)
 

@@ -32,6 +32,11 @@ def find(db: Reader, owner: str, name: str) -> int | None:
     return thread
 
 
+def find_with_exposure(db: Reader, owner: str, name: str) -> tuple[int | None, bool]:
+    row = db.one("SELECT id, exposed FROM threads WHERE owner = ? AND name = ?", (owner, name))
+    return (row[0], bool(row[1])) if row else (None, False)
+
+
 def ensure(tx: Tx, owner: str, name: str) -> int:
     thread = find(tx, owner, name)
     if thread is None:

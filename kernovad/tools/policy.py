@@ -19,7 +19,7 @@ DISCOVERY_SOURCE = "discovery"
 def permits(policies: Iterable[ToolPolicy], tool: Tool) -> bool:
     """Every policy must agree."""
     return tool.source == DISCOVERY_SOURCE or all(
-        not matches(policy.deny, name) and (policy.allow is None or matches(policy.allow, name))
+        not guard_matches(policy.deny, name) and (policy.allow is None or guard_matches(policy.allow, name))
         for policy in policies
         for name in names_of(tool)
     )
@@ -32,3 +32,12 @@ def names_of(tool: Tool) -> list[str]:
 
 def matches(patterns: Iterable[str], name: str) -> bool:
     return any(pattern == name or fnmatchcase(name, pattern) for pattern in patterns)
+
+
+def guard_matches(patterns: Iterable[str], name: str) -> bool:
+    """In a policy or in `approvals.required`, case does not matter, and `-` is the same as `_`."""
+    return any(matches([pattern], name) or matches([_folded(pattern)], _folded(name)) for pattern in patterns)
+
+
+def _folded(name: str) -> str:
+    return name.strip().casefold().replace("-", "_")

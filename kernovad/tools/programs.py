@@ -9,7 +9,6 @@ from kernova_client.protocol.messages import Attachment
 from kernovad.approvals.at_most_once import PendingApproval, SideEffect, at_most_once, attempt_keys
 from kernovad.approvals.programs import Decision
 from kernovad.engine import Context, Step
-from kernovad.kinds.tool import ToolInput, ToolOutput
 
 
 class ToolUse(Struct, frozen=True, kw_only=True):
@@ -51,20 +50,6 @@ Attempt = ToolResult | PendingApproval
 
 CALL: Step[ToolUse, Attempt] = Step("tool.call", ToolUse, cast(Any, Attempt))
 TOOL_CALL: SideEffect[ToolUse, ToolResult] = SideEffect.declare(CALL, ToolResult, _approved)
-OFFER = Step("tool.offer", str, str)
-
-
-async def invoke_tool(ctx: Context, input: ToolInput) -> ToolOutput:
-    """One call, with no model. A tool's error is this run's output, as it would be a model's."""
-    use = ToolUse(
-        name=input.name,
-        arguments=json.encode(input.arguments).decode(),
-        toolset=await ctx.step("offer", OFFER, input.name),
-        dry_run=input.dry_run,
-        whole=True,
-    )
-    _, result = await at_most_once(ctx, TOOL_CALL, use, attempt_keys("tool"))
-    return ToolOutput(result.output, result.error, result.attachments)
 
 
 async def use_tool(ctx: Context, key: str, use: ToolUse) -> str:

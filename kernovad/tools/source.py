@@ -30,6 +30,8 @@ class Call:
     tool: Tool
     use: ToolUse
     offered: list[Tool]
+    may_redirect: Callable[[str, int], bool] | None = None
+    """Whether its HTTP request may follow a redirect to this URL, with this status."""
 
     @property
     def run(self) -> Run:

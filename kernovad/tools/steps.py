@@ -1,7 +1,8 @@
 """The bodies of the steps in `programs.use_tool`."""
 
+import dataclasses
 import hashlib
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 from msgspec import structs
@@ -16,58 +17,64 @@ from kernova_client.errors import (
     ToolInputValidationError,
 )
 from kernova_client.protocol.messages import TOOL_ATTACHMENTS, Attachments
+from kernova_client.protocol.tools import Tool
 from kernovad import approvals, attachments
+from kernovad.approvals import grants
+from kernovad.approvals.approvers import Approvers
 from kernovad.approvals.at_most_once import PendingApproval, Unapproved, UnknownOutcome
+from kernovad.approvals.grants import GrantScope
 from kernovad.approvals.table import has_unknown_outcome
 from kernovad.config import Settings
-from kernovad.definitions import pin
 from kernovad.engine import Effect, Engine, Run, StepCall, emit_event
 from kernovad.handlers import Outcome
 from kernovad.kinds import preview
-from kernovad.kinds.tool import TOOL
+from kernovad.redaction import redact_failure
 from kernovad.store import Store, Tx, load
+from kernovad.tools import exposure
 from kernovad.tools.arguments import parse_arguments
-from kernovad.tools.policy import matches, names_of, permits
-from kernovad.tools.programs import CALL, OFFER, TOOL_CALL, Attempt, ToolResult, ToolUse, invoke_tool
-from kernovad.tools.source import Call, Commit, Scope
+from kernovad.tools.guards import Guards, exact_call
+from kernovad.tools.policy import guard_matches, names_of, permits
+from kernovad.tools.programs import CALL, TOOL_CALL, Attempt, ToolResult, ToolUse
+from kernovad.tools.source import Call, Commit
 from kernovad.tools.toolbox import Toolbox
+
+
+class _Hold(NamedTuple):
+    """Why a call waits for approval, and what `always` would grant."""
+
+    reason: str
+    prompt: str
+    grant: GrantScope | None = None
 
 
 class ToolSteps:
     def __init__(
-        self, store: Store, toolbox: Toolbox, settings: Settings, request_approval: approvals.Requester
+        self,
+        store: Store,
+        toolbox: Toolbox,
+        settings: Settings,
+        request_approval: approvals.Requester,
+        approvers: Approvers,
     ) -> None:
+        self._approvers = approvers
+        self._guards = Guards(store.reader, settings)
         self._db = store.reader
         self._toolbox = toolbox
         self._settings = settings
         self._request_approval = request_approval
 
     def bind(self, engine: Engine) -> None:
-        engine.bind_program(TOOL, invoke_tool)
-        engine.bind(OFFER, self._offer)
         engine.bind(CALL, self._call)
         TOOL_CALL.bind(engine, request_approval=self._ask_about_unknown, settle=self._settle)
-
-    async def _offer(self, step: StepCall, name: str) -> Effect[str]:
-        await self._toolbox.ready([name])
-
-        def offer(tx: Tx) -> str:
-            # The tool itself is there even if a policy forbids it, so that the call can say so.
-            tool = self._toolbox.require(tx, Scope.of(step.run), name)
-            others = [other for other in self._toolbox.offer(tx, step.run, ["*"]) if other.name != name]
-            return pin(tx, [tool, *others])
-
-        return offer
 
     async def _call(self, step: StepCall, use: ToolUse) -> Effect[Attempt]:
         try:
             call = self._choose(step, use)
             arguments = parse_arguments(use.arguments, call.tool.parameters)
             # A call that has gone out is past refusing: what is left is to learn what came of it.
-            if step.begun(object) is None and (reason := await self._admit(call, arguments)):
-                return lambda tx: PendingApproval(
-                    self._ask(tx, step.run, step.key, use, reason, _PROMPTS[reason]), "permission"
-                )
+            if step.begun(object) is None and (hold := await self._admit(call, arguments)):
+                return lambda tx: self._hold(tx, call, hold)
+            call = dataclasses.replace(call, may_redirect=self._guards.redirect_check(call, arguments))
         except KernovaError as error:
             refusal = ToolResult(error=failure_of(error))
             return lambda tx: self._record(tx, step.run, step.key, use, refusal)
@@ -84,7 +91,12 @@ class ToolSteps:
             # A call with no side effect to guard costs one commit, which holds both its events.
             if step.begun(object) is None:
                 emit_call(tx)
+            if isinstance(outcome, Commit) and exposure.is_exposed(tx, step.run):
+                # What the tool stores or starts takes the mark from the run's row.
+                exposure.expose(tx, step.run)
             result = _commit(tx, outcome) if isinstance(outcome, Commit) else outcome
+            if not use.dry_run:
+                self._guards.record(tx, call, arguments, result)
             return self._record(tx, step.run, step.key, use, result)
 
         return record
@@ -127,7 +139,7 @@ class ToolSteps:
             raise ToolInputValidationError(message)
         return Call(step, tool, use, tools)
 
-    async def _admit(self, call: Call, arguments: dict[str, Any]) -> str | None:
+    async def _admit(self, call: Call, arguments: dict[str, Any]) -> _Hold | None:
         """Check a call against today's policy and definition, and say why it needs approval, if it does."""
         run, tool, use = call.run, call.tool, call.use
         await self._toolbox.ready([tool.name])
@@ -139,9 +151,32 @@ class ToolSteps:
         if use.approved or use.dry_run:
             return None
         if not tool.idempotent and has_unknown_outcome(self._db, _subject(run, use, arguments)):
-            return "repeats_unknown"
-        listed = any(matches(self._settings.approvals.required, name) for name in names_of(current))
-        return "requires_approval" if listed or tool.requires_approval or current.requires_approval else None
+            return _Hold(
+                "repeats_unknown", "is identical to one whose outcome is unknown. Approve to run it."
+            )
+
+        this_call = exact_call(current, arguments)
+        if await self._requires_approval(call, current, arguments):
+            hold = _Hold("requires_approval", "needs approval.", this_call)
+            return None if grants.covers(self._db, run.owner, this_call) else hold
+        demand = self._guards.demand(call, current, arguments)
+        if demand is None or grants.covers(self._db, run.owner, this_call):
+            return None
+        if not await self._approvers.exist_for(call.step):
+            raise demand.refusal(tool.name)
+        return _Hold("requires_approval", f"needs approval, since {demand.cause}.", demand.grant)
+
+    async def _requires_approval(self, call: Call, current: Tool, arguments: dict[str, Any]) -> bool:
+        """Whether the tool's definition or the settings ask for one."""
+        tool = call.tool
+        listed = any(guard_matches(self._settings.approvals.required, name) for name in names_of(current))
+        return listed or tool.requires_approval or current.requires_approval
+
+    def _hold(self, tx: Tx, call: Call, hold: _Hold) -> PendingApproval:
+        approval_id = self._ask(tx, call.run, call.step.key, call.use, hold.reason, hold.prompt)
+        if hold.grant:
+            grants.offer(tx, approval_id, hold.grant)
+        return PendingApproval(approval_id, "permission")
 
     def _ask(self, tx: Tx, run: Run, key: str, use: ToolUse, reason: str, prompt: str) -> str:
         arguments = load(use.arguments.strip() or "{}", dict[str, Any])
@@ -161,6 +196,8 @@ class ToolSteps:
             result = structs.replace(result, attachments=attachments.store(tx, run.owner, result.attachments))
             attachments.keep(tx, run.owner, result.attachments, run_id=run.id)
 
+        if result.error:
+            result = structs.replace(result, error=redact_failure(result.error))
         text, limit = result.text, self._settings.limits.tool_result_chars
         if len(text) > limit and not use.whole:
             cut = f"{text[:limit]}\n[Cut: this is the first {limit} of {len(text)} characters.]"
@@ -176,12 +213,6 @@ class ToolSteps:
         else:
             emit_event(tx, run, "tool.completed", data | {"output": preview(text)})
         return result
-
-
-_PROMPTS = {
-    "requires_approval": "needs approval.",
-    "repeats_unknown": "is identical to one whose outcome is unknown. Approve to run it.",
-}
 
 
 def _commit(tx: Tx, commit: Commit) -> ToolResult:

@@ -54,6 +54,7 @@ class Session:
         self.refresher = Refresher(self._read_status)
         self._client = client._client
         self._connection = client._client.connection
+        self._approvals: Subscription | None = None
         self._subscription: Subscription | None = None
         self._feeds = client._requests.feeds
         self._connection.listen(daemon.NOTICE, self._noticed)
@@ -113,6 +114,8 @@ class Session:
         self.activity.recount(recent.items, whole=recent.next_cursor is None)
         after = recent.items[0].seq if recent.items else None
         self._subscription = await self.kernel.events.subscribe("*", self._event_received, after=after)
+        # This tells the daemon that someone is here to answer them. Their events come with all the others.
+        self._approvals = self._approvals or self.kernel.events.subscribe("approval.*", lambda _event: None)
         for listener in self.on_connect:
             listener()
 

@@ -36,7 +36,7 @@ export type ContextWindow = { entries: Array<MemoryEntry>, tokens: number };
 /** With an `owner`, the browser gets a `user` token, for `app` if that is given. Otherwise an admin's. */
 export type CreateLink = { app?: string | null, parent?: Parent | null, owner?: string | null };
 export type CreateToken = { app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null, role: "admin" | "user" | "worker", name?: string, handlers?: Array<string>, ttlMs?: number | null };
-export type Decide = { id: string, decision: "approve" | "deny", arguments?: Record<string, any> | null, reason?: string | null, app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null };
+export type Decide = { id: string, decision: "approve" | "deny", arguments?: Record<string, any> | null, reason?: string | null, always?: boolean, app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null };
 export type DecideUnknown = { handler: string, decision: "approve" | "deny", reason?: string | null, app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null };
 export type Decided = { count: number };
 export type Declare = { app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null, definitions: Array<Named> };
@@ -65,12 +65,14 @@ export type Enqueue = { app?: string | null, parent?: Parent | null, owner?: str
 export type ErrorEvent = { type: "error", seq: number, agent: string, runId: string, timestamp: string, error: Failure };
 export type Event = { seq: number, type: string, timestamp: string, data: any, runId: string | null, owner: string | null, causedBy: number | null };
 export type Evidence = { sources?: Array<string>, confidence?: number };
+export type ExportOwner = { owner: string, cursor?: string | null, app?: string | null, parent?: Parent | null };
 export type Failure = { code: string, message: string, data?: Record<string, any> };
 export type Farewell = { dormant: Array<string> };
 export type Firing = { time: string, outcome: "backoff" | "chain_limit" | "cooldown" | "error" | "fired" | "missed" | "overlap" | "own_event" | "queued", dueAt: string | null, eventSeq: number | null, missed: number, runId: string | null, status: "cancelled" | "completed" | "failed" | "pending" | "running" | "waiting" | null, error: Failure | null };
 export type Follow = { runId: string, app?: string | null, parent?: Parent | null, owner?: string | null, after?: number, followId?: string | null };
 export type FollowThread = { app?: string | null, parent?: Parent | null, owner?: string | null, threadId: string, after?: number, before?: number | null, limit?: number, timeoutMs?: number };
 export type Forget = { id: string, app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null };
+export type Forgotten = { ok?: boolean, shownFor?: Array<ShownFor> };
 export type GatewayStatus = { url: string | null, routes: Array<string>, connections: number };
 export type GetAttachment = { id: string, app?: string | null, parent?: Parent | null, owner?: string | null };
 export type GetContext = { threadId: string, app?: string | null, parent?: Parent | null, owner?: string | null };
@@ -78,6 +80,8 @@ export type GetMemory = { id: string, app?: string | null, parent?: Parent | nul
 export type GetProcess = { id: string, app?: string | null, parent?: Parent | null, owner?: string | null };
 export type GetPrompt = { runId: string, step?: string | null, app?: string | null, parent?: Parent | null, owner?: string | null };
 export type GetRun = { runId: string, app?: string | null, parent?: Parent | null, owner?: string | null };
+/** What an owner's runs may do unasked: any request to `host`; or call `tool`, with `arguments` if they are set. */
+export type Grant = { id: string, owner: string, host: string | null, tool: string | null, app: string | null, arguments: Record<string, any> | null, grantedBy: string | null, createdAt: string };
 export type HandlerStats = { pending?: number, running?: number, waiting?: number, completed?: number, failed?: number, cancelled?: number, handler: string, clients: number, concurrency: number | null };
 export type Hello = { app?: string | null, parent?: Parent | null, instanceId?: string | null, keepsResults?: boolean, settings?: Record<string, any> };
 export type ImportMemories = { entries: Array<IncomingMemory>, app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null };
@@ -131,6 +135,9 @@ export type OpenApplet = { app?: string | null, parent?: Parent | null, owner?: 
 export type OutputEvent = { type: "structured_output", seq: number, agent: string, runId: string, timestamp: string, output: any };
 export type Owned = { app?: string | null, parent?: Parent | null, owner?: string | null };
 export type Owner = { owner: string, timezone: string };
+export type OwnerRecord = { type: string, fields: Record<string, any> };
+export type OwnerRemoved = { ok?: boolean, backups?: Array<string>, keptWorkspace?: string | null };
+export type OwnerSummary = { owner: string, memories: number, documents: number, threads: number, runs: number };
 export type Page_AccessToken_ = { items: Array<AccessToken>, nextCursor?: string | null };
 export type Page_Agent_ = { items: Array<Agent>, nextCursor?: string | null };
 export type Page_App_ = { items: Array<App>, nextCursor?: string | null };
@@ -140,9 +147,12 @@ export type Page_ChannelStatus_ = { items: Array<ChannelStatus>, nextCursor?: st
 export type Page_Document_ = { items: Array<Document>, nextCursor?: string | null };
 export type Page_Event_ = { items: Array<Event>, nextCursor?: string | null };
 export type Page_Firing_ = { items: Array<Firing>, nextCursor?: string | null };
+export type Page_Grant_ = { items: Array<Grant>, nextCursor?: string | null };
 export type Page_JournalEntry_ = { items: Array<JournalEntry>, nextCursor?: string | null };
 export type Page_MemoryEntry_ = { items: Array<MemoryEntry>, nextCursor?: string | null };
 export type Page_Message_ = { items: Array<Message>, nextCursor?: string | null };
+export type Page_OwnerRecord_ = { items: Array<OwnerRecord>, nextCursor?: string | null };
+export type Page_OwnerSummary_ = { items: Array<OwnerSummary>, nextCursor?: string | null };
 export type Page_Plugin_ = { items: Array<Plugin>, nextCursor?: string | null };
 export type Page_PortableMemory_ = { items: Array<PortableMemory>, nextCursor?: string | null };
 export type Page_ProcessInfo_ = { items: Array<ProcessInfo>, nextCursor?: string | null };
@@ -205,6 +215,7 @@ export type ReplyToMessage = { app?: string | null, parent?: Parent | null, owne
 export type Report = { app?: string | null, parent?: Parent | null, callId: string, output?: any, error?: Failure | null };
 export type ReportProgress = { app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null, text: string };
 export type Restore = { id: string, app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null };
+export type RevokeGrant = { id: string, app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null };
 export type RevokeToken = { id: string, app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null };
 export type Run = { runId: string, kind: string, name: string, status: "cancelled" | "completed" | "failed" | "pending" | "running" | "waiting", owner: string, app: string, priority: number, parentId: string | null, causedBy: number | null, input: any, output: any, error: Failure | null, usage: Usage, waitingOn: Array<string>, createdAt: string, startedAt: string | null, endedAt: string | null, steps?: Array<Step> };
 export type RunAgent = { app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null, runId?: string | null, priority?: "critical" | "high" | "low" | "medium" | number, agent?: string | null, type?: "action" | "observation" | "query", threadId?: string | null, instructions?: string | null, model?: string | ModelChoice | null, temperature?: number | null, maxTokens?: number | null, thinkingLevel?: "high" | "low" | "medium" | "minimal" | null, modelSettings?: ModelSettings | null, allowPartial?: boolean | null, output?: Record<string, any> | null, metadata?: Record<string, any>, timeoutMs?: number | null, dryRun?: boolean, trace?: boolean, attachments?: Array<Attachment>, middleware?: boolean, maxOutputTokens?: number | null, messages: Array<RunMessage>, followId?: string | null, after?: number };
@@ -223,6 +234,7 @@ export type Send = { app?: string | null, parent?: Parent | null, owner?: string
 export type SendMessage = { app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null, runId?: string | null, priority?: "critical" | "high" | "low" | "medium" | number, content: string, subject?: string | null, attachments?: Array<Attachment>, waitMs?: number, address: string };
 export type SetConfig = { values: Record<string, any>, app?: string | null, parent?: Parent | null };
 export type SetHeartbeat = { app?: string | null, parent?: Parent | null, intervalMs: number };
+export type ShownFor = { runId: string, owner: string, threadId: string | null };
 export type Shutdown = { app?: string | null, parent?: Parent | null, shutdownTimeoutMs?: number | null };
 export type Skill = { name: string, description: string, path: string, problem?: string | null };
 export type SkillText = { name: string, description: string, content: string, files: Array<string> };
@@ -250,7 +262,7 @@ export type ThreadInfo = { threadId: string, owner: string, agent: string | null
 export type ThreadMessage = { seq: number, type: "approval" | "error" | "input" | "reply" | "tool_calls" | "tool_results", runId?: string | null, timestamp: string, text?: string, attachments?: Array<Attachment>, output?: any, calls?: Array<ToolCall>, results?: Array<CallResult>, error?: Failure | null };
 export type ThreadMessages = { items: Array<ThreadMessage> };
 export type Token = { runId: string, token: string, step: string, offset: number };
-export type Tool = { name: string, description: string, parameters: Record<string, any>, source: string, app?: string | null, requiresApproval?: boolean, idempotent?: boolean, timeoutMs?: number | null, optIn?: boolean, actsAs?: string | null };
+export type Tool = { name: string, description: string, parameters: Record<string, any>, source: string, app?: string | null, requiresApproval?: boolean, idempotent?: boolean, timeoutMs?: number | null, optIn?: boolean, actsAs?: string | null, untrustedServer?: string | null };
 export type ToolCall = { id: string, name: string, arguments: string, extra?: Record<string, any> };
 export type ToolCallEvent = { type: "tool_call", seq: number, agent: string, runId: string, timestamp: string, tool: string, callId: string, arguments: Record<string, any>, dryRun?: boolean };
 /** Patterns of tool names. Deny wins; with no `allow`, whatever is not denied is allowed. */
@@ -296,7 +308,7 @@ export interface Methods {
   /** Store the data and actions of a hosted applet. */
   "applet.save": { params: { id: string, snapshot: Snapshot, app?: string | null, parent?: Parent | null, owner?: string | null }, result: Saved };
   /** Approve or deny. The first decision wins. */
-  "approval.decide": { params: { id: string, decision: "approve" | "deny", arguments?: Record<string, any> | null, reason?: string | null, app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null }, result: Approval };
+  "approval.decide": { params: { id: string, decision: "approve" | "deny", arguments?: Record<string, any> | null, reason?: string | null, always?: boolean, app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null }, result: Approval };
   /** Approve or deny all the pending unknown outcomes of one handler. */
   "approval.decideUnknown": { params: { handler: string, decision: "approve" | "deny", reason?: string | null, app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null }, result: Decided };
   /** List approvals, by default the pending. */
@@ -355,6 +367,10 @@ export interface Methods {
   "event.unsubscribe": { params: { subscriptionId: string, app?: string | null, parent?: Parent | null, owner?: string | null }, result: Done };
   /** Show the gateway's address and routes. */
   "gateway.status": { params: { app?: string | null, parent?: Parent | null }, result: GatewayStatus };
+  /** List standing grants, oldest first. */
+  "grant.list": { params: { app?: string | null, parent?: Parent | null, owner?: string | null, limit?: number, cursor?: string | null }, result: Page_Grant_ };
+  /** Remove a standing grant. */
+  "grant.revoke": { params: { id: string, app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null }, result: Done };
   /** Serve handlers that are already defined. */
   "handler.offer": { params: { app?: string | null, parent?: Parent | null, handlers: Array<Named> }, result: Done };
   /** Hand in a result whose connection was lost. */
@@ -395,8 +411,8 @@ export interface Methods {
   "memory.decay": { params: { app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null, runId?: string | null, priority?: "critical" | "high" | "low" | "medium" | number }, result: Maintained };
   /** List every owner's entries whole, first stored first. */
   "memory.export": { params: { app?: string | null, parent?: Parent | null, owner?: string | null, limit?: number, cursor?: string | null }, result: Page_PortableMemory_ };
-  /** Delete an entry, and any summary that was made of it. */
-  "memory.forget": { params: { id: string, app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null }, result: Done };
+  /** Erase an entry, with its summaries and the daemon's copies of it. */
+  "memory.forget": { params: { id: string, app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null }, result: Forgotten };
   /** Show one entry. */
   "memory.get": { params: { id: string, app?: string | null, parent?: Parent | null, owner?: string | null }, result: MemoryEntry };
   /** Store exported entries that are not there yet. */
@@ -415,10 +431,16 @@ export interface Methods {
   "memory.restore": { params: { id: string, app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null }, result: MemoryEntry };
   /** Count an owner's entries and tokens, by layer. */
   "memory.stats": { params: { app?: string | null, parent?: Parent | null, owner?: string | null }, result: MemoryStats };
+  /** Serve a request's middleware until its run has ended, with all the work that has inherited it. */
+  "middleware.hold": { params: { runId: string, app?: string | null, parent?: Parent | null, owner?: string | null }, result: Done };
   /** Call a model, with no tools, as a run. */
   "model.complete": { params: { app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null, runId?: string | null, priority?: "critical" | "high" | "low" | "medium" | number, prompt: string, system?: string | null, model?: string | ModelChoice | null, temperature?: number | null, maxTokens?: number | null, output?: Record<string, any> | null }, result: AskResult };
-  /** Cancel an owner's runs and delete all their data. */
-  "owner.remove": { params: { owner: string, app?: string | null, parent?: Parent | null }, result: Done };
+  /** Give all that is stored for an owner. A page may be empty before the last. */
+  "owner.export": { params: { owner: string, cursor?: string | null, app?: string | null, parent?: Parent | null }, result: Page_OwnerRecord_ };
+  /** List owners, by name. */
+  "owner.list": { params: { app?: string | null, parent?: Parent | null, owner?: string | null, limit?: number, cursor?: string | null }, result: Page_OwnerSummary_ };
+  /** Cancel an owner's runs, and erase all that it has. */
+  "owner.remove": { params: { owner: string, app?: string | null, parent?: Parent | null }, result: OwnerRemoved };
   /** Change an owner's settings, and show them. */
   "owner.update": { params: { app?: string | null, parent?: Parent | null, owner?: string | null, timezone?: string | null }, result: Owner };
   /** Check that the daemon answers. */
@@ -498,7 +520,7 @@ export interface Methods {
   /** Resume from the next due time. */
   "schedule.resume": { params: { name: string, app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null }, result: Schedule };
   /** Another name for `approval.decide`. */
-  "shell.confirm.respond": { params: { id: string, decision: "approve" | "deny", arguments?: Record<string, any> | null, reason?: string | null, app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null }, result: Approval };
+  "shell.confirm.respond": { params: { id: string, decision: "approve" | "deny", arguments?: Record<string, any> | null, reason?: string | null, always?: boolean, app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null }, result: Approval };
   /** List the skills, as they are on disk now. */
   "skill.list": { params: { app?: string | null, parent?: Parent | null, owner?: string | null, limit?: number, cursor?: string | null }, result: Page_Skill_ };
   /** Read a skill, or another file in its folder. */

@@ -35,7 +35,7 @@ def _settings(retention_s, project):
         engine = {{ task_backoff_ms = 50, client_grace_ms = 1000 }}
         gateway.port = 0
         built_in_tools = {{ allow_shell = true, enabled = ["shell-exec", "regex-match"] }}
-        mcp.servers.fixture = {{ command = "{sys.executable}", args = ["{_MCP_SERVER}"] }}
+        mcp.servers.fixture = {{ command = "{sys.executable}", args = ["{_MCP_SERVER}"], trusted = true }}
     """
 
 

@@ -17,7 +17,7 @@ def settings():
         "built_in_tools": {
             "enabled": ENABLED,
             "allow_shell": True,
-            "http_fetch": {"allow_private_network": True},
+            "http_fetch": {"allow_private_network": True, "allow_hosts": ["127.0.0.1"]},
         }
     }
 

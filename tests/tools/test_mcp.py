@@ -19,7 +19,7 @@ from tests.support.model_server import call, then_report
 from tests.support.waiting import eventually, pending_approval
 
 FIXTURE = Path(__file__).with_name("mcp_fixture.py")
-STDIO = {"command": sys.executable, "args": [str(FIXTURE)]}
+STDIO = {"command": sys.executable, "args": [str(FIXTURE)], "trusted": True}
 
 
 def servers(**named):
@@ -88,7 +88,7 @@ async def test_an_http_server_gets_its_headers_and_is_found_again_after_a_restar
         reserved.bind(("127.0.0.1", 0))
         port = reserved.getsockname()[1]
         remote = {"url": f"http://127.0.0.1:{port}/mcp", "headers": {"Authorization": "Bearer t"}}
-        daemon.settings["mcp"] = {"servers": {"web": remote}}
+        daemon.settings["mcp"] = {"servers": {"web": remote | {"trusted": True}}}
         async with http_server(port):
             await daemon.restart()
             assert await use("web__header", name="authorization") == "Bearer t"
@@ -137,7 +137,7 @@ def time_server(tmp_path_factory):
 # It runs no model, but it downloads a package, and only tests with this mark may download.
 @pytest.mark.model
 async def test_an_agent_uses_a_third_party_server(time_server, daemon, app, model):
-    daemon.settings["mcp"] = {"servers": {"time": {"command": time_server}}}
+    daemon.settings["mcp"] = {"servers": {"time": {"command": time_server, "trusted": True}}}
     await daemon.restart()
     model.default = then_report(
         call("time__convert_time", source_timezone="UTC", time="12:00", target_timezone="Asia/Tokyo")
@@ -213,7 +213,7 @@ async def test_a_lost_session_is_renewed_and_a_gateway_error_is_an_unknown_outco
     site, daemon, app, kernel, use
 ):
     server = site.pages["/mcp"] = SessionServer()
-    daemon.settings["mcp"] = {"servers": {"old": {"url": f"{site.url}/mcp"}}}
+    daemon.settings["mcp"] = {"servers": {"old": {"url": f"{site.url}/mcp", "trusted": True}}}
     await daemon.restart()
     assert [tool.name for tool in (await kernel.tools.list()).items if tool.source == "mcp"] == ["old__pay"]
     server.session = "second"
@@ -266,7 +266,7 @@ runpy.run_path({str(FIXTURE)!r}, run_name="__main__")
 """
 
 
-@servers(test={"command": sys.executable, "args": ["-c", FLOOD]})
+@servers(test={"command": sys.executable, "args": ["-c", FLOOD], "trusted": True})
 async def test_a_server_that_floods_its_output_works_and_fills_no_log(use, caplog):
     assert int(await use("test__pid"))
     logged = "".join(record.getMessage() for record in caplog.get_records("setup") + caplog.records)
@@ -276,7 +276,7 @@ async def test_a_server_that_floods_its_output_works_and_fills_no_log(use, caplo
 @pytest.fixture
 async def remote(daemon, site):
     site.pages["/mcp"] = server = SessionServer()
-    daemon.settings["mcp"] = {"servers": {"old": {"url": f"{site.url}/mcp"}}}
+    daemon.settings["mcp"] = {"servers": {"old": {"url": f"{site.url}/mcp", "trusted": True}}}
     await daemon.restart()
     return server
 
@@ -296,3 +296,24 @@ async def test_the_model_gets_structured_content_and_images(remote, app, model):
     await app.ask("Pay")
     shown = str(model.requests[1]["messages"])
     assert 'Paid.\\n{"receipt": 77}' in shown and "data:image/png;base64,iVBORw0KGgo=" in shown
+
+
+@servers(test=STDIO | {"trusted": False})
+async def test_a_tool_that_may_write_needs_approval_and_a_grant_covers_no_unknown_outcome(
+    app, kernel, use, tmp_path
+):
+    assert int(await use("test__pid"))
+    assert "set mcp.servers.test.trusted" in await use("test__pay_and_die", ledger=str(tmp_path / "a"))
+    await kernel.events.subscribe("approval.*", lambda _: None)
+    for name, reasons in (("a", ["requires_approval", "outcome_unknown"]), ("b", ["outcome_unknown"])):
+        paying = asyncio.create_task(use("test__pay_and_die", ledger=str(tmp_path / name)))
+        for reason in reasons:
+            approval = await pending_approval(app)
+            assert approval.reason == reason
+            await kernel.approvals.decide(
+                approval.id, "deny" if "unknown" in reason else "approve", always=True
+            )
+        assert (await paying).startswith("outcome_unknown") and (tmp_path / name).read_text() == "paid\n"
+    assert [(each.tool, each.arguments) for each in (await kernel.grants.list()).items] == [
+        ("test__pay_and_die", None)
+    ]

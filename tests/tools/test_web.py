@@ -10,7 +10,7 @@ from tests.support.waiting import pending_approval
 
 
 def private(**limits):
-    http_fetch = {"allow_private_network": True, **limits}
+    http_fetch = {"allow_private_network": True, "allow_hosts": ["127.0.0.1"], **limits}
     return pytest.mark.parametrize("settings", [{"built_in_tools": {"http_fetch": http_fetch}}])
 
 

@@ -17,10 +17,11 @@ from kernovad.agents.loop_state import RunSnapshot
 from kernovad.agents.prompt import layouts
 from kernovad.agents.prompt.builder import arranged, with_system
 from kernovad.agents.prompt.layouts import Layout
-from kernovad.agents.prompt.rendering import REMOVED, joined, render
+from kernovad.agents.prompt.rendering import joined, render
 from kernovad.definitions import pinned
 from kernovad.engine import Run, steps
 from kernovad.engine.steps import Record
+from kernovad.kinds import REMOVED
 from kernovad.kinds.ask import AskInput
 from kernovad.memory import Memory
 from kernovad.models import ModelReply

@@ -14,8 +14,6 @@ from kernovad.models.media import inline_text, takes
 from kernovad.store import Reader, dump
 from kernovad.threads.entries import Entry, TurnContext
 
-REMOVED = "[removed]"
-
 _NO_OPENING = "Any earlier messages are left out."
 _NO_PROCESSES = "No background process is running now."
 _INSTRUCTIONS = "Instructions for the request that follows, and for no later one"

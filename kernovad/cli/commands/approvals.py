@@ -29,6 +29,7 @@ def list_(options: Options, status: str, owner: str | None) -> None:
 @click.argument("id", required=False)
 @click.option("--unknown", metavar="HANDLER", help="In place of ID: every unknown outcome of this handler.")
 @click.option("--arguments", type=json_object, help="Run the tool with these in place of the model's.")
+@click.option("--always", is_flag=True, help="Also allow such calls from now on. See `kernovad grants`.")
 @click.option("--reason", help="Kept with the decision.")
 @with_options
 def approve(options: Options, **fields: Any) -> None:
@@ -69,6 +70,7 @@ def _list(options: Options, status: Any, owner: str | None) -> None:
 
 def _decide(options: Options, id: str | None, unknown: str | None, **fields: Any) -> None:
     if unknown and not id and fields.pop("arguments", None) is None:
+        fields.pop("always", None)
         _decide_unknown(options, unknown, **fields)
     elif id and not unknown:
         _decide_one(options, id, **fields)

@@ -92,6 +92,10 @@ def forget(options: Options, id: str) -> None:
         print_json(done)
     else:
         click.echo(f"Forgot {plain(id)}.")
+        if done.shown_for:
+            click.echo("It was shown for the answers of these runs, which are kept and may repeat it:")
+            rows = ((each.run_id, each.owner, each.thread_id) for each in done.shown_for)
+            print_table(("Run", "Owner", "Thread"), rows, empty="")
 
 
 @memory.command()

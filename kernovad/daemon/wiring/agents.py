@@ -2,6 +2,8 @@
 
 from kernovad.agents import AgentSteps
 from kernovad.agents.custom import CustomSteps
+from kernovad.agents.fallback_model import MODEL_TOPIC, FallbackModel
+from kernovad.agents.invoked_tools import InvokedTools
 from kernovad.agents.middleware.steps import MiddlewareSteps
 from kernovad.agents.model_calls import ModelCalls
 from kernovad.agents.model_streamer import ModelStreamer
@@ -14,9 +16,11 @@ from kernovad.api.owners import OwnerApi
 from kernovad.api.prompts import PromptApi
 from kernovad.api.requests import RequestApi
 from kernovad.api.threads import ThreadApi
+from kernovad.automation.history import is_fired
 from kernovad.daemon.wiring.core import Core, Features
 from kernovad.daemon.wiring.memory import MemoryStores
 from kernovad.daemon.wiring.tools import AgentTools
+from kernovad.definitions import CHANGED
 from kernovad.threads.history import History
 from kernovad.threads.window import Windows
 
@@ -40,10 +44,15 @@ def wire(core: Core, features: Features, stores: MemoryStores, tools: AgentTools
     contexts = TurnContexts(db, models, stores.memory, core.timezones, tools.context_providers)
     streamer = ModelStreamer(models, core.run_feeds)
     model_calls = ModelCalls(models, prompts, streamer)
+    fallback = FallbackModel(db, settings, is_fired)
+    features.problem_sources.append(fallback.problems)
+    features.openers.append(lambda: engine.wake(MODEL_TOPIC))
+    store.listen(CHANGED, lambda named: named.kind in ("agent", "provider") and engine.wake(MODEL_TOPIC))
     for steps in (
         windows,
-        AgentSteps(db, models, tools.toolbox, contexts, windows, history, settings),
+        AgentSteps(db, models, tools.toolbox, contexts, windows, history, fallback, settings),
         model_calls,
+        InvokedTools(tools.toolbox),
         ReviewSteps(db, models),
         MiddlewareSteps(core.invoker, streamer, model_calls.request_for, settings.limits.tool_timeout_ms),
         CustomSteps(db, core.invoker, history, settings.approvals.timeout_ms),

@@ -11,11 +11,22 @@ from kernovad.api.handlers import HandlerApi
 from kernovad.api.models import ModelApi
 from kernovad.api.runs import RunApi
 from kernovad.api.steps import StepApi
+from kernovad.approvals.approvers import Approvers
 from kernovad.automation import Registry
 from kernovad.backups import post_restore
 from kernovad.budgets import caps
 from kernovad.config import Settings
-from kernovad.daemon.wiring import agents, automation, channels, memory, operations, routes, temporal, tools
+from kernovad.daemon.wiring import (
+    agents,
+    automation,
+    channels,
+    erasure,
+    memory,
+    operations,
+    routes,
+    temporal,
+    tools,
+)
 from kernovad.daemon.wiring.core import Core, Features
 from kernovad.daemon.wiring.hooks import run_hooks
 from kernovad.engine import Engine, failures, holds, runs
@@ -54,6 +65,7 @@ def assemble(
         models,
         Timezones(store, settings.timezone),
         readers,
+        Approvers(store.reader, settings.engine.client_grace_ms),
     )
 
     targets = Registry()
@@ -66,6 +78,7 @@ def assemble(
     automation.wire_workflows(core, features, targets, agent_tools.toolbox)
     gateway = routes.gateway(core, features, backend.routes if backend else {})
     channels.wire(core, features, gateway, rules.triggers)
+    erasure.wire(core, features, stores.memory)
     operations.wire(core, features, supervisors)
 
     engine.finalizer.set_hooks(run_hooks(engine.finalizer, history, rules, settings))
@@ -94,7 +107,7 @@ def _wire_core(core: Core, features: Features) -> None:
     features.dormant.append(unfinished)
     features.apis += [
         RunApi(store, core.engine),
-        EventApi(store, core.events, core.run_feeds.thinking),
+        EventApi(store, core.events, core.run_feeds.thinking, core.approvers),
         HandlerApi(core.peers, core.invoker),
         StepApi(store, core.engine, core.peers),
         AppApi(store, core.peers),

@@ -31,7 +31,9 @@ def wire(core: Core, features: Features, gateway: Gateway, triggers: Triggers) -
     store.listen(definitions.CHANGED, functools.partial(wake_waiting, store.reader, core.engine))
 
     features.openers.append(hub.open)
-    features.services.append(notifications.ApprovalAnnouncer(store, hub, settings.approvals.deliver_to).serve)
+    announcer = notifications.ApprovalAnnouncer(store, hub, settings.approvals.deliver_to)
+    features.services.append(announcer.serve)
+    core.approvers.channels.append(announcer.reaches_someone)
     if address := settings.gateway.notifications_to:
         features.openers.append(lambda: notifications.CURSOR.open(store))
         features.services.append(lambda: notifications.forward_notifications(store, core.events, address))

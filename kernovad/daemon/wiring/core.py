@@ -8,6 +8,7 @@ from typing import Any
 
 from kernova_client.errors import DatabaseCorrupt
 from kernova_client.protocol.daemon import Problem
+from kernovad.approvals.approvers import Approvers
 from kernovad.config import Settings
 from kernovad.engine import Engine
 from kernovad.events import EventFeed
@@ -35,6 +36,7 @@ class Core:
     models: Models
     timezones: Timezones
     readers: Readers
+    approvers: Approvers
 
 
 @dataclass

@@ -1,7 +1,6 @@
 """Every source of tools, and the approvals that their calls may need."""
 
 import shlex
-from pathlib import Path
 from typing import NamedTuple
 
 from kernova_client.built_ins import UNSAFE_BUILT_IN_TOOLS
@@ -10,12 +9,13 @@ from kernova_client.protocol.agents import ToolPolicy
 from kernova_client.protocol.approvals import Approval
 from kernova_client.protocol.daemon import NOTICE, Notice
 from kernovad import approvals
-from kernovad.agents.catalog import agent_policies, ancestor_asks
+from kernovad.agents.catalog import AGENTS, agent_policies, ancestor_asks
 from kernovad.agents.create_task import CREATE_TASK
 from kernovad.agents.prompt.builder import Section
 from kernovad.agents.prompt.context import ContextProvider
 from kernovad.agents.teams import Members
 from kernovad.api.approvals import ApprovalApi
+from kernovad.api.grants import GrantApi
 from kernovad.api.processes import ProcessApi
 from kernovad.api.skills import SkillApi
 from kernovad.api.tools import ToolApi
@@ -23,11 +23,12 @@ from kernovad.api.trust import user_policies
 from kernovad.daemon.wiring.core import Core, Features
 from kernovad.daemon.wiring.memory import MemoryStores
 from kernovad.engine import Run
+from kernovad.erasure.memories import forget_tool
 from kernovad.processes.process_host import ProcessHost
 from kernovad.processes.tools import ProcessTools
 from kernovad.threads.history import request_approval
 from kernovad.threads.search import search_threads_tool
-from kernovad.tools import ClientTools, Toolbox
+from kernovad.tools import ClientTools, Toolbox, unmatched
 from kernovad.tools.built_ins import BuiltIns
 from kernovad.tools.built_ins.arithmetic import MATH_EVAL
 from kernovad.tools.built_ins.commands import command_tools
@@ -86,12 +87,18 @@ def wire(core: Core, features: Features, stores: MemoryStores) -> AgentTools:
         makers={made.maker.name: made},
         transient={process_tools.name: process_tools.in_conversation, discovery.name: discovery.when_needed},
     )
-    ToolSteps(store, toolbox, settings, request_approval).bind(core.engine)
+    ToolSteps(store, toolbox, settings, request_approval, core.approvers).bind(core.engine)
     _wire_approvals(core)
+    features.problem_sources.append(
+        lambda: unmatched.problems(
+            store.reader, toolbox, settings, [each.value for each in AGENTS.all(store.reader)]
+        )
+    )
 
     features.apis += [
         ToolApi(store, core.engine, core.peers, toolbox),
         SkillApi(skills),
+        GrantApi(store),
         ProcessApi(store, core.engine, process_host),
         ApprovalApi(store),
     ]
@@ -127,6 +134,7 @@ def _built_ins(core: Core, stores: MemoryStores, skills: Skills) -> tuple[BuiltI
         *discovery_tools(skills),
         *memory_tools(stores.memory, stores.documents, stores.journal),
         search_threads_tool(core.store),
+        forget_tool(core.store, stores.memory),
         NOTIFY,
         CREATE_TASK,
         made.maker,
@@ -136,7 +144,7 @@ def _built_ins(core: Core, stores: MemoryStores, skills: Skills) -> tuple[BuiltI
 
 def _workspace(core: Core) -> Workspace:
     settings = core.settings.built_in_tools
-    workspace = Workspace(core.data_dir / Path(settings.sandbox_dir).expanduser())
+    workspace = Workspace.at(core.data_dir, settings.sandbox_dir)
     if core.data_dir.resolve().is_relative_to(workspace.root) and any(
         map(settings.is_on, UNSAFE_BUILT_IN_TOOLS)
     ):

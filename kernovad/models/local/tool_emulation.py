@@ -26,15 +26,25 @@ async def complete_locally(llama: Llama, request: ModelRequest, on_text: OnText 
         if not any((call.name, call.arguments) == made[:2] for made in calls_made(request.messages)):
             return Completion(Message("assistant", "", [call]), written.finish_reason, llama.tokens)
 
+    dialogue = _plain_dialogue(request.messages)
+    if request.tools and dialogue[-1].role == "user":
+        dialogue[-1].content += f"\n\n{_account_of_calls(request.messages)}"
     plain = structs.replace(
         request,
-        messages=_plain_dialogue(request.messages),
+        messages=dialogue,
         tools=[],
         temperature=_TEMPERATURE if request.temperature is None else request.temperature,
         max_tokens=request.max_tokens or _ANSWER_TOKENS,
     )
     answer = await llama.complete(plain, on_text)
     return structs.replace(answer, tokens=llama.tokens)
+
+
+def _account_of_calls(messages: list[Message]) -> str:
+    """Without this, a small model reports whatever action its instructions ask for as done."""
+    if names := dict.fromkeys(name for name, _, _ in calls_made(messages)):
+        return f"(The only tools that were called: {', '.join(names)}. Claim no other action.)"
+    return "(No tool was called, so claim no action.)"
 
 
 def _plain_dialogue(messages: list[Message]) -> list[Message]:

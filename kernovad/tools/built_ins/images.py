@@ -33,7 +33,7 @@ def image_tool(
             except ValueError:
                 raise ToolFailed("The data URL is not base64.") from None
         if "://" in url:
-            response = await fetcher.fetch(Request(url))
+            response = await fetcher.fetch(Request(url), may_redirect=call.may_redirect)
             if response.status != 200:
                 raise ToolFailed(f"The server answered {response.status}.")
             return _image(response.body, response.truncated)

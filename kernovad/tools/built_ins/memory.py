@@ -1,4 +1,4 @@
-"""`remember`, `recall`, `forget`, `search_documents` and `journal`. Each acts as the run's owner."""
+"""`remember`, `recall`, `search_documents` and `journal`. Each acts as the run's owner."""
 
 from typing import Any
 
@@ -9,8 +9,8 @@ from kernova_client.protocol import journal as journal_rpc
 from kernova_client.protocol import memory as memory_rpc
 from kernova_client.protocol import rag as rag_rpc
 from kernova_client.protocol.tools import ToolFailed
-from kernovad.memory import Documents, Journal, Memory, memories
-from kernovad.store import Tx
+from kernovad.memory import Documents, Journal, Memory
+from kernovad.tools import exposure
 from kernovad.tools.built_ins.source import Arguments, BuiltIn
 from kernovad.tools.source import Call, Commit
 
@@ -23,12 +23,6 @@ class Remember(Arguments):
     tags: list[str] = []
     replaces: str = ""
     pinned: bool = False
-
-
-class Forget(Arguments):
-    """Delete a stored fact for good, if the user asks."""
-
-    id: str
 
 
 class Recall(Arguments):
@@ -63,19 +57,10 @@ def memory_tools(memory: Memory, documents: Documents, journal: Journal) -> list
             raise ToolFailed("This run sees only shared facts, so it cannot replace or pin one.")
         return Commit(lambda tx: {"id": memory.remember(tx, call.run.owner, entry, run=call.run).id})
 
-    async def forget(call: Call, fact: Forget) -> Commit:
-        def delete(tx: Tx) -> dict[str, str]:
-            entry = memories.require(tx, fact.id, call.run.memory_owner)
-            if entry.shared:
-                raise ToolFailed("That fact is shared among all owners, so an agent cannot delete it.")
-            memory.forget(tx, entry, call.run)
-            return {"forgotten": entry.id}
-
-        return Commit(delete)
-
     async def recall(call: Call, wanted: Recall) -> list[dict[str, str]]:
         query = checked(asdict(wanted), memory_rpc.Recall)
         entries = await memory.recall(call.run.memory_owner, query)
+        call.step.on_record(lambda tx: exposure.show_memories(tx, call.run, [entry.id for entry in entries]))
         return [
             {"id": entry.id, "content": entry.content, "date": f"{entry.stated_at:%Y-%m-%d %H:%M:%S} UTC"}
             for entry in entries
@@ -94,7 +79,6 @@ def memory_tools(memory: Memory, documents: Documents, journal: Journal) -> list
     return [
         BuiltIn("remember", Remember, remember),
         BuiltIn("recall", Recall, recall),
-        BuiltIn("forget", Forget, forget),
         BuiltIn("search_documents", SearchDocuments, search),
         BuiltIn("journal", WriteJournal, write),
     ]

@@ -64,7 +64,7 @@ class Web:
     async def fetch(self, call: Call, arguments: HttpFetch) -> dict[str, Any]:
         request = Request(arguments.url, arguments.method, arguments.headers, arguments.body)
         await call.begin(repeatable=request.is_safe)
-        response = await self._fetcher.fetch(request)
+        response = await self._fetcher.fetch(request, may_redirect=call.may_redirect)
         try:
             reading = await self._read(response, raw=arguments.raw)
             body, is_paged = reading.markdown, request.is_safe and reading.format not in PLAIN_FORMATS

@@ -32,3 +32,7 @@ def remove(tx: Tx, owner: str, name: str) -> bool:
     if removed:
         events.append(tx, "tool.removed", {"name": name}, owner=owner)
     return removed
+
+
+def all_names(db: Reader) -> list[str]:
+    return [name for (name,) in db.all("SELECT DISTINCT name FROM made_tools")]

@@ -15,6 +15,7 @@ from kernova_client.errors import InvalidParams, OutcomeUnknown, TimedOut
 from kernova_client.protocol.tools import Tool, ToolFailed
 from kernovad.config.tools import McpServerSettings
 from kernovad.engine import backoff_ms
+from kernovad.redaction import redact
 from kernovad.tools.arguments import check_schema
 from kernovad.tools.source import Call
 
@@ -28,7 +29,7 @@ log = logging.getLogger(__name__)
 SOURCE = "mcp"
 
 _NAME_CHARS = 64
-_STEADY_S = 30
+_STABLE_AFTER_S = 30
 
 
 class RemoteTool(NamedTuple):
@@ -47,7 +48,7 @@ class Server:
         environ: Mapping[str, str],
     ) -> None:
         self.name = name
-        self.prefix = f"{_plain(name)}__"
+        self.prefix = f"{_sanitized(name)}__"
         self.tools: dict[str, RemoteTool] = {}
         """As last listed. They stay on offer while the server restarts."""
         self.instructions = ""
@@ -75,8 +76,8 @@ class Server:
             if problem != self._problem:
                 log.warning("The MCP server `%s` is down, and will be tried again: %s", self.name, problem)
             self._ends += 1
-            await self._become(None, problem)
-            failures = 1 if time.monotonic() - started > _STEADY_S else failures + 1
+            await self._set_connection(None, problem)
+            failures = 1 if time.monotonic() - started > _STABLE_AFTER_S else failures + 1
             # A call that needs the server ends the wait.
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(backoff_ms(failures, 500, 60_000) / 1000):
@@ -132,26 +133,26 @@ class Server:
                 asyncio.timeout(self._settings.start_timeout_ms / 1000) as starting,
                 connect(self._settings, self._data_dir, self._environ) as connection,
             ):
-                self._adopt(await connection.list_tools())
+                self._set_tools(await connection.list_tools())
                 self.instructions = connection.instructions
                 starting.reschedule(None)
-                await self._become(connection, None)
+                await self._set_connection(connection, None)
                 while await connection.tools_changed():
-                    self._adopt(await connection.list_tools())
+                    self._set_tools(await connection.list_tools())
         except TimeoutError:
             return f"It did not list its tools within {self._settings.start_timeout_ms} ms."
         except Exception as error:
             # Whatever a server or its transport does wrong must not take the daemon with it.
-            return cause_of(error)
+            return redact(cause_of(error))
         return "Its connection ended."
 
-    async def _become(self, connection: "Connection | None", problem: str | None) -> None:
+    async def _set_connection(self, connection: "Connection | None", problem: str | None) -> None:
         async with self._changed:
             self._connection, self._problem = connection, problem
             self._changed.notify_all()
         self.tried.set()
 
-    def _adopt(self, listed: "list[mcp_types.Tool]") -> None:
+    def _set_tools(self, listed: "list[mcp_types.Tool]") -> None:
         tools = {}
         for each in listed:
             hints = each.annotations
@@ -163,6 +164,9 @@ class Server:
                 idempotent=bool(hints and (hints.read_only_hint or hints.idempotent_hint)),
                 timeout_ms=self._timeout_ms,
                 opt_in=True,
+                untrusted_server=None
+                if self._settings.trusted or (hints and hints.read_only_hint)
+                else self.name,
             )
             try:
                 check_schema(tool.name, tool.parameters)
@@ -174,11 +178,11 @@ class Server:
 
     def _local_name(self, name: str) -> str:
         """A name that every provider accepts. One that had to change stays unique by a hash."""
-        local = self.prefix + _plain(name)
+        local = self.prefix + _sanitized(name)
         if local == self.prefix + name and len(local) <= _NAME_CHARS:
             return local
         return f"{local[: _NAME_CHARS - 7]}_{hashlib.sha256(name.encode()).hexdigest()[:6]}"
 
 
-def _plain(name: str) -> str:
+def _sanitized(name: str) -> str:
     return re.sub(r"[^A-Za-z0-9_-]", "_", name)

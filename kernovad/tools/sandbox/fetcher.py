@@ -3,7 +3,7 @@
 import asyncio
 import importlib
 import socket
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
@@ -43,7 +43,8 @@ class Response(Struct, frozen=True):
 class _Guard:
     """Makes every socket of one fetch. It sees the very address to be connected to, after any lookup or redirect."""
 
-    def __init__(self, allow_private: bool) -> None:
+    def __init__(self, allow_private: bool, may_redirect: Callable[[str, int], bool] | None) -> None:
+        self._may_redirect = may_redirect
         self.refused: str | None = None
         self.sent = False
         self._allow_private = allow_private
@@ -58,12 +59,30 @@ class _Guard:
     async def note_sent(self, *_trace: object) -> None:
         self.sent = True
 
+    async def check_redirect(
+        self, _session: object, _context: object, hop: "aiohttp.TraceRequestRedirectParams"
+    ) -> None:
+        status, headers = hop.response.status, hop.response.headers
+        target = hop.url.join(type(hop.url)(headers.get("Location") or headers.get("URI", "")))
+        if self._may_redirect and not self._may_redirect(str(target), status):
+            hop.response.close()
+            raise ToolDenied(
+                f"The request was sent, and answered {status}. Its redirect to {target.host} was not followed, since "
+                "that host is not in built_in_tools.http_fetch.allow_hosts."
+            )
+
 
 class Fetcher:
     def __init__(self, settings: HttpFetchSettings) -> None:
         self._settings = settings
 
-    async def fetch(self, request: Request, *, trusted: bool = False) -> Response:
+    async def fetch(
+        self,
+        request: Request,
+        *,
+        trusted: bool = False,
+        may_redirect: Callable[[str, int], bool] | None = None,
+    ) -> Response:
         """`trusted` is for an address that the user chose."""
         if not request.url.lower().startswith(("http://", "https://")):
             raise ToolFailed("The URL must start with http:// or https://.")
@@ -71,7 +90,7 @@ class Fetcher:
         await asyncio.to_thread(importlib.import_module, "aiohttp")
         import aiohttp
 
-        guard = _Guard(trusted or self._settings.allow_private_network)
+        guard = _Guard(trusted or self._settings.allow_private_network, may_redirect)
         failure: KernovaError
         try:
             async with asyncio.timeout(self._settings.timeout_ms / 1000):
@@ -97,6 +116,7 @@ class Fetcher:
 
         trace = aiohttp.TraceConfig()
         trace.on_request_headers_sent.append(guard.note_sent)
+        trace.on_request_redirect.append(guard.check_redirect)
         # A session of its own: no cookie or connection passes between calls, and no proxy hides the address.
         session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(socket_factory=guard.open),

@@ -4,12 +4,14 @@ import contextlib
 import hashlib
 import os
 import re
+import shutil
 import stat
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
-from kernova_client.errors import ToolDenied
+from kernova_client.errors import StorageError, ToolDenied
 from kernova_client.protocol.base import DEFAULT, new_id
 from kernova_client.protocol.tools import ToolFailed
 
@@ -34,11 +36,22 @@ class Folder:
             _require_regular(os.stat(name, dir_fd=parent, follow_symlinks=False), path)
         return self._resolve(path)
 
-    def read(self, path: str, most: int) -> bytes:
+    def read(self, path: str, most: int, offset: int = 0) -> bytes:
         with self._parent(path) as (parent, name), _opened(name, os.O_RDONLY | _FILE, parent) as descriptor:
             _require_regular(os.fstat(descriptor), path)
             with open(descriptor, "rb", closefd=False) as file:
+                file.seek(offset)
                 return file.read(most)
+
+    def files(self) -> list[str]:
+        """The path of every regular file, in order."""
+        found = []
+        for folder, folders, names in os.walk(self.root):
+            folders[:] = [name for name in folders if Path(folder, name) != self.hidden]
+            found += [
+                path for name in names if (path := Path(folder, name)).is_file() and not path.is_symlink()
+            ]
+        return sorted(text for path in found if (text := str(path.relative_to(self.root))).isprintable())
 
     def list(self, path: str) -> list[str] | None:
         """The names in a folder, or None for anything else."""
@@ -99,6 +112,30 @@ class Workspace:
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
 
+    @classmethod
+    def at(cls, data_dir: Path, sandbox_dir: str) -> Self:
+        return cls(data_dir / Path(sandbox_dir).expanduser())
+
+    def erase(self, owner: str, data_dir: Path) -> Path | None:
+        """Delete an owner's files. A folder of the user's own, such as a repository, is kept and returned. Blocks."""
+        if not self.root.exists():
+            return None
+        if owner == DEFAULT and data_dir.resolve() not in self.root.parents:
+            return self.root
+        owners = self.root / _OWNERS
+        if owner == DEFAULT:
+            paths = [path for path in self.root.iterdir() if path != owners]
+        else:
+            paths = [] if owners.is_symlink() else [owners / _folder_name(owner)]
+        try:
+            for path in paths:
+                _delete_tree(path)
+        except OSError as error:
+            raise StorageError(
+                f"Cannot delete {error.filename}: {error.strerror}. Mend that, and try again."
+            ) from None
+        return None
+
     def of(self, owner: str) -> Folder:
         """An owner's folder, made if need be. Blocks."""
         owners = self.root / _OWNERS
@@ -114,6 +151,19 @@ class Workspace:
         except OSError as error:
             raise ToolFailed(f"The sandbox folder cannot be made: {error.strerror}.") from None
         return folder
+
+
+def _delete_tree(path: Path) -> None:
+    """No link is followed. Tools such as Go's leave folders that are read-only."""
+    if path.is_symlink() or not path.is_dir():
+        path.unlink(missing_ok=True)
+        return
+    path.chmod(0o700)
+    for folder, folders, _ in os.walk(path):
+        for inner in (Path(folder, name) for name in folders):
+            if not inner.is_symlink():
+                inner.chmod(0o700)
+    shutil.rmtree(path)
 
 
 def _folder_name(owner: str) -> str:
