@@ -47,6 +47,8 @@ def _simplify(page: HtmlElement) -> None:
     for image in page.xpath("//img"):
         description = image.get("alt", "").strip()
         image.tag, image.text = "span", description and f" [Image: {description}] "
+    for struck in page.xpath("//span[contains(@style, 'line-through')]"):
+        struck.tag = "del"
     for link in page.xpath("//a"):
         link.attrib.pop("title", None)
         if not link.get("href", "").lower().startswith(("http:", "https:", "mailto:", "tel:")):

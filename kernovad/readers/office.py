@@ -8,9 +8,13 @@ from itertools import groupby
 from typing import Any
 from urllib.parse import unquote
 
+import lxml.etree
+
 from kernovad.readers import html, tables, text
 from kernovad.readers.values import Format, Reading, Unreadable
 
+_WORD_BODY = "word/document.xml"
+_HIDDEN_RUNS = "//w:r[w:rPr/w:vanish[not(@w:val = '0' or @w:val = 'false')]]"
 _WORD_STYLES = "p.Title => h1:fresh\np[style-name='Title'] => h1:fresh"
 
 
@@ -18,9 +22,28 @@ def _read_docx(data: bytes) -> Reading:
     import mammoth
 
     converted = mammoth.convert_to_html(
-        io.BytesIO(data), style_map=_WORD_STYLES, convert_image=mammoth.images.img_element(lambda image: {})
+        _without_hidden_text(data),
+        style_map=_WORD_STYLES,
+        convert_image=mammoth.images.img_element(lambda image: {}),
     )
     return Reading("docx", [html.to_markdown(converted.value)])
+
+
+def _without_hidden_text(data: bytes) -> io.BytesIO:
+    """The library shows the runs that Word hides."""
+    with zipfile.ZipFile(io.BytesIO(data)) as original:
+        body = original.read(_WORD_BODY) if _WORD_BODY in original.namelist() else b""
+        if b":vanish" not in body:
+            return io.BytesIO(data)
+        root = lxml.etree.fromstring(body, lxml.etree.XMLParser(resolve_entities=False))
+        for run in root.xpath(_HIDDEN_RUNS, namespaces={"w": root.nsmap["w"]}):
+            run.getparent().remove(run)
+        with zipfile.ZipFile(copy := io.BytesIO(), "w") as visible:
+            for name in original.namelist():
+                visible.writestr(
+                    name, lxml.etree.tostring(root) if name == _WORD_BODY else original.read(name)
+                )
+    return copy
 
 
 def _read_pptx(data: bytes) -> Reading:
@@ -74,8 +97,6 @@ def _read_rtf(data: bytes) -> Reading:
 
 
 def _read_epub(data: bytes) -> Reading:
-    import lxml.etree
-
     with zipfile.ZipFile(io.BytesIO(data)) as book:
 
         def elements(member: str, tag: str) -> list[Any]:

@@ -21,6 +21,7 @@ _LINE = re.compile(r"[^\r\n]*\S[^\r\n]*")
 _WORD = re.compile(r"\S+")
 # PDFium's marks for a hyphen at which it has joined two lines, and the soft hyphen.
 _JOINED = re.compile("[\x02\ufffe\xad]")
+_DIGIT_PAIR = re.compile(r"\d(?=[-\u2212]?\d)")
 _LIST_MARK = re.compile(r"\W|\(?\w{1,3}[.)]")
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
 
@@ -28,6 +29,7 @@ _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi",
 _CELL_GAP = 0.9
 _PARAGRAPH_GAP = 0.8
 _HEADING_SIZE = 1.15
+_SUPERSCRIPT_SIZE = 0.85
 _MAX_HEADING_CHARS = 120
 
 
@@ -100,6 +102,17 @@ def _lines_of(page: pypdfium2.PdfTextPage) -> Iterator[_Line]:
         pdfium.FPDFText_GetMatrix(handle, index, ctypes.byref(matrix))
         return float(abs(pdfium.FPDFText_GetFontSize(handle, index)) * math.hypot(matrix.c, matrix.d))
 
+    def marked(word: re.Match[str]) -> str:
+        """A word, with any small digit that is raised after another digit marked as a power."""
+        for pair in _DIGIT_PAIR.finditer(text, word.start(), word.end()):
+            at = pair.end()
+            if (
+                size_of(at) < size_of(at - 1) * _SUPERSCRIPT_SIZE
+                and box_of(at).bottom > box_of(at - 1).bottom
+            ):
+                return f"{text[word.start() : at]}^{text[at : word.end()]}"
+        return word[0]
+
     for line in _LINE.finditer(text):
         words = list(_WORD.finditer(text, line.start(), line.end()))
         # The larger of two samples, since either may be a bullet or a footnote's mark.
@@ -107,7 +120,7 @@ def _lines_of(page: pypdfium2.PdfTextPage) -> Iterator[_Line]:
         top, cells = box_of(words[0].start()).top, list[_Cell]()
         for word in words:
             left, right = box_of(word.start()).left, box_of(word.end() - 1).right
-            spelled = _JOINED.sub("", word[0]).translate(_LIGATURES)
+            spelled = _JOINED.sub("", marked(word)).translate(_LIGATURES)
             if cells and left - cells[-1].right < size * _CELL_GAP:
                 cells[-1] = _Cell(f"{cells[-1].text} {spelled}", cells[-1].left, right)
             else:

@@ -39,7 +39,11 @@ def acknowledged_runs_completed(evidence):
 def jobs_did_their_work(evidence):
     """Every job had its effects, stored its memories once, and gave its caller the right answer."""
     effects = {(entry.job, entry.action) for entry in evidence.read("effect")}
-    memories = Counter(content for (content,) in evidence.rows("SELECT content FROM entries"))
+    # A second store would be merged into the first, as a repeat.
+    repeats = "SELECT content FROM memory_repeats JOIN entries ON id = entry"
+    memories = Counter(
+        content for (content,) in evidence.rows(f"SELECT content FROM entries UNION ALL {repeats}")
+    )
     for job, kind in evidence.jobs():
         yield from (f"{job} lacks its {action}." for action in kind.effects if (job, action) not in effects)
         if memories[job] != kind.memories:

@@ -26,7 +26,6 @@ _IMPORTED_ON_DEMAND = [
     "kernovad.channels.adapters.webhook",
     "kernovad.gateway.listener",
     "kernovad.memory.search.matcher",
-    "kernovad.memory.search.shortlist",
     "kernovad.models.direct",
     "kernovad.server.openai",
     "kernovad.server.websocket",

@@ -3,6 +3,7 @@ import datetime
 import io
 import json
 
+import docx
 import pypdf
 import pytest
 
@@ -99,6 +100,22 @@ def test_a_pdf_has_headings_whole_words_and_the_values_of_its_form():
     assert read("a.pdf", samples.pdf(page, field="PN-77123")) == (
         "# Travel\n\nStaff may claim reimbursement for it.\n\nPolicy: PN-77123"
     )
+
+
+def test_a_power_in_a_pdf_is_not_read_as_one_number():
+    page = [(50, 700, "Up to 10"), (86.8, 704, "6", 7), (94, 700, "calls in 2024")]
+    assert read("a.pdf", samples.pdf(page)).split() == ["Up", "to", "10^6", "calls", "in", "2024"]
+
+
+def test_word_marks_powers_and_struck_text_and_leaves_out_what_is_hidden():
+    document = docx.Document()
+    paragraph = document.add_paragraph("10")
+    paragraph.add_run("6").font.superscript = True
+    paragraph.add_run("Sold out").font.hidden = True
+    paragraph.add_run(" at ").font.hidden = False
+    paragraph.add_run("$49").font.strike = True
+    document.save(file := io.BytesIO())
+    assert read("a.docx", file.getvalue()) == "10^6^ at ~~$49~~"
 
 
 def test_two_columns_of_prose_are_read_one_after_the_other():

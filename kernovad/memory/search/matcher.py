@@ -45,11 +45,14 @@ class Matcher:
     def candidates(self, count: int, only: Sequence[int] | None, never: Collection[int] = ()) -> set[int]:
         """The best `count` by words, and as many by meaning, among `only` if that is given."""
         among = None if only is None else np.array(only, np.int64)
-        count += len(never)
-        found = set(self._by_words(count, among))
-        for space in self.spaces:
-            found.update(self._by_meaning(space, count, among))
-        return found.difference(never)
+        wider = count + len(never)
+        rankings = [
+            self._by_words(wider, among)[::-1],
+            *(self._by_meaning(each, wider, among) for each in self.spaces),
+        ]
+        return {
+            entry for ranking in rankings for entry in [each for each in ranking if each not in never][:count]
+        }
 
     def matches(self, ids: Collection[int]) -> dict[int, Match]:
         self._compare([entry for entry in ids if entry not in self._similarities])
