@@ -61,56 +61,8 @@ class Documents:
     ) -> Document:
         """Read and store a document. `commit` runs the last transaction, which makes it the current version."""
         report = _throttled(on_progress)
-        reading = await self._read(params, report)
-        chunks, digest = reading.chunks, await asyncio.to_thread(_digest, reading.chunks)
-        source, draft, stored = params.source or f"sha256:{digest.hex()[:16]}", new_id("draft"), 0
-
-        def is_current(db: Reader) -> bool:
-            space = entries.find_space(db, owner, "chunk", params.shared)
-            sql = "SELECT 1 FROM documents WHERE space = ? AND source = ? AND digest = ?"
-            return bool(db.value(sql, (space, source, digest)))
-
-        def add_chunks(tx: Tx, end: int) -> int:
-            space = entries.ensure_space(tx, owner, "chunk", params.shared)
-            if not stored:
-                tx.execute(
-                    """INSERT INTO documents (space, source, format, digest, chunks, metadata, ingested_at, hidden)
-                    VALUES (?, ?, ?, ?, ?, '{}', ?, 1)""",
-                    (space, draft, reading.format, digest, len(chunks), tx.now),
-                )
-            document = _find(tx, space, draft)
-            if document is None:
-                raise Conflict(f"The owner `{owner}` was removed during the ingest.")
-            _add_chunks(tx, space, document, source, chunks[stored:end], stored)
-            if draft not in self._drafts:  # The ingest was cancelled while this was queued.
-                tx.after_commit(self._left_over.set)
-            return document
-
-        def finish(tx: Tx) -> Document:
-            if is_current(tx):
-                document = _find(tx, entries.find_space(tx, owner, "chunk", params.shared), source)
-            else:
-                document = add_chunks(tx, len(chunks))
-                self.remove(tx, owner, source, shared=params.shared)
-            tx.execute(
-                """UPDATE documents SET source = ?, format = ?, metadata = ?, warnings = ?, ingested_at = ?, hidden = 0
-                WHERE id = ?""",
-                (source, reading.format, dump(params.metadata), dump(reading.warnings), tx.now, document),
-            )
-            return _document(tx.all(f"{_SELECT} WHERE documents.id = ?", (document,))[0])
-
-        self._drafts.add(draft)
-        try:
-            while len(chunks) - stored > _BATCH_SIZE and not is_current(self._store.reader):
-                await self._write_batch(partial(add_chunks, end=stored + _BATCH_SIZE))
-                stored += _BATCH_SIZE
-                report("Storing", stored, len(chunks))
-            document = await commit(finish)
-        finally:
-            self._drafts.remove(draft)
-            self._left_over.set()
-        report("Storing", len(chunks), len(chunks))
-        return document
+        with self._index.ingesting():
+            return await self._save(owner, params, await self._read(params, report), commit, report)
 
     def remove(self, tx: Tx, owner: str, source: str, *, shared: bool = False) -> bool:
         """Hide a document at once. A long one's chunks are then deleted in the background, or by `purge`."""
@@ -171,6 +123,64 @@ class Documents:
                 f"{name} makes more than {limits.count} chunks. Split it, or raise rag.max_chunks."
             )
         return reading
+
+    async def _save(
+        self,
+        owner: str,
+        params: Ingest,
+        reading: Reading,
+        commit: Callable[[Callable[[Tx], Document]], Awaitable[Document]],
+        report: OnProgress,
+    ) -> Document:
+        chunks, digest = reading.chunks, await asyncio.to_thread(_digest, reading.chunks)
+        source, draft, stored = params.source or f"sha256:{digest.hex()[:16]}", new_id("draft"), 0
+
+        def is_current(db: Reader) -> bool:
+            space = entries.find_space(db, owner, "chunk", params.shared)
+            sql = "SELECT 1 FROM documents WHERE space = ? AND source = ? AND digest = ?"
+            return bool(db.value(sql, (space, source, digest)))
+
+        def add_chunks(tx: Tx, end: int) -> int:
+            space = entries.ensure_space(tx, owner, "chunk", params.shared)
+            if not stored:
+                tx.execute(
+                    """INSERT INTO documents (space, source, format, digest, chunks, metadata, ingested_at, hidden)
+                    VALUES (?, ?, ?, ?, ?, '{}', ?, 1)""",
+                    (space, draft, reading.format, digest, len(chunks), tx.now),
+                )
+            document = _find(tx, space, draft)
+            if document is None:
+                raise Conflict(f"The owner `{owner}` was removed during the ingest.")
+            _add_chunks(tx, space, document, source, chunks[stored:end], stored)
+            if draft not in self._drafts:  # The ingest was cancelled while this was queued.
+                tx.after_commit(self._left_over.set)
+            return document
+
+        def finish(tx: Tx) -> Document:
+            if is_current(tx):
+                document = _find(tx, entries.find_space(tx, owner, "chunk", params.shared), source)
+            else:
+                document = add_chunks(tx, len(chunks))
+                self.remove(tx, owner, source, shared=params.shared)
+            tx.execute(
+                """UPDATE documents SET source = ?, format = ?, metadata = ?, warnings = ?, ingested_at = ?, hidden = 0
+                WHERE id = ?""",
+                (source, reading.format, dump(params.metadata), dump(reading.warnings), tx.now, document),
+            )
+            return _document(tx.all(f"{_SELECT} WHERE documents.id = ?", (document,))[0])
+
+        self._drafts.add(draft)
+        try:
+            while len(chunks) - stored > _BATCH_SIZE and not is_current(self._store.reader):
+                await self._write_batch(partial(add_chunks, end=stored + _BATCH_SIZE))
+                stored += _BATCH_SIZE
+                report("Storing", stored, len(chunks))
+            document = await commit(finish)
+        finally:
+            self._drafts.remove(draft)
+            self._left_over.set()
+        report("Storing", len(chunks), len(chunks))
+        return document
 
     async def _write_batch(self, transaction: Callable[[Tx], object]) -> None:
         async with self._batching:

@@ -1,7 +1,7 @@
 """Searching with whatever vectors are ready, and choosing each space's embedder by its language."""
 
 import asyncio
-import logging
+import contextlib
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
@@ -18,8 +18,6 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-log = logging.getLogger(__name__)
-
 _WRITER_TIMEOUT_S = 5.0
 _READER_TIMEOUT_S = 2.0
 _LANGUAGE_SAMPLE = 40
@@ -33,6 +31,7 @@ class Index:
     ) -> None:
         """With `multilingual`, `embedder` serves only the spaces whose text is English."""
         self._store = store
+        self._ingests = 0
         self._indexers: dict[bool, Indexer] = {}
         """By the `multilingual` flag of the spaces that each serves."""
         if embedder:
@@ -84,6 +83,15 @@ class Index:
         """Give the embedder a moment for what was just stored. This also holds a flood of writes to its pace."""
         await self._wait_for_vectors(owner, kind, _WRITER_TIMEOUT_S)
 
+    @contextlib.contextmanager
+    def ingesting(self) -> Iterator[None]:
+        """Put off long backlogs meanwhile. Reading and embedding at once would leave no core for asks."""
+        self._count_ingests(1)
+        try:
+            yield
+        finally:
+            self._count_ingests(-1)
+
     async def serve(self) -> None:
         if len(self._indexers) == 1 and entries.has_multilingual(self._store.reader, None):
             await self._store.write_with_retry(entries.leave_multilingual)
@@ -94,6 +102,12 @@ class Index:
     async def close(self) -> None:
         for indexer in self._indexers.values():
             await indexer.embedder.close()
+
+    def _count_ingests(self, change: int) -> None:
+        self._ingests += change
+        for indexer in self._indexers.values():
+            indexer.is_deferring = self._ingests > 0
+            indexer.wake()
 
     def _wake(self, _news: None) -> None:
         for indexer in self._indexers.values():

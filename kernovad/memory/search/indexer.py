@@ -51,6 +51,8 @@ class Indexer:
     ) -> None:
         """It serves the spaces whose flag is `multilingual`. `divert` says if it gave some to another embedder."""
         self.embedder = embedder
+        self.is_deferring = False
+        """Leave the backlogs for which nobody waits until later."""
         self._store = store
         self._multilingual = multilingual
         self._divert = divert
@@ -122,7 +124,7 @@ class Indexer:
     async def wait_for_vectors(self, spaces: Sequence[Space], timeout_s: float) -> None:
         """Wait until what these spaces hold is embedded, or they have gone to another embedder."""
         db = self._store.reader
-        recent = [space for space in spaces if space.last_number - space.embedded_through <= _MAX_AWAITED]
+        recent = list(filter(_is_awaited, spaces))
         await self.wait_until_loaded(timeout_s, lambda: all(entries.has_moved(db, space) for space in spaces))
         await self._until(
             lambda: self._rebuilding or all(entries.is_embedded(db, each) for each in recent), timeout_s
@@ -177,7 +179,7 @@ class Indexer:
 
     async def _catch_up(self) -> None:
         db = self._store.reader
-        while spaces := entries.behind(db, self._multilingual, _BATCH_SIZE):
+        while spaces := self._due():
             batch, through = self._next_batch(spaces)
             if self._divert and await self._divert(batch):
                 self._is_wanted = False
@@ -201,6 +203,10 @@ class Indexer:
         for space in filter(bits.is_behind, entries.large(db, self._multilingual)):
             await self._store.write_with_retry(partial(bits.extend, space_id=space.id))
             self._work.set()
+
+    def _due(self) -> list[Space]:
+        spaces = entries.behind(self._store.reader, self._multilingual, _BATCH_SIZE)
+        return list(filter(_is_awaited, spaces)) if self.is_deferring else spaces
 
     async def _load(self) -> None:
         """Have the embedder answer, and find out whether the stored vectors are its own."""
@@ -243,3 +249,7 @@ class Indexer:
                 await self._embed([_PROBE])
                 results[entry] = str(error)
         return results
+
+
+def _is_awaited(space: Space) -> bool:
+    return space.last_number - space.embedded_through <= _MAX_AWAITED

@@ -15,7 +15,7 @@ from kernovad.store import Reader, dump
 
 Ids = NDArray[np.int64]
 
-_RESCORED_PER_RESULT = 3
+_RESCORED_PER_RESULT = 2
 # FTS5's BM25 costs a lookup for each match, so a commoner term counts by its presence alone.
 _RARE_UP_TO = 300
 _DENSITY_POWER = 0.25
