@@ -20,7 +20,7 @@ def generation_options(*sources: object) -> dict[str, Any]:
 
 
 def _first_set(names: Sequence[str], sources: Sequence[object]) -> dict[str, Any]:
-    options: dict[str, Any] = dict.fromkeys(GenerationOptions.__struct_fields__)
+    options: dict[str, Any] = dict.fromkeys(names)
     for source in reversed(sources):
         for name in options:
             if (value := getattr(source, name, None)) is not None:

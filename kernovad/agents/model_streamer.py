@@ -37,9 +37,10 @@ class ModelStreamer:
             if state.ask.trace and (thought := reasoning_in(reply.message.extra)):
                 trace(tx, call.run, state.ask, "thought", {"text": thought})
             self.publish(tx, call, state, reply, draft)
-            calls = [each.name for each in reply.message.tool_calls]
-            said = {"model": reply.model, "text": preview(reply.message.content), "toolCalls": calls}
-            trace(tx, call.run, state.ask, "llm_call", said | {"usage": reply.usage})
+            if state.ask.trace:
+                calls = [each.name for each in reply.message.tool_calls]
+                said = {"model": reply.model, "text": preview(reply.message.content), "toolCalls": calls}
+                trace(tx, call.run, state.ask, "llm_call", said | {"usage": reply.usage})
             return reply
 
         return record

@@ -29,7 +29,11 @@ def load(text: str | None, type: type[T]) -> T | None: ...
 @overload
 def load(text: str | None, type: object = ...) -> Any: ...
 def load(text: str | None, type: Any = Any) -> Any:
-    return None if text is None else msgspec.json.decode(text, type=type)
+    return None if text is None else _decoder(type).decode(text)
+
+
+# To work out a union or a generic type takes ten times as long as to decode a usual value.
+_decoder: Callable[[Any], msgspec.json.Decoder[Any]] = functools.lru_cache(maxsize=512)(msgspec.json.Decoder)
 
 
 def page(rows: Sequence[Row], limit: int, item: Callable[[Row], T]) -> Page[T]:
@@ -54,12 +58,13 @@ class Reader:
         self, connection: apsw.Connection, on_corruption: OnCorruption = lambda error: error
     ) -> None:
         self.connection = connection
+        self._cursor = connection.cursor()
         self._on_corruption = on_corruption
 
     def all(self, sql: str, bindings: Bindings = ()) -> list[Row]:
         # Reading to the end finishes the statement. An unfinished one would pin its snapshot.
         try:
-            return self.connection.execute(sql, bindings).fetchall()
+            return self._cursor.execute(sql, bindings).fetchall()
         except CORRUPTION as error:
             raise self._on_corruption(error) from None
 
@@ -83,8 +88,11 @@ class Tx(Reader):
 
     def execute(self, sql: str, bindings: Bindings = ()) -> int:
         """Run a statement, and return how many rows it changed."""
-        self.connection.execute(sql, bindings).fetchall()
+        self._cursor.execute(sql, bindings).fetchall()
         return self.connection.changes()
+
+    def execute_many(self, sql: str, rows: Sequence[Bindings]) -> None:
+        self._cursor.executemany(sql, rows).fetchall()
 
     @contextlib.contextmanager
     def savepoint(self) -> Iterator[None]:

@@ -75,10 +75,10 @@ def is_held(db: Reader, thread: int) -> bool:
 
 def release(tx: Tx, run_id: str) -> None:
     """Give up the lock, or a place in its queue, and pass the lock on."""
-    for thread, place in tx.all("DELETE FROM turns WHERE run_id = ? RETURNING thread, id", (run_id,)):
-        first = tx.one("SELECT run_id, id FROM turns WHERE thread = ? ORDER BY id LIMIT 1", (thread,))
-        if first and first[1] > place:
-            signal(tx, first[0], SIGNAL, True)
+    following = queued_behind(tx, run_id, 1)
+    tx.execute("DELETE FROM turns WHERE run_id = ?", (run_id,))
+    if following:
+        signal(tx, following[0], SIGNAL, True)
 
 
 def runs_blocked_by(db: Reader, run: Run) -> list[Run]:
@@ -94,8 +94,7 @@ def runs_blocked_by(db: Reader, run: Run) -> list[Run]:
 
 def _enqueue(tx: Tx, owner: str, app: str, run_id: str, ask: AskInput) -> str | None:
     """Returns the run that has the lock."""
-    thread = threads.ensure(tx, owner, ask.thread_id or "")
-    threads.set_agent(tx, thread, app, ask.agent)
+    thread = threads.assign(tx, owner, ask.thread_id or "", app, ask.agent)
     tx.execute("INSERT OR IGNORE INTO turns (thread, run_id) VALUES (?, ?)", (thread, run_id))
     return _holder(tx, thread)
 

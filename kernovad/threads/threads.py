@@ -27,6 +27,9 @@ class State(NamedTuple):
     summary_due: int
 
 
+_STATE = f"SELECT {', '.join(State._fields)} FROM threads WHERE id = ?"
+
+
 def find(db: Reader, owner: str, name: str) -> int | None:
     thread: int | None = db.value("SELECT id FROM threads WHERE owner = ? AND name = ?", (owner, name))
     return thread
@@ -52,23 +55,28 @@ def agent_of(db: Reader, owner: str, name: str) -> tuple[str, str] | None:
     return (row[0], row[1]) if row and row[1] else None
 
 
-def set_agent(tx: Tx, thread: int, app: str, agent: str) -> None:
-    tx.execute("UPDATE threads SET app = ?, agent = ? WHERE id = ?", (app, agent, thread))
+def assign(tx: Tx, owner: str, name: str, app: str, agent: str) -> int:
+    """Note the agent that is asked on a thread, which is created if need be. Its owner must exist."""
+    sql = """INSERT INTO threads (owner, name, created_at, app, agent) VALUES (?, ?, ?, ?, ?)
+        ON CONFLICT DO UPDATE SET app = excluded.app, agent = excluded.agent RETURNING id"""
+    return int(tx.value(sql, (owner, name, tx.now, app, agent)))
 
 
 def append(tx: Tx, thread: int, block: Sequence[Entry], run_id: str | None = None) -> None:
-    for entry in block:
-        tx.execute(
-            "INSERT INTO messages (thread, run_id, created_at, body, context, is_inserted) VALUES (?, ?, ?, ?, ?, ?)",
+    tx.execute_many(
+        "INSERT INTO messages (thread, run_id, created_at, body, context, is_inserted) VALUES (?, ?, ?, ?, ?, ?)",
+        [
             (
                 thread,
                 run_id,
                 tx.now,
-                dump(entry.message),
-                entry.context and dump(entry.context),
-                entry.is_inserted,
-            ),
-        )
+                dump(each.message),
+                each.context and dump(each.context),
+                each.is_inserted,
+            )
+            for each in block
+        ],
+    )
     if files := attachments.in_messages(entry.message for entry in block):
         attachments.keep(tx, state(tx, thread).owner, files, thread=thread)
 
@@ -88,7 +96,7 @@ def last_message(db: Reader, thread: int) -> int:
 
 def state(db: Reader, thread: int) -> State:
     """A thread that has been removed reads as an empty one."""
-    row = db.one(f"SELECT {', '.join(State._fields)} FROM threads WHERE id = ?", (thread,))
+    row = db.one(_STATE, (thread,))
     return State(*row) if row else State("", None, None, None, 0, None, 0)
 
 

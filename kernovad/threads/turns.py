@@ -95,7 +95,7 @@ def rounds(records: Mapping[str, Record]) -> Iterator[Round]:
 
     for number in itertools.count():
         taken, called = records.get(f"hear:{number}"), records.get(f"model:{number}")
-        steering = load(taken.result if taken else None, list[SteeringMessage]) or []
+        steering = load(taken.result, list[SteeringMessage]) if taken and taken.result else []
         if called is None or called.result is None:
             yield Round(steering, None, [])
             return
