@@ -1,76 +1,157 @@
-"""A typed function as a tool: a JSON Schema from its signature, and its arguments in their types."""
+"""A function as a tool: a JSON Schema from its signature, and a call's arguments in their types."""
 
 import inspect
+import re
 import typing
-from typing import Any
+from collections.abc import Mapping
+from typing import Annotated, Any
 
-import msgspec
-
-from kernova_client._functions import Function, call_function, context_parameter
-from kernova_client.context import Context
+from kernova_client._functions import Function, context_parameter
+from kernova_client._types import (
+    Adapter,
+    FieldErrors,
+    Refused,
+    Schema,
+    adapter_for,
+    embed,
+    is_field,
+    needs_pydantic,
+    pydantic_adapter,
+)
 from kernova_client.errors import InvalidParams
+
+_ARGS_SECTION = re.compile(
+    r"^(?:Args|Arguments|Parameters):[ \t]*\n((?:(?:[ \t]+.*)?(?:\n|\Z))+)", re.MULTILINE
+)
+_ARGS_ENTRY = re.compile(r"(\w+)(?: *\(.*?\))?:(.*(?:\n[ \t]+.*)*)")
 
 
 class TypedFunction:
     def __init__(self, function: Function) -> None:
         self._function = function
-        self._context_name = context_parameter(function)
+        self.context_name = context_parameter(function)
         everything = inspect.signature(function).parameters.values()
-        self._takes_any = any(p.kind is p.VAR_KEYWORD for p in everything)
+        self.takes_any = any(p.kind is p.VAR_KEYWORD for p in everything)
         named = (p for p in everything if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL))
-        self.parameters = {p.name: p for p in named if p.name != self._context_name}
-        self._types = {name: self._type_of(parameter) for name, parameter in self.parameters.items()}
+        self.parameters = {p.name: p for p in named if p.name != self.context_name}
 
-    def schema(self) -> dict[str, Any]:
-        try:
-            schemas, shared = msgspec.json.schema_components(self._types.values(), schema_hook=_model_schema)
-        except TypeError as error:
-            raise InvalidParams(f"A parameter of {self._function!r} has no JSON Schema: {error}") from None
-        properties = dict(zip(self._types, schemas, strict=True))
-        for name, parameter in self.parameters.items():
-            shared |= properties[name].pop("$defs", {})
-            if isinstance(parameter.default, str | int | float):
-                properties[name]["default"] = parameter.default
-        schema = {
-            "type": "object",
-            "properties": properties,
-            "required": [name for name, p in self.parameters.items() if p.default is p.empty],
-            "additionalProperties": self._takes_any,
-        }
-        return schema | {"$defs": shared} if shared else schema
+    @property
+    def description(self) -> str:
+        """The docstring, without the section on the parameters."""
+        return _ARGS_SECTION.sub("", inspect.getdoc(self._function) or "").strip()
 
-    async def __call__(self, input: dict[str, Any], context: Context) -> Any:
-        # Not strict, because JSON Schema counts 2.0 as an integer.
-        keywords = {
-            name: msgspec.convert(value, self._types.get(name, Any), strict=False, dec_hook=_load_model)
-            for name, value in input.items()
-        }
-        if self._context_name:
-            keywords[self._context_name] = context
-        return await call_function(self._function, **keywords)
-
-    def _type_of(self, parameter: inspect.Parameter) -> Any:
-        if parameter.kind is parameter.POSITIONAL_ONLY:
-            raise InvalidParams(
-                f"A tool's arguments are passed by name, and `{parameter.name}` is positional-only."
-            )
-        if parameter.annotation is parameter.empty:
+    def type_of(self, name: str) -> Any:
+        annotation = self.parameters[name].annotation
+        if annotation is inspect.Parameter.empty:
             return Any
-        # Annotations are resolved one by one, so that a name imported only for type checkers does not fail the rest.
-        holder = type("Holder", (), {"__annotations__": {"value": parameter.annotation}})
+        # One at a time, so that a return type or a `Context` that is imported only for type checkers is no fault.
+        holder = type("Holder", (), {"__annotations__": {"value": annotation}})
         scope = getattr(inspect.unwrap(self._function), "__globals__", {})
         try:
             return typing.get_type_hints(holder, scope, scope, include_extras=True)["value"]
         except NameError as error:
-            raise InvalidParams(f"The type of `{parameter.name}` cannot be found: {error}.") from None
+            raise InvalidParams(f"The type of `{name}` cannot be found: {error}.") from None
+
+    def is_mapping(self, name: str) -> bool:
+        annotation = self.type_of(name)
+        origin = typing.get_origin(annotation) or annotation
+        return isinstance(origin, type) and issubclass(origin, Mapping)
+
+    def parameter_descriptions(self) -> dict[str, str]:
+        """From the docstring's `Args:`, or from a string among a parameter's annotations."""
+        section = _ARGS_SECTION.search(inspect.getdoc(self._function) or "")
+        entries = _ARGS_ENTRY.findall(inspect.cleandoc("\n" + section[1])) if section else []
+        described = {name: " ".join(text.split()) for name, text in entries}
+        for name in self.parameters:
+            annotation = self.type_of(name)
+            for marker in (
+                typing.get_args(annotation)[1:] if typing.get_origin(annotation) is Annotated else ()
+            ):
+                if isinstance(text := getattr(marker, "documentation", marker), str):
+                    described[name] = text
+        return described
 
 
-def _model_schema(type: Any) -> dict[str, Any]:
-    if not hasattr(type, "model_json_schema"):
-        raise NotImplementedError
-    schema: dict[str, Any] = type.model_json_schema()
-    return schema
+class Arguments:
+    """A function's parameters, by name. Pydantic takes those that need it together, as it would a function's."""
+
+    def __init__(self, function: TypedFunction) -> None:
+        self._function = function
+        self._adapters: dict[str, Adapter] = {}
+        for_pydantic: list[inspect.Parameter] = []
+        for name, parameter in function.parameters.items():
+            if parameter.kind is parameter.POSITIONAL_ONLY:
+                raise InvalidParams(
+                    f"A tool's arguments are passed by name, and `{name}` is positional-only."
+                )
+            annotation = function.type_of(name)
+            try:
+                whole = (
+                    Annotated[annotation, parameter.default] if is_field(parameter.default) else annotation
+                )
+                if needs_pydantic(whole):
+                    for_pydantic.append(parameter.replace(kind=parameter.KEYWORD_ONLY, annotation=annotation))
+                else:
+                    self._adapters[name] = adapter_for(annotation)
+            except (InvalidParams, TypeError, NameError) as error:
+                raise InvalidParams(f"The parameter `{name}` has no JSON Schema: {error}") from None
+        self._pydantic = _pydantic_arguments(for_pydantic) if for_pydantic else None
+
+    def schema(self) -> Schema:
+        shared: Schema = {}
+        of_pydantic = embed(self._pydantic.schema, shared) if self._pydantic else {}
+        properties = {name: embed(adapter.schema, shared) for name, adapter in self._adapters.items()}
+        required = of_pydantic.get("required", [])
+        for name in self._adapters:
+            default = self._function.parameters[name].default
+            if default is inspect.Parameter.empty:
+                required.append(name)
+            elif isinstance(default, str | int | float):
+                properties[name]["default"] = default
+        properties |= of_pydantic.get("properties", {})
+        for name, text in self._function.parameter_descriptions().items():
+            if name in properties:
+                properties[name]["description"] = properties[name].get("description") or text
+
+        order = [
+            name for name in dict.fromkeys([*self._function.parameters, *properties]) if name in properties
+        ]
+        schema = {
+            "type": "object",
+            "properties": {name: properties[name] for name in order},
+            "required": [name for name in order if name in required],
+            "additionalProperties": self._function.takes_any,
+        }
+        return schema | {"$defs": shared} if shared else schema
+
+    def load(self, input: Mapping[str, Any]) -> dict[str, Any]:
+        """Keywords for the function. Raises `Refused`."""
+        keywords, errors = dict(input), FieldErrors()
+        for name in self._adapters.keys() & input.keys():
+            try:
+                keywords[name] = self._adapters[name].load(input[name])
+            except Refused as refused:
+                errors += [each | {"field": f"{name}.{each['field']}".rstrip(".")} for each in refused.errors]
+        if self._pydantic:
+            names = self._pydantic.schema["properties"].keys() & input.keys()
+            given = {name: keywords.pop(name) for name in names}
+            try:
+                keywords |= self._pydantic.load(given)
+            except Refused as refused:
+                errors += refused.errors
+        if errors:
+            raise Refused(errors)
+        return keywords
 
 
-def _load_model(type: Any, value: Any) -> Any:
-    return type.model_validate(value) if hasattr(type, "model_validate") else value
+def _pydantic_arguments(parameters: list[inspect.Parameter]) -> Adapter:
+    def collect(**keywords: Any) -> dict[str, Any]:
+        return keywords
+
+    collect.__dict__["__signature__"] = inspect.Signature(parameters)
+    collect.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    try:
+        return pydantic_adapter(collect)
+    except InvalidParams as error:
+        names = " or ".join(f"`{parameter.name}`" for parameter in parameters)
+        raise InvalidParams(f"The parameter {names} has no JSON Schema: {error}") from None

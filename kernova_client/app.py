@@ -9,14 +9,16 @@ from typing import Any, Self, TypeVar, Unpack, overload
 from kernova_client import definitions
 from kernova_client._functions import Function
 from kernova_client._json import to_json
-from kernova_client._output import Output
+from kernova_client._output import OutputOf
 from kernova_client._runtime.agents import Agents, take_search_tool
 from kernova_client._runtime.approvals import ApprovalHandler, Approvals
 from kernova_client._runtime.automation import Automation
 from kernova_client._runtime.channels import Channels
 from kernova_client._runtime.client import Client
 from kernova_client._runtime.connection import Connection
+from kernova_client._runtime.deps import Deps
 from kernova_client._runtime.handlers import Handlers
+from kernova_client._runtime.outputs import Outputs
 from kernova_client._runtime.process_host import ProcessHost
 from kernova_client._runtime.providers import Providers
 from kernova_client._runtime.registry import Registry
@@ -56,6 +58,7 @@ from kernova_client.options import (
     StartOptions,
 )
 from kernova_client.protocol import events, memory, plans, tasks, workflows
+from kernova_client.protocol.base import UserType
 from kernova_client.protocol.channels import EVERY_CHANNEL, ChannelMessage, DeliveryReceipt, OutboundMessage
 from kernova_client.protocol.intents import AskResult
 from kernova_client.protocol.memory import LayerName, MemoryEntry
@@ -63,7 +66,7 @@ from kernova_client.protocol.plans import IntentResult, PlanData
 from kernova_client.protocol.workflows import WorkflowInstance
 from kernova_client.runs import RunHandle, RunResult
 from kernova_client.thread import ThreadHandle
-from kernova_client.workflows import WorkflowDefinition, definition_params
+from kernova_client.workflows import FunctionOptions, WorkflowDefinition, definition_params
 
 F = TypeVar("F", bound=Function)
 
@@ -73,25 +76,27 @@ Definition = AgentDefinition | ToolDefinition | TriggerDefinition | ChannelDefin
 class Kernova:
     """One app's connection to a daemon. Its handlers are served for as long as it is open."""
 
+    _client_type = Client
+
     def __init__(self, connection: Connection | None = None, /, **settings: object) -> None:
         if settings or not isinstance(connection, Connection):
             raise TypeError(f"An app is not made directly. {HOW_TO_OPEN}")
-        client = self._client = Client(connection)
+        client = self._client = self._client_type(connection)
         self._handlers: Handlers = Handlers(
-            connection, lambda invoke: Context(invoke, client, self._requests, self._steps)
+            connection, lambda invoke: Context(invoke, client, self._requests, self._steps, self._deps)
         )
+        self._deps: Deps = Deps()
+        outputs = Outputs(self._handlers)
         self._steps: Steps = Steps(client, self._handlers)
         self._registry = Registry(client, self._handlers)
         self._providers = Providers(self._registry)
-        self._agents = Agents(self._registry, self._providers)
+        self._agents = Agents(self._registry, self._providers, self._handlers, outputs)
         self._automation = Automation(self._registry)
         self._channels = Channels(client, self._registry, self._providers)
         self._subscriptions = Subscriptions(client)
         self._approvals = Approvals(client, self._subscriptions)
         self._process_host = ProcessHost(client, self._handlers)
-        self._requests: Requests = Requests(
-            client, self._handlers, self._providers, self._approvals, self._agents.output_types
-        )
+        self._requests: Requests = Requests(client, self._handlers, self._providers, self._approvals, outputs)
         self._stopped = asyncio.Event()
         self._closed = asyncio.Event()
 
@@ -228,7 +233,7 @@ class Kernova:
         execute: Function | None = None,
         **options: Unpack[ToolOptions],
     ) -> Any:
-        """Define and serve a tool: with `execute`, which gets a dictionary, or as a decorator.
+        """Define and serve a tool: with `execute`, or as a decorator.
 
         A decorated function gives the tool its name, description and schema, and is passed keywords.
         """
@@ -243,6 +248,14 @@ class Kernova:
             return self._registry.decorator(decorate, f"The tool `{name}` is not defined. Give it `execute`.")
         return self.add(definitions.tool(name or "", execute=execute, **options))
 
+    def deps(self, function: F) -> F:
+        """Give handlers `ctx.deps`: what this function of the `Context` returns or yields, for each call.
+
+        Choose by `ctx.owner`, and not by `ctx.metadata`, which the one who asks can set.
+        """
+        self._deps.set(function)
+        return function
+
     @overload
     def on_approval(self, handler: ApprovalHandler) -> Self: ...
     @overload
@@ -250,20 +263,21 @@ class Kernova:
     def on_approval(self, handler: ApprovalHandler | None = None) -> Any:
         """Decide this app's approvals in code, those already pending too. With no handler, it is a decorator.
 
-        The handler returns "approve", "deny", or None to leave the approval pending.
+        The handler returns "approve", "deny", or None to leave the approval pending. If several processes of the
+        app have one, only one of them is called.
         """
         return self._register(self._approvals.set_handler, handler)
 
     # Asking
 
-    async def ask(self, goal: str, **options: Unpack[AskOptions]) -> AskResult:
+    async def ask(self, goal: str, **options: Unpack[AskOptions[UserType]]) -> AskResult[UserType]:
         """Ask an agent, and wait for its answer, however many approvals and daemon restarts come first.
 
         A run that fails gives `success=False`. Cancelling this call cancels the run.
         """
         return await self._requests.ask(goal, options)
 
-    async def submit(self, goal: str, **options: Unpack[AskOptions]) -> RunHandle:
+    async def submit(self, goal: str, **options: Unpack[AskOptions[UserType]]) -> RunHandle[UserType]:
         """Start a run, and return a handle on it as soon as it is stored."""
         return await self._requests.submit(goal, options)
 
@@ -275,14 +289,16 @@ class Kernova:
         """
         return self._requests.stream(goal, options)
 
-    async def run(self, messages: Messages, **options: Unpack[AskOptions]) -> RunResult:
+    async def run(self, messages: Messages, **options: Unpack[AskOptions[UserType]]) -> RunResult[UserType]:
         """Run an agent on a conversation, until it completes or an approval interrupts it. A failure raises.
 
         Cancelling this call cancels the run.
         """
         return await self._requests.run(messages, options)
 
-    def get_run(self, run_id: str, *, output: Output = None, owner: str | None = None) -> RunHandle:
+    def get_run(
+        self, run_id: str, *, output: OutputOf[UserType] = None, owner: str | None = None
+    ) -> RunHandle[UserType]:
         """The handle that `submit` gives, for a run that any process started.
 
         `output` is the type of its structured output. With `owner`, another owner's run is `NotFound`.
@@ -304,10 +320,36 @@ class Kernova:
         await self.ready()
         return await self._client.call_or_cancel(plans.PLAN, self._client.with_key(plans.PLAN, params))
 
-    def workflow(self, definition: WorkflowDefinition | Mapping[str, Any]) -> Self:
-        """Define a workflow: one made by the helper `workflow()`, or a dictionary with `id` and `steps`."""
-        if not isinstance(definition, WorkflowDefinition | Mapping):
-            raise InvalidParams(f"{definition!r} is not a workflow. Make one with workflow(name, steps).")
+    @overload
+    def workflow(self, definition: WorkflowDefinition | Mapping[str, Any]) -> Self: ...
+    @overload
+    def workflow(self, definition: F, **options: Unpack[FunctionOptions]) -> F: ...
+    @overload
+    def workflow(
+        self, definition: str | None = None, **options: Unpack[FunctionOptions]
+    ) -> Callable[[F], F]: ...
+    def workflow(
+        self,
+        definition: WorkflowDefinition | Mapping[str, Any] | Function | str | None = None,
+        **options: Unpack[FunctionOptions],
+    ) -> Any:
+        """Define a workflow: as a decorator on `async def name(input, ctx)`, which may be given another name.
+
+        It also takes a list of steps: one made by the helper `workflow()`, or a dictionary with `id` and `steps`.
+        """
+        if callable(definition):
+            return self._automation.add_workflow_function(None, options, definition)
+        if definition is None or isinstance(definition, str):
+            define: Callable[[Function], Function] = functools.partial(
+                self._automation.add_workflow_function, definition, options
+            )
+            return self._registry.decorator(
+                define, f"The workflow `{definition}` is not defined. Give it a function."
+            )
+        if options or not isinstance(definition, WorkflowDefinition | Mapping):
+            raise InvalidParams(
+                f"{definition!r} is not a workflow. Make one with workflow(name, steps, **options)."
+            )
         fields = definition if isinstance(definition, Mapping) else vars(definition)
         self._automation.add_workflow(definition_params(fields))
         return self
@@ -321,6 +363,15 @@ class Kernova:
         """
         params = build(workflows.RunWorkflow, id=id, input={} if input is None else to_json(input), **options)
         return await self._client.call(workflows.RUN, params)
+
+    async def start_workflow(
+        self, id: str, input: object = None, **options: Unpack[StartOptions]
+    ) -> RunHandle:
+        """Start a workflow, and return a handle on it as soon as it is stored."""
+        params = build(workflows.RunWorkflow, id=id, input={} if input is None else to_json(input), **options)
+        return self.get_run(
+            (await self._client.call(workflows.START, params)).run_id, owner=options.get("owner")
+        )
 
     # Memory
 

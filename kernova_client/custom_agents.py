@@ -11,7 +11,7 @@ import msgspec
 from kernova_client._functions import Function, Handler, call_function
 from kernova_client._json import to_json
 from kernova_client._output import Output
-from kernova_client._wire import build
+from kernova_client._wire import build, exception_of
 from kernova_client.context import Context
 from kernova_client.errors import HandlerFailed, InvalidParams, KernovaError
 from kernova_client.protocol import agent_runs
@@ -30,7 +30,7 @@ class Spawn:
 
 @dataclass(frozen=True)
 class Await:
-    """Wait for a run that was spawned. The `yield` gives its `AskResult`."""
+    """Wait for a run that was spawned. The `yield` gives its `AskResult`, or raises its error."""
 
     run: RunHandle
 
@@ -90,9 +90,14 @@ def agent_handler(execute: Function | None, kernel: KernelDefinition | None) -> 
     if not callable(execute):
         raise InvalidParams(f"`execute` must be a function, and {execute!r} is not.", field="execute")
 
-    async def handler(input: Any, context: Context) -> AgentReply:
+    async def handler(input: Any, context: Context) -> Any:
         arguments = _accepted_arguments(execute, msgspec.convert(input, Assignment), context, context)
-        return _reply(await call_function(execute, *arguments))
+
+        async def reply() -> AgentReply:
+            return _reply(await call_function(execute, *arguments))
+
+        async with context._with_deps() if len(arguments) > 1 else contextlib.nullcontext():
+            return await context._run_durably(reply, is_workflow=False)
 
     return handler
 
@@ -125,7 +130,10 @@ async def _perform(signal: object, context: Context) -> Any:
                 signal.goal, {"agent": signal.agent, "output": signal.output, "metadata": context.metadata}
             )
         case Await():
-            return await signal.run.result()
+            result = await signal.run.result()
+            if result.error:
+                raise exception_of(result.error)
+            return result
         case Interrupt():
             question = build(agent_runs.PutQuestion, message=signal.message, data=to_json(dict(signal.data)))
             return await context._client.call(agent_runs.INTERRUPT, question)

@@ -24,6 +24,11 @@ class MockModel:
     def __init__(self, response: Replies | None, handlers: Mapping[Any, Replies]) -> None:
         self.calls: list[ProviderRequest] = []
         """Every request so far, oldest first."""
+        self.script(response, handlers)
+
+    def script(self, response: Replies | None = None, handlers: Mapping[Any, Replies] | None = None) -> None:
+        """Replace the replies. The arguments are those of `mock_model`."""
+        handlers = handlers or {}
         self._scripts = [(_compiled(pattern), _script(replies)) for pattern, replies in handlers.items()]
         if response is not None or not handlers:
             self._scripts.append((re.compile(""), _script("ok" if response is None else response)))

@@ -4,21 +4,21 @@ import asyncio
 import os
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
-from typing import Any, Literal, TypedDict
+from typing import Any, Generic, Literal, TypedDict
 
 from kernova_client._attachments import Files
-from kernova_client._output import Output
+from kernova_client._output import OutputOf
 from kernova_client.built_ins import BuiltInToolConfig
 from kernova_client.middleware import Middleware
 from kernova_client.protocol.agent_events import AgentEvent
-from kernova_client.protocol.base import Priority
+from kernova_client.protocol.base import Priority, UserType
 from kernova_client.protocol.memory import LayerName
 from kernova_client.protocol.models import ThinkingLevel
 from kernova_client.protocol.requests import IntentType
 from kernova_client.providers import Model
 
 
-class RequestOptions(TypedDict, total=False):
+class RequestOptions(TypedDict, Generic[UserType], total=False):
     """The options of an agent's run, however it is started. A channel takes these too."""
 
     agent: str | None
@@ -29,13 +29,13 @@ class RequestOptions(TypedDict, total=False):
     temperature: float | None
     max_tokens: int | None
     thinking_level: ThinkingLevel | None
-    output: Output
+    output: OutputOf[UserType]
     metadata: Mapping[str, Any] | None
     timeout_ms: int | None
     dry_run: bool
 
 
-class TurnOptions(RequestOptions, total=False):
+class TurnOptions(RequestOptions[UserType], Generic[UserType], total=False):
     """What a thread's `ask` and `send` take."""
 
     type: IntentType
@@ -48,19 +48,19 @@ class TurnOptions(RequestOptions, total=False):
     key: str | None
 
 
-class AskOptions(TurnOptions, total=False):
+class AskOptions(TurnOptions[UserType], Generic[UserType], total=False):
     """What `ask`, `submit`, `stream` and `run` take."""
 
     owner: str | None
     thread_id: str | None
 
 
-class CompleteOptions(TypedDict, total=False):
+class CompleteOptions(TypedDict, Generic[UserType], total=False):
     system: str | None
     model: Model | None
     temperature: float | None
     max_tokens: int | None
-    output: Output
+    output: OutputOf[UserType]
     key: str | None
 
 

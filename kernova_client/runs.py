@@ -2,20 +2,21 @@
 
 from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Generic, Literal
 
 from kernova_client._json import to_json
 from kernova_client._runtime.client import Client
 from kernova_client._runtime.feeds import Feeds
 from kernova_client._text import RepeatFilter, split_text
-from kernova_client.protocol import agent_events, approvals, intents, runs
+from kernova_client.protocol import agent_events, approvals, durable, intents, runs
 from kernova_client.protocol.agent_events import AgentEvent
 from kernova_client.protocol.approvals import Approval
+from kernova_client.protocol.base import UserType
 from kernova_client.protocol.intents import AskResult
 from kernova_client.protocol.runs import Usage
 
 
-class RunHandle:
+class RunHandle(Generic[UserType]):
     """A handle on a run that the daemon has accepted. Only `cancel` ends the run; dropping the handle does not."""
 
     def __init__(
@@ -32,8 +33,8 @@ class RunHandle:
         self._feeds = feeds
         self._typed = typed
 
-    async def result(self) -> AskResult:
-        """Wait for the agent's answer. A run that failed gives `success=False`."""
+    async def result(self) -> AskResult[UserType]:
+        """Wait for the agent's answer, or the workflow's output. A run that failed gives `success=False`."""
         return self._typed(
             await self._client.call(intents.RESULT, runs.GetRun(self.run_id, owner=self._owner))
         )
@@ -55,25 +56,30 @@ class RunHandle:
                         yield piece
             await follower.reply
 
+    async def signal(self, name: str, data: object = True, *, key: str | None = None) -> None:
+        """Send durable code a signal. It is kept until `ctx.receive(name)` takes it, in the order sent."""
+        params = durable.Signal(self.run_id, name, to_json(data), owner=self._owner, key=key)
+        await self._client.call(durable.SIGNAL, params)
+
     async def cancel(self) -> None:
         """Cancel the run and its descendants, unless it has ended."""
         await self._client.call(runs.CANCEL, runs.CancelRun(self.run_id, owner=self._owner))
 
 
 @dataclass(frozen=True, kw_only=True)
-class CompleteResult:
+class CompleteResult(Generic[UserType]):
     """What `run` gives when the agent has answered."""
 
     status: Literal["complete"] = "complete"
     run_id: str
-    output: Any
+    output: UserType
     """The structured output, in its type; or else the answer."""
     answer: str
     usage: Usage
 
 
 @dataclass(frozen=True, kw_only=True)
-class InterruptedResult:
+class InterruptedResult(Generic[UserType]):
     """What `run` gives when the run waits for an approval."""
 
     status: Literal["interrupted"] = "interrupted"
@@ -82,7 +88,7 @@ class InterruptedResult:
     """The approval that `resume` decides. If others are pending too, the next result is interrupted by one."""
     usage: Usage
     _client: Client = field(repr=False, compare=False)
-    _follow: Callable[[], Awaitable["RunResult"]] = field(repr=False, compare=False)
+    _follow: Callable[[], Awaitable["RunResult[UserType]"]] = field(repr=False, compare=False)
 
     async def resume(
         self,
@@ -90,7 +96,8 @@ class InterruptedResult:
         *,
         arguments: Mapping[str, Any] | None = None,
         reason: str | None = None,
-    ) -> "RunResult":
+        by: str | None = None,
+    ) -> "RunResult[UserType]":
         """Decide the approval, and wait for the next result.
 
         If the approval was decided elsewhere, call `resume(None)` to go on waiting for the result.
@@ -98,9 +105,9 @@ class InterruptedResult:
         if decision is not None:
             changed = None if arguments is None else to_json(dict(arguments))
             await self._client.call(
-                approvals.DECIDE, approvals.Decide(self.approval.id, decision, changed, reason)
+                approvals.DECIDE, approvals.Decide(self.approval.id, decision, changed, reason, by=by)
             )
         return await self._follow()
 
 
-RunResult = CompleteResult | InterruptedResult
+RunResult = CompleteResult[UserType] | InterruptedResult[UserType]

@@ -10,6 +10,7 @@ from kernova_client._runtime.requests import Requests
 from kernova_client.errors import InvalidParams
 from kernova_client.options import AskOptions, TurnOptions
 from kernova_client.protocol import threads
+from kernova_client.protocol.base import UserType
 from kernova_client.protocol.intents import AskResult
 from kernova_client.protocol.messages import Message
 from kernova_client.protocol.threads import Accepted, ThreadContext, ThreadMessage
@@ -25,7 +26,7 @@ class ThreadHandle:
         self._requests = requests
         self._position = 0
 
-    async def ask(self, goal: str, **options: Unpack[TurnOptions]) -> AskResult:
+    async def ask(self, goal: str, **options: Unpack[TurnOptions[UserType]]) -> AskResult[UserType]:
         """Ask an agent, which sees the earlier turns. The question and its answer are added to the thread."""
         return await self._requests.ask(goal, self._on_this_thread(options))
 

@@ -141,10 +141,10 @@ def exists(db: Reader, app: str, named: Named) -> bool:
     return bool(db.value(sql, (named.kind, app, named.name)))
 
 
-def declare(tx: Tx, app: str, current: Collection[Named]) -> list[Named]:
-    """Remove what the app declared last time and no longer does. What it never declared stays."""
+def declare(tx: Tx, app: str, current: Collection[Named], keep: Collection[Named]) -> list[Named]:
+    """Remove what the app declared last time and no longer does. What it never declared stays, as does `keep`."""
     rows = tx.all("SELECT kind, name FROM definitions WHERE app = ? AND declared", (app,))
-    stale = [Named(*row) for row in rows if Named(*row) not in current]
+    stale = [Named(*row) for row in rows if Named(*row) not in current and Named(*row) not in keep]
     for named in stale:
         _remove(tx, app, named)
     for named in current:

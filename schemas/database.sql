@@ -1,4 +1,4 @@
--- Generated from the migrations. Format version 22.
+-- Generated from the migrations. Format version 23.
 
 CREATE TABLE owners (id TEXT PRIMARY KEY, timezone TEXT) STRICT, WITHOUT ROWID;
 
@@ -148,7 +148,7 @@ CREATE TABLE approvals (
     created_at      INTEGER NOT NULL,
     expires_at      INTEGER NOT NULL,
     decided_at      INTEGER
-, grant_scope TEXT) STRICT;
+, grant_scope TEXT, parameters TEXT, requested_arguments TEXT, decided_by TEXT) STRICT;
 
 CREATE INDEX approvals_by_run ON approvals (run_id);
 
@@ -732,4 +732,14 @@ CREATE TABLE grants (
     granted_by TEXT,
     created_at INTEGER NOT NULL,
     UNIQUE (owner, scope)
+) STRICT;
+
+CREATE TABLE definition_versions (
+    seq  INTEGER PRIMARY KEY AUTOINCREMENT,
+    app  TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    name TEXT NOT NULL,
+    hash TEXT NOT NULL,
+    body TEXT NOT NULL,
+    UNIQUE (app, kind, name, hash)
 ) STRICT;

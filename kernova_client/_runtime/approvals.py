@@ -11,7 +11,7 @@ import msgspec
 from kernova_client._functions import call_function
 from kernova_client._runtime.client import Client
 from kernova_client._runtime.subscriptions import Subscriptions
-from kernova_client.errors import Conflict, DaemonUnavailable
+from kernova_client.errors import Conflict, DaemonUnavailable, NotFound
 from kernova_client.protocol import approvals as rpc
 from kernova_client.protocol.approvals import Approval
 from kernova_client.protocol.base import new_id
@@ -82,6 +82,16 @@ class Approvals:
         return any(each.id == approval.id for each in page.items)
 
     async def _decide(self, approval: Approval) -> None:
+        """Of all the app's processes, only the one whose claim is granted calls its handler."""
+        if self._connection.welcome.role != "admin":
+            await self._call_handler(approval)
+            return
+        with contextlib.suppress(DaemonUnavailable, NotFound):
+            if (await self._connection.send(rpc.CLAIM, rpc.Claim(approval.id))).granted:
+                await self._call_handler(approval)
+                await self._connection.send(rpc.CLAIM, rpc.Claim(approval.id, finished=True))
+
+    async def _call_handler(self, approval: Approval) -> None:
         assert self._approval_handler
         try:
             verdict = await call_function(self._approval_handler, approval)
@@ -93,7 +103,7 @@ class Approvals:
                 # Someone else may have decided first.
                 with contextlib.suppress(Conflict):
                     await self._connection.send(
-                        rpc.DECIDE, rpc.Decide(approval.id, verdict, key=new_id("key"))
+                        rpc.DECIDE, rpc.Decide(approval.id, verdict, by="on_approval", key=new_id("key"))
                     )
         except Exception:
             log.exception("The approval handler failed, so %s is still pending", approval.id)

@@ -12,6 +12,7 @@ from kernova_client.errors import InvalidParams
 from kernova_client.protocol import schedules, tasks, triggers, watchers, workflows
 from kernova_client.protocol.apps import Named
 from kernova_client.protocol.base import new_id
+from kernova_client.workflows import FunctionOptions, function_handler, function_params
 
 F = TypeVar("F", bound=Function)
 
@@ -79,3 +80,10 @@ class Automation:
 
     def add_workflow(self, params: workflows.DefineWorkflow) -> None:
         self._registry.define(workflows.DEFINE, params, Named("workflow", str(params.id)))
+
+    def add_workflow_function(self, name: str | None, options: FunctionOptions, function: F) -> F:
+        params = function_params(name, function, options)
+        self._registry.define(
+            workflows.DEFINE, params, Named("workflow", str(params.id)), function_handler(function)
+        )
+        return function

@@ -9,13 +9,22 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from kernova_client._runtime.connection import Connection
+from kernova_client._runtime.connection import Connection, Observer
 from kernova_client._runtime.scope import CURRENT_SCOPE
 from kernova_client._terminal import Notices
 from kernova_client._wire import encode
 from kernova_client.errors import DaemonUnavailable, KernovaError
 from kernova_client.protocol import daemon, runs
-from kernova_client.protocol.base import DEFAULT, Keyed, Method, Params, Starting, new_id, run_id_for
+from kernova_client.protocol.base import (
+    DEFAULT,
+    AnyMethod,
+    Keyed,
+    Method,
+    Params,
+    Starting,
+    new_id,
+    run_id_for,
+)
 
 A = TypeVar("A", bound=Params)
 R = TypeVar("R")
@@ -40,6 +49,7 @@ class Client:
         """Warnings that are logged at the next awaited call, unless they are removed first."""
         self._background_tasks: set[asyncio.Task[None]] = set()
         connection.listen(daemon.NOTICE, self.notices.show)
+        connection.before_send = self._before_send
 
     async def ready(self) -> None:
         self.connection.require_own_loop()
@@ -91,6 +101,12 @@ class Client:
         elif params.key is None:
             params.key = new_id("key")
         return params
+
+    def _before_send(self, method: AnyMethod, params: Params) -> Observer | None:
+        scope = CURRENT_SCOPE.get()
+        if scope and scope.activation and scope.connection is self.connection:
+            return scope.activation.before_call(method, params)
+        return None
 
     def track(self, future: asyncio.Future[Any], on_error: Callable[[KernovaError], object]) -> None:
         """Track a call that nobody awaits, so that `ready`, every awaited call and `close` wait for it."""

@@ -7,7 +7,6 @@ import itertools
 import logging
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import msgspec
@@ -16,10 +15,12 @@ from kernova_client._runtime.dial import Dialer, Wire
 from kernova_client._wire import checked, encode, error_from, nests_deeper
 from kernova_client.errors import DaemonUnavailable, KernovaError, LimitExceeded
 from kernova_client.protocol import daemon
-from kernova_client.protocol.base import Callback, Method, Params, new_id
+from kernova_client.protocol.base import AnyMethod, Callback, Method, Params, new_id
 
 A = TypeVar("A", bound=Params)
 R = TypeVar("R")
+
+Observer = Callable[[asyncio.Future[Any]], None]
 
 log = logging.getLogger("kernova")
 
@@ -40,8 +41,7 @@ class _Message(msgspec.Struct):
 _decode = msgspec.json.Decoder(_Message).decode
 
 
-@dataclass(slots=True)
-class _Call:
+class _Call(msgspec.Struct):
     line: bytes
     result: Any
     future: asyncio.Future[Any]
@@ -62,6 +62,8 @@ class Connection:
         self.welcome: daemon.Welcome
         self.on_reconnect: list[Callable[[], object]] = []
         """Called on each new connection, before the open calls are sent again."""
+        self.before_send: Callable[[AnyMethod, Params], Observer | None] = lambda _method, _params: None
+        """Sees each call. What it returns is given the future of the reply."""
         self._instance_id = new_id("client")
         self._reconnect_timeout_s = reconnect_timeout_ms / 1000
         self._ids = itertools.count(1)
@@ -100,7 +102,11 @@ class Connection:
 
     def send(self, method: Method[..., A, R], params: A, *, repeat: bool = True) -> asyncio.Future[R]:
         """Send a call now, in order. Unless `repeat` is off, it is sent again after each reconnection."""
-        return self._send(method.name, params, method.params, method.result, repeat)
+        observer = self.before_send(method, params)
+        future = self._send(method.name, params, method.params, method.result, repeat)
+        if observer:
+            observer(future)
+        return future
 
     def send_resumable(self, method: Method[..., A, R], params: A) -> asyncio.Future[R]:
         """As `send`, but a reconnection sends `params` as they are by then, so a cursor in them can advance."""
@@ -118,6 +124,10 @@ class Connection:
         self.send(method, params, repeat=False).add_done_callback(
             lambda done: done.cancelled() or done.exception()
         )
+
+    def forget_cancelled(self) -> None:
+        """Stop expecting the replies that nobody waits for."""
+        self._calls = {id: call for id, call in self._calls.items() if not call.future.cancelled()}
 
     def require_own_loop(self) -> None:
         """Raise unless this is the event loop that opened the connection. On another, no reply would arrive."""
@@ -175,7 +185,11 @@ class Connection:
     async def _connect(self) -> None:
         wire = self._greeting = await self.dialer.dial(self._receive, self._lost)
         hello = daemon.Hello(
-            app=self.app, instance_id=self._instance_id, keeps_results=True, settings=self.dialer.settings
+            app=self.app,
+            instance_id=self._instance_id,
+            keeps_results=True,
+            answers_checks=True,
+            settings=self.dialer.settings,
         )
         try:
             id = next(self._ids)

@@ -10,15 +10,17 @@ import logging
 import math
 import time
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
 from typing import Any, cast
 
-from kernova_client._attachments import tool_result_json
+from msgspec import Struct
+
 from kernova_client._functions import Handler
 from kernova_client._json import to_json
 from kernova_client._runtime.connection import Connection
 from kernova_client._runtime.dial import Wire
 from kernova_client._runtime.scope import CURRENT_SCOPE
+from kernova_client._tool_handler import ArgumentsRefused
+from kernova_client._tool_results import tool_result_json
 from kernova_client._wire import encode, error_object, failure_of
 from kernova_client.context import Context
 from kernova_client.errors import HandlerFailed, KernovaError, ReplayMismatch, RunCancelled
@@ -33,16 +35,15 @@ _ERROR_CHARS = 10_000
 _Requester = tuple[Wire | None, int | str]
 
 
-@dataclass(slots=True)
-class _Call:
-    kind: str
+class _Call(Struct):
+    named: Named
     attempt: int
     task: asyncio.Task[Any]
-    requesters: list[_Requester] = field(default_factory=list)
+    requesters: list[_Requester] = []
     ended: bool = False
     output: Any = None
     error: KernovaError | None = None
-    successors: list[tuple[rpc.Invoke, _Requester]] = field(default_factory=list)
+    successors: list[tuple[rpc.Invoke, _Requester]] = []
     """Retries that arrived while this attempt was still running. They share its result, but not its failure."""
 
 
@@ -57,6 +58,10 @@ class Handlers:
         """The kinds of call that are cancelled in a drain, because they would not end by themselves."""
         self.convert_result: Callable[[rpc.Invoke, Any], Awaitable[Any]] | None = None
         """Transforms each handler's result before it is sent."""
+        self.on_error: list[Callable[[BaseException], object]] = []
+        """Called with each exception that a handler raises."""
+        self.make_offer: Callable[[], rpc.Offer] = lambda: rpc.Offer(handlers=list(self.by_name))
+        """Says what this process serves, on each new connection."""
         self._connection = connection
         self._make_context = make_context
         self._calls: dict[str, _Call] = {}
@@ -67,6 +72,9 @@ class Handlers:
         connection.listen(rpc.CANCEL, self._cancel)
         connection.listen(rpc.ACK, self._forget)
         connection.on_reconnect.append(self._resume)
+
+    def is_running(self, named: Named) -> bool:
+        return any(call.named == named and not call.ended for call in self._calls.values())
 
     @property
     def is_drain_ending(self) -> bool:
@@ -92,7 +100,7 @@ class Handlers:
         with contextlib.suppress(KernovaError):
             await self._connection.send(rpc.WITHDRAW, rpc.WITHDRAW.params(), repeat=repeat)
         for call in self._calls.values():
-            if call.kind in self.endless_kinds:
+            if call.named.kind in self.endless_kinds:
                 call.task.cancel()
 
     async def idle(self) -> None:
@@ -117,8 +125,8 @@ class Handlers:
         for call_id, call in self._calls.items():
             if call.ended:
                 self._deliver(call_id, call)
-        if self.by_name and not self._withdrawn:
-            self._connection.tell(rpc.OFFER, rpc.Offer(handlers=list(self.by_name)))
+        if not self._withdrawn and (offer := self.make_offer()) != rpc.Offer(handlers=[]):
+            self._connection.tell(rpc.OFFER, offer)
 
     def _invoke(self, invoke: rpc.Invoke, id: int | str) -> None:
         self._take(invoke, (self._connection.current, id))
@@ -130,7 +138,7 @@ class Handlers:
             return
         if call is None or (call.error and invoke.attempt > call.attempt):
             task = asyncio.create_task(self._run(invoke), context=contextvars.Context())
-            call = self._calls[invoke.call_id] = _Call(invoke.kind, invoke.attempt, task)
+            call = self._calls[invoke.call_id] = _Call(Named(invoke.kind, invoke.name), invoke.attempt, task)
             task.add_done_callback(lambda _: self._ended(invoke, call))
         call.requesters.append(requester)
         if call.ended:
@@ -167,9 +175,11 @@ class Handlers:
             call.error = RunCancelled("The handler was cancelled.")
         elif error := call.task.exception():
             # A step's error is raised in the handler that made it.
-            if invoke.kind != rpc.STEP_KIND:
+            if invoke.kind != rpc.STEP_KIND and not isinstance(error, ArgumentsRefused):
                 log.warning("The %s `%s` failed", invoke.kind, invoke.name, exc_info=error)
             call.error = _reported(error)
+            for listener in self.on_error:
+                listener(error)
         else:
             call.output = call.task.result()
         if self._calls.get(invoke.call_id) is call:
@@ -205,7 +215,7 @@ class Handlers:
 
 def _reported(error: BaseException) -> KernovaError:
     """What the daemon is told of a handler's exception."""
-    if isinstance(error, ReplayMismatch):
+    if isinstance(error, ReplayMismatch | ArgumentsRefused):
         return error
     if isinstance(error, HandlerFailed):
         text, data = str(error), {"returned": True} if error.data.get("returned") else {}

@@ -1,5 +1,7 @@
 """Sends this app's definitions to the daemon, and keeps their handlers."""
 
+import asyncio
+import functools
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -9,7 +11,8 @@ from kernova_client._runtime.handlers import Handlers
 from kernova_client.errors import KernovaError, error_for
 from kernova_client.protocol import apps, handlers
 from kernova_client.protocol.apps import Named
-from kernova_client.protocol.base import Method, Params
+from kernova_client.protocol.base import Defining, Method, Params
+from kernova_client.protocol.tools import DefineTool
 
 A = TypeVar("A", bound=Params)
 F = TypeVar("F", bound=Function)
@@ -21,6 +24,10 @@ class Registry:
         """Each definition, in the order made, with the names of the handlers that serve it."""
         self._client = client
         self._handlers = handlers.by_name
+        self._versions: dict[Named, str] = {}
+        self._workers_tools: dict[str, DefineTool] = {}
+        self._declared: list[Named] | None = None
+        handlers.make_offer = self._offer
 
     def define(
         self,
@@ -40,8 +47,14 @@ class Registry:
         try:
             # A client with a worker token cannot define anything. It only serves what an admin has defined.
             if served and connection.welcome.role == "worker":
-                future = connection.send(handlers.OFFER, handlers.Offer(handlers=list(served)))
+                tools = [params] if isinstance(params, DefineTool) else []
+                future = connection.send(
+                    handlers.OFFER, handlers.Offer(handlers=list(served), tools=[*tools])
+                )
+                self._workers_tools |= {tool.name: tool for tool in tools}
             else:
+                if isinstance(params, Defining):
+                    params.hold = True
                 future = connection.send(method, params)
         except KernovaError as error:
             raise with_name(error) from None
@@ -61,6 +74,7 @@ class Registry:
                     self._handlers.pop(name, None)
 
         self._client.track(future, undo)
+        future.add_done_callback(functools.partial(self._note_version, named))
 
     def decorator(self, define: Callable[[F], F], warning: str) -> Callable[[F], F]:
         """Return a decorator that warns if it is never applied, which usually means a forgotten handler."""
@@ -74,4 +88,22 @@ class Registry:
 
     async def declare(self) -> None:
         """Have the daemon remove what this app declared last time and no longer defines."""
-        await self._client.call(apps.DECLARE, apps.Declare(definitions=list(self.defined)))
+        self._declared = list(self.defined)
+        await self._client.call(apps.DECLARE, apps.Declare(definitions=self._declared))
+
+    def _note_version(self, named: Named, reply: asyncio.Future[Any]) -> None:
+        if not (reply.cancelled() or reply.exception()) and (
+            version := getattr(reply.result(), "version", None)
+        ):
+            self._versions[named] = version
+
+    def _offer(self) -> handlers.Offer:
+        return handlers.Offer(
+            handlers=list(self._handlers),
+            versions=[
+                handlers.HeldVersion(each.kind, each.name, version)
+                for each, version in self._versions.items()
+            ],
+            declared=self._declared,
+            tools=list(self._workers_tools.values()),
+        )

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import functools
 import logging
-from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
+from collections.abc import AsyncGenerator, Callable, Iterator, Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
 from msgspec import structs
@@ -18,6 +18,7 @@ from kernova_client._runtime.client import Client
 from kernova_client._runtime.feeds import Feeds
 from kernova_client._runtime.handlers import Handlers
 from kernova_client._runtime.middleware import MiddlewareHandler
+from kernova_client._runtime.outputs import Outputs
 from kernova_client._runtime.providers import Providers
 from kernova_client._text import TextStream
 from kernova_client._wire import build, checked, exception_of, failure_of
@@ -117,19 +118,19 @@ class Requests:
         handlers: Handlers,
         providers: Providers,
         approvals: Approvals,
-        output_types: Mapping[str, Output],
+        outputs: Outputs,
     ) -> None:
         self.feeds = Feeds(client)
         self._client = client
         self._handlers = handlers
         self._providers = providers
         self._approvals = approvals
-        self._output_types = output_types
+        self._outputs = outputs
 
     async def ask(self, goal: str, options: AskOptions) -> AskResult:
         if options.get("on_event"):
             return await self._ask_with_events(goal, options)
-        with contextlib.closing(await self._prepare(intents.ASK, options, goal=goal)) as request:
+        with self._until_it_ends(await self._prepare(intents.ASK, options, goal=goal)) as request:
             return self._with_type(
                 await self._client.call_or_cancel(intents.ASK, request.params), request.output
             )
@@ -158,7 +159,9 @@ class Requests:
                 except StreamRestarted:
                     follower.cancels_run = False
                     raise
-                if error := (await follower.reply).error:
+                error = (await follower.reply).error
+                self._outputs.run_ended(request.run_id)
+                if error:
                     raise exception_of(error)
         finally:
             # The run may outlive this loop, and would then still need its middleware.
@@ -173,7 +176,15 @@ class Requests:
         fields = option_fields(options, self._providers)
         key = fields.pop("key", None)
         params = build(agent_runs.Complete, prompt=prompt, **fields)
-        result = await self._client.call(agent_runs.COMPLETE, params, None if key is None else (key,))
+        await self._client.ready()
+        run_id = str(
+            self._client.with_key(agent_runs.COMPLETE, params, None if key is None else (key,)).run_id
+        )
+        self._outputs.run_started(run_id, options.get("output"))
+        try:
+            result = await self._client.connection.send(agent_runs.COMPLETE, params)
+        finally:
+            self._outputs.run_ended(run_id)
         if result.error:
             raise exception_of(result.error)
         return as_type(result.output, options.get("output"))
@@ -202,12 +213,25 @@ class Requests:
         await self._client.ready()
         if (signal := options.get("signal")) and signal.is_set():
             raise RunCancelled("The signal was already set, so no run was started.")
-        return _Prepared(
+        request = _Prepared(
             self._client.with_key(method, params), options, middleware, self._client, self._handlers
         )
+        self._outputs.run_started(request.run_id, request.output)
+        return request
+
+    @contextlib.contextmanager
+    def _until_it_ends(self, request: _Prepared[A]) -> Iterator[_Prepared[A]]:
+        try:
+            yield request
+        finally:
+            self._forget(request)
+
+    def _forget(self, request: _Prepared[Any]) -> None:
+        self._outputs.run_ended(request.run_id)
+        request.close()
 
     async def _ask_with_events(self, goal: str, options: AskOptions) -> AskResult:
-        with contextlib.closing(await self._prepare(intents.STREAM, options, goal=goal)) as request:
+        with self._until_it_ends(await self._prepare(intents.STREAM, options, goal=goal)) as request:
             with self.feeds.follow(intents.STREAM, request.params) as follower:
                 async for event in follower:
                     await request.deliver(event)
@@ -218,7 +242,7 @@ class Requests:
         try:
             result = await self._client.connection.send(method, request.params)
         except BaseException:
-            request.close()
+            self._forget(request)
             raise
         self._serve_until_it_ends(request, after=0)
         return result
@@ -247,7 +271,7 @@ class Requests:
         except BaseException as error:
             if isinstance(error, asyncio.CancelledError):
                 self._client.cancel_run(request.run_id)
-            request.close()
+            self._forget(request)
             raise
 
         if outcome.status == "interrupted":
@@ -258,7 +282,7 @@ class Requests:
                 _client=self._client,
                 _follow=lambda: self._follow_run(request),
             )
-        request.close()
+        self._forget(request)
         output = self._typed(outcome.output, request.output, outcome.agent)
         return CompleteResult(
             run_id=request.run_id, output=output, answer=outcome.answer, usage=outcome.usage
@@ -272,9 +296,10 @@ class Requests:
 
     def _typed(self, value: Any, output: Output, agent: str) -> Any:
         """Convert the output to the type that the call asked for, or else to the agent's output type."""
-        return as_type(value, self._output_types.get(agent) if output is None else output)
+        return as_type(value, self._outputs.of_agent.get(agent) if output is None else output)
 
     def _with_type(self, result: AskResult, output: Output) -> AskResult:
+        self._outputs.run_ended(result.run_id)
         try:
             if result.success:
                 result.output = self._typed(result.output, output, result.intent.agent)

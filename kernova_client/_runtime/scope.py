@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Callable
 from contextvars import ContextVar
 
+from kernova_client._runtime.activation import Activation
 from kernova_client._runtime.connection import Connection
-from kernova_client.protocol import processes
+from kernova_client.protocol import durable, processes
 from kernova_client.protocol.base import Parent
 from kernova_client.protocol.handlers import Invoke
 
-_REPLAYED_KINDS = ("agent", processes.HOLD)
+_REPLAYED_KINDS = ("agent", durable.WORKFLOW_KIND, processes.HOLD)
 
 
 class CallScope:
@@ -19,6 +20,8 @@ class CallScope:
         self.owner = invoke.owner
         self.parent = Parent(invoke.run_id, invoke.call_id)
         self.is_replayed = invoke.kind in _REPLAYED_KINDS
+        self.activation: Activation | None = None
+        """Set for durable code, which can sleep and receive signals."""
         self.position: Callable[[], bytes] = bytes
         """What else tells two calls of one name apart. For a process, it is its state."""
         self.restart_keys(invoke.scope or invoke.call_id)

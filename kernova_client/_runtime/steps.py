@@ -2,11 +2,11 @@
 
 import asyncio
 import contextvars
-import inspect
-from dataclasses import dataclass
 from typing import Any
 
-from kernova_client._functions import Function, call_function, context_parameter
+from msgspec import Struct
+
+from kernova_client._functions import Function, call_function, own_context
 from kernova_client._runtime.client import Client
 from kernova_client._runtime.handlers import Handlers
 from kernova_client._runtime.scope import CURRENT_SCOPE, CallScope
@@ -16,8 +16,7 @@ from kernova_client.errors import InvalidParams
 from kernova_client.protocol import handlers as rpc
 
 
-@dataclass(slots=True)
-class _Step:
+class _Step(Struct):
     function: Function
     args: tuple[Any, ...]
     kwargs: dict[str, Any]
@@ -45,6 +44,11 @@ class Steps:
         await self.before_effect(context._scope)
         await self._client.ready()
         run_id = str(self._client.with_key(rpc.STEP, params, (params.name,)).run_id)
+        if (activation := context._scope.activation) and activation.has_record(run_id):
+            recorded = await activation.replay_step(run_id)
+            if recorded.error:
+                raise exception_of(recorded.error)
+            return recorded.output
         step = _Step(function, args, kwargs, context, contextvars.copy_context())
         reply = self._client.connection.send(rpc.STEP, params)
         self._open.setdefault(run_id, []).append(step)
@@ -71,21 +75,16 @@ class Steps:
             raise LookupError("The handler that made this step is no longer running here.")
         step = self._open[context.run_id][-1]
         context.thread_id, context.metadata = step.caller.thread_id, step.caller.metadata
+        context._deps = step.caller._deps
         for variable, value in step.variables.items():
             if variable is not CURRENT_SCOPE:
                 variable.set(value)
         try:
-            return await call_function(step.function, *step.args, **step.kwargs | _own_context(step, context))
+            return await call_function(
+                step.function,
+                *step.args,
+                **step.kwargs | own_context(step.function, step.args, step.kwargs, context),
+            )
         except Exception as error:
             step.raised = error
             raise
-
-
-def _own_context(step: _Step, context: Context) -> dict[str, Context]:
-    """A parameter that is annotated `Context`, and was given no argument, gets the step's own."""
-    try:
-        name = context_parameter(step.function)
-        given = inspect.signature(step.function).bind_partial(*step.args, **step.kwargs).arguments
-    except (TypeError, ValueError):
-        return {}
-    return {name: context} if name and name not in given else {}

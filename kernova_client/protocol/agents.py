@@ -6,9 +6,9 @@ from msgspec import Meta
 
 from kernova_client.protocol.base import (
     Defined,
+    Defining,
     Done,
     Input,
-    Keyed,
     Listing,
     Method,
     Name,
@@ -37,7 +37,7 @@ class Reflection(Input, kw_only=True):
     max_attempts: Annotated[int, Meta(ge=1, le=1000)] | None = None
 
 
-class DefineAgent(Keyed, kw_only=True):
+class DefineAgent(Defining, kw_only=True):
     name: Name
     instructions: str = ""
     description: str = ""

@@ -5,7 +5,7 @@ import os
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Any, Generic, Literal, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, ParamSpec, TypeVar
 
 from msgspec import Meta, Struct
 
@@ -81,6 +81,13 @@ class Starting(Keyed, kw_only=True):
     priority: Priority = "medium"
 
 
+class Defining(Keyed, kw_only=True):
+    """Parameters of a call that stores a definition which may have several versions at once."""
+
+    hold: bool = False
+    """This connection's code runs this version. New runs use the newest version that some connection holds."""
+
+
 class Remove(Keyed):
     name: Name
 
@@ -93,6 +100,8 @@ class Defined(Value):
     name: str
     app: str
     changed: bool
+    version: str | None = None
+    """The version that this connection now holds, for `handler.offer` after a reconnection."""
 
 
 class Failure(Value, omit_defaults=True):
@@ -109,6 +118,14 @@ def fields_of(source: Struct, base: type[Struct]) -> dict[str, Any]:
 P = ParamSpec("P")
 A = TypeVar("A", bound=Params)
 R = TypeVar("R")
+
+if TYPE_CHECKING:
+    import typing_extensions
+
+    UserType = typing_extensions.TypeVar("UserType", default=Any)
+else:
+    # Python 3.11 has no defaults for type variables, and only a type checker needs one.
+    UserType = TypeVar("UserType")
 
 
 class Page(Value, Generic[R]):

@@ -12,6 +12,8 @@ class Pong(Value):
 
 class Hello(Params, kw_only=True):
     instance_id: Name | None = None
+    answers_checks: bool = False
+    """It answers `handler.invoke` of the kinds `check-arguments` and `check-output`."""
     keeps_results: bool = False
     settings: dict[str, Any] = {}
 
@@ -78,6 +80,17 @@ class Stopping(Value):
     on_purpose: bool
 
 
+class AdvanceClock(Params, kw_only=True):
+    ms: Milliseconds
+
+
+ADVANCE_CLOCK = Method(
+    "daemon.advanceClock",
+    AdvanceClock,
+    Done,
+    "admin",
+    "For tests: move an ephemeral daemon's clock on, and wait for the work that falls due.",
+)
 PING = Method("ping", Params, Pong, "user", "Check that the daemon answers.")
 DISCOVER = Method("rpc.discover", Params, dict[str, Any], "user", "Describe every method, as OpenRPC.")
 HELLO = Method("client.hello", Hello, Welcome, "user", "Name this connection's app and process. Optional.")

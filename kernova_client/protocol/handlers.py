@@ -7,6 +7,7 @@ from kernova_client.protocol.base import (
     Callback,
     Done,
     Failure,
+    Input,
     Method,
     Name,
     Params,
@@ -14,6 +15,7 @@ from kernova_client.protocol.base import (
     Timeout,
     Value,
 )
+from kernova_client.protocol.tools import DefineTool
 
 
 class Invoke(Value, kw_only=True):
@@ -34,8 +36,28 @@ class CallRef(Value):
     call_id: str
 
 
+class HeldVersion(Input):
+    kind: Name
+    name: Name
+    version: Name
+
+
 class Offer(Params, kw_only=True):
     handlers: list[Named]
+    versions: list[HeldVersion] = []
+    """After a reconnection, the versions that this process was given when it made its definitions."""
+    declared: list[Named] | None = None
+    """After a reconnection, what it gave `app.declare`."""
+    tools: list[DefineTool] = []
+    """From a worker, which stores no definitions: its own tools, so that it is sent only calls that they take."""
+
+
+class Verdict(Value, omit_defaults=True):
+    """The result of a `check-arguments` or `check-output` call."""
+
+    errors: list[dict[str, str]] = []
+    """Each has a `field` and a `message`."""
+    waives_approval: bool = False
 
 
 class Report(Params, kw_only=True):
@@ -58,6 +80,8 @@ class StepOutcome(Value):
 
 
 STEP_KIND = "step"
+CHECK_ARGUMENTS = "check-arguments"
+CHECK_OUTPUT = "check-output"
 
 STEP = Method(
     "handler.step", RunStep, StepOutcome, "worker", "From inside a handler, run a function at most once."

@@ -1,7 +1,7 @@
 """Asking an agent."""
 
 from datetime import datetime
-from typing import Any
+from typing import Any, Generic, cast
 
 from kernova_client.errors import KernovaError
 from kernova_client.protocol.base import (
@@ -11,6 +11,7 @@ from kernova_client.protocol.base import (
     Method,
     Name,
     Text,
+    UserType,
     Value,
 )
 from kernova_client.protocol.messages import Attachment, Message
@@ -79,7 +80,7 @@ class AgentReply(Value, kw_only=True):
     evidence: Evidence | None = None
 
 
-class AskResult(Value, kw_only=True):
+class AskResult(Value, Generic[UserType], kw_only=True):
     success: bool
     answer: str
     """The agent's answer; for a failed run, the error's message."""
@@ -87,8 +88,8 @@ class AskResult(Value, kw_only=True):
     duration_ms: int
     run_id: str
     usage: Usage
-    output: Any = None
-    """The structured output, or else the answer."""
+    output: UserType = cast(Any, None)
+    """The structured output, or else the answer. None if the run failed."""
     error: Failure | None = None
 
 

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from kernova_client.protocol.base import Failure, Keyed, Listing, Method, Name, Owned, Page, Timeout, Value
 from kernova_client.protocol.messages import Message
-from kernova_client.protocol.models import OfferedTool
+from kernova_client.protocol.models import ModelRef, OfferedTool
 
 BreakReason = Literal["model", "tools", "instructions", "summary", "clipping", "history"]
 RunStatus = Literal["pending", "running", "waiting", "completed", "failed", "cancelled"]
@@ -93,6 +93,16 @@ class Prompt(Value, kw_only=True):
     """Why it does not begin with the request before it, if it does not."""
 
 
+class ForkRun(Keyed):
+    run_id: Name
+    at: Name = "model:0"
+    """The key of the first step to make again."""
+    model: ModelRef | None = None
+    instructions: str | None = None
+    """In place of the agent's."""
+    dry_run: bool = False
+
+
 class ChangeRun(Keyed):
     run_id: Name
 
@@ -122,6 +132,9 @@ class ListRuns(Listing, kw_only=True):
 
 GET = Method("run.get", GetRun, Run, "user", "Show a run with its steps.")
 PROMPT = Method("run.prompt", GetPrompt, Prompt, "admin", "Show the request of a model call, as it was sent.")
+FORK = Method(
+    "run.fork", ForkRun, Started, "admin", "Run an agent again from one of its steps, as a new run."
+)
 LIST = Method("run.list", ListRuns, Page[Run], "user", "List runs, newest first.")
 WAIT = Method("run.wait", WaitRun, Run, "user", "Wait until a run ends, or for `timeoutMs`, then show it.")
 CANCEL = Method(

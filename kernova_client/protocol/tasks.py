@@ -6,8 +6,8 @@ from msgspec import Meta
 
 from kernova_client.protocol.base import (
     Defined,
+    Defining,
     Done,
-    Keyed,
     Listing,
     Method,
     Milliseconds,
@@ -29,7 +29,7 @@ class Enqueue(Starting, kw_only=True):
     delay_ms: Milliseconds = 0
 
 
-class DefineTask(Keyed, kw_only=True):
+class DefineTask(Defining, kw_only=True):
     name: Name
     concurrency: Annotated[int, Meta(ge=1, le=100_000)] | None = None
     timeout_ms: Timeout | None = None

@@ -5,9 +5,9 @@ from typing import Any
 from kernova_client.errors import KernovaError
 from kernova_client.protocol.base import (
     Defined,
+    Defining,
     Done,
     Failure,
-    Keyed,
     Listing,
     Method,
     Name,
@@ -34,6 +34,8 @@ class Tool(Value, kw_only=True):
     """`client`, `built-in`, `made` or `mcp`."""
     app: str | None = None
     requires_approval: bool = False
+    has_approval_rule: bool = False
+    approval_timeout_ms: int | None = None
     idempotent: bool = False
     timeout_ms: int | None = None
     opt_in: bool = False
@@ -44,11 +46,14 @@ class Tool(Value, kw_only=True):
     """Its MCP server, if the tool needs approval because it may write and that server is not `trusted`."""
 
 
-class DefineTool(Keyed, kw_only=True):
+class DefineTool(Defining, kw_only=True):
     name: Name
     description: str = ""
     parameters: dict[str, Any] | None = None
     requires_approval: bool = False
+    has_approval_rule: bool = False
+    """Its client is sent a `check-arguments` call first, and may waive the approval."""
+    approval_timeout_ms: Timeout | None = None
     idempotent: bool = False
     timeout_ms: Timeout | None = None
 

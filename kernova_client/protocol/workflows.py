@@ -6,9 +6,9 @@ from typing import Any, Literal
 from kernova_client.errors import KernovaError
 from kernova_client.protocol.base import (
     Defined,
+    Defining,
     Done,
     Failure,
-    Keyed,
     Listing,
     Method,
     Name,
@@ -35,12 +35,14 @@ class ApprovalDenied(KernovaError):
     code = "approval_denied"
 
 
-class DefineWorkflow(Keyed, kw_only=True):
+class DefineWorkflow(Defining, kw_only=True):
     id: Name | None = None
     name: Name | None = None
     """Each of these two defaults to the other."""
     description: str = ""
-    steps: list[Any]
+    steps: list[Any] = []
+    code: Name | None = None
+    """In place of steps: it is a function, which this connection serves, and this names its version."""
     output: Any = None
     """The run's output, with references. By default it is that of the last step."""
     version: int | str = 1
@@ -58,6 +60,8 @@ class Workflow(Value, kw_only=True):
     app: str
     description: str = ""
     steps: list[Any]
+    code: str | None = None
+    """Set if it is a function in a client."""
     output: Any = None
     version: int | str = 1
     public: bool = False

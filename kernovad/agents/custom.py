@@ -11,11 +11,13 @@ from kernovad import approvals, attachments
 from kernovad.agents.catalog import AGENTS, ancestor_asks
 from kernovad.agents.loop_state import EXECUTE, LoopState
 from kernovad.agents.model_request import generation_options
+from kernovad.agents.review.programs import Checked
 from kernovad.agents.review.schemas import check_text, check_value, require_schema
-from kernovad.definitions import pin
+from kernovad.agents.review.validators import validated
+from kernovad.definitions import pin, pinned
 from kernovad.engine import Context, Effect, Engine, RunOptions, Step, StepCall, start
 from kernovad.feed.events import trace
-from kernovad.handlers import Handler, Invocation, Invoker
+from kernovad.handlers import Fit, Handler, Invocation, Invoker
 from kernovad.kinds.ask import ASK, COMPLETION, QUESTION, Answer, AskInput, Question
 from kernovad.store import Reader, Tx
 from kernovad.threads import turns
@@ -42,6 +44,7 @@ class CustomSteps:
         if snapshot.thread is not None:
             earlier = self._history.context(self._db, snapshot.thread, snapshot.history_through)
             messages = earlier.messages + own
+        agent = pinned(self._db, ask.definition, Agent)
         invocation = Invocation(
             handler=Handler(call.run.app, AGENTS.kind, ask.agent),
             input=Assignment(
@@ -59,10 +62,13 @@ class CustomSteps:
             ),
             idempotent=True,
             is_replayed=True,
+            fit=lambda own: Fit.MADE_FOR if own == agent else Fit.ACCEPTS,
             thread_id=ask.thread_id,
             metadata=ask.metadata,
         )
         answer = _answer(ask, await self._invoker.invoke(call, invocation))
+        if ask.output is not None:
+            _require_valid(ask, await validated(self._invoker.peers, call.run, ask, Checked(answer.output)))
 
         def record(tx: Tx) -> Answer:
             if answer.output is not None:
@@ -134,7 +140,11 @@ def _answer(ask: AskInput, returned: object) -> Answer:
     checked = (
         check_text(reply.summary, ask.output) if reply.data is None else check_value(reply.data, ask.output)
     )
+    _require_valid(ask, checked)
+    return Answer(reply.summary, checked.output, reply.evidence)
+
+
+def _require_valid(ask: AskInput, checked: Checked) -> None:
     if checked.errors:
         message = f"What the agent `{ask.agent}` returned does not fit the schema: {checked.causes}."
         raise InvalidOutput(message, schema=ask.output, errors=checked.errors)
-    return Answer(reply.summary, checked.output, reply.evidence)

@@ -2,12 +2,12 @@
 
 from typing import Any, cast
 
-from kernova_client.errors import ModelCallLimit
+from kernova_client.errors import ModelCallLimit, ToolDenied
 from kernovad.agents.loop_state import EXECUTE, PREPARE, Exchange, LoopState, RunSnapshot
 from kernovad.agents.middleware.programs import call_model, call_tool
 from kernovad.agents.review.programs import Reviewer
 from kernovad.engine import Context
-from kernovad.kinds.ask import Answer, AskInput
+from kernovad.kinds.ask import QUESTION, Answer, AskInput, Question
 from kernovad.models import ModelReply
 from kernovad.threads import lock
 from kernovad.threads.steering import PUBLISH, TAKE_STEERING
@@ -25,10 +25,13 @@ async def agent_loop(ctx: Context, ask: AskInput) -> Answer:
     snapshot = await ctx.step(PREPARE_KEY, PREPARE, ask)
     state, reviewer = LoopState(ask, snapshot, []), Reviewer(ctx)
     if snapshot.custom:
+        if ask.in_fork:
+            await _require_approval_to_repeat(ctx, ask)
         return await ctx.step("execute", EXECUTE, state)
 
     for count in range(snapshot.max_model_calls):
-        if ask.sent and (steering := await ctx.step(f"hear:{count}", TAKE_STEERING, ask)):
+        listens = ask.sent or (ask.fork is not None and count in ask.fork.heard)
+        if listens and (steering := await ctx.step(f"hear:{count}", TAKE_STEERING, ask)):
             state.steering[count] = steering
             reviewer.forget()
 
@@ -55,6 +58,13 @@ async def agent_loop(ctx: Context, ask: AskInput) -> Answer:
     return reviewer.best
 
 
+async def _require_approval_to_repeat(ctx: Context, ask: AskInput) -> None:
+    message = f"The code of `{ask.agent}` may repeat, in this fork, what it did for the original. Approve to run it."
+    question = Question(message, {"goal": ask.goal}, "forked")
+    if not (await ctx.child("fork", QUESTION, question, ask.agent)).approved:
+        raise ToolDenied(f"Running `{ask.agent}` again in a fork was not approved.")
+
+
 def _tool_uses(ask: AskInput, snapshot: RunSnapshot, reply: ModelReply) -> list[ToolUse]:
     return [
         ToolUse(
@@ -65,6 +75,7 @@ def _tool_uses(ask: AskInput, snapshot: RunSnapshot, reply: ModelReply) -> list[
             thread_id=ask.thread_id,
             metadata=ask.metadata,
             dry_run=ask.dry_run,
+            in_fork=ask.in_fork,
         )
         for call in reply.message.tool_calls
     ]

@@ -68,6 +68,7 @@ def start_ask(
         ],
         definition=pin(tx, agent),
         middleware=middleware,
+        in_fork=bool(above and above.in_fork),
         **stored_options(ask) | resolved,
         **flags,
     )

@@ -12,11 +12,3 @@ class ApprovalApi:
     @serves(rpc.LIST)
     async def list(self, caller: Caller, params: rpc.ListApprovals) -> Page[rpc.Approval]:
         return await self._store.read(lambda db: table.search(db, params, caller.scope))
-
-    @serves(rpc.DECIDE, rpc.RESPOND)
-    async def decide(self, caller: Caller, params: rpc.Decide) -> rpc.Approval:
-        return await caller.write(lambda tx: table.decide(tx, params, caller.scope))
-
-    @serves(rpc.DECIDE_UNKNOWN)
-    async def decide_unknown(self, caller: Caller, params: rpc.DecideUnknown) -> rpc.Decided:
-        return await caller.write(lambda tx: rpc.Decided(table.decide_unknown(tx, params, caller.scope)))

@@ -23,9 +23,3 @@ class AppApi:
     async def remove(self, caller: Caller, params: Remove) -> Done:
         await caller.write(lambda tx: definitions.remove_app(tx, params.name))
         return Done()
-
-    @serves(rpc.DECLARE)
-    async def declare(self, caller: Caller, params: rpc.Declare) -> rpc.Declared:
-        return await caller.write(
-            lambda tx: rpc.Declared(definitions.declare(tx, caller.app, set(params.definitions)))
-        )

@@ -23,6 +23,7 @@ from kernovad.api.user_view import UserView, started_by
 from kernovad.auth import authorize, ensure_owner
 from kernovad.engine import Engine, Run, RunOptions, runs, steps
 from kernovad.handlers import Peer
+from kernovad.handlers.invoker import resumed_at
 from kernovad.handlers.replay import RecordedCall
 from kernovad.kinds.step import STEP
 from kernovad.store import Reader, Store, Tx, dump, load
@@ -76,7 +77,7 @@ class Caller:
         self._engine = engine
         self._method = method
         self._params = params
-        self._replay = ReplayGuard(store, engine, params.parent)
+        self.replay = ReplayGuard(store, engine, params.parent)
 
     @property
     def memory_owner(self) -> str:
@@ -105,17 +106,17 @@ class Caller:
                 raise Conflict(f"The key `{self.key}` was used for another call. Choose a new key.")
             if first:
                 if effect:
-                    self._replay.revisit(tx, key)
+                    self.replay.revisit(tx, key)
                 return cast(R, load(first[1], self._method.result))
             if effect:
-                self._replay.record(tx, RecordedCall(key, *effect))
+                self.replay.record(tx, RecordedCall(key, *effect))
             result = transaction(tx)
             ensure_owner(tx, self.owner)
             row = (self.owner, self.key, fingerprint, dump(result), tx.now)
             tx.execute("INSERT INTO calls VALUES (?, ?, ?, ?, ?)", row)
             return result
 
-        return self._replay.write(once)
+        return self.replay.write(once)
 
     def start(
         self, kind: str, begin: Callable[[Tx, RunOptions], str], *, is_effect: bool = True
@@ -145,7 +146,7 @@ class Caller:
                 run_id = begin(tx, options)
                 if self.is_user:
                     require_defined_agent(tx, self.peer.identity, runs.require(tx, run_id))
-                self._replay.record_run(tx, run_id, is_effect=is_effect)
+                self.replay.record_run(tx, run_id, is_effect=is_effect)
                 return run_id
             is_callers = started_by(self.peer.identity, first) if self.is_user else first.owner == self.owner
             if first.fingerprint != options.fingerprint or not is_callers:
@@ -153,13 +154,13 @@ class Caller:
                     f"`{self.key or params.run_id}` was used for another call. Choose a new key or id."
                 )
             # The code after a step has acted on what that step raised, so a replay is given the same error.
-            is_replayed = self._replay.revisit(tx, first.id) and first.kind == STEP.kind
+            is_replayed = self.replay.revisit(tx, first.id) and first.kind == STEP.kind
             if not (is_replayed and first.status == "failed") and self._failed_in_earlier_attempt(tx, first):
                 self._engine.finalizer.retry(tx, first)
-                self._replay.record_run(tx, first.id, is_effect=is_effect)
+                self.replay.record_run(tx, first.id, is_effect=is_effect)
             return first.id
 
-        return self._replay.write(once)
+        return self.replay.write(once)
 
     def _failed_in_earlier_attempt(self, tx: Tx, child: Run) -> bool:
         """A handler that runs again gets back the calls that had succeeded, and makes the others again."""
@@ -168,6 +169,9 @@ class Caller:
             return False
         attempt = steps.get(tx, parent.run_id, parent.call_id.partition("#")[2])
         if attempt is None or attempt.started_at < (child.ended_at or 0):
+            return False
+        # Durable code that goes on after a wait is not being tried again, and must be given what it was given before.
+        if resumed_at(attempt) >= (child.ended_at or 0):
             return False
         # A key that the user chose may name a run that someone else started, and that one stays as it ended.
         if child.parent_id:

@@ -50,6 +50,7 @@ class DaemonApi:
         if instance_id and not is_admin:
             instance_id = f"{identity.token_id}/{instance_id}"
         self._peers.greet(caller.peer, caller.app, instance_id, params.keeps_results)
+        caller.peer.answers_checks = params.answers_checks
         return rpc.Welcome(
             version=__version__,
             pid=os.getpid() if is_admin else 0,

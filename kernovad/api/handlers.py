@@ -4,7 +4,7 @@ from kernova_client.protocol import handlers as rpc
 from kernova_client.protocol.base import Done, Params
 from kernovad.api.caller import Caller, serves
 from kernovad.api.trust import was_asked
-from kernovad.handlers import Handler, Invoker, Outcome, Peers
+from kernovad.handlers import Invoker, Outcome, Peers
 from kernovad.store import Tx
 
 _COMMIT_S = 0.002
@@ -14,14 +14,6 @@ class HandlerApi:
     def __init__(self, peers: Peers, invoker: Invoker) -> None:
         self._peers = peers
         self._invoker = invoker
-
-    @serves(rpc.OFFER)
-    async def offer(self, caller: Caller, params: rpc.Offer) -> Done:
-        for handler in params.handlers:
-            caller.peer.identity.require_handler(handler.kind, handler.name)
-        for handler in params.handlers:
-            self._peers.offer(caller.peer, Handler(caller.app, handler.kind, handler.name))
-        return Done()
 
     @serves(rpc.WITHDRAW)
     async def withdraw(self, caller: Caller, params: Params) -> Done:

@@ -26,8 +26,10 @@ from kernovad.budgets import RateLimits
 from kernovad.engine import Engine, Run, RunOptions, runs, start
 from kernovad.handlers import Handler, Peers
 from kernovad.kinds.ask import ASK, COMPLETION, QUESTION, Answer, AskInput, MiddlewareRef, Question
+from kernovad.kinds.workflow import WORKFLOW
 from kernovad.store import Store, Tx, load
 from kernovad.threads import log
+from kernovad.workflows.views import workflow_result
 
 
 class RequestApi:
@@ -101,9 +103,11 @@ class RequestApi:
     @serves(intents.RESULT)
     async def result(self, caller: Caller, params: GetRun) -> AskResult:
         run = runs.require(self._db, params.run_id, caller.scope)
+        if run.kind == WORKFLOW.kind:
+            return workflow_result(await self._engine.wait(run.id))
         if run.kind != ASK.kind:
             raise Conflict(
-                f"`{run.id}` is a {run.kind}, and only an agent's run has an answer. Use run.wait."
+                f"`{run.id}` is a {run.kind}, and only an agent or a workflow has an answer. Use run.wait."
             )
         return ask_result(await self._engine.wait(run.id))
 

@@ -4,8 +4,10 @@ from kernova_client.errors import InvalidParams
 from kernova_client.protocol import handlers as rpc
 from kernova_client.protocol.base import Failure
 from kernovad.api.caller import Caller, serves
+from kernovad.automation.programs import CALL, FIRST_KEY
 from kernovad.engine import Engine, Run, RunOptions, runs, start
 from kernovad.handlers import Handler, Peers
+from kernovad.handlers.invoker import note_call
 from kernovad.kinds.step import STEP, StepInput
 from kernovad.store import Store, Tx, load
 
@@ -22,13 +24,21 @@ class StepApi:
         if caller.parent is None:
             raise InvalidParams("A step is made from inside a handler. Give `parent`.", field="parent")
 
+        peer, is_claimed = caller.peer, False
+
         def begin(tx: Tx, options: RunOptions) -> str:
+            nonlocal is_claimed
+            # The run is stored, claimed and noted as begun in one commit, so a step costs two in all.
+            is_claimed = bool(peer.instance_id and peer.keeps_results)
             step = StepInput(params.name, params.idempotent, params.timeout_ms)
-            return start(tx, STEP, step, structs.replace(options, name=params.name))
+            run_id = start(tx, STEP, step, structs.replace(options, name=params.name, is_claimed=is_claimed))
+            if is_claimed:
+                note_call(tx, run_id, FIRST_KEY, CALL.name, peer, idempotent=params.idempotent)
+            return run_id
 
         run = runs.require(self._db, await caller.start(STEP.kind, begin, is_effect=not params.idempotent))
         if run.ended_at is None:
-            self._peers.offer(caller.peer, _handler(run))
+            self._peers.offer(peer, _handler(run), is_awaited=not is_claimed)
             run = await self._engine.wait(run.id)
         return rpc.StepOutcome(load(run.output), load(run.error, Failure))
 

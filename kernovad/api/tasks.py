@@ -1,12 +1,12 @@
 from kernova_client.protocol import tasks as rpc
-from kernova_client.protocol.base import Defined, Done, Owned, Page, Remove
+from kernova_client.protocol.base import Done, Owned, Page, Remove
 from kernova_client.protocol.runs import ListRuns, Run, Started
 from kernovad.api.caller import Caller, serves
 from kernovad.api.trust import not_public
-from kernovad.automation.queue import DEFAULT_CONCURRENCY, TASKS, Queue, TaskOptions, enqueue
+from kernovad.automation.queue import TASKS, Queue, enqueue
 from kernovad.engine import Engine, RunOptions
 from kernovad.engine.views import run_page
-from kernovad.handlers import Handler, Peers
+from kernovad.handlers import Peers
 from kernovad.kinds.task import TASK
 from kernovad.store import Store, Tx
 
@@ -29,19 +29,6 @@ class TaskApi:
             return enqueue(tx, params, options)
 
         return Started(await caller.start(TASK.kind, begin))
-
-    @serves(rpc.DEFINE)
-    async def define(self, caller: Caller, params: rpc.DefineTask) -> Defined:
-        options = TaskOptions(
-            name=params.name,
-            concurrency=params.concurrency or DEFAULT_CONCURRENCY,
-            timeout_ms=params.timeout_ms,
-            idempotent=params.idempotent,
-            public=params.public,
-        )
-        defined = await caller.write(lambda tx: TASKS.define(tx, caller.app, options.name, options))
-        self._peers.offer(caller.peer, Handler(caller.app, TASKS.kind, options.name))
-        return defined
 
     @serves(rpc.REMOVE)
     async def remove(self, caller: Caller, params: Remove) -> Done:

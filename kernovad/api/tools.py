@@ -2,16 +2,15 @@ from msgspec import structs
 
 from kernova_client.errors import Conflict
 from kernova_client.protocol import tools as rpc
-from kernova_client.protocol.base import Defined, Done, Failure, Listing, Page, Remove
+from kernova_client.protocol.base import Done, Failure, Listing, Page, Remove
 from kernovad import attachments
 from kernovad.agents.catalog import ancestor_asks
 from kernovad.api.caller import Caller, serves
 from kernovad.engine import Engine, RunOptions, start
-from kernovad.handlers import Handler, Peers
+from kernovad.handlers import Peers
 from kernovad.kinds.tool import TOOL, ToolInput, ToolOutput
 from kernovad.store import Store, Tx, load, page
 from kernovad.tools import TOOLS, ClientTools, Toolbox
-from kernovad.tools.arguments import check_schema
 from kernovad.tools.made import table as made
 from kernovad.tools.source import Scope
 
@@ -22,23 +21,6 @@ class ToolApi:
         self._engine = engine
         self._peers = peers
         self._toolbox = toolbox
-
-    @serves(rpc.DEFINE)
-    async def define(self, caller: Caller, params: rpc.DefineTool) -> Defined:
-        check_schema(params.name, params.parameters or {})
-        tool = rpc.Tool(
-            name=params.name,
-            description=params.description,
-            parameters={"type": "object", "properties": {}} | (params.parameters or {}),
-            source=ClientTools.name,
-            app=caller.app,
-            requires_approval=params.requires_approval,
-            idempotent=params.idempotent,
-            timeout_ms=params.timeout_ms,
-        )
-        defined = await caller.write(lambda tx: TOOLS.define(tx, caller.app, tool.name, tool))
-        self._peers.offer(caller.peer, Handler(caller.app, TOOLS.kind, tool.name))
-        return defined
 
     @serves(rpc.LIST)
     async def list(self, caller: Caller, params: Listing) -> Page[rpc.Tool]:

@@ -3,10 +3,10 @@ from collections.abc import Awaitable
 
 from msgspec import structs
 
-from kernova_client.errors import Ambiguous, InvalidParams, NotFound
+from kernova_client.errors import Ambiguous, NotFound
 from kernova_client.protocol import plans
 from kernova_client.protocol import workflows as rpc
-from kernova_client.protocol.base import Defined, Done, Listing, Page, Remove
+from kernova_client.protocol.base import Done, Listing, Page, Remove
 from kernova_client.protocol.runs import GetRun, Started
 from kernovad.api.caller import Caller, serves
 from kernovad.api.trust import not_public
@@ -17,7 +17,6 @@ from kernovad.store import Reader, Store, Tx
 from kernovad.workflows import WORKFLOWS, look_up, start_workflow
 from kernovad.workflows.plans.planner import Planner
 from kernovad.workflows.plans.views import plan_result
-from kernovad.workflows.validation import check
 from kernovad.workflows.views import instance
 
 
@@ -27,24 +26,6 @@ class WorkflowApi:
         self._engine = engine
         self._planner = planner
         self._rates = rates
-
-    @serves(rpc.DEFINE)
-    async def define(self, caller: Caller, params: rpc.DefineWorkflow) -> Defined:
-        id = params.id or params.name
-        if id is None:
-            raise InvalidParams("Give the workflow an `id` or a `name`.", field="id")
-        check(params.steps, params.output)
-        workflow = rpc.Workflow(
-            id=id,
-            name=params.name or id,
-            app=caller.app,
-            description=params.description,
-            steps=params.steps,
-            output=params.output,
-            version=params.version,
-            public=params.public,
-        )
-        return await caller.write(lambda tx: WORKFLOWS.define(tx, caller.app, id, workflow))
 
     @serves(rpc.LIST)
     async def list(self, caller: Caller, params: Listing) -> Page[rpc.Workflow]:

@@ -20,7 +20,7 @@ REQUESTED: Topic[tuple[Run, Approval]] = Topic("approval requested")
 
 _MAX_PROBLEMS = 20
 _SELECT = """SELECT seq, id, run_id, owner, app, tool, arguments, reason, message, status, decision_reason,
-    created_at, expires_at, decided_at FROM approvals"""
+    created_at, expires_at, decided_at, requested_arguments, decided_by FROM approvals"""
 
 
 class Question(Struct, frozen=True, kw_only=True):
@@ -31,6 +31,8 @@ class Question(Struct, frozen=True, kw_only=True):
     message: str
     timeout_ms: int
     subject: bytes | None = None
+    parameters: dict[str, Any] | None = None
+    """The JSON Schema that edited arguments must fit."""
 
 
 Requester = Callable[[Tx, Run, Question], str]
@@ -46,10 +48,11 @@ def request(tx: Tx, run: Run, question: Question) -> str:
     id, expires_at = new_id("apr"), tx.now + question.timeout_ms
     tx.execute(
         """INSERT INTO approvals (id, run_id, step_key, owner, app, tool, arguments, subject, reason, message,
-        status, created_at, expires_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'pending', ?, ?)""",
+        status, created_at, expires_at, parameters) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'pending', ?, ?, ?)""",
         (
             *(id, run.id, question.step_key, run.owner, run.app, question.tool, dump(question.arguments)),
             *(question.subject, question.reason, question.message, tx.now, expires_at),
+            None if question.parameters is None else dump(question.parameters),
         ),
     )
     _await_answer(tx, run, get(tx, id), expires_at)
@@ -59,14 +62,15 @@ def request(tx: Tx, run: Run, question: Question) -> str:
 def decide(tx: Tx, params: Decide, owner: str | None) -> Approval:
     approval = get(tx, params.id, owner)
     status: ApprovalStatus = "approved" if params.decision == "approve" else "denied"
-    decision = Decision(status, params.arguments, params.reason)
+    edited = None if params.arguments == approval.arguments else params.arguments
+    decision = Decision(status, edited, params.reason)
     is_open = approval.status == "pending" and clock.moment(tx.now) < approval.expires_at
     if not is_open or not signal(tx, approval.run_id, wait_key(approval.id), decision):
         already = "expired" if approval.status == "pending" else approval.status
         raise Conflict(f"Approval {approval.id} is already {already}.", status=already)
     if params.always and status == "approved":
-        grants.accept(tx, approval, decision.arguments, None)
-    return _close(tx, approval, decision)
+        grants.accept(tx, approval, decision.arguments, params.by)
+    return _close(tx, approval, decision, params.by)
 
 
 def decide_unknown(tx: Tx, params: DecideUnknown, owner: str | None) -> int:
@@ -77,7 +81,7 @@ def decide_unknown(tx: Tx, params: DecideUnknown, owner: str | None) -> int:
         (params.handler, tx.now, owner, params.app),
     )
     for (id,) in rows:
-        decide(tx, Decide(id, params.decision, reason=params.reason), owner)
+        decide(tx, Decide(id, params.decision, reason=params.reason, by=params.by), owner)
     return len(rows)
 
 
@@ -101,6 +105,11 @@ def get(db: Reader, id: str, owner: str | None = None) -> Approval:
     if not found or owner not in (None, found[0].owner):
         raise NotFound(f"There is no approval `{id}`. See approval.list.")
     return found[0]
+
+
+def parameters_of(db: Reader, id: str) -> dict[str, Any] | None:
+    stored: str | None = db.value("SELECT parameters FROM approvals WHERE id = ?", (id,))
+    return load(stored, dict[str, Any])
 
 
 def search(db: Reader, query: ListApprovals, owner: str | None) -> Page[Approval]:
@@ -145,11 +154,12 @@ def _await_answer(tx: Tx, run: Run, approval: Approval, expires_at: int) -> None
     tx.notify(REQUESTED, (run, approval))
 
 
-def _close(tx: Tx, approval: Approval, decision: Decision) -> Approval:
+def _close(tx: Tx, approval: Approval, decision: Decision, by: str | None = None) -> Approval:
     arguments = approval.arguments if decision.arguments is None else decision.arguments
     tx.execute(
-        "UPDATE approvals SET status = ?, decision_reason = ?, arguments = ?, decided_at = ? WHERE id = ?",
-        (decision.status, decision.reason, dump(arguments), tx.now, approval.id),
+        """UPDATE approvals SET status = ?1, decision_reason = ?2, requested_arguments = nullif(arguments, ?3),
+        arguments = ?3, decided_at = ?4, decided_by = ?5 WHERE id = ?6""",
+        (decision.status, decision.reason, dump(arguments), tx.now, by, approval.id),
     )
     closed = get(tx, approval.id)
     emit_event(tx, runs.require(tx, approval.run_id), "approval.decided", closed)
@@ -187,7 +197,8 @@ def _select(db: Reader, condition: str, bindings: Row) -> list[Approval]:
 
 
 def _approval(row: Row) -> Approval:
-    _, id, run_id, owner, app, tool, arguments, reason, message, status, why, created, expires, decided = row
+    _, id, run_id, owner, app, tool, arguments, reason, message, status, why, *rest = row
+    created, expires, decided, requested, by = rest
     return Approval(
         id=id,
         run_id=run_id,
@@ -195,6 +206,7 @@ def _approval(row: Row) -> Approval:
         app=app,
         tool=tool,
         arguments=load(arguments),
+        requested_arguments=load(requested or arguments),
         reason=reason,
         message=message,
         status=status,
@@ -202,4 +214,5 @@ def _approval(row: Row) -> Approval:
         created_at=clock.moment(created),
         expires_at=clock.moment(expires),
         decided_at=clock.optional_moment(decided),
+        decided_by=by,
     )

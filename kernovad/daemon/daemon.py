@@ -13,6 +13,7 @@ from kernova_client._wire import SOCKET_NAME
 from kernova_client.errors import DatabaseCorrupt, KernovaError
 from kernova_client.protocol.daemon import STOPPING, Status, Stopping
 from kernovad import __version__, clock
+from kernovad.api.clock import ClockApi
 from kernovad.api.daemon import Controls, DaemonApi
 from kernovad.approvals.table import pending_count
 from kernovad.config import Settings
@@ -133,6 +134,7 @@ class Daemon:
         core, features = self.core, self.features
         controls = Controls(self._auto_started, self._status, self._dormant, self.stop)
         features.apis.append(DaemonApi(self._settings, core.peers, core.invoker, controls))
+        features.apis.append(ClockApi(core.store, core.engine, is_ephemeral=not self._durable))
         core.peers.on_count_changed.append(lambda: self._count_clients(_LINGER_S))
         return UnixServer(
             self._data_dir / SOCKET_NAME, session_factory(core, features), self._settings.limits.message_bytes

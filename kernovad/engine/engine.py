@@ -9,6 +9,8 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from msgspec import structs
+
 from kernova_client._wire import failure_of
 from kernova_client.errors import CrashLoop, ReplayMismatch, StorageError, TimedOut
 from kernovad import clock
@@ -21,7 +23,7 @@ from kernovad.engine.finalizer import Finalizer
 from kernovad.engine.lifecycle import BACKGROUND, FOREGROUND, NESTED
 from kernovad.engine.runs import Run
 from kernovad.kinds import Program
-from kernovad.store import Store, Tx, load
+from kernovad.store import Reader, Store, Tx, load
 
 A = TypeVar("A")
 R = TypeVar("R")
@@ -67,10 +69,12 @@ class Engine:
         self._waiters: dict[str, list[asyncio.Future[Run]]] = {}
         self._trial = asyncio.Lock()
         self._draining = False
+        self._is_closed = False
         self._timers_due = True
         self._work = asyncio.Event()
         self._alarm = clock.Alarm(self._timer_due)
         store.listen(runs.READY, self._lane_ready)
+        store.listen(runs.CLAIMED, self._claimed)
         store.listen(runs.DUE, self._alarm.set)
         store.listen(runs.WOKEN, self._woken)
         store.listen(runs.ENDED, self._ended)
@@ -92,6 +96,15 @@ class Engine:
 
     def is_closed(self, lane: str) -> bool:
         return not self._capacity.get(lane)
+
+    def is_idle(self, db: Reader) -> bool:
+        """Whether no run is at work, or ready to be. One that runs for ever does not count."""
+        due = runs.next_due(db)
+        at_work = (not self.finalizer.programs[slot.run.kind].endless for slot in self._slots.values())
+        is_ready = not all(map(self.is_closed, runs.ready_lanes(db))) or (
+            due is not None and due <= clock.now()
+        )
+        return not (is_ready or any(at_work))
 
     def wake(self, topic: str) -> asyncio.Task[None]:
         """Resume the runs that wait on a topic with `StepCall.until`."""
@@ -154,6 +167,7 @@ class Engine:
         # Its last claim may still be queued, and would launch runs that nothing then stops.
         with contextlib.suppress(StorageError):
             await self._store.write(lambda _tx: None)
+        self._is_closed = True
         slots = list(self._slots.values())
         for slot in slots:
             slot.task.cancel()
@@ -199,6 +213,12 @@ class Engine:
                     tx.after_commit(lambda run=run: self._launch(run))  # type: ignore[misc]
 
         await self._store.write_with_retry(claim)
+
+    def _claimed(self, run_id: str) -> None:
+        run = runs.get(self._store.reader, run_id)
+        if run and run.status == "running" and not self._is_closed:
+            # As `claim` gives a run: as it was before.
+            self._launch(structs.replace(run, status="pending", started_at=None))
 
     def _launch(self, run: Run) -> None:
         slot = self._slots[run.id] = _Slot(run, run.wakeups)

@@ -12,6 +12,7 @@ from kernovad.engine.lifecycle import BACKGROUND, emit_event
 from kernovad.engine.runs import Run
 from kernovad.kinds import Program
 from kernovad.kinds.send import SEND
+from kernovad.kinds.step import STEP
 from kernovad.kinds.task import TASK
 from kernovad.kinds.workflow import WORKFLOW
 from kernovad.redaction import redact_failure
@@ -101,6 +102,9 @@ class Finalizer:
             and (not error or runs.require(tx, run.parent_id).ended_at is None)
         ):
             steps.settle(tx, run.parent_id, run.parent_key, f"child {run.kind}", output, error)
+            runs.wake(tx, run.parent_id)
+        elif run.parent_id and not run.parent_key and run.kind != STEP.kind:
+            # The code that started it may have been suspended until now.
             runs.wake(tx, run.parent_id)
         for hook in self._hooks.on_end:
             hook(tx, ended)

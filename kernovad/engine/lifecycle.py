@@ -51,6 +51,8 @@ class RunOptions(Struct, frozen=True, kw_only=True):
     """The run whose doing this is. Each such hop counts against the limits of their chain."""
     breadth: Literal["counted", "free", "new_chain"] = "counted"
     """Whether it counts among the runs of that chain. It is a hop deeper in any case."""
+    is_claimed: bool = False
+    """It begins as soon as it is stored, which saves a commit. Only for a child, whose lane has no limit."""
     is_held: bool = False
     """Its starter will hold it, so it may pass those limits."""
     guest: str | None = None
@@ -83,7 +85,8 @@ def start(tx: Tx, program: Program[A, Any], input: A, options: RunOptions) -> st
             "kind": program.kind,
             "version": program.version,
             "name": options.name,
-            "status": "pending",
+            "status": "running" if options.is_claimed else "pending",
+            "started_at": tx.now if options.is_claimed else None,
             "owner": owner,
             "app": options.app,
             "instance": options.instance,
@@ -114,7 +117,9 @@ def start(tx: Tx, program: Program[A, Any], input: A, options: RunOptions) -> st
     events.append(
         tx, f"{program.event}.{program.created}", data, owner=owner, run_id=run_id, caused_by=caused_by
     )
-    if options.delay_ms:
+    if options.is_claimed:
+        tx.notify(runs.CLAIMED, run_id)
+    elif options.delay_ms:
         tx.notify(runs.DUE, ready_at)
     else:
         tx.notify(runs.READY, lane)

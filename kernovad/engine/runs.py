@@ -12,6 +12,7 @@ from kernovad.kinds import BUILT_IN_APP
 from kernovad.store import Reader, Row, Topic, Tx
 
 READY: Topic[str] = Topic("a lane has a run to claim")
+CLAIMED: Topic[str] = Topic("a run was claimed as it was started")
 DUE: Topic[int] = Topic("a run wakes or expires at this time")
 WOKEN: Topic[tuple[str, int]] = Topic("a running run was signalled")
 ENDED: Topic["Run"] = Topic("a run ended")

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct, structs
 
-from kernovad.store import Reader, Tx
+from kernovad.store import Reader, Row, Tx
 
 WAIT = "wait"
 """The name under which waits, sleeps and signals are recorded."""
@@ -79,3 +79,14 @@ def post(tx: Tx, run_id: str, inbox: str, value: str) -> None:
 def take(tx: Tx, run_id: str, inbox: str) -> list[str]:
     rows = tx.all("DELETE FROM inbox WHERE run_id = ? AND name = ? RETURNING id, value", (run_id, inbox))
     return [value for _, value in sorted(rows)]
+
+
+def first_posted(db: Reader, run_id: str, inbox: str) -> Row | None:
+    """The id and the value of the oldest item in an inbox."""
+    return db.one(
+        "SELECT id, value FROM inbox WHERE run_id = ? AND name = ? ORDER BY id LIMIT 1", (run_id, inbox)
+    )
+
+
+def remove_posted(tx: Tx, id: int) -> None:
+    tx.execute("DELETE FROM inbox WHERE id = ?", (id,))

@@ -63,6 +63,7 @@ OTHERS = [
     ),
     Kind("approval", "requested|decided", "The approval, as `approval.list` gives it."),
     Kind("grant", "created|revoked", "A standing grant's `id`."),
+    Kind("run", "signalled", "Durable code was sent a signal."),
     Kind("run", "late_result", "A handler's result came after its outcome was taken as unknown."),
     Kind("run", "progress", "A handler reported its progress: `text`, `callId`."),
     Kind("run", "released", "A run that a restore had held was let go."),

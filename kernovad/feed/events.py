@@ -84,4 +84,6 @@ def for_user(event: AgentEvent) -> AgentEvent | None:
 
 
 def status_only(approval: Approval) -> Approval:
-    return structs.replace(approval, arguments={}, message="", decision_reason=None)
+    return structs.replace(
+        approval, arguments={}, requested_arguments={}, message="", decision_reason=None, decided_by=None
+    )

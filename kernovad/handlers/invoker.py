@@ -11,7 +11,7 @@ from typing import Any
 
 from msgspec import Struct, structs
 
-from kernova_client._wire import exception_of
+from kernova_client._wire import checked, exception_of
 from kernova_client.errors import (
     HandlerFailed,
     KernovaError,
@@ -23,11 +23,12 @@ from kernova_client.errors import (
 from kernova_client.protocol.apps import Named
 from kernova_client.protocol.base import Value
 from kernova_client.protocol.daemon import Problem
+from kernova_client.protocol.durable import SUSPENDED, WORKFLOW_KIND, Suspension
 from kernova_client.protocol.handlers import ACK, CANCEL, INVOKE, CallRef, Invoke
 from kernovad import clock, definitions
 from kernovad.engine import Engine, Run, StepCall, emit_event, runs, steps
-from kernovad.handlers import replay
-from kernovad.handlers.peers import Handler, Outcome, Peer, Peers
+from kernovad.handlers import replay, waits
+from kernovad.handlers.peers import MISFIT, Fit, Handler, Outcome, Peer, Peers
 from kernovad.store import Reader, Store, Tx, dump, load
 
 # After a restart, how long a call that is safe to repeat still waits for the client that was making it.
@@ -35,7 +36,16 @@ _RECONNECT_MS = 3000
 _MAX_PROBLEMS = 20
 # Once one of these is removed, nobody is coming to serve it. A task, by contrast, waits for any app at all.
 _END_WITH_DEFINITION = ("tool", "provider", "agent")
-_HANDLER_KINDS = (*_END_WITH_DEFINITION, "task", "schedule", "message", "channel", "middleware", "step")
+_HANDLER_KINDS = (
+    *_END_WITH_DEFINITION,
+    "task",
+    "schedule",
+    "message",
+    "channel",
+    "middleware",
+    "step",
+    WORKFLOW_KIND,
+)
 
 
 class Invocation(Struct, frozen=True, kw_only=True):
@@ -55,6 +65,8 @@ class Invocation(Struct, frozen=True, kw_only=True):
     """What the calls that it makes are recorded under, if not its call id. An approved repeat shares this."""
     is_replayed: bool = False
     """Its code is replayed by design, so it must make the same calls each time."""
+    fit: Callable[[Any], Fit] | None = None
+    """How well a version of the handler's definition suits this call."""
 
 
 class _CallNote(Value):
@@ -64,6 +76,16 @@ class _CallNote(Value):
     """As it was when the call went out. A later definition cannot make that call safe to repeat."""
     scope: str | None = None
     is_replayed: bool = False
+    suspension: Suspension | None = None
+    """Set while durable code is out of memory, and so no call is open."""
+    resumed_at: int | None = None
+    """When it last went on after a suspension."""
+
+
+def resumed_at(record: steps.Record) -> int:
+    """When a handler's code last went on after a suspension, or 0."""
+    note = load(record.note)
+    return int(note.get("resumedAt") or 0) if isinstance(note, dict) else 0
 
 
 def open_attempt(db: Reader, call_id: str) -> replay.HandlerAttempt | None:
@@ -81,16 +103,35 @@ def may_retry(error: KernovaError) -> bool:
     return not (isinstance(error, OutcomeUnknown | ReplayMismatch) or error.data.get("returned"))
 
 
+def note_call(tx: Tx, run_id: str, key: str, step: str, peer: Peer, *, idempotent: bool) -> None:
+    """Write the note of a call that a run has yet to make. The run then finds it, and asks that client."""
+    note = _CallNote(peer.instance_id, idempotent)
+    steps.save(tx, run_id, steps.Record(key, step, "started", 1, tx.now, note=dump(note)))
+
+
 def late_outcome(db: Reader, run_id: str, key: str) -> Outcome | None:
     return load(steps.late(db, run_id, key), Outcome)
 
 
 def unserved(handler: str, count: int) -> Problem:
+    waiting = f"{'1 run waits' if count == 1 else f'{count} runs wait'} for the {handler}"
+    if handler.endswith(MISFIT):
+        return Problem(
+            "no_compatible_worker",
+            f"{waiting}. The versions that are running would refuse them.",
+            "Start the version that the calls were made for, or one whose schema takes them; or cancel the runs.",
+        )
     return Problem(
         "handler_unserved",
-        f"{'1 run waits' if count == 1 else f'{count} runs wait'} for the {handler}, which no client serves.",
+        f"{waiting}, which no client serves.",
         "Start the program that serves it, or cancel them: `kernovad runs list` shows them.",
     )
+
+
+def _suspension_in(outcome: Outcome) -> Suspension | None:
+    if isinstance(outcome.output, dict) and outcome.output.keys() == {SUSPENDED}:
+        return checked(outcome.output[SUSPENDED], Suspension)
+    return None
 
 
 def _topic_of(instance_id: str) -> str:
@@ -121,6 +162,10 @@ class Invoker:
         peers.on_instance_changed.append(self._instance_changed)
         store.listen(definitions.REMOVED, self._definition_removed)
 
+    @property
+    def peers(self) -> Peers:
+        return self._peers
+
     async def invoke(self, call: StepCall, invocation: Invocation) -> Any:
         """Return the handler's result, or raise its error, `TimedOut` or `OutcomeUnknown`."""
         outcome = None
@@ -128,8 +173,14 @@ class Invoker:
             note = call.begun(_CallNote)
             if note is None:
                 outcome = await self._ask_afresh(call, invocation, again=False)
+            elif note.suspension is not None:
+                await self._await_resumption(call, note.suspension)
+                outcome = await self._ask_afresh(call, invocation, again=True)
             else:
                 outcome = await self._recover(call, invocation, note)
+            if invocation.is_replayed and outcome and (suspension := _suspension_in(outcome)) is not None:
+                await self._suspend(call, suspension)
+                outcome = None
         if outcome.error is None:
             return outcome.output
         if outcome.interrupted and not invocation.idempotent:
@@ -151,7 +202,7 @@ class Invoker:
                 emit_event(tx, run, "run.late_result", {"callId": call_id, "success": outcome.error is None})
                 self._on_late(tx, run.id, key)
             # A run that is about to ask again must still find the result with the client.
-            if record.status == "started" and run.ended_at is None:
+            if record.status == "started" and run.ended_at is None and note.get("suspension") is None:
                 return
         tx.after_commit(lambda: self._acknowledge(peer, call_id))
 
@@ -168,27 +219,53 @@ class Invoker:
                 self._grace_ms / 1000, self._departed.pop, peer.instance_id, None
             )
 
-    async def _ask_afresh(self, call: StepCall, invocation: Invocation, *, again: bool) -> Outcome | None:
+    def choose(self, run: Run, invocation: Invocation) -> Peer | None:
+        """The client that a call would go to now, if there is one."""
+        handler = invocation.handler
         # A task goes to whoever is least busy, and not back to whoever enqueued it.
-        preferred = invocation.instance or (call.run.instance if invocation.handler.app else None)
-        while not (peer := self._choose(call.run, invocation.handler, preferred)):
-            self._require_defined(invocation.handler)
-            await call.until(invocation.handler.topic)
+        preferred = invocation.instance or (run.instance if handler.app else None)
+        if peer := self._peers.choose(handler, preferred, invocation.fit):
+            return peer
+        # A client that is draining still serves what its own running handlers wait for, or they could not finish.
+        draining = self._peers.instance(run.instance) if run.parent_id else None
+        if not (draining and draining.requests and handler in draining.withdrawn):
+            return None
+        version = draining.versions.get(handler)
+        return None if version and invocation.fit and not invocation.fit(version.value) else draining
+
+    async def await_client(self, call: StepCall, invocation: Invocation) -> Peer:
+        handler = invocation.handler
+        while not (peer := self.choose(call.run, invocation)):
+            self._require_defined(handler)
+            await call.until(handler.topic + MISFIT if self._peers.offering(handler) else handler.topic)
+        return peer
+
+    async def _ask_afresh(self, call: StepCall, invocation: Invocation, *, again: bool) -> Outcome | None:
+        peer = await self.await_client(call, invocation)
         peer.promised += 1
         try:
             keeper = peer.instance_id if peer.keeps_results else None
             note = _CallNote(keeper, invocation.idempotent, invocation.scope, invocation.is_replayed)
+            if earlier := call.begun(_CallNote):
+                note.resumed_at = earlier.resumed_at if earlier.suspension is None else clock.now()
             await call.begin(note, again=again)
         finally:
             peer.promised -= 1
         return await self._ask(call, invocation, peer)
 
-    def _choose(self, run: Run, handler: Handler, preferred: str | None) -> Peer | None:
-        if peer := self._peers.choose(handler, preferred):
-            return peer
-        # A client that is draining still serves what its own running handlers wait for, or they could not finish.
-        draining = self._peers.instance(run.instance) if run.parent_id else None
-        return draining if draining and draining.requests and handler in draining.withdrawn else None
+    async def _suspend(self, call: StepCall, suspension: Suspension) -> None:
+        note = call.begun(_CallNote)
+        assert note
+        await call.begin(structs.replace(note, suspension=suspension))
+        if keeper := self._peers.instance(note.keeper):
+            self._acknowledge(keeper, call.call_id)
+            if suspension.run_ids:
+                keeper.drop_calls_within(call.call_id)
+
+    async def _await_resumption(self, call: StepCall, suspension: Suspension) -> None:
+        db = self._store.reader
+        while not waits.can_resume(db, call.run, suspension, clock.now()):
+            await call.until(waits.describe(suspension), waits.next_due(db, call.run, suspension))
 
     async def _recover(self, call: StepCall, invocation: Invocation, note: _CallNote) -> Outcome | None:
         invocation = structs.replace(invocation, idempotent=invocation.idempotent and note.idempotent)
@@ -277,7 +354,9 @@ class Invoker:
         self._keep(asyncio.create_task(collect()))
 
     def _acknowledge_on_record(self, call: StepCall, peer: Peer) -> None:
-        call.on_record(lambda tx: tx.after_commit(lambda: self._acknowledge(peer, call.call_id)))
+        # The closure must not hold the call, or a run that parks would stay in memory until a full collection.
+        call_id = call.call_id
+        call.on_record(lambda tx: tx.after_commit(lambda: self._acknowledge(peer, call_id)))
 
     def _acknowledge(self, peer: Peer, call_id: str) -> None:
         if peer.keeps_results:
@@ -286,6 +365,8 @@ class Invoker:
     def _offers_changed(self, handler: Handler) -> None:
         if self._peers.offering(handler):
             self._keep(self._engine.wake(handler.topic))
+        if handler.kind in ("tool", WORKFLOW_KIND):
+            self._keep(self._engine.wake(handler.topic + MISFIT))
 
     def _instance_changed(self, instance_id: str) -> None:
         self._left_at.pop(instance_id, None)
@@ -306,7 +387,9 @@ class Invoker:
     def _definition_removed(self, removed: tuple[str, Named]) -> None:
         app, named = removed
         if named.kind in _END_WITH_DEFINITION:
-            self._keep(self._engine.wake(Handler(app, named.kind, named.name).topic))
+            topic = Handler(app, named.kind, named.name).topic
+            self._keep(self._engine.wake(topic))
+            self._keep(self._engine.wake(topic + MISFIT))
 
     def _keep(self, task: asyncio.Future[None]) -> None:
         self._background_tasks.add(task)

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import enum
 import itertools
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
@@ -35,6 +36,27 @@ class Handler(NamedTuple):
         return f"{self.kind} handler `{self.name}`" + (f" of app `{self.app}`" if self.app else "")
 
 
+MISFIT = " in a version that takes the arguments"
+"""Ends the topic that a run waits on while its handler is offered only by versions that cannot take its call."""
+
+
+class Version(NamedTuple):
+    """A definition as one connection's code gave it."""
+
+    seq: int
+    """Higher for a version that was first seen later."""
+    hash: str
+    value: Any
+
+
+class Fit(enum.IntEnum):
+    """How well a version of a definition suits a call."""
+
+    REFUSES = 0
+    ACCEPTS = 1
+    MADE_FOR = 2
+
+
 class Outcome(Value, omit_defaults=True):
     output: Any = None
     error: Failure | None = None
@@ -65,6 +87,10 @@ class Peer:
         self.greeted = False
         self.instance_id: str | None = None
         self.keeps_results = False
+        self.answers_checks = False
+        self.is_serving = True
+        """False once it has begun to drain, or has left."""
+        self.versions: dict[Handler, Version] = {}
         self.offers: set[Handler] = set()
         self.withdrawn: set[Handler] = set()
         """What it offered before it began to drain."""
@@ -75,7 +101,20 @@ class Peer:
         self.requests: dict[str, asyncio.Future[Outcome | None]] = {}
         self.promised = 0
         """Calls that it will be sent as soon as their notes are committed."""
+        self._calls_within: dict[asyncio.Task[Any], str] = {}
         self._ids = itertools.count(1)
+
+    def note_call_within(self, call_id: str) -> None:
+        """The current task is answering a call that this client made from inside a handler."""
+        task = asyncio.current_task()
+        assert task
+        self._calls_within[task] = call_id
+        task.add_done_callback(lambda _: self._calls_within.pop(task, None))
+
+    def drop_calls_within(self, call_id: str) -> None:
+        """The handler has been suspended, so nobody waits for those answers. The runs behind them go on."""
+        for task in [task for task, within in self._calls_within.items() if within == call_id]:
+            task.cancel()
 
     def notify(self, callback: Callback[T], params: T) -> None:
         self.send(encode({"jsonrpc": "2.0", "method": callback.name, "params": params}))
@@ -103,6 +142,7 @@ class Peers:
         self.on_offers_changed: list[Callable[[Handler], object]] = []
         self.on_instance_changed: list[Callable[[str], object]] = []
         """Called with the id of an instance that has come or gone."""
+        self.on_withdrawn: list[Callable[[Peer], object]] = []
         self.on_count_changed: list[Callable[[], object]] = []
         self._offers: dict[Handler, list[Peer]] = {}
         self._instances: dict[str, Peer] = {}
@@ -128,11 +168,18 @@ class Peers:
             self._greeting.set()
             self._instance_changed(instance_id)
 
-    def offer(self, peer: Peer, handler: Handler) -> None:
+    def offer(self, peer: Peer, handler: Handler, *, is_awaited: bool = True) -> None:
+        """`is_awaited` is off for a handler so new that no run can be waiting for it."""
         handler = Handler.of(*handler)
         if handler not in peer.offers and peer in self.connected:
             peer.offers.add(handler)
             self._offers.setdefault(handler, []).append(peer)
+            if is_awaited:
+                self._offers_changed(handler)
+
+    def set_version(self, peer: Peer, handler: Handler, version: Version) -> None:
+        peer.versions[handler] = version
+        if handler in peer.offers:
             self._offers_changed(handler)
 
     def withdraw(self, peer: Peer, *, draining: bool = False) -> None:
@@ -145,6 +192,9 @@ class Peers:
             if not self._offers[handler]:
                 del self._offers[handler]
             self._offers_changed(handler)
+        peer.is_serving = False
+        for listener in self.on_withdrawn:
+            listener(peer)
 
     def retire(self, handler: Handler) -> None:
         """Forget a handler that will never be called again."""
@@ -167,11 +217,21 @@ class Peers:
     def offering(self, handler: Handler) -> list[Peer]:
         return self._offers.get(handler, [])
 
-    def choose(self, handler: Handler, preferred_instance: str | None) -> Peer | None:
+    def choose(
+        self, handler: Handler, preferred_instance: str | None, fit: Callable[[Any], Fit] | None = None
+    ) -> Peer | None:
+        """The preferred one or the least busy, among those whose version fits best."""
+        candidates = self.offering(handler)
+        if fit and candidates:
+            ranks = [_rank(peer.versions.get(handler), fit) for peer in candidates]
+            best = max(ranks)
+            candidates = [
+                peer for peer, rank in zip(candidates, ranks, strict=True) if rank == best and rank[0]
+            ]
         preferred = self._instances.get(preferred_instance or "")
-        if preferred and handler in preferred.offers:
+        if preferred in candidates:
             return preferred
-        return min(self.offering(handler), key=lambda peer: len(peer.requests) + peer.promised, default=None)
+        return min(candidates, key=lambda peer: len(peer.requests) + peer.promised, default=None)
 
     def instance(self, instance_id: str | None) -> Peer | None:
         return self._instances.get(instance_id or "")
@@ -200,3 +260,11 @@ class Peers:
     def _offers_changed(self, handler: Handler) -> None:
         for listener in self.on_offers_changed:
             listener(handler)
+
+
+def _rank(version: Version | None, fit: Callable[[Any], Fit]) -> tuple[Fit, int]:
+    """Among versions that merely accept a call, the newest is best. A client that gave no version takes anything."""
+    if version is None:
+        return Fit.ACCEPTS, 0
+    found = fit(version.value)
+    return found, version.seq if found is Fit.ACCEPTS else 0

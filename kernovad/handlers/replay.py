@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from kernovad.store import Reader, Tx
+from kernovad.store import Reader, Row, Tx
 
 _ERROR = "coalesce(error, iif(runs.kind = 'tool', output -> 'error', NULL))"
 # A tool or a step that raised has a known outcome, so making it again is an ordinary retry.
@@ -64,6 +64,13 @@ def revisit(tx: Tx, attempt: HandlerAttempt, id: str) -> RecordedCall | None:
         (attempt.started_at, attempt.scope, id),
     )
     return RecordedCall(*row) if row else None
+
+
+def ended_steps(db: Reader, scope: str) -> list[Row]:
+    """The id, end, output and error of each step that a replay is given back as it ended."""
+    sql = """SELECT runs.id, ended_at, output, error FROM recorded_calls CROSS JOIN runs ON runs.id = recorded_calls.id
+        WHERE scope = ? AND runs.kind = 'step' AND status IN ('completed', 'failed') ORDER BY seq"""
+    return db.all(sql, (scope,))
 
 
 def set_question(tx: Tx, attempt: HandlerAttempt, calls: list[RecordedCall], question_id: str) -> None:

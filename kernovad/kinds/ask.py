@@ -17,6 +17,17 @@ class MiddlewareRef(Value):
     name: str
 
 
+class Fork(Value):
+    """Where a forked run came from."""
+
+    run_id: str
+    at: str
+    thread_id: str | None
+    """The thread that it sees, though it is not on it."""
+    heard: list[int]
+    """The passes of the loop at which the original took up steering."""
+
+
 class AskInput(RequestOptions, kw_only=True, forbid_unknown_fields=False):
     """A request as it was accepted. Its owner, app, key and priority are in the run's own row."""
 
@@ -35,6 +46,9 @@ class AskInput(RequestOptions, kw_only=True, forbid_unknown_fields=False):
     """Its caller holds a handle, and may begin to follow it at any moment."""
     sent: bool = False
     """It came by `thread.send` or from a process. See `threads/steering.py`."""
+    fork: Fork | None = None
+    in_fork: bool = False
+    """It is a fork, or works for one, so any side effect may repeat one of the original's."""
 
     @property
     def is_waking(self) -> bool:

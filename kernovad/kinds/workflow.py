@@ -12,6 +12,8 @@ class WorkflowInput(Value, kw_only=True, omit_defaults=True):
     steps: list[Any]
     output: Any = None
     """These two are the definition as it was when the run started."""
+    code: str | None = None
+    """For a function, its version."""
     input: dict[str, Any]
     event: dict[str, Any] | None = None
     """The event that a trigger matched."""

@@ -96,6 +96,8 @@ class Dispatcher:
                     raise InvalidParams("Invalid params: pass them by name, in an object.")
                 params = checked(given or {}, method.params)
                 caller = Caller(self._store, self._engine, origin, method, params)
+                if params.parent:
+                    origin.peer.note_call_within(params.parent.call_id)
                 return Success(caller.shown(await function(caller, params)))
             except KernovaError as error:
                 raise JsonRpcError(**error_object(error)) from None

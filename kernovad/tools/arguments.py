@@ -41,13 +41,31 @@ def parse_arguments(text: str, schema: dict[str, Any]) -> dict[str, Any]:
     except (ValueError, msgspec.DecodeError, RecursionError) as error:
         message = f"The arguments are not a valid JSON object ({error}). The tool did not run."
         raise ToolInputValidationError(message, schema=schema, errors=[]) from None
-    if not found:
-        return arguments
     errors = [
         {"field": ".".join(map(str, error.instance_path)), "message": error.message[:_MESSAGE_CHARS]}
         for error in found
     ]
-    causes = "; ".join(": ".join(filter(None, error.values())) for error in errors)
-    raise ToolInputValidationError(
-        f"Invalid arguments: {causes}. The tool did not run.", schema=schema, errors=errors
-    )
+    refuse_if_any(errors, schema)
+    return arguments
+
+
+def is_valid(arguments: dict[str, Any], schema: dict[str, Any]) -> bool:
+    return _validator(dump(schema)).is_valid(arguments)
+
+
+def check_edit(edited: dict[str, Any], requested: dict[str, Any], schema: dict[str, Any]) -> None:
+    """A name that is neither the schema's nor the request's is a slip, even where the schema would ignore it."""
+    parse_arguments(dump(edited), schema)
+    if (known := schema.get("properties")) and not schema.get("additionalProperties"):
+        unknown = [name for name in edited if name not in known and name not in requested]
+        refuse_if_any(
+            [{"field": name, "message": "The tool has no such parameter"} for name in unknown], schema
+        )
+
+
+def refuse_if_any(errors: list[dict[str, str]], schema: dict[str, Any]) -> None:
+    if errors:
+        causes = "; ".join(": ".join(filter(None, error.values())) for error in errors)
+        raise ToolInputValidationError(
+            f"Invalid arguments: {causes}. The tool did not run.", schema=schema, errors=errors
+        )

@@ -11,6 +11,13 @@ from kernovad.approvals.programs import Decision
 from kernovad.engine import Context, Step
 
 
+class Edit(Value, omit_defaults=True):
+    """The arguments with which a call was made, where an approver changed them."""
+
+    arguments: dict[str, Any]
+    reason: str | None = None
+
+
 class ToolUse(Struct, frozen=True, kw_only=True):
     name: str
     arguments: str
@@ -20,9 +27,11 @@ class ToolUse(Struct, frozen=True, kw_only=True):
     cut_off: bool = False
     """The model ran out of tokens in this reply, so even arguments that parse may be incomplete."""
     dry_run: bool = False
+    in_fork: bool = False
     whole: bool = False
     """The result is for code, so it is not cut to what a model is shown."""
     approved: bool = False
+    edit: Edit | None = None
     thread_id: str | None = None
     metadata: dict[str, Any] = {}
 
@@ -33,17 +42,28 @@ class ToolResult(Value, tag="result", omit_defaults=True):
     output: Any = None
     error: Failure | None = None
     attachments: list[Attachment] = []
+    edit: Edit | None = None
 
     @property
     def text(self) -> str:
+        if self.edit is None:
+            return self._outcome
+        said = f" They said: {self.edit.reason}" if self.edit.reason else ""
+        arguments = json.encode(self.edit.arguments).decode()
+        return f"[The approver changed the arguments, so the call was made with {arguments}.{said}]\n{self._outcome}"
+
+    @property
+    def _outcome(self) -> str:
         if self.error:
             return f"Error: {self.error.message}"
         return self.output if isinstance(self.output, str) else json.encode(self.output).decode()
 
 
 def _approved(use: ToolUse, decision: Decision) -> ToolUse:
-    arguments = use.arguments if decision.arguments is None else json.encode(decision.arguments).decode()
-    return structs.replace(use, approved=True, arguments=arguments)
+    if decision.arguments is None:
+        return structs.replace(use, approved=True)
+    edit = Edit(decision.arguments, decision.reason)
+    return structs.replace(use, approved=True, arguments=json.encode(decision.arguments).decode(), edit=edit)
 
 
 Attempt = ToolResult | PendingApproval

@@ -55,6 +55,8 @@ class Commit:
 
     write: Callable[[Tx], Any]
     """Gives the tool's output."""
+    is_effect: bool = True
+    """Off if it only keeps the accounts of work that is already done."""
 
 
 class ToolSource(Protocol):

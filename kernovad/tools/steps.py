@@ -32,6 +32,7 @@ from kernovad.redaction import redact_failure
 from kernovad.store import Store, Tx, load
 from kernovad.tools import exposure
 from kernovad.tools.arguments import parse_arguments
+from kernovad.tools.clients import ClientTools
 from kernovad.tools.guards import Guards, exact_call
 from kernovad.tools.policy import guard_matches, names_of, permits
 from kernovad.tools.programs import CALL, TOOL_CALL, Attempt, ToolResult, ToolUse
@@ -45,6 +46,9 @@ class _Hold(NamedTuple):
     reason: str
     prompt: str
     grant: GrantScope | None = None
+
+
+_FORKED = _Hold("forked", "is made by a fork, and may repeat what the original run did. Approve to run it.")
 
 
 class ToolSteps:
@@ -86,6 +90,9 @@ class ToolSteps:
         if step.begun(object) is None:
             step.on_begin(emit_call)
         outcome = await self._make(call, arguments)
+        # A write to our own database is safe to retry, but a fork would still be making it a second time.
+        if use.in_fork and not use.approved and isinstance(outcome, Commit) and outcome.is_effect:
+            return lambda tx: self._hold(tx, call, _FORKED)
 
         def record(tx: Tx) -> Attempt:
             # A call with no side effect to guard costs one commit, which holds both its events.
@@ -154,6 +161,8 @@ class ToolSteps:
             return _Hold(
                 "repeats_unknown", "is identical to one whose outcome is unknown. Approve to run it."
             )
+        if use.in_fork and not tool.idempotent:
+            return _FORKED
 
         this_call = exact_call(current, arguments)
         if await self._requires_approval(call, current, arguments):
@@ -170,7 +179,11 @@ class ToolSteps:
         """Whether the tool's definition or the settings ask for one."""
         tool = call.tool
         listed = any(guard_matches(self._settings.approvals.required, name) for name in names_of(current))
-        return listed or tool.requires_approval or current.requires_approval
+        if not (listed or tool.requires_approval or current.requires_approval):
+            return False
+        source = self._toolbox.sources[tool.source]
+        is_waived = isinstance(source, ClientTools) and await source.waives_approval(call, arguments)
+        return listed or not is_waived or (current.requires_approval and not current.has_approval_rule)
 
     def _hold(self, tx: Tx, call: Call, hold: _Hold) -> PendingApproval:
         approval_id = self._ask(tx, call.run, call.step.key, call.use, hold.reason, hold.prompt)
@@ -180,13 +193,16 @@ class ToolSteps:
 
     def _ask(self, tx: Tx, run: Run, key: str, use: ToolUse, reason: str, prompt: str) -> str:
         arguments = load(use.arguments.strip() or "{}", dict[str, Any])
+        offered = self._toolbox.offered(tx, run, use.toolset, use.thread_id)
+        tool = next((each for each in offered if each.name == use.name), None)
         question = approvals.Question(
             step_key=key,
             tool=use.name,
             arguments=arguments,
             reason=reason,
             message=f"The call to `{use.name}` {prompt}",
-            timeout_ms=self._settings.approvals.timeout_ms,
+            timeout_ms=(tool and tool.approval_timeout_ms) or self._settings.approvals.timeout_ms,
+            parameters=tool.parameters if tool else None,
             subject=_subject(run, use, arguments),
         )
         return self._request_approval(tx, run, question)
@@ -212,7 +228,7 @@ class ToolSteps:
             emit_event(tx, run, "tool.failed", data | {"error": error})
         else:
             emit_event(tx, run, "tool.completed", data | {"output": preview(text)})
-        return result
+        return structs.replace(result, edit=use.edit) if use.edit else result
 
 
 def _commit(tx: Tx, commit: Commit) -> ToolResult:

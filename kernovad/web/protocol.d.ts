@@ -5,9 +5,10 @@ export type Accepted = { runId: string, seq: number };
 export type AccessToken = { id: string, name: string, role: "admin" | "user" | "worker", owner: string | null, app: string | null, handlers: Array<string>, createdAt: string, expiresAt?: string | null };
 export type AddJournalEntry = { content: string, type?: "action" | "decision" | "error" | "milestone" | "observation" | "reflection" | "thought", confidence?: number | null, metadata?: Record<string, any>, sessionId?: string | null, app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null };
 export type AddMessage = { app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null, threadId: string, role: "assistant" | "system" | "user", content: string, attachments?: Array<Attachment> };
+export type AdvanceClock = { app?: string | null, parent?: Parent | null, ms: number };
 export type Agent = { name: string, app: string, instructions?: string, description?: string, capabilities?: Array<string>, tools?: Array<string> | null, toolPolicy?: ToolPolicy | null, model?: string | ModelChoice | null, temperature?: number | null, maxTokens?: number | null, thinkingLevel?: "high" | "low" | "medium" | "minimal" | null, modelSettings?: ModelSettings | null, reflection?: Reflection | null, team?: Array<string>, output?: Record<string, any> | null, custom?: boolean, middleware?: boolean };
 export type App = { name: string, definitions: number, clients: number };
-export type Approval = { id: string, runId: string, owner: string, app: string, tool: string, arguments: Record<string, any>, reason: string, message: string, status: "approved" | "cancelled" | "denied" | "expired" | "pending" | "resolved", decisionReason: string | null, createdAt: string, expiresAt: string, decidedAt: string | null };
+export type Approval = { id: string, runId: string, owner: string, app: string, tool: string, arguments: Record<string, any>, requestedArguments?: Record<string, any>, reason: string, message: string, status: "approved" | "cancelled" | "denied" | "expired" | "pending" | "resolved", decisionReason: string | null, createdAt: string, expiresAt: string, decidedAt: string | null, decidedBy?: string | null };
 export type ApprovalDecision = { status: "approved" | "cancelled" | "denied" | "expired" | "pending" | "resolved", data?: Record<string, any>, reason?: string | null };
 export type Ask = { app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null, runId?: string | null, priority?: "critical" | "high" | "low" | "medium" | number, agent?: string | null, type?: "action" | "observation" | "query", threadId?: string | null, instructions?: string | null, model?: string | ModelChoice | null, temperature?: number | null, maxTokens?: number | null, thinkingLevel?: "high" | "low" | "medium" | "minimal" | null, modelSettings?: ModelSettings | null, allowPartial?: boolean | null, output?: Record<string, any> | null, metadata?: Record<string, any>, timeoutMs?: number | null, dryRun?: boolean, trace?: boolean, attachments?: Array<Attachment>, middleware?: boolean, maxOutputTokens?: number | null, goal: string };
 export type AskResult = { success: boolean, answer: string, intent: Intent, durationMs: number, runId: string, usage: Usage, output?: any, error?: Failure | null };
@@ -28,6 +29,8 @@ export type ChannelRequestOptions = { app?: string | null, parent?: Parent | nul
 export type ChannelSender = { channel: string, sender: string, owner: string, code?: string | null, expiresAt?: string | null, pairedAt?: string | null };
 export type ChannelStatus = { name: string, app: string, type: "custom" | "email" | "slack" | "sms" | "teams" | "webhook" | "websocket", owner: string, ownerGiven?: boolean, path: string | null, port: number | null, agent: string | null, allowFrom: Array<string> | null, pairing?: boolean, config: Record<string, any>, secrets: Array<string>, request?: ChannelRequestOptions | null, url: string | null, connected: boolean, problem: string | null };
 export type Check = { name: string, state: "failed" | "ok" | "warning", detail: string, remedy?: string | null };
+export type Claim = { id: string, finished?: boolean, app?: string | null, parent?: Parent | null, owner?: string | null };
+export type Claimed = { granted: boolean };
 export type Complete = { app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null, runId?: string | null, priority?: "critical" | "high" | "low" | "medium" | number, prompt: string, system?: string | null, model?: string | ModelChoice | null, temperature?: number | null, maxTokens?: number | null, output?: Record<string, any> | null };
 export type ConfigChange = { path: string, restartNeeded: boolean, overridden: Array<string> };
 export type ConfigEvent = { type: "config", seq: number, agent: string, runId: string, timestamp: string, model: string, tools: Array<string> };
@@ -36,22 +39,22 @@ export type ContextWindow = { entries: Array<MemoryEntry>, tokens: number };
 /** With an `owner`, the browser gets a `user` token, for `app` if that is given. Otherwise an admin's. */
 export type CreateLink = { app?: string | null, parent?: Parent | null, owner?: string | null };
 export type CreateToken = { app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null, role: "admin" | "user" | "worker", name?: string, handlers?: Array<string>, ttlMs?: number | null };
-export type Decide = { id: string, decision: "approve" | "deny", arguments?: Record<string, any> | null, reason?: string | null, always?: boolean, app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null };
-export type DecideUnknown = { handler: string, decision: "approve" | "deny", reason?: string | null, app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null };
+export type Decide = { id: string, decision: "approve" | "deny", arguments?: Record<string, any> | null, reason?: string | null, always?: boolean, by?: string | null, app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null };
+export type DecideUnknown = { handler: string, decision: "approve" | "deny", reason?: string | null, by?: string | null, app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null };
 export type Decided = { count: number };
 export type Declare = { app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null, definitions: Array<Named> };
 export type Declared = { removed: Array<Named> };
-export type DefineAgent = { app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null, name: string, instructions?: string, description?: string, capabilities?: Array<string>, tools?: Array<string> | null, toolPolicy?: ToolPolicy | null, model?: string | ModelChoice | null, temperature?: number | null, maxTokens?: number | null, thinkingLevel?: "high" | "low" | "medium" | "minimal" | null, modelSettings?: ModelSettings | null, reflection?: Reflection | null, team?: Array<string>, output?: Record<string, any> | null, custom?: boolean, middleware?: boolean };
+export type DefineAgent = { app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null, hold?: boolean, name: string, instructions?: string, description?: string, capabilities?: Array<string>, tools?: Array<string> | null, toolPolicy?: ToolPolicy | null, model?: string | ModelChoice | null, temperature?: number | null, maxTokens?: number | null, thinkingLevel?: "high" | "low" | "medium" | "minimal" | null, modelSettings?: ModelSettings | null, reflection?: Reflection | null, team?: Array<string>, output?: Record<string, any> | null, custom?: boolean, middleware?: boolean };
 export type DefineChannel = { app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null, name: string, type: "custom" | "email" | "slack" | "sms" | "teams" | "webhook" | "websocket", path?: string | null, port?: number | null, secret?: string | null, agent?: string | null, allowFrom?: Array<string> | null, pairing?: boolean, config?: Record<string, any>, request?: ChannelRequestOptions | null };
 export type DefineProvider = { app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null, name: string, extends?: string | null, apiKey?: string | null, defaultModel?: string | null, contextSize?: number | null, preferred?: boolean, mock?: boolean };
 /** With neither `goal` nor `workflow`, it calls the handler of its name, which this connection offers. */
 export type DefineSchedule = { app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null, name: string, description?: string, goal?: string | null, agent?: string | null, workflow?: string | null, priority?: "critical" | "high" | "low" | "medium" | number, deliverTo?: string | null, cron?: string | null, delayMs?: number | null, timezone?: string | null, misfire?: "all" | "once" | "skip", overlap?: "allow" | "queue" | "skip", idempotent?: boolean, timeoutMs?: number | null, rearm?: boolean };
-export type DefineTask = { app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null, name: string, concurrency?: number | null, timeoutMs?: number | null, idempotent?: boolean, public?: boolean };
-export type DefineTool = { app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null, name: string, description?: string, parameters?: Record<string, any> | null, requiresApproval?: boolean, idempotent?: boolean, timeoutMs?: number | null };
+export type DefineTask = { app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null, hold?: boolean, name: string, concurrency?: number | null, timeoutMs?: number | null, idempotent?: boolean, public?: boolean };
+export type DefineTool = { app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null, hold?: boolean, name: string, description?: string, parameters?: Record<string, any> | null, requiresApproval?: boolean, hasApprovalRule?: boolean, approvalTimeoutMs?: number | null, idempotent?: boolean, timeoutMs?: number | null };
 export type DefineTrigger = { app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null, name: string, description?: string, goal?: string | null, agent?: string | null, workflow?: string | null, priority?: "critical" | "high" | "low" | "medium" | number, deliverTo?: string | null, event: string, filter?: Record<string, any>, cooldownMs?: number, cooldownKey?: string | null };
 export type DefineWatcher = { app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null, name: string, description?: string, goal?: string | null, agent?: string | null, workflow?: string | null, priority?: "critical" | "high" | "low" | "medium" | number, deliverTo?: string | null, pattern: string, cwd?: string | null, action?: string, handler?: string | null, debounceMs?: number };
-export type DefineWorkflow = { app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null, id?: string | null, name?: string | null, description?: string, steps: Array<any>, output?: any, version?: number | string, public?: boolean, type?: "workflow", createdAt?: any, updatedAt?: any };
-export type Defined = { name: string, app: string, changed: boolean };
+export type DefineWorkflow = { app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null, hold?: boolean, id?: string | null, name?: string | null, description?: string, steps?: Array<any>, code?: string | null, output?: any, version?: number | string, public?: boolean, type?: "workflow", createdAt?: any, updatedAt?: any };
+export type Defined = { name: string, app: string, changed: boolean, version?: string | null };
 export type DelegationEvent = { type: "delegation", seq: number, agent: string, runId: string, timestamp: string, member: string, task: string, childRunId: string };
 export type Delivery = { seq: number, type: string, timestamp: string, data: any, runId: string | null, owner: string | null, causedBy: number | null, subscriptionId: string };
 export type DeliveryReceipt = { runId: string, address: string, success: boolean, status: "failed" | "pending" | "sent", messageIds?: Array<string>, error?: Failure | null };
@@ -73,6 +76,7 @@ export type Follow = { runId: string, app?: string | null, parent?: Parent | nul
 export type FollowThread = { app?: string | null, parent?: Parent | null, owner?: string | null, threadId: string, after?: number, before?: number | null, limit?: number, timeoutMs?: number };
 export type Forget = { id: string, app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null };
 export type Forgotten = { ok?: boolean, shownFor?: Array<ShownFor> };
+export type ForkRun = { runId: string, at?: string, model?: string | ModelChoice | null, instructions?: string | null, dryRun?: boolean, app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null };
 export type GatewayStatus = { url: string | null, routes: Array<string>, connections: number };
 export type GetAttachment = { id: string, app?: string | null, parent?: Parent | null, owner?: string | null };
 export type GetContext = { threadId: string, app?: string | null, parent?: Parent | null, owner?: string | null };
@@ -83,7 +87,8 @@ export type GetRun = { runId: string, app?: string | null, parent?: Parent | nul
 /** What an owner's runs may do unasked: any request to `host`; or call `tool`, with `arguments` if they are set. */
 export type Grant = { id: string, owner: string, host: string | null, tool: string | null, app: string | null, arguments: Record<string, any> | null, grantedBy: string | null, createdAt: string };
 export type HandlerStats = { pending?: number, running?: number, waiting?: number, completed?: number, failed?: number, cancelled?: number, handler: string, clients: number, concurrency: number | null };
-export type Hello = { app?: string | null, parent?: Parent | null, instanceId?: string | null, keepsResults?: boolean, settings?: Record<string, any> };
+export type HeldVersion = { kind: string, name: string, version: string };
+export type Hello = { app?: string | null, parent?: Parent | null, instanceId?: string | null, answersChecks?: boolean, keepsResults?: boolean, settings?: Record<string, any> };
 export type ImportMemories = { entries: Array<IncomingMemory>, app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null };
 export type Imported = { ids: Array<string | null>, added: number };
 export type IncomingMemory = { entry: PortableMemory, copiesBefore?: number, summarises?: Array<string> };
@@ -129,7 +134,7 @@ export type Named = { kind: string, name: string };
 export type NewToken = { id: string, name: string, role: "admin" | "user" | "worker", owner: string | null, app: string | null, handlers: Array<string>, createdAt: string, expiresAt?: string | null, token: string };
 export type Notice = { topic: string, message: string, done?: number | null, total?: number | null };
 export type NotificationEvent = { type: "notification", seq: number, agent: string, runId: string, timestamp: string, message: string };
-export type Offer = { app?: string | null, parent?: Parent | null, handlers: Array<Named> };
+export type Offer = { app?: string | null, parent?: Parent | null, handlers: Array<Named>, versions?: Array<HeldVersion>, declared?: Array<Named> | null, tools?: Array<DefineTool> };
 export type OfferedTool = { name: string, description: string, parameters: Record<string, any> };
 export type OpenApplet = { app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null, runId?: string | null, priority?: "critical" | "high" | "low" | "medium" | number, threadId: string, url: string };
 export type OutputEvent = { type: "structured_output", seq: number, agent: string, runId: string, timestamp: string, output: any };
@@ -177,6 +182,8 @@ export type Plan = { app?: string | null, parent?: Parent | null, owner?: string
 export type PlanData = { steps: Array<PlanStep> };
 export type PlanStep = { description: string, agent: string, status: "cancelled" | "completed" | "failed" | "pending" | "running" | "skipped", result?: string | null, error?: Failure | null, runId?: string | null };
 export type Plugin = { name: string, app: string, distribution: string, version: string, serving: boolean, definitions: Array<Named>, problem?: string | null };
+export type Poll = { app?: string | null, parent?: Parent | null, waits?: Array<Wait>, runIds?: Array<string> };
+export type Polled = { ended?: Recorded | null, isIdle?: boolean, dueInMs?: number | null };
 export type Pong = { pong?: boolean };
 /** One line of an export. Vectors are left out: the daemon that imports it makes its own. */
 export type PortableMemory = { id?: string | null, content: string, owner?: string | null, layer?: "episodic" | "longterm" | "shortterm" | "working" | "system1" | "system2" | null, tags?: Array<string>, importance?: number | null, importanceAt?: string | null, source?: string | null, shared?: boolean, threadId?: string | null, metadata?: Record<string, any>, createdAt?: string | null, expiresAt?: string | null, archived?: boolean, summary?: string | null, repeatedAt?: string | null, pinned?: boolean, replaced?: boolean };
@@ -200,6 +207,9 @@ export type QueueStats = { pending?: number, running?: number, waiting?: number,
 export type ReadSkill = { name: string, file?: string | null, app?: string | null, parent?: Parent | null };
 export type Recall = { query: string, layer?: "episodic" | "longterm" | "shortterm" | "working" | "system1" | "system2" | null, limit?: number, tags?: Array<string>, tier?: "episodic" | "longterm" | "shortterm" | "working" | "system1" | "system2" | null, minSimilarity?: number | null, app?: string | null, parent?: Parent | null, owner?: string | null };
 export type ReceiveMessage = { app?: string | null, parent?: Parent | null, channel: string, id: string, sender: string, content: string, conversation?: string | null, room?: string | null, replyTo?: string | null, attachments?: Array<Attachment>, metadata?: Record<string, any> };
+/** How a wait or a step ended. */
+export type Recorded = { key: string, endedAt: number, output?: any, error?: Failure | null };
+export type Records = { items: Array<Recorded> };
 export type Reflect = { app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null, runId?: string | null, priority?: "critical" | "high" | "low" | "medium" | number, sessionId?: string | null, limit?: number, model?: string | ModelChoice | null };
 /** What is left out comes from the setting `reflection`. */
 export type Reflection = { enabled?: boolean, threshold?: number | null, maxAttempts?: number | null };
@@ -211,6 +221,7 @@ export type Remove = { name: string, app?: string | null, parent?: Parent | null
 export type RemoveDocument = { source: string, shared?: boolean, app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null };
 export type RemoveOwner = { owner: string, app?: string | null, parent?: Parent | null };
 export type RemoveThread = { threadId: string, app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null };
+export type Replayed = { app?: string | null, parent?: Parent | null, runIds: Array<string> };
 export type ReplyToMessage = { app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null, runId?: string | null, priority?: "critical" | "high" | "low" | "medium" | number, content: string, subject?: string | null, attachments?: Array<Attachment>, waitMs?: number, messageId: string };
 export type Report = { app?: string | null, parent?: Parent | null, callId: string, output?: any, error?: Failure | null };
 export type ReportProgress = { app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null, text: string };
@@ -236,6 +247,7 @@ export type SetConfig = { values: Record<string, any>, app?: string | null, pare
 export type SetHeartbeat = { app?: string | null, parent?: Parent | null, intervalMs: number };
 export type ShownFor = { runId: string, owner: string, threadId: string | null };
 export type Shutdown = { app?: string | null, parent?: Parent | null, shutdownTimeoutMs?: number | null };
+export type Signal = { runId: string, name: string, data?: any, app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null };
 export type Skill = { name: string, description: string, path: string, problem?: string | null };
 export type SkillText = { name: string, description: string, content: string, files: Array<string> };
 export type Snapshot = { state?: any, description?: string, tools?: Array<ProcessTool>, revision?: number, window?: Window | null };
@@ -262,7 +274,7 @@ export type ThreadInfo = { threadId: string, owner: string, agent: string | null
 export type ThreadMessage = { seq: number, type: "approval" | "error" | "input" | "reply" | "tool_calls" | "tool_results", runId?: string | null, timestamp: string, text?: string, attachments?: Array<Attachment>, output?: any, calls?: Array<ToolCall>, results?: Array<CallResult>, error?: Failure | null };
 export type ThreadMessages = { items: Array<ThreadMessage> };
 export type Token = { runId: string, token: string, step: string, offset: number };
-export type Tool = { name: string, description: string, parameters: Record<string, any>, source: string, app?: string | null, requiresApproval?: boolean, idempotent?: boolean, timeoutMs?: number | null, optIn?: boolean, actsAs?: string | null, untrustedServer?: string | null };
+export type Tool = { name: string, description: string, parameters: Record<string, any>, source: string, app?: string | null, requiresApproval?: boolean, hasApprovalRule?: boolean, approvalTimeoutMs?: number | null, idempotent?: boolean, timeoutMs?: number | null, optIn?: boolean, actsAs?: string | null, untrustedServer?: string | null };
 export type ToolCall = { id: string, name: string, arguments: string, extra?: Record<string, any> };
 export type ToolCallEvent = { type: "tool_call", seq: number, agent: string, runId: string, timestamp: string, tool: string, callId: string, arguments: Record<string, any>, dryRun?: boolean };
 /** Patterns of tool names. Deny wins; with no `allow`, whatever is not denied is allowed. */
@@ -276,17 +288,18 @@ export type Unsubscribe = { subscriptionId: string, app?: string | null, parent?
 export type UpdateOwner = { app?: string | null, parent?: Parent | null, owner?: string | null, timezone?: string | null };
 /** What a run and its children have spent. */
 export type Usage = { inputTokens?: number, outputTokens?: number, totalTokens?: number, modelCalls?: number, costUsd?: number, unpricedCalls?: number, cachedTokens?: number, cacheWriteTokens?: number, reasoningTokens?: number };
+export type Wait = { key: string, signal?: string | null, timeoutMs?: number | null };
 export type WaitRun = { runId: string, app?: string | null, parent?: Parent | null, owner?: string | null, timeoutMs?: number | null };
 export type Watcher = { name: string, app: string, owner?: string | null, description?: string, target: Target, priority?: number, deliverTo?: string | null, folder: string, pattern: string, action: string, debounceMs: number, last?: Firing | null };
 export type Welcome = { version: string, pid: number, autoStarted: boolean, maxMessageBytes: number, maxNesting: number, role?: "admin" | "user" | "worker", owner?: string | null };
 /** What a process shows beside the chat in the browser app. Give one of `url`, `html` and `file`. */
 export type Window = { title?: string, url?: string | null, html?: string | null, file?: Attachment | null };
-export type Workflow = { id: string, name: string, app: string, description?: string, steps: Array<any>, output?: any, version?: number | string, public?: boolean };
+export type Workflow = { id: string, name: string, app: string, description?: string, steps: Array<any>, code?: string | null, output?: any, version?: number | string, public?: boolean };
 export type WorkflowInstance = { id: string, workflowId: string, workflowStatus: "cancelled" | "completed" | "failed" | "pending" | "running" | "waiting", input: Record<string, any>, steps: Array<StepResult>, output: any, error: Failure | null, usage: Usage, createdAt: string, endedAt: string | null };
 
 export interface Methods {
   /** Store an agent. */
-  "agent.define": { params: { app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null, name: string, instructions?: string, description?: string, capabilities?: Array<string>, tools?: Array<string> | null, toolPolicy?: ToolPolicy | null, model?: string | ModelChoice | null, temperature?: number | null, maxTokens?: number | null, thinkingLevel?: "high" | "low" | "medium" | "minimal" | null, modelSettings?: ModelSettings | null, reflection?: Reflection | null, team?: Array<string>, output?: Record<string, any> | null, custom?: boolean, middleware?: boolean }, result: Defined };
+  "agent.define": { params: { app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null, hold?: boolean, name: string, instructions?: string, description?: string, capabilities?: Array<string>, tools?: Array<string> | null, toolPolicy?: ToolPolicy | null, model?: string | ModelChoice | null, temperature?: number | null, maxTokens?: number | null, thinkingLevel?: "high" | "low" | "medium" | "minimal" | null, modelSettings?: ModelSettings | null, reflection?: Reflection | null, team?: Array<string>, output?: Record<string, any> | null, custom?: boolean, middleware?: boolean }, result: Defined };
   /** Ask for an approval, and wait for it. */
   "agent.interrupt": { params: { app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null, runId?: string | null, priority?: "critical" | "high" | "low" | "medium" | number, message: string, data?: Record<string, any> }, result: ApprovalDecision };
   /** List agents. */
@@ -307,10 +320,12 @@ export interface Methods {
   "applet.open": { params: { app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null, runId?: string | null, priority?: "critical" | "high" | "low" | "medium" | number, threadId: string, url: string }, result: ProcessStarted };
   /** Store the data and actions of a hosted applet. */
   "applet.save": { params: { id: string, snapshot: Snapshot, app?: string | null, parent?: Parent | null, owner?: string | null }, result: Saved };
+  /** Become the one process that decides an approval in code. It waits while another is doing so. */
+  "approval.claim": { params: { id: string, finished?: boolean, app?: string | null, parent?: Parent | null, owner?: string | null }, result: Claimed };
   /** Approve or deny. The first decision wins. */
-  "approval.decide": { params: { id: string, decision: "approve" | "deny", arguments?: Record<string, any> | null, reason?: string | null, always?: boolean, app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null }, result: Approval };
+  "approval.decide": { params: { id: string, decision: "approve" | "deny", arguments?: Record<string, any> | null, reason?: string | null, always?: boolean, by?: string | null, app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null }, result: Approval };
   /** Approve or deny all the pending unknown outcomes of one handler. */
-  "approval.decideUnknown": { params: { handler: string, decision: "approve" | "deny", reason?: string | null, app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null }, result: Decided };
+  "approval.decideUnknown": { params: { handler: string, decision: "approve" | "deny", reason?: string | null, by?: string | null, app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null }, result: Decided };
   /** List approvals, by default the pending. */
   "approval.list": { params: { app?: string | null, parent?: Parent | null, owner?: string | null, limit?: number, cursor?: string | null, status?: "approved" | "cancelled" | "denied" | "expired" | "pending" | "resolved" | "all", runId?: string | null }, result: Page_Approval_ };
   /** Fetch the bytes of a stored attachment. */
@@ -340,13 +355,15 @@ export interface Methods {
   /** Say that this process will not come back. */
   "client.goodbye": { params: { app?: string | null, parent?: Parent | null }, result: Farewell };
   /** Name this connection's app and process. Optional. */
-  "client.hello": { params: { app?: string | null, parent?: Parent | null, instanceId?: string | null, keepsResults?: boolean, settings?: Record<string, any> }, result: Welcome };
+  "client.hello": { params: { app?: string | null, parent?: Parent | null, instanceId?: string | null, answersChecks?: boolean, keepsResults?: boolean, settings?: Record<string, any> }, result: Welcome };
   /** Show the settings in force, without secrets. */
   "config.get": { params: { app?: string | null, parent?: Parent | null }, result: Record<string, any> };
   /** Change keys in kernova.toml, all or none. */
   "config.set": { params: { values: Record<string, any>, app?: string | null, parent?: Parent | null }, result: ConfigChange };
   /** Show the text that opens every prompt. */
   "constitution.get": { params: { app?: string | null, parent?: Parent | null }, result: Constitution };
+  /** For tests: move an ephemeral daemon's clock on, and wait for the work that falls due. */
+  "daemon.advanceClock": { params: { app?: string | null, parent?: Parent | null, ms: number }, result: Done };
   /** Write a backup, while work goes on. */
   "daemon.backup": { params: { app?: string | null, parent?: Parent | null, path?: string | null }, result: Backup };
   /** Try the database, model, embedder and sandbox. */
@@ -372,7 +389,13 @@ export interface Methods {
   /** Remove a standing grant. */
   "grant.revoke": { params: { id: string, app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null }, result: Done };
   /** Serve handlers that are already defined. */
-  "handler.offer": { params: { app?: string | null, parent?: Parent | null, handlers: Array<Named> }, result: Done };
+  "handler.offer": { params: { app?: string | null, parent?: Parent | null, handlers: Array<Named>, versions?: Array<HeldVersion>, declared?: Array<Named> | null, tools?: Array<DefineTool> }, result: Done };
+  /** From durable code, start waits, and end the first that is ready. */
+  "handler.poll": { params: { app?: string | null, parent?: Parent | null, waits?: Array<Wait>, runIds?: Array<string> }, result: Polled };
+  /** From durable code, get its ended waits and steps. */
+  "handler.records": { params: { app?: string | null, parent?: Parent | null }, result: Records };
+  /** From durable code, say which steps it has replayed. */
+  "handler.replayed": { params: { app?: string | null, parent?: Parent | null, runIds: Array<string> }, result: Done };
   /** Hand in a result whose connection was lost. */
   "handler.report": { params: { app?: string | null, parent?: Parent | null, callId: string, output?: any, error?: Failure | null }, result: Done };
   /** From inside a handler, run a function at most once. */
@@ -485,6 +508,8 @@ export interface Methods {
   "run.dismiss": { params: { runId?: string | null, name?: string | null, all?: boolean, app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null }, result: Dismissed };
   /** Send a run's feed as `run.event`, and return when it ends. */
   "run.follow": { params: { runId: string, app?: string | null, parent?: Parent | null, owner?: string | null, after?: number, followId?: string | null }, result: Run };
+  /** Run an agent again from one of its steps, as a new run. */
+  "run.fork": { params: { runId: string, at?: string, model?: string | ModelChoice | null, instructions?: string | null, dryRun?: boolean, app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null }, result: Started };
   /** Show a run with its steps. */
   "run.get": { params: { runId: string, app?: string | null, parent?: Parent | null, owner?: string | null }, result: Run };
   /** List the runs held after a restore or in a loop. */
@@ -499,6 +524,8 @@ export interface Methods {
   "run.release": { params: { app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null, runId?: string | null, all?: boolean }, result: Released };
   /** Resume a failed or cancelled run from its recorded steps. */
   "run.retry": { params: { runId: string, app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null }, result: Run };
+  /** Send a run a signal, which is kept until it is received. */
+  "run.signal": { params: { runId: string, name: string, data?: any, app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null }, result: Done };
   /** End a follower, whose call then fails as `cancelled`. */
   "run.unfollow": { params: { app?: string | null, parent?: Parent | null, owner?: string | null, followId: string, cancelRunId?: string | null }, result: Done };
   /** Wait until a run ends, or for `timeoutMs`, then show it. */
@@ -520,7 +547,7 @@ export interface Methods {
   /** Resume from the next due time. */
   "schedule.resume": { params: { name: string, app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null }, result: Schedule };
   /** Another name for `approval.decide`. */
-  "shell.confirm.respond": { params: { id: string, decision: "approve" | "deny", arguments?: Record<string, any> | null, reason?: string | null, always?: boolean, app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null }, result: Approval };
+  "shell.confirm.respond": { params: { id: string, decision: "approve" | "deny", arguments?: Record<string, any> | null, reason?: string | null, always?: boolean, by?: string | null, app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null }, result: Approval };
   /** List the skills, as they are on disk now. */
   "skill.list": { params: { app?: string | null, parent?: Parent | null, owner?: string | null, limit?: number, cursor?: string | null }, result: Page_Skill_ };
   /** Read a skill, or another file in its folder. */
@@ -528,7 +555,7 @@ export interface Methods {
   /** List spend by day, owner and model, newest first. */
   "spend.list": { params: { app?: string | null, parent?: Parent | null, owner?: string | null, limit?: number, cursor?: string | null, since?: string | null }, result: Page_SpendEntry_ };
   /** Store a task handler, and serve it here. */
-  "task.define": { params: { app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null, name: string, concurrency?: number | null, timeoutMs?: number | null, idempotent?: boolean, public?: boolean }, result: Defined };
+  "task.define": { params: { app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null, hold?: boolean, name: string, concurrency?: number | null, timeoutMs?: number | null, idempotent?: boolean, public?: boolean }, result: Defined };
   /** Add a task to the queue. Its id is a run id. */
   "task.enqueue": { params: { app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null, runId?: string | null, priority?: "critical" | "high" | "low" | "medium" | number, handler: string, payload?: any, maxRetries?: number, delayMs?: number }, result: Started };
   /** List tasks, newest first. */
@@ -558,7 +585,7 @@ export interface Methods {
   /** Remove a token, and close its connections. */
   "token.revoke": { params: { id: string, app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null }, result: Done };
   /** Store a tool, and serve it on this connection. */
-  "tool.define": { params: { app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null, name: string, description?: string, parameters?: Record<string, any> | null, requiresApproval?: boolean, idempotent?: boolean, timeoutMs?: number | null }, result: Defined };
+  "tool.define": { params: { app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null, hold?: boolean, name: string, description?: string, parameters?: Record<string, any> | null, requiresApproval?: boolean, hasApprovalRule?: boolean, approvalTimeoutMs?: number | null, idempotent?: boolean, timeoutMs?: number | null }, result: Defined };
   /** Call a tool as a run, under policy and approval. */
   "tool.invoke": { params: { app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null, runId?: string | null, priority?: "critical" | "high" | "low" | "medium" | number, name: string, arguments?: Record<string, any>, dryRun?: boolean }, result: InvokeResult };
   /** List the tools of every source. */
@@ -584,7 +611,7 @@ export interface Methods {
   /** Open the gateway, and make a one-time sign-in link. */
   "web.link": { params: { app?: string | null, parent?: Parent | null, owner?: string | null }, result: Link };
   /** Check and store a workflow. */
-  "workflow.define": { params: { app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null, id?: string | null, name?: string | null, description?: string, steps: Array<any>, output?: any, version?: number | string, public?: boolean, type?: "workflow", createdAt?: any, updatedAt?: any }, result: Defined };
+  "workflow.define": { params: { app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null, hold?: boolean, id?: string | null, name?: string | null, description?: string, steps?: Array<any>, code?: string | null, output?: any, version?: number | string, public?: boolean, type?: "workflow", createdAt?: any, updatedAt?: any }, result: Defined };
   /** Show a workflow's run, step by step. */
   "workflow.get": { params: { runId: string, app?: string | null, parent?: Parent | null, owner?: string | null }, result: WorkflowInstance };
   /** List workflows. */

@@ -33,6 +33,7 @@ def input_for(
         workflow=workflow.id,
         steps=workflow.steps,
         output=workflow.output,
+        code=workflow.code,
         input=input,
         event=msgspec.to_builtins(event),
         # A trigger fires shortly after its event. Event steps must also see what was published in between.

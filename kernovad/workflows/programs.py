@@ -18,6 +18,7 @@ from kernova_client.protocol.workflows import ApprovalDenied, BadReference
 from kernovad.engine import Context, StepFailed
 from kernovad.kinds.workflow import WorkflowInput
 from kernovad.workflows import references
+from kernovad.workflows.functions import CALL_FUNCTION
 from kernovad.workflows.marks import MARK, Mark
 from kernovad.workflows.parser import parse
 from kernovad.workflows.visit import Node, NodeFailed, Scope, Visit
@@ -33,6 +34,8 @@ _NEVER_RETRIED = {
 
 
 async def run_workflow(ctx: Context, started: WorkflowInput) -> Any:
+    if started.code:
+        return await ctx.step("function", CALL_FUNCTION, started)
     scope = Scope(started.input, started.input, started.event, started.events_after)
     await interpret(ctx, parse(started.steps), scope)
     return scope.previous if started.output is None else references.fill(started.output, scope.values)

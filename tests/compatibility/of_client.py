@@ -15,6 +15,7 @@ import kernova_client
 from kernova_client._runtime.proxy import Remote
 from kernova_client.kernel import Kernel
 from kernova_client.protocol import method_table
+from kernova_client.protocol.base import UserType
 from tests.compatibility.surface import ITSELF, REQUIRED, literal
 
 _PROTOCOLS = ("__aenter__", "__aexit__", "__aiter__", "__await__", "__call__", "__iter__")
@@ -141,6 +142,7 @@ class Reader:
         return members
 
     def _keys(self, typed_dict):
+        typed_dict = get_origin(typed_dict) or typed_dict
         return {
             name: [self._is(hint), *[REQUIRED] * (name in typed_dict.__required_keys__)]
             for name, hint in self._hints(typed_dict).items()
@@ -164,6 +166,10 @@ class Reader:
             return sorted(map(literal, arguments))
         if origin is Annotated:
             return self._alternatives(arguments[0])
+        if hint is UserType:
+            return ["any"]
+        if origin and arguments == (UserType,):
+            return self._alternatives(Any if origin is type else origin)
         if origin:
             return [f"{self._text(origin)}[{', '.join(map(self._text, arguments))}]"]
         if isinstance(hint, list):

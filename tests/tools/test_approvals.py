@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from kernova_client import Conflict, Kernova
+from kernova_client import Conflict, InvalidParams, Kernova
 from kernovad import clock
 from tests.support.model_server import call, then_report
 from tests.support.waiting import eventually, pending_approval, run_in_status
@@ -39,12 +39,14 @@ async def test_a_denial_and_its_reason_reach_the_model(app, kernel, deployed):
     assert deployed == []
 
 
-@pytest.mark.parametrize(("target", "ran"), [("staging", ["staging"]), (5, [])])
-async def test_edited_arguments_are_used_if_they_fit_the_schema(app, kernel, deployed, target, ran):
+async def test_edited_arguments_are_used_if_they_fit_the_schema(app, kernel, deployed):
     handle = await app.submit("go")
-    await kernel.approvals.decide((await pending_approval(app)).id, "approve", {"target": target})
+    approval = await pending_approval(app)
+    with pytest.raises(InvalidParams, match="still pending"):
+        await kernel.approvals.decide(approval.id, "approve", {"target": 5})
+    await kernel.approvals.decide(approval.id, "approve", {"target": "staging"})
     await handle.result()
-    assert deployed == ran
+    assert deployed == ["staging"]
 
 
 async def test_an_approval_expires_even_while_the_daemon_is_down(app, daemon, kernel, deployed):

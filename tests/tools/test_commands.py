@@ -43,7 +43,7 @@ async def test_an_approval_is_listed_and_approved_with_other_arguments(app, daem
     assert (approval.id in listed, "\x1b" in listed) == (True, False)
     assert f"kernovad approvals approve {approval.id}" in caplog.text
     await cli("approvals", "approve", approval.id, "--arguments", '{"to": "test"}', "--url", daemon.url)
-    assert (await handle.result()).answer == "to test"
+    assert (await handle.result()).answer.endswith("]\nto test")
     code, _, error = await cli("approvals", "deny", approval.id, "--url", daemon.url)
     assert (code, "already approved" in error) == (1, True)
 

@@ -45,7 +45,7 @@ async def test_a_faulty_workflow_is_refused_naming_the_step_and_the_old_one_stay
 
 
 async def test_a_mistake_that_the_client_can_see_raises_at_once(app):
-    for definition in ({"steps": []}, {"id": "a", "step": []}, {"id": "a", "steps": [print]}, "flow"):
+    for definition in ({"steps": []}, {"id": "a", "step": []}, {"id": "a", "steps": [print]}, 7):
         with pytest.raises(InvalidParams):
             app.workflow(definition)
 

@@ -153,7 +153,7 @@ async def _adopt_result(call: StepCall, final: FinalMove) -> Effect[ToolResult]:
     files = [
         each for each in returned.attachments if move.value == returned.output or dump(each.name) in text
     ]
-    return lambda _tx: ToolResult(move.value, move.error, [] if move.error else files)
+    return lambda _tx: ToolResult(move.value, move.error, [] if move.error else files, returned.edit)
 
 
 def _read(value: Any, type: type[T]) -> T:

@@ -198,7 +198,7 @@ class PromptBuilder:
     def _window(self, call: StepCall, state: LoopState) -> _Window:
         db, run, thread, through = self._db, call.run, state.snapshot.thread, state.snapshot.history_through
         own = transcript.so_far(call, state)
-        previous = layouts.latest_of_run(db, run.id) if state.exchanges else None
+        previous = layouts.latest_of_run(db, run.id) if state.exchanges or state.ask.fork else None
         if thread is None:
             return _Window(previous, True, own)
         if state.exchanges and (stored := entries.of_run(db, run.id)):

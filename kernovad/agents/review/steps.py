@@ -7,12 +7,11 @@ from kernova_client.protocol.agents import Agent, Reflection
 from kernova_client.protocol.messages import Message
 from kernovad.agents import transcript
 from kernovad.agents.loop_state import ReflectionConfig
-from kernovad.agents.review.programs import CHECK, GRADE, Candidate, Checked, Grade
+from kernovad.agents.review.programs import GRADE, Candidate, Grade
 from kernovad.agents.review.schemas import check_text
 from kernovad.config.agents import ReflectionSettings
 from kernovad.definitions import pinned
 from kernovad.engine import Effect, Engine, StepCall, emit_event
-from kernovad.feed.events import trace
 from kernovad.kinds import preview
 from kernovad.memory import tokens
 from kernovad.models import ModelRequest, Models
@@ -47,7 +46,6 @@ class ReviewSteps:
         self._models = models
 
     def bind(self, engine: Engine) -> None:
-        engine.bind(CHECK, _check)
         engine.bind(GRADE, self._grade)
 
     async def _grade(self, call: StepCall, candidate: Candidate) -> Effect[Grade]:
@@ -81,15 +79,3 @@ class ReviewSteps:
         return ModelRequest(
             model=model, messages=[_GRADER, Message("user", dump(shown))], response_schema=_GRADE_SCHEMA
         )
-
-
-async def _check(call: StepCall, candidate: Candidate) -> Effect[Checked]:
-    ask = candidate.state.ask
-    checked = check_text(candidate.text, ask.output or {})
-
-    def record(tx: Tx) -> Checked:
-        if not checked.errors:
-            trace(tx, call.run, ask, "structured_output", {"output": checked.output})
-        return checked
-
-    return record

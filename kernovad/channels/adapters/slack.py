@@ -241,6 +241,7 @@ class Slack(Adapter[SlackConfig]):
             action.value,
             "approve" if action.action_id == "approve" else "deny",
             reason=f"Decided in Slack by {user}.",
+            by=f"slack:{user}",
         )
         try:
             outcome = f"{(await self.host.decide(decision)).status.capitalize()} by <@{user}>."

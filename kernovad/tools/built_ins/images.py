@@ -53,7 +53,7 @@ def image_tool(
         record = await models.complete(
             call.step, ModelRequest(model=model, messages=[question], needs_attachments=True)
         )
-        return Commit(lambda tx: record(tx).message.content)
+        return Commit(lambda tx: record(tx).message.content, is_effect=False)
 
     return BuiltIn("image-describe", ImageDescribe, describe)
 

@@ -148,4 +148,8 @@ class Approvals(Listing[Approval]):
 def _status(row: Approval) -> Text:
     if row.status != "pending":
         return text.status(row.status)
-    return Text("◆ pending", "yellow") if row.reason == "requires_approval" else Text("? in doubt", "red")
+    return (
+        Text("◆ pending", "yellow")
+        if row.reason in ("requires_approval", "forked")
+        else Text("? in doubt", "red")
+    )

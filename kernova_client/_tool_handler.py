@@ -1,0 +1,152 @@
+"""Calling a tool's function, and its approval rule, with a call's arguments."""
+
+import inspect
+import logging
+from collections.abc import Mapping
+from typing import Any
+
+from kernova_client._functions import Function, call_with_context, passing_input
+from kernova_client._typed_function import Arguments, TypedFunction
+from kernova_client._types import Refused, Schema
+from kernova_client.context import Context
+from kernova_client.errors import InvalidParams, ToolInputValidationError
+from kernova_client.protocol.handlers import Verdict
+
+log = logging.getLogger("kernova")
+
+_NAMES_FOR_ALL = ("params", "parameters", "args", "arguments", "input")
+
+
+class ArgumentsRefused(ToolInputValidationError):
+    """Raised before the function is called, unlike an error of the same code from a tool that it used."""
+
+
+class ToolHandler:
+    def __init__(
+        self, function: Function, schema: Schema | None, approval_rule: Function | None, *, is_execute: bool
+    ) -> None:
+        """`schema` is the user's own, if there is one. Otherwise it comes from the function's signature."""
+        self.typed = TypedFunction(function)
+        self._function = function
+        by_name = not _takes_dictionary(self.typed, schema, is_execute=is_execute)
+        self._arguments = Arguments(self.typed) if by_name else None
+        self._with_dictionary = None if by_name else passing_input(function)
+        self._own_schema = schema
+        self.schema = schema or (self._arguments.schema() if self._arguments else None)
+        self._rule = _ApprovalRule(approval_rule, self._names()) if approval_rule else None
+
+    async def __call__(self, input: dict[str, Any], context: Context) -> Any:
+        if self._with_dictionary:
+            return await self._with_dictionary(input, context)
+        try:
+            keywords = self._keywords(input)
+        except Refused as error:
+            message = f"Invalid arguments: {error}. The tool did not run."
+            raise ArgumentsRefused(message, schema=self.schema, errors=error.errors) from None
+        return await call_with_context(self._function, context, self.typed.context_name, **keywords)
+
+    async def check(self, input: dict[str, Any], context: Context, *, with_rule: bool) -> Verdict:
+        """Whether the function's types take these arguments, and whether its rule lets them pass unapproved."""
+        try:
+            keywords = self._keywords(input)
+        except Refused as error:
+            return Verdict(errors=error.errors)
+        if self._rule is None or not with_rule:
+            return Verdict()
+        defaults = {name: p.default for name, p in self.typed.parameters.items() if p.default is not p.empty}
+        arguments = defaults | keywords if self._arguments else _schema_defaults(self.schema) | keywords
+        return Verdict(waives_approval=await self._rule.waives(arguments, context))
+
+    def _names(self) -> set[str]:
+        return set((self.schema or {}).get("properties", ())) | set(
+            self.typed.parameters if self._arguments else ()
+        )
+
+    def _keywords(self, input: dict[str, Any]) -> dict[str, Any]:
+        if self._arguments is None:
+            return input
+        if self._own_schema:
+            input = self._as_the_function_takes(input, self._own_schema)
+        return self._arguments.load(input)
+
+    def _as_the_function_takes(self, input: dict[str, Any], schema: Schema) -> dict[str, Any]:
+        """A parameter that the schema does not name, such as `db=db`, is not the model's to set."""
+        parameters, properties = self.typed.parameters, schema.get("properties") or self.typed.parameters
+        given = {
+            name: value
+            for name, value in input.items()
+            if (name in properties if name in parameters else self.typed.takes_any)
+        }
+        defaults = _schema_defaults(schema)
+        return {
+            name: defaults[name]
+            for name, p in parameters.items()
+            if p.default is p.empty and name in defaults
+        } | given
+
+
+class _ApprovalRule:
+    """A function of some of a tool's arguments, by name, or of the dictionary of them all."""
+
+    def __init__(self, function: Function, names: set[str]) -> None:
+        self._function = function
+        self._typed = typed = TypedFunction(function)
+        unknown = [name for name, p in typed.parameters.items() if name not in names and p.default is p.empty]
+        self._takes_dictionary = len(unknown) == 1 and unknown[0] == next(iter(typed.parameters))
+        self._takes_dictionary &= not typed.parameters.keys() & names
+        if unknown and names and not self._takes_dictionary:
+            raise InvalidParams(
+                f"`requires_approval` takes `{unknown[0]}`, which is not among the tool's parameters: "
+                f"{', '.join(sorted(names))}.",
+                field="requires_approval",
+            )
+        self._names = names
+
+    async def waives(self, arguments: dict[str, Any], context: Context) -> bool:
+        """A rule that raises, or that forgets to return, leaves the decision to a person."""
+        typed = self._typed
+        keywords = {
+            name: value
+            for name, value in arguments.items()
+            if typed.takes_any or (name in typed.parameters and (name in self._names or not self._names))
+        }
+        try:
+            # With no schema to go by, only the call can show that a lone parameter names an argument.
+            if self._takes_dictionary and not keywords:
+                required = await passing_input(self._function)(arguments, context)
+            else:
+                required = await call_with_context(self._function, context, typed.context_name, **keywords)
+            return required is not None and not required
+        except Exception:
+            log.exception("`requires_approval` failed, so the call waits for approval")
+            return False
+
+
+def _takes_dictionary(function: TypedFunction, schema: Schema | None, *, is_execute: bool) -> bool:
+    """Whether a function wants all the arguments as one dictionary, and not each by its name."""
+    if not function.parameters:
+        return is_execute and not function.takes_any
+    first, *others = function.parameters.values()
+    if any(each.default is each.empty for each in others) or (others and not is_execute):
+        return False
+    if schema:
+        described = schema.get("properties", {}).get(first.name)
+        if described is None:
+            return not function.parameters.keys() & schema.get("properties", {})
+        is_object = not isinstance(described, Mapping) or described.get("type", "object") == "object"
+        return not is_object and function.is_mapping(first.name)
+    if not is_execute:
+        return False
+    if first.annotation is inspect.Parameter.empty or function.type_of(first.name) is Any:
+        return not others or first.name in _NAMES_FOR_ALL or first.name.startswith("_")
+    return function.is_mapping(first.name)
+
+
+def _schema_defaults(schema: Schema | None) -> dict[str, Any]:
+    """For each optional property, its default, or None."""
+    properties, required = (schema or {}).get("properties", {}), (schema or {}).get("required", ())
+    return {
+        name: each.get("default") if isinstance(each, Mapping) else None
+        for name, each in properties.items()
+        if name not in required
+    }

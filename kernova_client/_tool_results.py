@@ -1,0 +1,90 @@
+"""A tool's result for the wire. A model reads it, so what JSON lacks is given as text, and never refused."""
+
+import dataclasses
+import itertools
+import math
+import os
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any
+
+import msgspec
+
+from kernova_client.errors import InvalidParams
+from kernova_client.protocol.messages import TOOL_ATTACHMENTS, Attachment
+
+_MAX_ITEMS = 1_000_000
+_NOT_FINITE = {"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity"}
+
+
+def tool_result_json(result: object) -> Any:
+    """Each attachment in the result is sent beside it, and leaves its name in its place."""
+    attachments: list[Attachment] = []
+    try:
+        output = _plain(result, attachments)
+    except RecursionError:
+        raise InvalidParams("The value is not JSON: it is nested too deeply, or holds itself.") from None
+    # Data that happens to have the reserved key is wrapped too, so that it stays data.
+    if attachments or (isinstance(output, dict) and TOOL_ATTACHMENTS in output):
+        return {TOOL_ATTACHMENTS: msgspec.to_builtins(attachments), "output": output}
+    return output
+
+
+def _plain(value: Any, attachments: list[Attachment]) -> Any:
+    if value is None or type(value) in (int, bool):
+        return value
+    if type(value) is str:
+        return value if value.isascii() else value.encode(errors="replace").decode()
+    if type(value) is float:
+        return value if math.isfinite(value) else _NOT_FINITE[repr(value)]
+    if type(value) in (list, tuple):
+        return [_plain(item, attachments) for item in value]
+    if isinstance(value, Mapping):
+        return {_key(_plain(key, attachments)): _plain(item, attachments) for key, item in value.items()}
+    if isinstance(value, Attachment):
+        attachments.append(value)
+        return {"attachment": value.name}
+    return _plain(_simpler(value), attachments)
+
+
+def _key(plain: Any) -> str:
+    return plain if isinstance(plain, str) else msgspec.json.encode(plain).decode()
+
+
+def _simpler(value: Any) -> Any:
+    """One step towards JSON. Other libraries' types are known by their methods, so that none is imported."""
+    if isinstance(value, bytes | bytearray | memoryview):
+        try:
+            return bytes(value).decode()
+        except UnicodeDecodeError:
+            return f"<{len(value)} bytes of binary data>"
+    if isinstance(value, type):
+        return repr(value)
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if hasattr(value, "model_dump"):
+        return value.model_dump(mode="json", fallback=_simpler)
+    if dataclasses.is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    if hasattr(value, "to_dict") and hasattr(value, "columns"):
+        return value.to_dict("records")
+    if hasattr(value, "keys") and hasattr(value, "__getitem__"):
+        return {key: value[key] for key in value.keys()}  # noqa: SIM118 (a sqlite3.Row iterates over its values)
+    if hasattr(value, "tolist") and type(listed := value.tolist()) is not type(value):
+        return listed
+    for builtin in (str, float, int):
+        if isinstance(value, builtin) and not hasattr(value, "value"):
+            return builtin(value)
+    if (
+        isinstance(value, Collection | Iterator)
+        and not isinstance(value, str)
+        and not hasattr(value, "value")
+    ):
+        items = list(itertools.islice(value, _MAX_ITEMS + 1))
+        if len(items) > _MAX_ITEMS:
+            raise InvalidParams(f"The value holds more than {_MAX_ITEMS} items.")
+        return items
+    return msgspec.to_builtins(
+        value,
+        builtin_types=(bytes, bytearray, memoryview),
+        enc_hook=lambda inner: str(inner) if inner is value else _simpler(inner),
+    )
