@@ -31,19 +31,6 @@ def encode(value: object) -> bytes:
         raise InvalidParams(f"This cannot be sent as JSON: {error}.") from None
 
 
-def nests_deeper(text: bytes, value: object, limit: int) -> bool:
-    """Whether `value`, which was decoded from `text`, has more than `limit` levels."""
-    if text.count(b"[") + text.count(b"{") <= limit:
-        return False
-    level = [value]
-    for _ in range(limit):
-        members = (item.values() if isinstance(item, dict) else item for item in level)
-        level = [item for items in members for item in cast(Any, items) if isinstance(item, dict | list)]
-        if not level:
-            return False
-    return True
-
-
 def checked(value: object, type: Callable[..., T]) -> T:
     """Convert decoded JSON to a struct, or raise an error that names the field at fault."""
     try:

@@ -1,4 +1,4 @@
--- Generated from the migrations. Format version 23.
+-- Generated from the migrations. Format version 24.
 
 CREATE TABLE owners (id TEXT PRIMARY KEY, timezone TEXT) STRICT, WITHOUT ROWID;
 
@@ -743,3 +743,7 @@ CREATE TABLE definition_versions (
     body TEXT NOT NULL,
     UNIQUE (app, kind, name, hash)
 ) STRICT;
+
+CREATE TABLE pending_upgrades (name TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
+
+CREATE INDEX rules_by_name ON rules (kind, name);

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from kernova_client._app_names import scoped_key
 from kernova_client._runtime.connection import Connection, Observer
 from kernova_client._runtime.scope import CURRENT_SCOPE
 from kernova_client._terminal import Notices
@@ -97,7 +98,10 @@ class Client:
             params.key = scope.key_for(msgspec.json.encode([method.name, fields], order="sorted"))
         if isinstance(params, Starting):
             owner = params.owner or (scope.owner if scope else DEFAULT)
-            params.run_id = run_id_for(owner, params.key) if params.key else new_id("run")
+            key = params.key
+            if key and welcome.role == "admin":
+                key = scoped_key(method.name, params.app or self.connection.app, key)
+            params.run_id = run_id_for(owner, key) if key else new_id("run")
         elif params.key is None:
             params.key = new_id("key")
         return params

@@ -11,9 +11,10 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from kernova_client._limits import ShapeLimits
 from kernova_client._runtime.dial import Dialer, Wire
-from kernova_client._wire import checked, encode, error_from, nests_deeper
-from kernova_client.errors import DaemonUnavailable, KernovaError, LimitExceeded
+from kernova_client._wire import checked, encode, error_from
+from kernova_client.errors import DaemonUnavailable, DatabaseChanged, KernovaError, LimitExceeded
 from kernova_client.protocol import daemon
 from kernova_client.protocol.base import AnyMethod, Callback, Method, Params, new_id
 
@@ -27,6 +28,14 @@ log = logging.getLogger("kernova")
 _CONNECT_TIMEOUT_S = 30.0
 _SERVICE_WAIT_S = 10.0
 _MAX_BACKOFF_S = 0.5
+_HELLO_TIMEOUT_S = 10.0
+_PING_INTERVAL_S = 5.0
+_MAX_SILENT_INTERVALS = 4
+_FROZEN = "The daemon does not answer. If it is stopped or stuck, `kill -9` is safe: its work will resume."
+_RESTORED = (
+    "The daemon now serves another database, as after a restore. This call may have taken effect before that, "
+    "so it was not sent again."
+)
 _NULL = msgspec.Raw(b"null")
 
 
@@ -46,6 +55,7 @@ class _Call(msgspec.Struct):
     result: Any
     future: asyncio.Future[Any]
     repeat: bool
+    was_sent: bool
     encode_again: Callable[[], bytes] | None = None
 
 
@@ -73,7 +83,12 @@ class Connection:
         self._reconnecting: asyncio.Task[None] | None = None
         self._closed = False
         self._loop = asyncio.get_running_loop()
+        self._database_id: str | None = None
+        """That of the last connection."""
+        self._silent_intervals = 0
+        self._watchdog: asyncio.TimerHandle | None = None
         self.listen(daemon.STOPPING, self._daemon_stopping)
+        self.listen(daemon.ARE_YOU_THERE, lambda _params: self._ping())
 
     @property
     def current(self) -> Wire | None:
@@ -139,18 +154,19 @@ class Connection:
             "and call `asyncio.run` once, around the whole script."
         )
 
-    def check_limits(self, line: bytes, decoded: object) -> None:
+    def check_limits(self, line: bytes) -> None:
         """Refuse an oversized message here, because the daemon could not tell which call to fail."""
-        size, nesting = self.welcome.max_message_bytes, self.welcome.max_nesting
+        size = self.welcome.max_message_bytes
         if len(line) > size:
             raise LimitExceeded(
                 f"The message is larger than {size} bytes. Send less, or raise limits.message_bytes."
             )
-        if nests_deeper(line, decoded, nesting):
-            raise LimitExceeded(f"The message is nested more than {nesting} levels deep.")
+        ShapeLimits(self.welcome.max_nesting, self.welcome.max_values).check(line)
 
     async def close(self) -> None:
         self._closed = True
+        if self._watchdog:
+            self._watchdog.cancel()
         if self._reconnecting:
             self._reconnecting.cancel()
             await asyncio.wait([self._reconnecting])
@@ -167,9 +183,8 @@ class Connection:
         self.require_own_loop()
         id = next(self._ids)
         line = _request(id, name, params)
-        plain = msgspec.json.decode(line)
-        checked(plain["params"], shape)
-        self.check_limits(line, plain)
+        self.check_limits(line)
+        checked(msgspec.json.decode(line)["params"], shape)
         future = self._expect(id, line, result, repeat)
         if self.wire:
             self.wire.send(line)
@@ -179,7 +194,7 @@ class Connection:
 
     def _expect(self, id: int, line: bytes, result: type[R], repeat: bool) -> asyncio.Future[R]:
         future: asyncio.Future[R] = asyncio.get_running_loop().create_future()
-        self._calls[id] = _Call(line, result, future, repeat)
+        self._calls[id] = _Call(line, result, future, repeat, was_sent=self.wire is not None)
         return future
 
     async def _connect(self) -> None:
@@ -189,28 +204,58 @@ class Connection:
             instance_id=self._instance_id,
             keeps_results=True,
             answers_checks=True,
+            answers_pings=True,
             settings=self.dialer.settings,
+            variables=self.dialer.variables() if self._database_id is None else {},
         )
         try:
             id = next(self._ids)
             line = _request(id, daemon.HELLO.name, hello)
             wire.send(line)
-            self.welcome = await self._expect(id, line, daemon.Welcome, repeat=False)
+            async with asyncio.timeout(_HELLO_TIMEOUT_S):
+                self.welcome = await self._expect(id, line, daemon.Welcome, repeat=False)
             if self._greeting is not wire:
                 raise DaemonUnavailable("The connection to the daemon was lost.", passing=True)
+        except TimeoutError:
+            wire.close()
+            raise DaemonUnavailable(_FROZEN, passing=True) from None
         except BaseException:
             wire.close()
             raise
         self.wire, self._greeting = wire, None
         # A daemon that was started by hand is not restarted automatically.
         self.dialer.may_start &= self.welcome.auto_started
+        if self._database_id not in (None, self.welcome.database_id):
+            for sent in [each for each, call in self._calls.items() if call.was_sent]:
+                self._fail(sent, DatabaseChanged(_RESTORED))
+        self._database_id, self._silent_intervals = self.welcome.database_id, 0
+        if self._watchdog is None:
+            self._watch()
         open_calls = [call for call in self._calls.values() if not call.future.done()]
         for listener in self.on_reconnect:
             listener()
         for call in open_calls:
             wire.send(call.encode_again() if call.encode_again else call.line)
+            call.was_sent = True
+
+    def _watch(self) -> None:
+        """Drop a connection on which calls are open, if the daemon answers no ping."""
+        self._watchdog = self._loop.call_later(_PING_INTERVAL_S, self._watch, context=contextvars.Context())
+        if not (self._calls and (wire := self.wire)):
+            return
+        self._silent_intervals += 1
+        if self._silent_intervals == 2:
+            self._ping()
+        elif self._silent_intervals > _MAX_SILENT_INTERVALS:
+            self._lost(wire, _FROZEN)
+            wire.close()
+
+    def _ping(self) -> None:
+        if wire := self.current:
+            wire.send(_request("ping", daemon.PING.name, {}))
 
     def _receive(self, line: bytes) -> None:
+        self._silent_intervals = 0
         message = _decode(line)
         if message.method is not None:
             if listener := self._listeners.get(message.method):
@@ -225,13 +270,13 @@ class Connection:
                     KernovaError(f"Cannot read the daemon's reply: {error}. Upgrade the client.")
                 )
 
-    def _lost(self, wire: Wire) -> None:
+    def _lost(self, wire: Wire, cause: str = "The connection to the daemon was lost.") -> None:
         if wire is not self.wire and wire is not self._greeting:
             return
         was_open, self.wire, self._greeting = wire is self.wire, None, None
         for id, call in list(self._calls.items()):
             if not call.repeat or call.future.done():
-                self._fail(id, DaemonUnavailable("The connection to the daemon was lost.", passing=True))
+                self._fail(id, DaemonUnavailable(cause, passing=True))
         if was_open and not self._closed:
             self._reconnecting = asyncio.create_task(self._reconnect(), context=contextvars.Context())
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import os
 import subprocess
 from collections.abc import Callable
 from typing import Any, Protocol
@@ -40,6 +41,16 @@ class Dialer:
         self.may_start = may_start and address.kind in ("folder", "ephemeral")
         self._private_daemon: subprocess.Popen[bytes] | None = None
         self._websocket: asyncio.Task[None] | None = None
+
+    def variables(self) -> dict[str, str]:
+        """This process's variables that may be settings, for a daemon on this machine to compare with its own."""
+        if isinstance(self.address, GatewayAddress):
+            return {}
+        return {
+            name: value.encode(errors="replace").decode()
+            for name, value in os.environ.items()
+            if (name.startswith("KERNOVA_") and name != "KERNOVA_TOKEN") or name == "LLM_PROVIDER"
+        }
 
     async def dial(self, on_message: Callable[[bytes], None], on_lost: Callable[[Wire], None]) -> Wire:
         address = self.address

@@ -164,7 +164,7 @@ class Handlers:
         try:
             output = tool_result_json(result) if invoke.kind in ("tool", processes.USE) else to_json(result)
             report = {"params": {"callId": invoke.call_id, "output": output}, "method": rpc.REPORT.name}
-            self._connection.check_limits(encode(report) + b" " * 64, report)
+            self._connection.check_limits(encode(report) + b" " * 64)
         except KernovaError as error:
             raise HandlerFailed(f"It ran, but its result cannot be sent. {error}", returned=True) from None
         return output

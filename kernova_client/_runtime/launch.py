@@ -25,6 +25,7 @@ class Launch(msgspec.Struct):
     settings: dict[str, Any]
     mode: Literal["auto", "detached", "ephemeral"]
     """`auto` exits after its last client; `detached` stays; `ephemeral` ends with the client that started it."""
+    reset: bool = False
 
 
 async def launch(spec: Launch) -> "subprocess.Popen[bytes]":

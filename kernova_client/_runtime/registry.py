@@ -5,10 +5,11 @@ import functools
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from kernova_client._app_names import launcher_of
 from kernova_client._functions import Function, Handler
 from kernova_client._runtime.client import Client
 from kernova_client._runtime.handlers import Handlers
-from kernova_client.errors import KernovaError, error_for
+from kernova_client.errors import ConfigError, KernovaError, error_for
 from kernova_client.protocol import apps, handlers
 from kernova_client.protocol.apps import Named
 from kernova_client.protocol.base import Defining, Method, Params
@@ -39,6 +40,11 @@ class Registry:
     ) -> None:
         """Send a definition without waiting. If the daemon refuses it, the next awaited call raises."""
         connection = self._client.connection
+        if named.kind != "provider" and (launcher := launcher_of(connection.app)) and self._needs_name():
+            raise ConfigError(
+                f"Under {launcher}, every app would have the same name, and so share its definitions. "
+                "Give this one its own: `Kernova.create(name=…)`."
+            )
         served = ({named: handler} if handler else {}) | (other_handlers or {})
 
         def with_name(error: KernovaError) -> KernovaError:
@@ -75,6 +81,11 @@ class Registry:
 
         self._client.track(future, undo)
         future.add_done_callback(functools.partial(self._note_version, named))
+
+    def _needs_name(self) -> bool:
+        """A worker's token names its app, and an ephemeral daemon has no other."""
+        connection = self._client.connection
+        return connection.welcome.role == "admin" and connection.dialer.address.kind != "ephemeral"
 
     def decorator(self, define: Callable[[F], F], warning: str) -> Callable[[F], F]:
         """Return a decorator that warns if it is never applied, which usually means a forgotten handler."""

@@ -15,7 +15,11 @@ class Hello(Params, kw_only=True):
     answers_checks: bool = False
     """It answers `handler.invoke` of the kinds `check-arguments` and `check-output`."""
     keeps_results: bool = False
+    answers_pings: bool = False
+    """It sends something, such as `ping`, in answer to `client.ping`."""
     settings: dict[str, Any] = {}
+    variables: dict[str, str] = {}
+    """The settings in its environment. One that the daemon does not share is refused, as in `settings`."""
 
 
 class Welcome(Value):
@@ -28,6 +32,9 @@ class Welcome(Value):
     role: Role = "admin"
     owner: str | None = None
     """The owner that a user's token acts as."""
+    max_values: int = 2**53
+    database_id: str = ""
+    """If this has changed since the last connection, as after a restore, do not send open calls again."""
 
 
 class Farewell(Value):
@@ -99,6 +106,7 @@ STATUS = Method("daemon.status", Params, Status, "admin", "Report health and loa
 SHUTDOWN = Method("daemon.shutdown", Shutdown, Done, "admin", "Drain, then exit.")
 CONFIG = Method("config.get", Params, dict[str, Any], "admin", "Show the settings in force, without secrets.")
 
+ARE_YOU_THERE = Callback("client.ping", Params, "Sent to a client with open calls, if it has `answersPings`.")
 NOTICE = Callback("daemon.notice", Notice, "Something for a person to read. Sent only after `client.hello`.")
 STOPPING = Callback(
     "daemon.stopping", Stopping, "The daemon is about to exit. Sent only after `client.hello`."

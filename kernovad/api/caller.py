@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 import msgspec
 
+from kernova_client._app_names import program_of, scoped_key
 from kernova_client.errors import Conflict, Forbidden
 from kernova_client.protocol.base import (
     DEFAULT,
@@ -126,12 +127,19 @@ class Caller:
         `is_effect` is off for a run that a replayed handler may leave out, or make again with other arguments.
         """
         params = cast(Starting, self._params)
+        key = self.key
+        if (
+            key
+            and self.peer.identity.role == "admin"
+            and (self.peer.greeted or not self.peer.identity.token_id)
+        ):
+            key = scoped_key(self._method.name, self.app, key)
         options = RunOptions(
-            run_id=params.run_id or (run_id_for(self.owner, self.key) if self.key else None),
+            run_id=params.run_id or (run_id_for(self.owner, key) if key else None),
             owner=self.owner,
             app=self.app,
             instance=self.peer.instance_id,
-            key=self.key,
+            key=key,
             fingerprint=self._fingerprint(kind),
             priority=priority_number(params.priority),
             parent=self.parent,
@@ -140,7 +148,7 @@ class Caller:
         )
 
         def once(tx: Tx) -> str:
-            first = runs.by_key(tx, self.owner, self.key) if self.key else None
+            first = self._run_with_key(tx, key) if key else None
             first = first or (runs.get(tx, options.run_id) if options.run_id else None)
             if first is None:
                 run_id = begin(tx, options)
@@ -161,6 +169,14 @@ class Caller:
             return first.id
 
         return self.replay.write(once)
+
+    def _run_with_key(self, db: Reader, key: str) -> Run | None:
+        """A key that was stored with no app, as by 0.1.0 or by a command, counts for the app of its run."""
+        found = runs.by_key(db, self.owner, key)
+        if found or key == self.key:
+            return found
+        unscoped = runs.by_key(db, self.owner, str(self.key))
+        return unscoped if unscoped and program_of(unscoped.app) == program_of(self.app) else None
 
     def _failed_in_earlier_attempt(self, tx: Tx, child: Run) -> bool:
         """A handler that runs again gets back the calls that had succeeded, and makes the others again."""

@@ -18,6 +18,7 @@ class Controls:
     """What only the daemon as a whole can say or do."""
 
     auto_started: bool
+    database_id: str
     status: Callable[[], Awaitable[rpc.Status]]
     dormant: Callable[[], list[str]]
     stop: Callable[[int | None], None]
@@ -49,6 +50,7 @@ class DaemonApi:
         # An instance is asked again for the calls that it was making, so no token may pose as another's.
         if instance_id and not is_admin:
             instance_id = f"{identity.token_id}/{instance_id}"
+        caller.peer.answers_pings = params.answers_pings
         self._peers.greet(caller.peer, caller.app, instance_id, params.keeps_results)
         caller.peer.answers_checks = params.answers_checks
         return rpc.Welcome(
@@ -57,6 +59,8 @@ class DaemonApi:
             auto_started=self._controls.auto_started,
             max_message_bytes=self._settings.limits.message_bytes,
             max_nesting=self._settings.limits.nesting,
+            max_values=self._settings.limits.values,
+            database_id=self._controls.database_id,
             role=identity.role,
             owner=identity.owner,
         )

@@ -88,5 +88,5 @@ class HeartbeatApi:
 
     @serves(rpc.HEARTBEAT)
     async def set_interval(self, caller: Caller, params: rpc.SetHeartbeat) -> Done:
-        self._heartbeat.wish(caller.peer, params.interval_ms)
+        self._heartbeat.set_interval(caller.peer, params.interval_ms)
         return Done()

@@ -1,4 +1,4 @@
-"""Turning changed files into runs, in the transaction that notes them as reported."""
+"""Starts a watcher's runs for changed files, in the transaction that records them as reported."""
 
 import re
 from typing import Literal, NamedTuple
@@ -47,7 +47,7 @@ def report_each(tx: Tx, dispatcher: RuleDispatcher, rule: Stored[Watcher], chang
         if last and last.ended_at is None and not history.is_held_as_loop(tx, last.id):
             waiting.add(change.path)
         elif rule.spec.target.kind == TASK.kind:
-            writer = last if last and _may_have_made(last, change) else _maker_of(tx, rule, change)
+            writer = last if last and _may_have_made(last, change) else _source_task(tx, rule, change)
             _report(tx, dispatcher, rule, [change], writer)
         else:
             # Only a task's handler may have written the file: the other actions read.
@@ -79,7 +79,7 @@ def _may_have_made(run: Run, change: Change) -> bool:
     return is_after_start and change.time <= run.ended_at
 
 
-def _maker_of(tx: Tx, rule: Stored[Watcher], change: Change) -> Run | None:
+def _source_task(tx: Tx, rule: Stored[Watcher], change: Change) -> Run | None:
     """The task for `a.out.txt`, if `a.out.out.txt` appeared before it ended: a handler is fed its own output.
 
     Time alone would not do, since in a busy inbox every file appears during some task.

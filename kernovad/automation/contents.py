@@ -26,7 +26,7 @@ def mark_unused(tx: Tx, limit: int) -> bool:
     return tx.execute(sql, (tx.now, limit)) == limit
 
 
-def judge(db: Reader, before: int) -> list[ContentUse]:
+def find_uses(db: Reader, before: int) -> list[ContentUse]:
     """Whether a run still names each of the contents that were marked before a time."""
     marked = {hash for (hash,) in db.all("SELECT hash FROM unused_contents WHERE since < ?", (before,))}
     if not marked:
@@ -40,8 +40,8 @@ def judge(db: Reader, before: int) -> list[ContentUse]:
     return [ContentUse(hash, hash in named) for hash in marked]
 
 
-def prune(verdicts: list[ContentUse], tx: Tx) -> None:
-    """One that is named starts its wait again. One that has been pinned since the verdict stays."""
-    for hash, is_named in verdicts:
+def prune(uses: list[ContentUse], tx: Tx) -> None:
+    """One that is named starts its wait again. One that has been pinned since that check stays."""
+    for hash, is_named in uses:
         if tx.execute("DELETE FROM unused_contents WHERE hash = ?", (hash,)) and not is_named:
             tx.execute("DELETE FROM contents WHERE hash = ?", (hash,))

@@ -1,4 +1,4 @@
-"""Starting a rule's run, or recording why not; and what follows when that run ends."""
+"""Fires a rule: starts its run or records why not, and delivers the answer when that run ends."""
 
 import functools
 import logging
@@ -80,7 +80,7 @@ class RuleDispatcher:
         held_run: str | None = None,
     ) -> None:
         history.record(tx, rule.id, cause, reason, held_run, error)
-        # A trigger on `*` would answer its own skips for ever.
+        # A trigger on `*` would otherwise fire on its own skips for ever.
         if rule.is_built_in or (event and event.type.startswith("trigger.")):
             return
         events.append(

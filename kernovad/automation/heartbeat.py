@@ -16,22 +16,22 @@ class Heartbeat:
         self._store = store
         self._peers = peers
         self._default_ms = interval_ms
-        self._wishes: dict[Peer, int] = {}
+        self._requested_ms: dict[Peer, int] = {}
         self._changed = asyncio.Event()
-        self._born = time.monotonic()
+        self._started = time.monotonic()
         peers.on_count_changed.append(self._forget_departed)
 
-    def wish(self, peer: Peer, interval_ms: int) -> None:
+    def set_interval(self, peer: Peer, interval_ms: int) -> None:
         """The shortest interval that a connected client has asked for holds."""
         if peer in self._peers.connected:
-            self._wishes[peer] = interval_ms
+            self._requested_ms[peer] = interval_ms
             self._changed.set()
 
     async def serve(self) -> None:
         last = time.monotonic()
         while True:
             self._changed.clear()
-            interval_s = min(self._wishes.values(), default=self._default_ms) / 1000
+            interval_s = min(self._requested_ms.values(), default=self._default_ms) / 1000
             try:
                 async with asyncio.timeout(last + interval_s - time.monotonic()):
                     await self._changed.wait()
@@ -41,11 +41,11 @@ class Heartbeat:
                     await self._store.write(self._beat)
 
     def _forget_departed(self) -> None:
-        for peer in self._wishes.keys() - self._peers.connected:
-            del self._wishes[peer]
+        for peer in self._requested_ms.keys() - self._peers.connected:
+            del self._requested_ms[peer]
             self._changed.set()
 
     def _beat(self, tx: Tx) -> None:
-        uptime_ms = round((time.monotonic() - self._born) * 1000)
+        uptime_ms = round((time.monotonic() - self._started) * 1000)
         data = {"pid": os.getpid(), "uptimeMs": uptime_ms, "clients": len(self._peers.connected)}
         events.append(tx, "daemon.heartbeat", data)

@@ -15,7 +15,7 @@ _CLOCK_SLACK_MS = 60_000
 
 
 class Cause(NamedTuple):
-    """What a firing answers: a due time, an event, or neither if someone asked for it."""
+    """Why a rule fired: a due time, an event, or neither if someone fired it by hand."""
 
     due_at: int | None = None
     event_seq: int | None = None
@@ -109,7 +109,7 @@ def take_queued(tx: Tx, rule: int) -> Cause | None:
 
 
 def descends_from(db: Reader, run_id: str, rule: int) -> bool:
-    """Whether a run is one that the rule started, or is the doing of one, at any remove."""
+    """Whether a run is one that the rule started, or was caused by one, directly or not."""
     sql = """WITH RECURSIVE line (id) AS (SELECT ? UNION SELECT source_id FROM runs JOIN line USING (id))
         SELECT 1 FROM line CROSS JOIN firings INDEXED BY firings_by_run ON run_id = line.id WHERE rule = ?"""
     return bool(db.value(sql, (run_id, rule)))

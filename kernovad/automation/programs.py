@@ -13,7 +13,7 @@ from kernovad.kinds.step import STEP, StepInput
 from kernovad.kinds.task import TaskInput
 
 SCHEDULE_LANE = "schedules"
-"""It has no limit, so that no job makes another late."""
+"""The lane of schedules' handlers. It has no limit, so that none makes another late."""
 
 
 class ScheduledCall(Value, kw_only=True):

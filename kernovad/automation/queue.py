@@ -40,7 +40,7 @@ TASKS = Catalog("task", TaskOptions)
 
 def enqueue(tx: Tx, task: Enqueue, options: RunOptions) -> str:
     parent = options.parent
-    # A handler that enqueues its own next page is its author's loop, unlike an agent's, and may go on.
+    # A handler may enqueue its own next page without end. An agent may not.
     if parent and parent.level >= _LAST_LEVEL and parent.depth == 0:
         by_agent = any(run.kind == ASK.kind for run in runs.lineage(tx, parent))
         parent = parent if by_agent else None

@@ -67,10 +67,10 @@ class Retention:
 
     async def _prune_contents(self, before: int) -> None:
         await self._repeat(lambda tx: contents.mark_unused(tx, _BATCH_SIZE))
-        verdicts = await self._store.read(lambda db: contents.judge(db, before))
-        for first in range(0, len(verdicts), _BATCH_SIZE):
+        uses = await self._store.read(lambda db: contents.find_uses(db, before))
+        for first in range(0, len(uses), _BATCH_SIZE):
             await self._store.write_with_retry(
-                functools.partial(contents.prune, verdicts[first : first + _BATCH_SIZE])
+                functools.partial(contents.prune, uses[first : first + _BATCH_SIZE])
             )
 
     async def _repeat(self, prune_some: Callable[[Tx], bool]) -> None:

@@ -88,6 +88,24 @@ class Rules(Generic[T]):
     def all(self, db: Reader) -> list[Stored[T]]:
         return self._select(db, "1", ())
 
+    def of_unnamed_apps(self, db: Reader, name: str) -> list[Stored[T]]:
+        """The newest first."""
+        sql = f"{_SELECT} INDEXED BY rules_by_name WHERE kind = ? AND name = ? AND app GLOB '/*' ORDER BY id DESC"
+        return [_stored(db, row) for row in db.all(sql, (self.kind, name))]
+
+    def with_later_namesakes(self, db: Reader, app: str) -> list[tuple[Stored[T], Stored[T]]]:
+        """Each rule of an app, paired with each rule of its name that another app has defined since."""
+        sql = """SELECT old.id, new.id FROM rules AS old JOIN rules AS new USING (kind, name)
+            WHERE kind = ? AND old.app = ? AND new.id > old.id"""
+        return [(by_id(db, old), by_id(db, new)) for old, new in db.all(sql, (self.kind, app))]
+
+    def move(self, tx: Tx, rule: Stored[T], app: str) -> None:
+        """Give a rule to another app, which is about to define it."""
+        sql = "UPDATE rules SET app = ? WHERE id = ? RETURNING definition"
+        tx.execute(
+            "UPDATE definitions SET app = ?, declared = 0 WHERE id = ?", (app, tx.value(sql, (app, rule.id)))
+        )
+
     def due(self, db: Reader, now: int, limit: int) -> list[Stored[T]]:
         sql = f"{_SELECT} INDEXED BY rules_due WHERE next_at <= ? AND NOT paused ORDER BY next_at, id LIMIT ?"
         return [_stored(db, row) for row in db.all(sql, (now, limit))]

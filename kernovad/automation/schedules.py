@@ -24,6 +24,7 @@ from kernovad.automation.history import Cause
 from kernovad.automation.programs import SCHEDULED, ScheduledCall
 from kernovad.automation.registry import Registry
 from kernovad.automation.rules import SCHEDULES, Stored
+from kernovad.automation.succession import Succession
 from kernovad.automation.trigger_index import TriggerIndex
 from kernovad.engine import Engine, Run, runs
 from kernovad.handlers import Handler
@@ -67,6 +68,7 @@ class Schedules:
         registry: Registry,
         dispatcher: RuleDispatcher,
         triggers: TriggerIndex,
+        succession: Succession,
         timezones: Timezones,
     ) -> None:
         self._timezones = timezones
@@ -77,6 +79,7 @@ class Schedules:
         self._dispatcher = dispatcher
         self._timers: Timers | None = None
         self._triggers = triggers
+        self._succession = succession
         self._changed: set[_Name] = set()
         """The schedules whose timers are out of date."""
         self._upkeep: set[Callable[[Tx], object]] = set()
@@ -113,6 +116,7 @@ class Schedules:
 
     def define(self, tx: Tx, spec: Schedule, *, rearm: bool = True) -> Defined:
         """Without `rearm`, a one-shot that has fired stays spent, unless its delay has changed."""
+        self._succession.take_over(tx, SCHEDULES, spec)
         before, rule = SCHEDULES.define(tx, spec)
         changed = before is None or before.spec != spec
         # A one-shot whose run still waits for this very handler has yet to happen.
@@ -120,6 +124,7 @@ class Schedules:
         if is_spent or _timing_differs(before, spec):
             self._arm(tx, rule)
         if changed:
+            self._timer_changed(tx, rule)
             rules.update(tx, rule, failures=0, held_until=None)
             if spec.target.kind != SCHEDULED.kind:
                 self._cancel_unserved(tx, (spec.app, spec.name))

@@ -1,4 +1,4 @@
-"""The `watched_files` table."""
+"""The `watched_files` table: each file's size and time as its watcher last reported them."""
 
 from collections.abc import Iterable
 

@@ -19,6 +19,7 @@ from kernovad.automation.dispatcher import RuleDispatcher, is_backing_off, updat
 from kernovad.automation.history import Cause
 from kernovad.automation.registry import Registry
 from kernovad.automation.rules import TRIGGERS, Stored
+from kernovad.automation.succession import Succession
 from kernovad.automation.trigger_index import TriggerIndex
 from kernovad.engine import Run, holds, runs
 from kernovad.events import filters, log
@@ -39,11 +40,17 @@ def view(db: Reader, rule: Stored[Trigger]) -> Trigger:
 
 class Triggers:
     def __init__(
-        self, store: Store, feed: events.EventFeed, registry: Registry, dispatcher: RuleDispatcher
+        self,
+        store: Store,
+        feed: events.EventFeed,
+        registry: Registry,
+        dispatcher: RuleDispatcher,
+        succession: Succession,
     ) -> None:
         self._store = store
         self._feed = feed
         self._registry = registry
+        self._succession = succession
         self._dispatcher = dispatcher
         self.index = TriggerIndex()
         stored = self._reload()
@@ -76,6 +83,7 @@ class Triggers:
         )
 
     def define(self, tx: Tx, spec: Trigger) -> Defined:
+        self._succession.take_over(tx, TRIGGERS, spec)
         before, rule = TRIGGERS.define(tx, spec)
         old = before.spec if before else None
         if old is None or (old.event, old.filter, old.owner) != (spec.event, spec.filter, spec.owner):

@@ -25,6 +25,7 @@ from kernovad.automation.dispatcher import RuleDispatcher
 from kernovad.automation.fs_watcher import FsWatcher
 from kernovad.automation.registry import Registry
 from kernovad.automation.rules import WATCHERS, Stored
+from kernovad.automation.succession import Succession
 from kernovad.automation.tree import Scan, Tree, resolve
 from kernovad.engine import Run
 from kernovad.kinds.task import TASK
@@ -40,10 +41,18 @@ def view(db: Reader, rule: Stored[Watcher]) -> Watcher:
 
 
 class Watchers:
-    def __init__(self, store: Store, data_dir: Path, registry: Registry, dispatcher: RuleDispatcher) -> None:
+    def __init__(
+        self,
+        store: Store,
+        data_dir: Path,
+        registry: Registry,
+        dispatcher: RuleDispatcher,
+        succession: Succession,
+    ) -> None:
         self._store = store
         self._data_dir = data_dir
         self._registry = registry
+        self._succession = succession
         self._dispatcher = dispatcher
         self._watches: dict[int, _Watch] = {}
         self._changed = asyncio.Event()
@@ -64,6 +73,7 @@ class Watchers:
         return spec, {path: file.stamp for path, file in scan.files.items()}
 
     def define(self, tx: Tx, spec: Watcher, known: dict[str, str]) -> Defined:
+        self._succession.take_over(tx, WATCHERS, spec)
         before, rule = WATCHERS.define(tx, spec)
         old = before.spec if before else None
         if old is None or (old.folder, old.pattern, old.action) != (spec.folder, spec.pattern, spec.action):

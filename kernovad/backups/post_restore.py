@@ -1,4 +1,4 @@
-"""A restored daemon cannot know what happened after its backup, so it repeats none of it unasked."""
+"""Prepares a restored database. It lacks whatever happened after the backup, so none of that is repeated unasked."""
 
 from pathlib import Path
 

@@ -13,13 +13,14 @@ from typing import Any
 import click
 
 from kernova_client._runtime.launch import Launch, launch, launch_lock
-from kernova_client.errors import TimedOut
+from kernova_client.errors import DaemonUnavailable, TimedOut
 from kernovad.cli.options import F, Options
 from kernovad.cli.output import plain, print_json
 from kernovad.config.loader import from_assignments
 from kernovad.daemon import lock
 
 _STOP_WAIT_S = 120
+_LINGER_WAIT_S = 3
 _FLAG_KEYS = {
     "project": "project",
     "model": "models.default",
@@ -30,6 +31,9 @@ _FLAG_KEYS = {
     "origins": "gateway.origins",
     "allow_shell": "built_in_tools.allow_shell",
 }
+
+
+reset_option = click.option("--reset", is_flag=True, help="Forget the flags and the model of earlier starts.")
 
 
 def setting_options(function: F) -> F:
@@ -69,12 +73,12 @@ def settings_from(assignments: tuple[str, ...], ws_origins: str | None, **flags:
     return from_assignments([*assignments, *given])
 
 
-def start_detached(options: Options, settings: dict[str, Any]) -> None:
+def start_detached(options: Options, settings: dict[str, Any], *, reset: bool) -> None:
     folder = options.folder()
 
     async def start() -> None:
         async with launch_lock(folder):
-            await launch(Launch(str(folder), settings, "detached"))
+            await launch(Launch(str(folder), settings, "detached", reset))
 
     asyncio.run(start())
     pid = lock.holder(folder)
@@ -85,6 +89,22 @@ def start_detached(options: Options, settings: dict[str, Any]) -> None:
     # Print its problems: it starts even if its project has an error, and the user does not see its log.
     for problem in options.run(lambda app: app.get_kernel().daemon.status(), may_start=False).problems:
         click.echo(f"Warning: {plain(problem)}", err=True)
+
+
+def stop_lingering(options: Options) -> None:
+    """Make way for a start: a daemon that an earlier command started for itself stays for a moment after it."""
+    folder = options.folder()
+    if not (folder.is_dir() and (pid := lock.holder(folder))):
+        return
+    with contextlib.suppress(DaemonUnavailable):
+        status = options.run(lambda app: app.get_kernel().daemon.status(), may_start=False)
+        if not status.auto_started:
+            return
+        if status.clients == 1:
+            stop_daemon(folder)
+    deadline = time.monotonic() + _LINGER_WAIT_S
+    while lock.holder(folder) == pid and time.monotonic() < deadline:
+        time.sleep(0.02)
 
 
 def stop_daemon(folder: Path) -> int | None:

@@ -12,6 +12,7 @@ import msgspec
 import tomlkit
 
 from kernova_client.errors import ConfigError, StorageError
+from kernovad.config import last_start
 from kernovad.config.loader import Tree, _convert, _merge, _read, load_settings
 from kernovad.config.section import Secret
 from kernovad.config.settings import Settings
@@ -38,7 +39,7 @@ def value_at(tree: Any, path: Sequence[str]) -> Any:
 
 def edit_settings(file: Path, values: Mapping[str, Any], environ: Mapping[str, str]) -> list[str]:
     """Set these keys, or remove those whose value is None. Return the keys that a variable overrides."""
-    file = file.resolve()
+    folder, file = file.parent, file.resolve()
     tree = _read(file) if file.exists() else {}
     paths = {key: key_path(key) for key in values}
     is_in_file = {key: value_at(tree, path) is not None for key, path in paths.items()}
@@ -69,6 +70,7 @@ def edit_settings(file: Path, values: Mapping[str, Any], environ: Mapping[str, s
         _replace(file, text.replace("\n", "\r\n") if "\r\n" in original else text)
     except OSError as error:
         raise StorageError(f"Cannot write to {file}: {error.strerror}.") from None
+    last_start.forget_flags(folder, list(paths.values()))
     in_force = _revealed(load_settings([file], environ, {}))
     return [key for key, path in paths.items() if value_at(in_force, path) != value_at(typed, path)]
 

@@ -33,6 +33,12 @@ class ModelSettings(Section, frozen=True):
     default: Annotated[
         str | None, about("The model of agents that name none: `provider/model`, or a provider alone.")
     ] = None
+    last_resort: Annotated[
+        str | None,
+        about(
+            "The default if none is set and no API key is found. Unless set, the one that the daemon last used."
+        ),
+    ] = None
     fallbacks: Annotated[list[str], about("Models to try, in order, when a model is unavailable.")] = []
     max_retries: Annotated[Natural, about("Retries of a model call that failed for a transient reason.")] = 3
     timeout_ms: Annotated[

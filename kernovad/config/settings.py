@@ -98,12 +98,15 @@ class RetentionSettings(Section, frozen=True):
     ] = _MONTH_MS
 
 
+MAX_VALUES = 1_000_000
+
+
 class LimitSettings(Section, frozen=True):
     message_bytes: Annotated[Positive, about("The largest RPC message.")] = 32 * 2**20
     nesting: Annotated[Positive, about("The deepest nesting in an RPC message.")] = 128
     values: Annotated[
         Positive, about("Array items and object members in one message, or escapes in one form.")
-    ] = 1_000_000
+    ] = MAX_VALUES
     batch: Annotated[Positive, about("Calls in one batch.")] = 1000
     webhook_bytes: Annotated[Positive, about("The largest webhook body.")] = 25 * 2**20
     model_calls: Annotated[Positive, about("Model calls in one run.")] = 25

@@ -67,7 +67,16 @@ def main() -> None:
     try:
         _log_to(data_dir)
         run_daemon(
-            data_dir, launch.settings, ready, auto_started=launch.mode == "auto", durable=not ephemeral
+            data_dir,
+            launch.settings,
+            ready,
+            given="arguments"
+            if launch.mode != "detached"
+            else "flags_with_reset"
+            if launch.reset
+            else "flags",
+            auto_started=launch.mode == "auto",
+            durable=not ephemeral,
         )
     except KernovaError as error:
         _answer(failure_of(error))

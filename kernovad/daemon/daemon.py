@@ -1,4 +1,4 @@
-"""A daemon's life, from taking its folder to letting it go."""
+"""Starts a daemon's parts in order, serves, and stops them."""
 
 import asyncio
 import contextlib
@@ -18,10 +18,12 @@ from kernovad.api.daemon import Controls, DaemonApi
 from kernovad.approvals.table import pending_count
 from kernovad.config import Settings
 from kernovad.daemon import lock, private_files
+from kernovad.daemon.shared_variables import SharedVariables
+from kernovad.daemon.standby import Standby
 from kernovad.daemon.wiring.assembly import assemble
 from kernovad.daemon.wiring.core import Core, Features
 from kernovad.daemon.wiring.routes import session_factory
-from kernovad.engine import runs
+from kernovad.engine import backend, runs
 from kernovad.project.supervisors import Supervisors
 from kernovad.server import UnixServer
 from kernovad.store import Store
@@ -50,12 +52,15 @@ class Daemon:
         durable: bool = True,
         supervisors: Supervisors | None = None,
         proven: Settings | None = None,
+        on_open: Callable[[str | None], object] = lambda _model: None,
     ) -> None:
         """`supervisors` are given, and closed, by a process that keeps them for its next daemon.
 
-        `proven` are the settings that it last served with.
+        `proven` are the settings that it last served with. `on_open` is given the default model, before any work.
         """
         self._is_engine_proven = proven is not None and proven.engine == settings.engine
+        self._on_open = on_open
+        self._standby = Standby() if auto_started and proven is None else None
         self._given_supervisors = supervisors
         self._data_dir = data_dir
         self._settings = settings
@@ -107,14 +112,20 @@ class Daemon:
             await core.engine.recover()
             for opener in features.openers:
                 await opener()
+            self._on_open(self._default_model())
             await server.listen(passed)
-            stack.push_async_callback(_cancel, [self._start(core.engine.serve())])
-            services = [self._start(service()) for service in features.services]
-            await self._unless_stopping(supervisors.settled())
-            self._is_ready = True
-            self._count_clients(_FIRST_CLIENT_S)
-            log.info("Serving %s as process %d", self._data_dir, os.getpid())
-            on_ready()
+            if self._standby:
+                self._become_ready(on_ready)
+                await self._unless_stopping(self._standby.wanted.wait())
+            services: list[asyncio.Task[None]] = []
+            if not self._stopping.is_set():
+                stack.push_async_callback(_cancel, [self._start(core.engine.serve())])
+                services = [self._start(service()) for service in features.services]
+                await self._unless_stopping(supervisors.settled())
+            if self._standby:
+                self._standby.working.set()
+            else:
+                self._become_ready(on_ready)
 
             await self._stopping.wait()
             # Clients that are connected stay so, because the runs that are draining need their handlers.
@@ -130,9 +141,25 @@ class Daemon:
         if self._fault:
             raise self._fault
 
+    def _become_ready(self, on_ready: Callable[[], object]) -> None:
+        self._is_ready = True
+        self._count_clients(_FIRST_CLIENT_S)
+        log.info("Serving %s as process %d", self._data_dir, os.getpid())
+        on_ready()
+
+    def _default_model(self) -> str | None:
+        with contextlib.suppress(KernovaError):
+            return self.core.models.choose()
+        return None
+
     def _unix_server(self) -> UnixServer:
         core, features = self.core, self.features
-        controls = Controls(self._auto_started, self._status, self._dormant, self.stop)
+        controls = Controls(
+            self._auto_started, backend.database_id(core.store.reader), self._status, self._dormant, self.stop
+        )
+        features.gates.append(SharedVariables(self._settings, self._environ).admit)
+        if self._standby:
+            features.gates.append(self._standby.admit)
         features.apis.append(DaemonApi(self._settings, core.peers, core.invoker, controls))
         features.apis.append(ClockApi(core.store, core.engine, is_ephemeral=not self._durable))
         core.peers.on_count_changed.append(lambda: self._count_clients(_LINGER_S))
@@ -156,7 +183,7 @@ class Daemon:
         task.add_done_callback(ended)
         return task
 
-    async def _unless_stopping(self, waiting: Coroutine[Any, Any, None]) -> None:
+    async def _unless_stopping(self, waiting: Coroutine[Any, Any, Any]) -> None:
         tasks = [asyncio.create_task(waiting), asyncio.create_task(self._stopping.wait())]
         try:
             await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
@@ -172,14 +199,12 @@ class Daemon:
     async def _status(self) -> Status:
         core = self.core
         counts: dict[str, int] = {}
-        approvals, model = 0, None
+        approvals = 0
         with contextlib.suppress(DatabaseCorrupt):
             counts, approvals = await core.store.read(
                 lambda db: (runs.unfinished_counts(db), pending_count(db))
             )
         problems = self.features.problems()
-        with contextlib.suppress(KernovaError):
-            model = core.models.choose()
         return Status(
             version=__version__,
             pid=os.getpid(),
@@ -191,7 +216,7 @@ class Daemon:
             problems=[str(problem) for problem in problems],
             problem_details=problems,
             clients=len(core.peers.connected),
-            model=model,
+            model=self._default_model(),
             runs=counts,
             pending_approvals=approvals,
             components={}

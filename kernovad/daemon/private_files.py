@@ -10,6 +10,7 @@ _PRIVATE = (
     "kernova.db*",
     "kernova.toml",
     ".env",
+    "kernova.flags*",
     "kernova*.log*",
     "kernova.backups",
     "backups",

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import functools
 import gc
 import logging
 import os
@@ -12,14 +13,15 @@ from pathlib import Path
 from typing import Any
 
 import uvloop
+from msgspec import structs
 
 from kernova_client.errors import ConfigError, KernovaError, StorageError
-from kernovad.config import CONFIG_NAME, Settings, load_settings
+from kernovad.config import Settings
 from kernovad.config.env_files import with_env_files
 from kernovad.daemon import lock
 from kernovad.daemon.daemon import Daemon
+from kernovad.daemon.start_settings import Given, StartSettings
 from kernovad.daemon.systemd import Systemd, log_formatter, with_credentials
-from kernovad.project.folder import check as check_project
 from kernovad.project.supervisors import Supervisors
 
 log = logging.getLogger(__name__)
@@ -32,6 +34,7 @@ def run_daemon(
     overrides: dict[str, Any],
     on_ready: Callable[[Callable[[int | None], None]], object],
     *,
+    given: Given = "flags",
     auto_started: bool = False,
     durable: bool = True,
     defaults: dict[str, Any] | None = None,
@@ -40,7 +43,9 @@ def run_daemon(
     handler = logging.StreamHandler()
     handler.setFormatter(log_formatter(os.environ))
     logging.basicConfig(handlers=[handler])
-    process = _Process(data_dir, overrides, defaults, auto_started, durable)
+    systemd, environ = Systemd(os.environ), with_credentials(os.environ)
+    start = StartSettings(data_dir, environ, overrides, given, defaults)
+    process = _Process(data_dir, systemd, environ, start, auto_started, durable)
     _raise_descriptor_limit()
     # What start-up has loaded lives for ever, so collections need not look at it.
     gc.freeze()
@@ -60,18 +65,18 @@ class _Process:
     def __init__(
         self,
         data_dir: Path,
-        overrides: dict[str, Any],
-        defaults: dict[str, Any] | None,
+        systemd: Systemd,
+        environ: dict[str, str],
+        start: StartSettings,
         auto_started: bool,
         durable: bool,
     ) -> None:
         self._data_dir = data_dir
-        self._overrides = overrides
-        self._defaults = defaults
+        self._start = start
         self._auto_started = auto_started
         self._durable = durable
-        self._systemd = Systemd(os.environ)
-        self._given = with_credentials(os.environ)
+        self._systemd = systemd
+        self._given = environ
         self._environ: dict[str, str] = {}
         """Those variables, with the `.env` files' as they were last read."""
         self._supervisors = Supervisors(data_dir, self._environ)
@@ -103,9 +108,7 @@ class _Process:
             self._daemon.stop(drain_ms)
 
     def _load(self) -> Settings:
-        settings = load_settings([self._data_dir / CONFIG_NAME], self._given, self._overrides, self._defaults)
-        if settings.project:
-            check_project(Path(settings.project))
+        settings = self._start.load()
         self._use_variables(with_env_files(self._given, self._data_dir, settings.project))
         return settings
 
@@ -130,7 +133,12 @@ class _Process:
             self._supervisors.reload()
             self._report_ready(f"Serving with the earlier settings. {error.message}")
             return
-        if settings == self._serving and variables == self._environ and not self._next:
+        if (
+            self._serving
+            and _comparable(settings) == _comparable(self._serving)
+            and variables == self._environ
+            and not self._next
+        ):
             log.info("The settings have not changed")
             self._supervisors.reload()
             self._report_ready()
@@ -170,12 +178,18 @@ class _Process:
             durable=self._durable,
             supervisors=self._supervisors,
             proven=proven,
+            on_open=functools.partial(self._start.remember, settings),
         )
         await self._daemon.serve(ready, self._systemd.sockets)
 
     def _report_ready(self, status: str | None = None) -> None:
         if self._serving and not self._next and not self._is_stopping:
             self._systemd.ready(status or f"Serving {self._data_dir}")
+
+
+def _comparable(settings: Settings) -> Settings:
+    """Without the model that the start itself has remembered."""
+    return structs.replace(settings, models=structs.replace(settings.models, last_resort=None))
 
 
 def _collect_early() -> None:

@@ -1,4 +1,4 @@
-"""Knowing when every branch of a run is waiting, which is when it can leave memory."""
+"""Tracks a run's concurrent branches. When all of them are waiting, the run is parked."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence

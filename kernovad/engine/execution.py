@@ -1,4 +1,4 @@
-"""One run in memory: the `Context` that its program is given."""
+"""Executes one run: the `Context` that its program is given, which records steps and replays them."""
 
 import asyncio
 import errno

@@ -48,7 +48,7 @@ class RunOptions(Struct, frozen=True, kw_only=True):
     parent_key: str | None = None
     caused_by: int | None = None
     follows: Run | None = None
-    """The run whose doing this is. Each such hop counts against the limits of their chain."""
+    """The run that caused this one. Each such hop counts against the limits of their chain."""
     breadth: Literal["counted", "free", "new_chain"] = "counted"
     """Whether it counts among the runs of that chain. It is a hop deeper in any case."""
     is_claimed: bool = False

@@ -346,6 +346,11 @@ def wake(tx: Tx, run_id: str) -> None:
         _requeue(tx, "id = ?", (run_id,))
 
 
+def move_to_app(tx: Tx, run: Run, app: str) -> None:
+    tx.execute("UPDATE runs SET app = ? WHERE seq = ?", (app, run.seq))
+    wake(tx, run.id)
+
+
 def wake_topic(tx: Tx, topic: str) -> None:
     _requeue(tx, "id IN (SELECT run_id FROM waits WHERE topic = ?) AND +status = 'waiting'", (topic,))
 

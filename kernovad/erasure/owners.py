@@ -85,7 +85,7 @@ class OwnerRemoval:
         """A schedule's goal and a made tool are stored by hash, where nothing says whose they were."""
         while await self._store.write(lambda tx: contents.mark_unused(tx, _BATCH_SIZE)):
             pass
-        verdicts = await self._store.read(lambda db: contents.judge(db, clock.now() + 1))
+        verdicts = await self._store.read(lambda db: contents.find_uses(db, clock.now() + 1))
         await self._store.write(functools.partial(contents.prune, verdicts))
 
 

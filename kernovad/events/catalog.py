@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 class Kind(NamedTuple):
     prefix: str
-    finalizer: str
+    endings: str
     """What follows the prefix, separated by `|`. `*` stands for any name."""
     meaning: str
 
     def patterns(self) -> list[str]:
-        return [".".join(filter(None, (self.prefix, ending))) for ending in self.finalizer.split("|")]
+        return [".".join(filter(None, (self.prefix, ending))) for ending in self.endings.split("|")]
 
 
 _ENDS = "completed|failed|cancelled|retried"

@@ -1,4 +1,4 @@
-"""Following the log. A follower is only a cursor, so a slow one costs no memory and delays nobody."""
+"""Following the event log. A follower is only a cursor, so a slow one costs no memory and delays nobody."""
 
 import asyncio
 from collections import Counter
@@ -30,7 +30,7 @@ class EventFeed:
         return after
 
     async def beyond(self, after: int) -> int:
-        """The newest event's number, once it is greater than `after`. Others get a turn first in any case."""
+        """Wait for an event later than `after`, and return the newest one's number. It always yields to the loop."""
         await asyncio.sleep(0)
         while after >= self.head:
             self._grown.clear()

@@ -17,7 +17,7 @@ APPENDED: Topic[int] = Topic("event appended")
 
 _SELECT = "SELECT seq, type, time, data, run_id, owner, caused_by FROM events"
 _MATCHES = "type GLOB :glob AND (:owner IS NULL OR owner = :owner)"
-_HELD_CHARS = 2**18
+_MAX_BATCH_CHARS = 2**18
 
 
 def append(
@@ -75,7 +75,7 @@ def some_between(
         for row in rows:
             found.append(_event(row))
             chars += len(row[3])
-            if chars > _HELD_CHARS:
+            if chars > _MAX_BATCH_CHARS:
                 return found, found[-1].seq
     return found, through
 

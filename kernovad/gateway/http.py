@@ -8,9 +8,11 @@ from typing import Any
 import msgspec
 from aiohttp import WSCloseCode, hdrs, web
 
-from kernova_client._wire import encode, nests_deeper
+from kernova_client._limits import ShapeLimits
+from kernova_client._wire import encode
 from kernova_client.errors import InvalidRequest, KernovaError, LimitExceeded, ParseError
 from kernovad.auth import Identity
+from kernovad.config.settings import MAX_VALUES
 
 IDENTITY = web.RequestKey("identity", Identity)
 """Whose token a request carries, on a route that asks for one."""
@@ -93,17 +95,17 @@ def decode_text(body: bytes, charset: str | None = None) -> str:
         ) from None
 
 
-def decode_json(text: str, nesting: int) -> Any:
-    too_deep = ParseError(f"The JSON is nested more than {nesting} levels deep. Flatten it.")
+def decode_json(text: str, nesting: int, values: int = MAX_VALUES) -> Any:
     try:
-        value = msgspec.json.decode(text)
-    except RecursionError:
-        raise too_deep from None
-    except (msgspec.DecodeError, UnicodeError) as error:
+        encoded = text.encode()
+        ShapeLimits(nesting, values).check(encoded)
+        return msgspec.json.decode(encoded)
+    except LimitExceeded as error:
+        if error.data["setting"] != "nesting":
+            raise
+        raise ParseError(f"The JSON is nested more than {nesting} levels deep. Flatten it.") from None
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise ParseError(f"The body is not JSON: {error}.") from None
-    if isinstance(value, dict | list) and nests_deeper(text.encode(), value, nesting):
-        raise too_deep
-    return value
 
 
 @contextlib.asynccontextmanager

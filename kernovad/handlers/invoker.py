@@ -34,7 +34,7 @@ from kernovad.store import Reader, Store, Tx, dump, load
 # After a restart, how long a call that is safe to repeat still waits for the client that was making it.
 _RECONNECT_MS = 3000
 _MAX_PROBLEMS = 20
-# Once one of these is removed, nobody is coming to serve it. A task, by contrast, waits for any app at all.
+# A call to one of these fails once its definition is removed. A task, by contrast, waits for any app to define it.
 _END_WITH_DEFINITION = ("tool", "provider", "agent")
 _HANDLER_KINDS = (
     *_END_WITH_DEFINITION,
@@ -290,14 +290,14 @@ class Invoker:
         return await self._ask_afresh(call, invocation, again=True)
 
     async def _wait_for_keeper(self, call: StepCall, instance_id: str, idempotent: bool) -> bool:
-        """Wait for a client that is away, or return False if its time is up. Every start gives it anew."""
+        """Wait for a disconnected client, or return False once its grace is over. A restart renews the grace."""
         due = self._left_at.get(instance_id, self._booted) + self._grace_ms
         if idempotent:
             due = min(due, self._booted + _RECONNECT_MS)
         if due <= clock.now():
             return False
         if self._engine.finalizer.programs[call.run.kind].works_in_client:
-            # Its slot is what limits how many such handlers are at work, and this one may still be.
+            # It keeps its slot, which limits concurrency, because the handler may still be running.
             await self._peers.await_instance(instance_id, (due - clock.now()) / 1000)
         else:
             # Parked, it delays no other run, and cannot be blamed for a crash.

@@ -91,6 +91,10 @@ class Peer:
         self.is_serving = True
         """False once it has begun to drain, or has left."""
         self.versions: dict[Handler, Version] = {}
+        self.answers_pings = False
+        self.silent_ticks = 0
+        """For how long it has had open calls and sent nothing. See `liveness.py`."""
+        self.disconnect: Callable[[], object] = lambda: None
         self.offers: set[Handler] = set()
         self.withdrawn: set[Handler] = set()
         """What it offered before it began to drain."""
@@ -103,6 +107,10 @@ class Peer:
         """Calls that it will be sent as soon as their notes are committed."""
         self._calls_within: dict[asyncio.Task[Any], str] = {}
         self._ids = itertools.count(1)
+
+    @property
+    def is_responsive(self) -> bool:
+        return self.silent_ticks <= 2
 
     def note_call_within(self, call_id: str) -> None:
         """The current task is answering a call that this client made from inside a handler."""
@@ -143,6 +151,7 @@ class Peers:
         self.on_instance_changed: list[Callable[[str], object]] = []
         """Called with the id of an instance that has come or gone."""
         self.on_withdrawn: list[Callable[[Peer], object]] = []
+        self.on_left: list[Callable[[Peer], object]] = []
         self.on_count_changed: list[Callable[[], object]] = []
         self._offers: dict[Handler, list[Peer]] = {}
         self._instances: dict[str, Peer] = {}
@@ -213,6 +222,8 @@ class Peers:
         while peer.requests:
             peer.requests.popitem()[1].set_result(None)
         self._count_changed()
+        for listener in self.on_left:
+            listener(peer)
 
     def offering(self, handler: Handler) -> list[Peer]:
         return self._offers.get(handler, [])
@@ -228,6 +239,7 @@ class Peers:
             candidates = [
                 peer for peer, rank in zip(candidates, ranks, strict=True) if rank == best and rank[0]
             ]
+        candidates = [peer for peer in candidates if peer.is_responsive] or candidates
         preferred = self._instances.get(preferred_instance or "")
         if preferred in candidates:
             return preferred

@@ -86,7 +86,7 @@ class Directory(Endpoints):
 
     def _detect(self, app: str) -> str:
         preferred = (each.name for each in PROVIDERS.all(self._db, app) if each.value.preferred)
-        if found := next(preferred, None) or self._first_with_key():
+        if found := next(preferred, None) or self._first_with_key() or self._settings.models.last_resort:
             return found
         if self._pulled:
             return "ollama"

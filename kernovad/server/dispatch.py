@@ -3,7 +3,7 @@
 import asyncio
 import inspect
 import logging
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import Any, cast
 
 from jsonrpcserver import JsonRpcError, Success
@@ -13,14 +13,16 @@ from jsonrpcserver.response import to_serializable
 
 from kernova_client._wire import checked, error_object
 from kernova_client.errors import InternalError, InvalidParams, InvalidRequest, KernovaError, MethodNotFound
-from kernova_client.protocol.base import AnyMethod
+from kernova_client.protocol.base import AnyMethod, Params
 from kernovad.api.caller import Caller, Function, Origin, routes
 from kernovad.auth import authorize
 from kernovad.engine import Engine
+from kernovad.handlers import Peer
 from kernovad.store import Store
 from kernovad.store.integrity import CORRUPTION
 
 Json = dict[str, Any]
+Gate = Callable[[Peer, AnyMethod, Params], Awaitable[None]]
 _Endpoint = Callable[[Origin, object], Awaitable[Any]]
 
 log = logging.getLogger(__name__)
@@ -60,7 +62,10 @@ class _Table(dict[str, _Endpoint]):
 
 
 class Dispatcher:
-    def __init__(self, store: Store, engine: Engine, apis: Iterable[object]) -> None:
+    def __init__(
+        self, store: Store, engine: Engine, apis: Iterable[object], gates: Sequence[Gate] = ()
+    ) -> None:
+        self._gates = gates
         self._store = store
         self._engine = engine
         self._table = _Table(
@@ -95,6 +100,8 @@ class Dispatcher:
                 if given and isinstance(given, list):
                     raise InvalidParams("Invalid params: pass them by name, in an object.")
                 params = checked(given or {}, method.params)
+                for gate in self._gates:
+                    await gate(origin.peer, method, params)
                 caller = Caller(self._store, self._engine, origin, method, params)
                 if params.parent:
                     origin.peer.note_call_within(params.parent.call_id)

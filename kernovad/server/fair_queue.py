@@ -1,6 +1,6 @@
-"""Starting a connection's requests in turns.
+"""Fair scheduling between connections: each starts a batch of its requests, and then lets the others.
 
-Writes are served in order, so without turns every other client would wait behind the whole of one's burst.
+Writes are served in order, so without this every other client would wait behind the whole of one's burst.
 The connection is still read meanwhile: its handlers' results must not wait, since their time limits run.
 """
 

@@ -64,7 +64,7 @@ class OpenAiRoutes:
     async def complete(self, request: web.Request) -> web.StreamResponse:
         limits = self._settings.limits
         body = await http.read_body(request, limits.message_bytes, "limits.message_bytes")
-        fields: Any = http.decode_json(http.decode_text(body), limits.nesting)
+        fields: Any = http.decode_json(http.decode_text(body), limits.nesting, limits.values)
         chat = checked(fields, ChatRequest)
         try:
             run_id = await self._start(request, body, chat, chat.options(fields))

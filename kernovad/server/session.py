@@ -1,4 +1,4 @@
-"""One connection's conversation, whatever carries its messages."""
+"""One JSON-RPC connection, over the Unix socket or a WebSocket."""
 
 import asyncio
 import contextlib
@@ -45,6 +45,7 @@ class Session:
 
     def receive(self, text: bytes) -> None:
         """Take one message. Requests start in the order received, and are answered as they finish."""
+        self.peer.silent_ticks = 0
         try:
             message = self._decode(text)
         except LimitExceeded as error:

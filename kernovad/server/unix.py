@@ -1,4 +1,4 @@
-"""The Unix socket. Its file mode is its only guard, and it grants everything."""
+"""The Unix socket. Whoever can open it is an admin, so its file mode is the access control."""
 
 import asyncio
 import select
@@ -71,6 +71,7 @@ class _Connection(LineProtocol):
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         super().connection_made(transport)
         self.session = self._server.open_session(ADMIN, self.send)
+        self.session.peer.disconnect = self.transport.abort
         self._server.connections.add(self)
 
     def line_received(self, line: bytes) -> None:

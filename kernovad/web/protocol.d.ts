@@ -88,7 +88,7 @@ export type GetRun = { runId: string, app?: string | null, parent?: Parent | nul
 export type Grant = { id: string, owner: string, host: string | null, tool: string | null, app: string | null, arguments: Record<string, any> | null, grantedBy: string | null, createdAt: string };
 export type HandlerStats = { pending?: number, running?: number, waiting?: number, completed?: number, failed?: number, cancelled?: number, handler: string, clients: number, concurrency: number | null };
 export type HeldVersion = { kind: string, name: string, version: string };
-export type Hello = { app?: string | null, parent?: Parent | null, instanceId?: string | null, answersChecks?: boolean, keepsResults?: boolean, settings?: Record<string, any> };
+export type Hello = { app?: string | null, parent?: Parent | null, instanceId?: string | null, answersChecks?: boolean, keepsResults?: boolean, answersPings?: boolean, settings?: Record<string, any>, variables?: Record<string, string> };
 export type ImportMemories = { entries: Array<IncomingMemory>, app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null };
 export type Imported = { ids: Array<string | null>, added: number };
 export type IncomingMemory = { entry: PortableMemory, copiesBefore?: number, summarises?: Array<string> };
@@ -291,7 +291,7 @@ export type Usage = { inputTokens?: number, outputTokens?: number, totalTokens?:
 export type Wait = { key: string, signal?: string | null, timeoutMs?: number | null };
 export type WaitRun = { runId: string, app?: string | null, parent?: Parent | null, owner?: string | null, timeoutMs?: number | null };
 export type Watcher = { name: string, app: string, owner?: string | null, description?: string, target: Target, priority?: number, deliverTo?: string | null, folder: string, pattern: string, action: string, debounceMs: number, last?: Firing | null };
-export type Welcome = { version: string, pid: number, autoStarted: boolean, maxMessageBytes: number, maxNesting: number, role?: "admin" | "user" | "worker", owner?: string | null };
+export type Welcome = { version: string, pid: number, autoStarted: boolean, maxMessageBytes: number, maxNesting: number, role?: "admin" | "user" | "worker", owner?: string | null, maxValues?: number, databaseId?: string };
 /** What a process shows beside the chat in the browser app. Give one of `url`, `html` and `file`. */
 export type Window = { title?: string, url?: string | null, html?: string | null, file?: Attachment | null };
 export type Workflow = { id: string, name: string, app: string, description?: string, steps: Array<any>, code?: string | null, output?: any, version?: number | string, public?: boolean };
@@ -355,7 +355,7 @@ export interface Methods {
   /** Say that this process will not come back. */
   "client.goodbye": { params: { app?: string | null, parent?: Parent | null }, result: Farewell };
   /** Name this connection's app and process. Optional. */
-  "client.hello": { params: { app?: string | null, parent?: Parent | null, instanceId?: string | null, answersChecks?: boolean, keepsResults?: boolean, settings?: Record<string, any> }, result: Welcome };
+  "client.hello": { params: { app?: string | null, parent?: Parent | null, instanceId?: string | null, answersChecks?: boolean, keepsResults?: boolean, answersPings?: boolean, settings?: Record<string, any>, variables?: Record<string, string> }, result: Welcome };
   /** Show the settings in force, without secrets. */
   "config.get": { params: { app?: string | null, parent?: Parent | null }, result: Record<string, any> };
   /** Change keys in kernova.toml, all or none. */
@@ -625,6 +625,8 @@ export interface Methods {
 }
 
 export interface Callbacks {
+  /** Sent to a client with open calls, if it has `answersPings`. */
+  "client.ping": { params: { app?: string | null, parent?: Parent | null }, result: void };
   /** Something for a person to read. Sent only after `client.hello`. */
   "daemon.notice": { params: { topic: string, message: string, done?: number | null, total?: number | null }, result: void };
   /** The daemon is about to exit. Sent only after `client.hello`. */

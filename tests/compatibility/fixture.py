@@ -27,6 +27,7 @@ _MAY_BE_EMPTY = {
     "rule_origins": "no handler of the scenario defines a rule",
     "inbox": "no program drains one",
     "unscrubbed": "a start empties it",
+    "pending_upgrades": "a start empties it",
     "unsettled_restore": "a start empties it",
     "unused_contents": "only retention's hourly pass fills it",
 }

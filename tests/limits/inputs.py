@@ -77,11 +77,11 @@ class Inputs:
     async def message_of_text(self, size):
         await self._publish(b'"' + b"x" * size + b'"')
 
-    @sizes(MIB // 16, 32 * MIB - 100)
+    @sizes(MIB // 16, 3_999_000)
     async def message_of_small_objects(self, size):
         await self._publish(b"[" + b'{"a":1},' * (size // 8) + b"0]")
 
-    @sizes(MIB // 16, 32 * MIB - 100)
+    @sizes(MIB // 16, 1_990_000)
     async def message_nested_to_the_limit(self, size):
         await self._publish(b"[" + (b"[" * 125 + b"]" * 125 + b",") * (size // 251) + b"0]")
 
@@ -96,11 +96,11 @@ class Inputs:
             replies = await client.exchange([publish | {"id": id} for id in range(size)])
         assert sum("result" in reply for reply in replies) == size
 
-    @sizes(MIB // 16, 25 * MIB - 100)
+    @sizes(MIB // 16, 3_999_000)
     async def webhook_of_json(self, size):
         await self._post(b"[" + b'{"a":1},' * (size // 8) + b"0]", "application/json")
 
-    @sizes(MIB // 16, 25 * MIB - 100)
+    @sizes(MIB // 16, 4_999_000)
     async def webhook_of_a_form(self, size):
         await self._post(b"text=" + b"caf%C3%A9+" * (size // 10), "application/x-www-form-urlencoded")
 

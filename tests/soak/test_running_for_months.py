@@ -105,7 +105,8 @@ async def test_the_disk_fills_and_then_has_room_again(process, app, kernel, mode
         resource.prlimit(process.process.pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
 
     async def health():
-        return (await fetch("GET", f"{gateway}/healthz"))[0], (await kernel.daemon.status()).healthy
+        codes = [problem.code for problem in (await kernel.daemon.status()).problem_details]
+        return (await fetch("GET", f"{gateway}/healthz"))[0], "storage_error" not in codes
 
     async def is_well():
         return await health() == (200, True)

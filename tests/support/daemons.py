@@ -31,7 +31,16 @@ class DaemonProcess:
         assignments = [f"--set={key.replace('__', '.')}={value}" for key, value in settings.items()]
         with self._log.open("a") as log:
             self.process = await asyncio.create_subprocess_exec(
-                *(sys.executable, *program, "start", "--data-dir", self.data_dir, *flags, *assignments),
+                *(
+                    sys.executable,
+                    *program,
+                    "start",
+                    "--reset",
+                    "--data-dir",
+                    self.data_dir,
+                    *flags,
+                    *assignments,
+                ),
                 stdin=asyncio.subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,

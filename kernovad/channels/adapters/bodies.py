@@ -11,8 +11,9 @@ from urllib.parse import parse_qsl
 import msgspec
 from aiohttp import hdrs, web
 
-from kernova_client.errors import ParseError
+from kernova_client.errors import LimitExceeded, ParseError
 from kernovad.config import Settings
+from kernovad.config.settings import MAX_VALUES
 from kernovad.gateway import http
 
 T = TypeVar("T")
@@ -34,7 +35,7 @@ def same(given: str, expected: str) -> bool:
 
 
 def json_of(body: bytes, settings: Settings) -> Any:
-    return http.decode_json(http.decode_text(body), settings.limits.nesting)
+    return http.decode_json(http.decode_text(body), settings.limits.nesting, settings.limits.values)
 
 
 def shaped(value: object, type: type[T]) -> T:
@@ -44,7 +45,13 @@ def shaped(value: object, type: type[T]) -> T:
         raise ParseError(f"The body is not what this service sends: {error}.") from None
 
 
-def form_of(body: bytes, charset: str | None = None) -> list[tuple[str, str]]:
+def form_of(
+    body: bytes, charset: str | None = None, *, max_values: int = MAX_VALUES
+) -> list[tuple[str, str]]:
+    if body.count(b"%") > max_values:
+        raise LimitExceeded(
+            f"The form has more than {max_values} escapes. Send less, or raise limits.values."
+        )
     text = http.decode_text(body, charset)
     try:
         return parse_qsl(
@@ -60,6 +67,9 @@ def form_of(body: bytes, charset: str | None = None) -> list[tuple[str, str]]:
 
 async def multipart_of(request: web.Request, body: bytes) -> tuple[list[tuple[str, bytes]], list[MIMEPart]]:
     """The fields of a `multipart/form-data` body, and the parts that hold its files."""
+
+    if body.count(b"\n--") > _MAX_FIELDS or body.count(b"\n") + body.count(b"\r") > 2 * MAX_VALUES:
+        raise LimitExceeded(f"The form has more than {_MAX_FIELDS} parts, or {MAX_VALUES} lines. Send less.")
 
     def parse() -> tuple[list[tuple[str, bytes]], list[MIMEPart]]:
         head = f"Content-Type: {header(request, hdrs.CONTENT_TYPE)}\r\n\r\n".encode()

@@ -142,7 +142,7 @@ class Webhook(Adapter[WebhookConfig]):
         if kind == "application/x-www-form-urlencoded" and not (
             is_json := text.lstrip().startswith(("{", "["))
         ):
-            fields = _grouped(bodies.form_of(body, charset))
+            fields = _grouped(bodies.form_of(body, charset, max_values=self.host.settings.limits.values))
             # GitHub can be set to send its JSON as a form's one field.
             is_json = list(fields) == ["payload"] and str(fields["payload"]).startswith("{")
             if not is_json:
@@ -150,7 +150,7 @@ class Webhook(Adapter[WebhookConfig]):
             text = fields["payload"]
         if not is_json:
             return text, {}, []
-        value = http.decode_json(text, self.host.settings.limits.nesting)
+        value = http.decode_json(text, self.host.settings.limits.nesting, self.host.settings.limits.values)
         if not isinstance(value, dict):
             return text, {"body": value}, []
         if _are_files(value.get("attachments")):

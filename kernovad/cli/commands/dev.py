@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from kernova_client.errors import DaemonUnavailable
-from kernovad.cli.control import setting_options, settings_from
+from kernovad.cli.control import setting_options, settings_from, stop_lingering
 from kernovad.cli.options import Options, with_options
 
 
@@ -47,8 +47,13 @@ def dev(options: Options, **flags: Any) -> None:
 
         tasks.extend(asyncio.create_task(run(work)) for work in (trace.follow(), reload_on_save()))
 
+    stop_lingering(options)
     run_daemon(
-        folder, settings | {"project": str(project)}, ready, defaults={"gateway": {"port": DEFAULT_PORT}}
+        folder,
+        settings | {"project": str(project)},
+        ready,
+        given="arguments",
+        defaults={"gateway": {"port": DEFAULT_PORT}},
     )
     for task in tasks:
         if not task.cancelled():

@@ -28,7 +28,7 @@ def web(options: Options, print_url: bool, owner: str | None, app_name: str | No
     target = target_of(options)
     if target.stopped_folder and not target.is_service:
         with contextlib.redirect_stdout(sys.stderr):
-            start_detached(options, {})
+            start_detached(options, {}, reset=False)
     link = options.run(make_link, may_start=False)
     if options.json:
         print_json(link)

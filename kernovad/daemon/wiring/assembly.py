@@ -33,6 +33,7 @@ from kernovad.engine import Engine, failures, holds, runs
 from kernovad.events import EventFeed
 from kernovad.feed.feeds import RunFeeds
 from kernovad.handlers import Invoker, Peers
+from kernovad.handlers.liveness import Liveness
 from kernovad.kinds import BUDGET_TOPIC
 from kernovad.models import Models
 from kernovad.project.supervisors import Supervisors
@@ -97,6 +98,9 @@ def _wire_core(core: Core, features: Features) -> None:
     # The budgets may have been raised since the last start.
     features.openers.append(lambda: core.engine.wake(BUDGET_TOPIC))
     features.openers.append(models.directory.look_for_ollama)
+    liveness = Liveness(core.peers, core.settings.engine.client_grace_ms, core.invoker.depart)
+    features.services.append(liveness.serve)
+    features.problem_sources.append(liveness.problems)
     features.closers += [core.invoker.close, models.close, core.readers.close]
     features.components["localModel"] = models.local.status
     features.problem_sources += [store.problems, models.problems, core.invoker.problems]

@@ -21,6 +21,7 @@ from kernovad.automation.queue import TASKS, Queue
 from kernovad.automation.retention import Retention
 from kernovad.automation.rules import active_counts
 from kernovad.automation.schedules import Schedules
+from kernovad.automation.succession import Succession
 from kernovad.automation.targets import register
 from kernovad.automation.triggers import Triggers
 from kernovad.automation.watchers import Watchers
@@ -59,16 +60,20 @@ def wire(core: Core, features: Features, targets: Registry) -> Rules:
     engine.set_capacity(SCHEDULE_LANE, sys.maxsize)
 
     dispatcher = RuleDispatcher(targets, deliver_answer)
-    triggers = Triggers(store, core.events, targets, dispatcher)
-    schedules = Schedules(store, engine, core.events, targets, dispatcher, triggers.index, core.timezones)
-    watchers = Watchers(store, core.data_dir, targets, dispatcher)
+    succession = Succession(store, core.peers)
+    triggers = Triggers(store, core.events, targets, dispatcher, succession)
+    schedules = Schedules(
+        store, engine, core.events, targets, dispatcher, triggers.index, succession, core.timezones
+    )
+    watchers = Watchers(store, core.data_dir, targets, dispatcher, succession)
     heartbeat = Heartbeat(store, core.peers, core.settings.engine.heartbeat_interval_ms)
     clock_watcher = ClockWatcher(store.reader)
     retention = Retention(store, triggers, clock_watcher, core.settings.retention)
 
-    features.openers.append(schedules.open)
+    features.openers += [succession.open, schedules.open]
     features.services += [
         clock_watcher.serve,
+        succession.serve,
         schedules.serve,
         triggers.serve,
         watchers.serve,

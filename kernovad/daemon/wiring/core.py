@@ -16,6 +16,7 @@ from kernovad.feed.feeds import RunFeeds
 from kernovad.handlers import Invoker, Peers
 from kernovad.models import Models
 from kernovad.readers.pool import Readers
+from kernovad.server.dispatch import Gate
 from kernovad.store import Store
 from kernovad.timezones import Timezones
 
@@ -45,6 +46,8 @@ class Features:
 
     apis: list[object] = field(default_factory=list)
     """Objects whose methods are marked with `serves`."""
+    gates: list[Gate] = field(default_factory=list)
+    """Awaited before each call. One may hold it, or raise."""
     probes: list[Callable[[], Awaitable[object]]] = field(default_factory=list)
     """Raise if what the engine needs is out of reach. A reload that keeps `[engine]` does without them."""
     openers: list[Callable[[], Awaitable[object]]] = field(default_factory=list)

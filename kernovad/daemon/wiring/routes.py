@@ -44,7 +44,10 @@ def gateway(core: Core, features: Features, backend_routes: dict[str, Route]) ->
 def session_factory(core: Core, features: Features) -> Callable[..., Session]:
     """What opens a JSON-RPC session, on the Unix socket or a WebSocket. Every API must be listed by now."""
     return functools.partial(
-        Session, Dispatcher(core.store, core.engine, features.apis), core.peers, core.settings.limits
+        Session,
+        Dispatcher(core.store, core.engine, features.apis, features.gates),
+        core.peers,
+        core.settings.limits,
     )
 
 
