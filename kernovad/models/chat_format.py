@@ -91,6 +91,11 @@ def direct_body(request: ModelRequest, *, stream: bool) -> Json:
     if provider == "mistral":
         body.pop("stream_options", None)
         _rename(body, "seed", "random_seed")
+    elif provider in ("deepseek", "moonshot"):
+        # They refuse a call with no reasoning, such as another model's, or one from before a break in the prompt.
+        for message in body["messages"]:
+            if "tool_calls" in message:
+                message.setdefault("reasoning_content", " ")
     elif request.model.startswith("openrouter/anthropic/"):
         body["cache_control"] = {"type": "ephemeral"}
     return body | extra_body(request)

@@ -259,3 +259,8 @@ def test_groq_is_not_sent_the_fields_that_it_only_writes():
     assert sent_back("groq/m", message)["messages"] == [
         {"role": "assistant", "content": "Paris.", "reasoning": "Hm."}
     ]
+
+
+def test_deepseek_is_sent_reasoning_with_every_call():
+    body = sent_back("deepseek/m", Message("assistant", "", [ToolCall("c", "add", "{}")]))
+    assert body["messages"][0]["reasoning_content"] == " "
