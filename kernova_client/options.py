@@ -13,7 +13,7 @@ from kernova_client.middleware import Middleware
 from kernova_client.protocol.agent_events import AgentEvent
 from kernova_client.protocol.base import Priority, UserType
 from kernova_client.protocol.memory import LayerName
-from kernova_client.protocol.models import ThinkingLevel
+from kernova_client.protocol.models import ModelSettings, ThinkingLevel
 from kernova_client.protocol.requests import IntentType
 from kernova_client.providers import Model
 
@@ -29,6 +29,8 @@ class RequestOptions(TypedDict, Generic[UserType], total=False):
     temperature: float | None
     max_tokens: int | None
     thinking_level: ThinkingLevel | None
+    model_settings: ModelSettings | Mapping[str, Any] | None
+    allow_partial: bool | None
     output: OutputOf[UserType]
     metadata: Mapping[str, Any] | None
     timeout_ms: int | None

@@ -48,6 +48,7 @@ def option_fields(options: Mapping[str, Any], providers: Providers) -> dict[str,
         "model": providers.reference,
         "output": schema_of,
         "metadata": to_json,
+        "model_settings": lambda given: camel_keys(given) if isinstance(given, Mapping) else given,
         "attachments": read_attachments,
     }
     return {name: converters[name](value) if name in converters else value for name, value in options.items()}

@@ -70,6 +70,12 @@ async def test_options_reach_the_model(app, model, start):
     assert (request["temperature"], request["max_tokens"], request["reasoning_effort"]) == (0, 7, "high")
 
 
+async def test_model_settings_and_allow_partial_are_taken(app, model, start):
+    model.script({"content": "Cut of", "finish_reason": "length"})
+    assert await start(app, "go", model_settings={"top_p": 0.5}, allow_partial=True) == "Cut of"
+    assert model.requests[0]["top_p"] == 0.5
+
+
 async def test_output_is_typed(app, model, start):
     model.script('{"cents": 5}')
     assert await start(app, "go", output=Quote, max_output_tokens=9) == Quote(5)
