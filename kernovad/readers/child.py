@@ -17,15 +17,11 @@ import msgspec
 from kernovad.readers import formats
 from kernovad.readers.values import LENGTH_BYTES, Job, Progress, Reading, Refusal, Unreadable, framed
 
-_NICENESS = 10
+_INGEST_NICENESS = 10
 _PROGRESS_EVERY_S = 0.5
 
 
 def main(cpu_ms: int, memory_bytes: int) -> None:
-    os.nice(_NICENESS)
-    # Where Linux shares the processor among sessions first, only this has an effect. Ours is a session of its own.
-    with contextlib.suppress(OSError):
-        Path("/proc/self/autogroup").write_text(str(_NICENESS))
     resource.setrlimit(resource.RLIMIT_DATA, (memory_bytes, memory_bytes))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     # What a library prints must not get among the answers.
@@ -46,10 +42,19 @@ def main(cpu_ms: int, memory_bytes: int) -> None:
     while length := int.from_bytes(sys.stdin.buffer.read(LENGTH_BYTES)):
         # Unhandled, this timer's signal ends the process, even in the middle of a library's native code.
         signal.setitimer(signal.ITIMER_PROF, cpu_ms / 1000)
+        job = msgspec.msgpack.decode(sys.stdin.buffer.read(length), type=Job)
+        # An ingest gives way to other work. Someone is waiting for any other read.
+        _set_niceness(_INGEST_NICENESS if job.chunk_limits else 0)
         try:
-            send(formats.run(msgspec.msgpack.decode(sys.stdin.buffer.read(length), type=Job), report))
+            send(formats.run(job, report))
         except Unreadable as error:
             send(Refusal(str(error).encode(errors="replace").decode()))
+
+
+def _set_niceness(niceness: int) -> None:
+    """That of this process's session, which is its own. Unlike a process's niceness, it can be lowered again."""
+    with contextlib.suppress(OSError):
+        Path("/proc/self/autogroup").write_text(str(niceness))
 
 
 if __name__ == "__main__":
