@@ -69,7 +69,7 @@ def test_a_guessed_setting_points_to_the_real_one(key, meant):
     ("wrong", "choices"),
     [
         ({"env": "prod"}, "development, production, staging"),
-        ({"engine": {"backend": "Temporal"}}, "sqlite, temporal"),
+        ({"engine": {"backend": "postgres"}}, "sqlite, temporal"),
         ({"providers": {"mine": {"transport": "http"}}}, "direct, litellm"),
     ],
 )
