@@ -7,6 +7,7 @@ from kernova_client.adapters import (
     SlackAdapter,
     SmsAdapter,
     TeamsAdapter,
+    TelegramAdapter,
     WebhookChannelAdapter,
     WebSocketChannelAdapter,
 )
@@ -224,6 +225,7 @@ __all__ = [
     "Subscription",
     "TaskOptions",
     "TeamsAdapter",
+    "TelegramAdapter",
     "ThreadDeadlock",
     "ThreadHandle",
     "ThreadMessage",

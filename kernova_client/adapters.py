@@ -14,6 +14,7 @@ Security = Literal["tls", "starttls", "none"]
 
 class ChannelOptions(RequestOptions, total=False):
     allow_from: Sequence[str] | None
+    approvers: Sequence[str]
     pairing: bool
     owner: str | None
 
@@ -34,7 +35,11 @@ class SlackOptions(HttpOptions, total=False):
     token: str
     signing_secret: str | None
     app_token: str | None
-    approvers: Sequence[str]
+    base_url: str
+
+
+class TelegramOptions(ChannelOptions, total=False):
+    token: str
     base_url: str
 
 
@@ -68,6 +73,7 @@ class EmailOptions(HttpOptions, total=False):
     mailbox: str
     poll_ms: int
     read_backlog: bool
+    allow_automatic: Sequence[str]
     api_key: str
     secret: str
     base_url: str
@@ -102,6 +108,15 @@ class SlackAdapter(BuiltInAdapter):
     type = "slack"
 
     def __init__(self, **options: Unpack[SlackOptions]) -> None:
+        self._options = options
+
+
+class TelegramAdapter(BuiltInAdapter):
+    """A Telegram bot, by the `token` that @BotFather gave it. It needs no public address."""
+
+    type = "telegram"
+
+    def __init__(self, **options: Unpack[TelegramOptions]) -> None:
         self._options = options
 
 

@@ -15,7 +15,15 @@ DEFAULT_BUILT_IN_TOOLS = [
 ]
 """On unless `enabled` is given. `web-search` also needs a provider."""
 
-UNSAFE_BUILT_IN_TOOLS = ["shell-exec", "code-eval", "file-read", "file-write", "database-query"]
+UNSAFE_BUILT_IN_TOOLS = [
+    "shell-exec",
+    "code-eval",
+    "file-read",
+    "file-write",
+    "file-edit",
+    "file-search",
+    "database-query",
+]
 """Off unless listed in `enabled`."""
 
 AGENT_TOOLS = [
@@ -26,6 +34,7 @@ AGENT_TOOLS = [
     "read_skill",
     "journal",
     "notify",
+    "schedule",
     "remember",
     "recall",
     "forget",
@@ -56,6 +65,7 @@ class BuiltInToolConfig(TypedDict, total=False):
     sandbox_mounts: Sequence[str | os.PathLike[str]]
     sandbox_network: bool
     shell_timeout_ms: int
+    background_timeout_ms: int
     shell_memory_bytes: int
     shell_output_bytes: int
     shell_env: Mapping[str, str]

@@ -158,6 +158,7 @@ class Channels(Proxy):
     receive = Remote(channels.RECEIVE)
     send = Remote(channels.SEND)
     reply = Remote(channels.REPLY)
+    command = Remote(channels.COMMAND)
     pair = Remote(channels.PAIR)
     unpair = Remote(channels.UNPAIR)
     senders = Remote(channels.SENDERS)

@@ -1,4 +1,4 @@
--- Generated from the migrations. Format version 24.
+-- Generated from the migrations. Format version 25.
 
 CREATE TABLE owners (id TEXT PRIMARY KEY, timezone TEXT) STRICT, WITHOUT ROWID;
 
@@ -747,3 +747,21 @@ CREATE TABLE definition_versions (
 CREATE TABLE pending_upgrades (name TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
 
 CREATE INDEX rules_by_name ON rules (kind, name);
+
+CREATE TABLE conversations (
+    owner      TEXT NOT NULL REFERENCES owners ON DELETE CASCADE,
+    thread_id  TEXT NOT NULL,
+    address    TEXT NOT NULL,
+    route      TEXT NOT NULL,
+    sender     TEXT,  -- NULL in a room
+    updated_at INTEGER NOT NULL,
+    PRIMARY KEY (owner, thread_id)
+) STRICT, WITHOUT ROWID;
+
+CREATE INDEX conversations_by_address ON conversations (address, updated_at);
+
+CREATE TRIGGER channel_conversations_removed AFTER DELETE ON definitions WHEN old.kind = 'channel' BEGIN
+    DELETE FROM conversations WHERE address > old.name || ':' AND address < old.name || ';';
+END;
+
+CREATE INDEX runs_unsent_by_address ON runs (input ->> 'address') WHERE kind = 'send' AND ended_at IS NULL;

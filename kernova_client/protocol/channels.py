@@ -25,7 +25,7 @@ from kernova_client.protocol.base import (
 from kernova_client.protocol.messages import Attachment, Attachments
 from kernova_client.protocol.requests import ChannelRequestOptions
 
-ChannelType = Literal["webhook", "websocket", "slack", "teams", "sms", "email", "custom"]
+ChannelType = Literal["webhook", "websocket", "slack", "telegram", "teams", "sms", "email", "custom"]
 ChannelName = Annotated[str, Meta(pattern=r"^\w[\w.-]*$", max_length=100)]
 SenderId = Annotated[str, Meta(min_length=1, max_length=512)]
 
@@ -80,6 +80,8 @@ class Channel(Value, kw_only=True):
     secrets: list[str]
     """The names of the secrets that it has."""
     request: ChannelRequestOptions | None = None
+    from_settings: bool = False
+    """Whether `kernova.toml` declares it."""
 
 
 class ChannelStatus(Channel, kw_only=True):
@@ -151,6 +153,16 @@ class ChannelSender(Value, kw_only=True):
     paired_at: datetime | None = None
 
 
+class RunCommand(Keyed, kw_only=True):
+    thread_id: Name
+    text: str
+
+
+class CommandReply(Value):
+    text: str | None
+    """In Markdown. None if the text is no command, and so should be sent as a message."""
+
+
 class _Sending(Starting, kw_only=True):
     content: Text
     subject: str | None = None
@@ -206,6 +218,9 @@ SEND = Method(
 )
 REPLY = Method(
     "channel.reply", ReplyToMessage, DeliveryReceipt, "worker", "Answer a message where it came from."
+)
+COMMAND = Method(
+    "channel.command", RunCommand, CommandReply, "admin", "Carry out a chat's slash command on a thread."
 )
 PAIR = Method(
     "channel.pair",

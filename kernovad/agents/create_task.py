@@ -4,11 +4,12 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, structs
 
-from kernova_client.errors import ToolInputValidationError
+from kernova_client.errors import NotFound, ToolInputValidationError
 from kernova_client.protocol.base import priority_number
 from kernova_client.protocol.intents import Ask
 from kernovad.agents.catalog import ancestor_asks
 from kernovad.agents.requests import start_ask
+from kernovad.definitions import Catalog
 from kernovad.engine import Run, RunOptions, start
 from kernovad.engine.lifecycle import BACKGROUND
 from kernovad.kinds.task import TASK, TaskInput
@@ -47,6 +48,10 @@ def _start(tx: Tx, run: Run, task: CreateTask) -> str:
         delay_ms=task.delay_ms,
     )
     if task.handler:
+        if not Catalog(TASK.kind, object).named(tx, task.handler):
+            raise NotFound(
+                f"There is no task handler `{task.handler}`, so nothing was queued. Give a `goal` instead."
+            )
         return start(tx, TASK, TaskInput(task.handler, task.payload), options)
     # The same agent takes it up, since another might have tools that this one was not given.
     ask = Ask(goal=task.goal, type="action")

@@ -1,8 +1,10 @@
 """The agent loop."""
 
+import itertools
 from typing import Any, cast
 
 from kernova_client.errors import ModelCallLimit, ToolDenied
+from kernovad.agents import limits
 from kernovad.agents.loop_state import EXECUTE, PREPARE, Exchange, LoopState, RunSnapshot
 from kernovad.agents.middleware.programs import call_model, call_tool
 from kernovad.agents.review.programs import Reviewer
@@ -29,7 +31,12 @@ async def agent_loop(ctx: Context, ask: AskInput) -> Answer:
             await _require_approval_to_repeat(ctx, ask)
         return await ctx.step("execute", EXECUTE, state)
 
-    for count in range(snapshot.max_model_calls):
+    for count in itertools.count():
+        is_at_limit = count and count % snapshot.max_model_calls == 0
+        if is_at_limit and (reviewer.best or not await limits.may_make_more_calls(ctx, ask, count)):
+            break
+        if ask.asks_at_limits:
+            await limits.secure_budget(ctx, limits.Progress(snapshot.model, count))
         listens = ask.sent or (ask.fork is not None and count in ask.fork.heard)
         if listens and (steering := await ctx.step(f"hear:{count}", TAKE_STEERING, ask)):
             state.steering[count] = steering
@@ -52,7 +59,7 @@ async def agent_loop(ctx: Context, ask: AskInput) -> Answer:
 
     if reviewer.best is None:
         raise ModelCallLimit(
-            f"The agent made {snapshot.max_model_calls} model calls without reaching an answer. "
+            f"The agent made {count} model calls without reaching an answer. "
             "Simplify the goal, or raise limits.model_calls."
         )
     return reviewer.best

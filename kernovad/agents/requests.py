@@ -26,6 +26,7 @@ class EntryFlags(TypedDict, total=False):
     stream: bool
     submitted: bool
     sent: bool
+    asks_at_limits: bool
 
 
 def start_ask(

@@ -13,6 +13,7 @@ from kernovad.api.caller import Caller, serves
 from kernovad.channels import Hub, catalog, pairing
 from kernovad.channels.adapter import IncomingMessage
 from kernovad.channels.catalog import CHANNELS, SUBSCRIBERS
+from kernovad.channels.commands import Commands, Speaker, parse_command
 from kernovad.channels.inbound import without_failures
 from kernovad.channels.outbound import receipt
 from kernovad.channels.programs import MESSAGE, Received
@@ -23,7 +24,8 @@ from kernovad.store import Store, Tx, load
 
 
 class ChannelApi:
-    def __init__(self, store: Store, engine: Engine, peers: Peers, hub: Hub) -> None:
+    def __init__(self, store: Store, engine: Engine, peers: Peers, hub: Hub, commands: Commands) -> None:
+        self._commands = commands
         self._store = store
         self._engine = engine
         self._peers = peers
@@ -58,6 +60,7 @@ class ChannelApi:
     @serves(rpc.REMOVE)
     async def remove(self, caller: Caller, params: Remove) -> Done:
         async with self._hub.changing:
+            catalog.refuse_if_declared(self._store.reader, params.name)
             await caller.write(
                 lambda tx: CHANNELS.remove(tx, caller.app, params.name, only_there=caller.chose_app)
             )
@@ -101,6 +104,14 @@ class ChannelApi:
             attachments=params.attachments,
         )
         return await connection.adapter.accept(incoming)
+
+    @serves(rpc.COMMAND)
+    async def command(self, caller: Caller, params: rpc.RunCommand) -> rpc.CommandReply:
+        command = parse_command(params.text)
+        if command is None:
+            return rpc.CommandReply(None)
+        speaker = Speaker(caller.owner, params.thread_id, "admin", may_decide=True)
+        return await caller.write(lambda tx: rpc.CommandReply(self._commands.run(tx, speaker, command)))
 
     @serves(rpc.PAIR)
     async def pair(self, caller: Caller, params: rpc.Pair) -> rpc.ChannelSender:

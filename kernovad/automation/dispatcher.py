@@ -16,11 +16,12 @@ from kernovad.automation import history, rules
 from kernovad.automation.history import Cause
 from kernovad.automation.programs import SCHEDULE_LANE
 from kernovad.automation.registry import FiringContext, Registry
+from kernovad.automation.reports import JOB, report_of
 from kernovad.automation.rules import Stored
 from kernovad.engine import Run, RunOptions, emit_event, failures, holds, runs
 from kernovad.events.catalog import is_reserved
 from kernovad.kinds.ask import ASK
-from kernovad.store import Tx, dump, load
+from kernovad.store import Tx, load
 from kernovad.store.store import STORAGE_FAULTS
 
 log = logging.getLogger(__name__)
@@ -33,7 +34,7 @@ RuleHook = Callable[[Tx, Stored[Any], Run], object]
 
 
 class RuleDispatcher:
-    def __init__(self, registry: Registry, deliver: Callable[[Tx, Run, str, str], object]) -> None:
+    def __init__(self, registry: Registry, deliver: Callable[[Tx, Run, str | None, str], object]) -> None:
         """`deliver` sends a completed run's answer: it takes the run, an address and the text."""
         self._registry = registry
         self._send_answer = deliver
@@ -146,16 +147,14 @@ class RuleDispatcher:
             # A schedule's latest run says whether it works, so only that one is listed as failed.
             failures.dismiss(tx, rule.last_run)
         rules.update(tx, rule, last_run=run.id)
-        if run.status == "completed" and rule.spec.deliver_to:
-            self._deliver(tx, rule, run)
+        is_job = rule.spec.target.kind == JOB
+        if (rule.spec.deliver_to or is_job) and (text := report_of(tx, rule, run)):
+            self._deliver(tx, rule, run, text)
         hooks[rule.kind](tx, rule, run)
+        if is_job and rule.next_at is None:
+            rules.SCHEDULES.catalog.remove(tx, rule.spec.app, rule.spec.name, only_there=True)
 
-    def _deliver(self, tx: Tx, rule: Stored[Any], run: Run) -> None:
-        output = load(run.output)
-        answer = output["answer"] if run.kind == ASK.kind else output
-        text = answer if isinstance(answer, str) else dump(answer)
-        if answer is None or not text.strip():
-            return
+    def _deliver(self, tx: Tx, rule: Stored[Any], run: Run, text: str) -> None:
         try:
             with tx.savepoint():
                 self._send_answer(tx, run, rule.spec.deliver_to, text)

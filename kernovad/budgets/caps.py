@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from kernova_client.protocol.base import Value
 from kernova_client.protocol.daemon import Problem
 from kernova_client.protocol.runs import Usage
 from kernova_client.protocol.spend import BudgetExceeded
@@ -19,6 +20,9 @@ from kernovad.store import Reader, Tx
 _TALLY_DAYS = 90
 # Sums of floats fall a hair short: ten calls at $0.10 must use up a dollar.
 _USD_DIGITS = 9
+# One approval grants as much again as the limit that was reached, up to this.
+_MAX_EXTENSION_USD, _MAX_EXTENSION_TOKENS = 2.0, 500_000
+_EXTENSION = "extension"
 
 _SPENDERS = {
     "run": "This run, with its children, has",
@@ -35,6 +39,13 @@ class _Tally(NamedTuple):
     budget: Budget
 
 
+class Extension(Value):
+    """What one tree of runs may spend beyond every budget, because someone approved."""
+
+    tokens: int = 0
+    usd: float = 0.0
+
+
 class Budgets:
     def __init__(self, db: Reader, settings: BudgetSettings) -> None:
         self._db = db
@@ -47,7 +58,7 @@ class Budgets:
         If it is a day's budget, and nobody is waiting for the run, the run is held until the next day.
         """
         run = call.run
-        error = next(filter(None, self._errors(run, free)), None)
+        error = self._first_error(run, free)
         if error is None:
             return
         call.on_record(lambda tx: emit_event(tx, run, "budget.exceeded", error.data))
@@ -56,6 +67,24 @@ class Budgets:
         if is_daily and run.background and not is_upkeep and not runs.answers_a_chat(self._db, run):
             raise Wait(BUDGET_TOPIC, (clock.now() // DAY_MS + 1) * DAY_MS)
         raise error
+
+    def extension(self, run: Run, *, free: bool) -> tuple[str, Extension] | None:
+        """If a budget would refuse the run's next call: the question to ask, and what approval would grant."""
+        error = self._first_error(run, free)
+        if error is None:
+            return None
+        limit, over = error.data["limit"], error.data["spent"] - error.data["limit"]
+        reached = error.message.partition(" To go on")[0]
+        if isinstance(error.data["spent"], int):
+            tokens = min(limit or _MAX_EXTENSION_TOKENS, _MAX_EXTENSION_TOKENS)
+            more, extension = f"{tokens:,} tokens", Extension(tokens=over + tokens)
+        else:
+            usd = min(limit or _MAX_EXTENSION_USD, _MAX_EXTENSION_USD)
+            more, extension = f"${usd:g}", Extension(usd=over + usd)
+        return f"{reached} Approve to let this work go on, for {more} more.", extension
+
+    def extend(self, tx: Tx, run: Run, extension: Extension) -> None:
+        ledger.add_to_tally(tx, _EXTENSION, run.root_id, Spent(extension.tokens, extension.usd))
 
     def charge(self, tx: Tx, run: Run, model: str, usage: Usage) -> None:
         today = tx.now // DAY_MS
@@ -95,20 +124,37 @@ class Budgets:
             yield _Tally("unattended_chain", run.chain_id, settings.unattended_chain)
             yield _Tally("unattended_day", str(day), settings.unattended_day)
 
-    def _errors(self, run: Run, free: bool) -> Iterator[BudgetExceeded | None]:
+    def _first_error(self, run: Run, free: bool) -> BudgetExceeded | None:
+        error = next(filter(None, self._errors(run, free, Spent())), None)
+        # Looked up only now, so that an ordinary call pays nothing for it.
+        if error and any(granted := ledger.tally(self._db, _EXTENSION, run.root_id)):
+            return next(filter(None, self._errors(run, free, granted)), None)
+        return error
+
+    def _errors(self, run: Run, free: bool, granted: Spent) -> Iterator[BudgetExceeded | None]:
+        def raised(budget: Budget) -> Budget:
+            return Budget(
+                None if budget.usd is None else round(budget.usd + granted.usd, _USD_DIGITS),
+                None if budget.tokens is None else budget.tokens + granted.tokens,
+            )
+
         today = clock.now() // DAY_MS
         for key, subject, budget in self._tallies(run, today):
             if _is_set(budget):
-                yield self._exceeded(key, _SPENDERS[key], budget, ledger.tally(self._db, key, subject), free)
+                yield self._exceeded(
+                    key, _SPENDERS[key], raised(budget), ledger.tally(self._db, key, subject), free
+                )
         for share in shares_of(self._settings, run, today):
             spent = ledger.tally(self._db, share.pool, share.subject)
-            yield self._exceeded(share.pool, share.spender, share.budget, spent, free, share.setting)
+            yield self._exceeded(share.pool, share.spender, raised(share.budget), spent, free, share.setting)
         key, budget = "owner_day", self._settings.owner_day
         if run.owner in self._settings.owners:
             key, budget = f"owners.{run.owner}", self._settings.owners[run.owner]
         if _is_set(budget):
             spender = f"Today (UTC) the owner `{run.owner}` has"
-            yield self._exceeded(key, spender, budget, ledger.of_owner(self._db, run.owner, today), free)
+            yield self._exceeded(
+                key, spender, raised(budget), ledger.of_owner(self._db, run.owner, today), free
+            )
 
     def _exceeded(
         self, key: str, spender: str, budget: Budget, spent: Spent, free: bool, setting: str | None = None

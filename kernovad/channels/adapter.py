@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, T
 
 from msgspec import Struct
 
-from kernova_client.protocol.approvals import Approval, Decide
 from kernova_client.protocol.base import Input, Role
 from kernova_client.protocol.channels import Acceptance, Channel, OutboundMessage
 from kernova_client.protocol.daemon import Problem
@@ -17,7 +16,39 @@ from kernovad.readers.pool import Readers
 if TYPE_CHECKING:
     from aiohttp import web
 
-C = TypeVar("C", bound=Input)
+Choice = Literal["approve", "always", "deny"]
+
+
+class ChannelConfig(Input, kw_only=True):
+    """The options that every type of channel has."""
+
+    approvers: list[str] = []
+
+
+C = TypeVar("C", bound=ChannelConfig)
+
+
+class RemoteFile(NamedTuple):
+    """A file that the service holds. It is fetched only if its message is heard."""
+
+    name: str
+    fetch: Callable[[], Awaitable[bytes]]
+    media_type: str | None
+    size: int | None
+
+
+class Destination(NamedTuple):
+    """The conversation in which an answer to a sent message will come, as an `IncomingMessage` would name it."""
+
+    conversation: str
+    room: str | None = None
+    sender: str | None = None
+
+
+class ClickOutcome(NamedTuple):
+    text: str
+    is_settled: bool
+    """False if the buttons should stay, for someone else."""
 
 
 class Rejection(NamedTuple):
@@ -34,7 +65,12 @@ class IncomingMessage(Struct, frozen=True, kw_only=True):
     """The service's own id, by which a repeat is known."""
     sender: str
     content: str
+    prompt: str | None = None
+    """What the channel's agent is shown, where that is more than `content`."""
+    command: str | None = None
+    """The part that may be a slash command. By default, all of `content`."""
     attachments: list[Attachment] = []
+    remote_files: list[RemoteFile] = []
     conversation: str | None = None
     """By default, the sender's."""
     room: str | None = None
@@ -52,6 +88,8 @@ class IncomingMessage(Struct, frozen=True, kw_only=True):
     """The service vouches that the sender is of the channel's own organisation."""
     is_anonymous: bool = False
     """`sender` stands for anyone, so the message gets no history or memories by it."""
+    is_exposed: bool = False
+    """It carries text that its sender did not write, such as a forward."""
     rejection: Rejection | None = None
     """Set if it must not be heard, whoever the sender is."""
 
@@ -61,7 +99,10 @@ class OutgoingPart(OutboundMessage, kw_only=True):
 
     in_reply_to: str | None = None
     route: dict[str, str] = {}
+    markdown: bool = False
     approval_id: str | None = None
+    choices: list[Choice] = []
+    """The buttons with which to decide that approval."""
 
 
 @dataclass(frozen=True)
@@ -75,12 +116,13 @@ class Host:
     accept: Callable[["Adapter[Any]", IncomingMessage], Awaitable[Acceptance]]
     first_position: Callable[[str, str, int], Awaitable[int]]
     """Takes a channel, a source and its position now, and gives the position at which it was first connected."""
-    decide: Callable[[Decide], Awaitable[Approval]]
+    decide: Callable[["Adapter[Any]", str, str, str], Awaitable[ClickOutcome]]
+    """Takes the sender who pressed a button, the approval's id, and the choice."""
     wake: Callable[[str], object]
 
 
 class Adapter(Generic[C]):
-    config_type: ClassVar[type[Input]]
+    config_type: ClassVar[type[ChannelConfig]]
     secret_options: ClassVar[Collection[str]] = ()
     """The wire names of the options that are stored apart, and never shown."""
     methods: ClassVar[Collection[str]] = ("POST",)
@@ -88,6 +130,10 @@ class Adapter(Generic[C]):
     max_chars: ClassVar[int | None] = None
 
     sends_files: ClassVar[bool] = False
+    sends_files_apart: ClassVar[bool] = False
+    """Each file is a message of its own, with no text."""
+    is_ordered: ClassVar[bool] = True
+    """A message to a recipient waits for those before it."""
     audience: Literal["anyone", "members", "paired"] = "paired"
     """Who is heard with no `allow_from`. Only with `paired` is an unknown sender sent a code."""
     exposes: ClassVar[bool] = False
@@ -95,8 +141,6 @@ class Adapter(Generic[C]):
     two_way = True
     idempotent = False
     """The receiver knows a repeat by the part's id, so one whose fate is unknown can be sent again."""
-    takes_decisions = False
-    """It can put an approval to named approvers."""
 
     def __init__(self, channel: Channel, config: C, host: Host) -> None:
         self.channel = channel
@@ -106,6 +150,10 @@ class Adapter(Generic[C]):
 
     def prepare(self) -> None:
         """Set up, with no I/O. Raises `InvalidParams` for options that do not fit together."""
+
+    @property
+    def approvers(self) -> list[str]:
+        return self.config.approvers
 
     @property
     def default_path(self) -> str | None:
@@ -137,6 +185,13 @@ class Adapter(Generic[C]):
         will be, and `OutcomeUnknown` if it may have been.
         """
         raise NotImplementedError
+
+    async def show_typing(self, recipient: str, route: dict[str, str]) -> None:
+        """Show that work is in progress, if the service can. It is called again every few seconds."""
+
+    def destination(self, recipient: str, message_id: str) -> Destination | None:
+        """For a message that was no reply. None means the latest conversation with its recipient."""
+        return None
 
     def close(self) -> None:
         """The channel has been replaced or removed."""

@@ -70,7 +70,7 @@ def _decide(db: Reader, adapter: Adapter[Any], incoming: IncomingMessage) -> Adm
 
     conversation = incoming.conversation or incoming.room or (None if incoming.is_anonymous else sender)
     return Admitted(
-        owner=f"{channel.name}:#{incoming.room}" if incoming.room else person,
+        owner=pairing.room_owner(channel.name, incoming.room) if incoming.room else person,
         thread_id=conversation and f"{channel.name}:{conversation}",
         guest=guest,
         shared_only=incoming.is_anonymous,
@@ -89,6 +89,11 @@ def _turn_away(tx: Tx, adapter: Adapter[Any], incoming: IncomingMessage, rejecti
         text = (
             f"I don't know you yet. To be let in, ask whoever runs me to enter: kernovad channels pair {code}"
         )
-        reply = Outgoing(f"{channel.name}:{incoming.reply_to or incoming.sender}", text, route=incoming.route)
+        reply = Outgoing(
+            f"{channel.name}:{incoming.reply_to or incoming.sender}",
+            text,
+            route=incoming.route,
+            is_aside=True,
+        )
         owner = pairing.own_owner(channel.name, incoming.sender)
         start(tx, SEND, reply, RunOptions(name=channel.name, owner=owner, app=channel.app, background=True))

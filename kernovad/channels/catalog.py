@@ -29,6 +29,11 @@ def require(db: Reader, name: str) -> Definition[Channel]:
     return found
 
 
+def refuse_if_declared(db: Reader, name: str) -> None:
+    if (found := find(db, name)) and found.value.from_settings:
+        raise Conflict(f"The settings declare the channel `{name}`. Change it in kernova.toml, and restart.")
+
+
 def check_name(db: Reader, channel: Channel) -> None:
     other = find(db, channel.name)
     if other and other.app != channel.app:
@@ -47,6 +52,17 @@ def define(tx: Tx, channel: Channel, secrets: dict[str, str]) -> Defined:
         (require(tx, channel.name).id, dump(secrets)),
     )
     return Defined(defined.name, defined.app, defined.changed or bool(rotated))
+
+
+def declare(tx: Tx, declared: list[tuple[Channel, dict[str, str]]]) -> None:
+    """Store the channels that the settings declare, and remove those that they no longer do."""
+    apps = {channel.name: channel.app for channel, _ in declared}
+    for stored in CHANNELS.all(tx):
+        is_dropped = stored.value.from_settings and stored.name not in apps
+        if is_dropped or apps.get(stored.name, stored.app) != stored.app:
+            CHANNELS.remove(tx, stored.app, stored.name, only_there=True)
+    for channel, secrets in declared:
+        define(tx, channel, secrets)
 
 
 def secrets_of(db: Reader, definition: Definition[Channel]) -> dict[str, str]:

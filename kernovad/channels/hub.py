@@ -78,13 +78,8 @@ class Hub:
             raise NotFound(f"There is no channel named `{name}`. Define it, or see channel.list.")
         return self._connections[name]
 
-    def takes_decisions(self, name: str | None = None) -> bool:
-        """Whether a channel, or any, has named approvers."""
-        return any(
-            connection.adapter.takes_decisions
-            for each, connection in self._connections.items()
-            if name in (None, each)
-        )
+    def has_any(self) -> bool:
+        return bool(self._connections)
 
     async def open(self) -> None:
         """Bring back the stored channels. One whose service is down holds up neither the others nor the start."""
@@ -99,29 +94,8 @@ class Hub:
 
     async def prepare(self, params: DefineChannel, app: str, owner: str) -> Connection:
         """Check a definition and connect it, leaving the one that it replaces in service."""
-        if params.name == "received":
-            raise InvalidParams(
-                "`channel.message.received` means any channel. Choose another name.", field="name"
-            )
-        kind = await _adapter_class(params.type)
-        options = {**params.config, **({"secret": params.secret} if params.secret else {})}
-        config = msgspec.to_builtins(checked(options, kind.config_type))
-        secrets = {name: config.pop(name) for name in kind.secret_options if name in config}
-        channel = Channel(
-            name=params.name,
-            app=app,
-            type=params.type,
-            owner=owner,
-            owner_given=params.owner is not None,
-            path=params.path,
-            port=params.port,
-            agent=params.agent,
-            allow_from=params.allow_from,
-            pairing=params.pairing,
-            config=config,
-            secrets=list(secrets),
-            request=params.request,
-        )
+        channel, secrets = await channel_of(params, app, owner)
+        catalog.refuse_if_declared(self._db, channel.name)
         catalog.check_name(self._db, channel)
         current = self._connections.get(channel.name)
         if current and current.connected and (current.channel, current.secrets) == (channel, secrets):
@@ -191,7 +165,7 @@ class Hub:
         await asyncio.gather(*tasks, return_exceptions=True)
 
     async def _build(self, channel: Channel, secrets: dict[str, str]) -> Connection:
-        kind = await _adapter_class(channel.type)
+        kind = await adapter_class(channel.type)
         return Connection(
             kind(channel, checked(channel.config | secrets, kind.config_type), self._host), secrets
         )
@@ -256,7 +230,35 @@ class Hub:
             await asyncio.sleep(backoff_ms(failures, 500, 60_000) / 1000)
 
 
-async def _adapter_class(name: ChannelType) -> type[Adapter[Any]]:
+async def channel_of(params: DefineChannel, app: str, owner: str) -> tuple[Channel, dict[str, str]]:
+    """A checked definition, and the secrets that are stored apart from it."""
+    if params.name == "received":
+        raise InvalidParams(
+            "`channel.message.received` means any channel. Choose another name.", field="name"
+        )
+    kind = await adapter_class(params.type)
+    options = {**params.config, **({"secret": params.secret} if params.secret else {})}
+    config = msgspec.to_builtins(checked(options, kind.config_type))
+    secrets = {name: config.pop(name) for name in kind.secret_options if name in config}
+    channel = Channel(
+        name=params.name,
+        app=app,
+        type=params.type,
+        owner=owner,
+        owner_given=params.owner is not None,
+        path=params.path,
+        port=params.port,
+        agent=params.agent,
+        allow_from=params.allow_from,
+        pairing=params.pairing,
+        config=config,
+        secrets=list(secrets),
+        request=params.request,
+    )
+    return channel, secrets
+
+
+async def adapter_class(name: ChannelType) -> type[Adapter[Any]]:
     """Each type has a module of its name, loaded on first use and off the loop, for the sake of its libraries."""
     module = await asyncio.to_thread(importlib.import_module, f"kernovad.channels.adapters.{name}")
     return module.ADAPTER  # type: ignore[no-any-return]

@@ -1,5 +1,7 @@
 """From a message's arrival to its handler, its agent and its answer."""
 
+import asyncio
+import weakref
 from collections.abc import Callable
 from typing import Any
 
@@ -10,16 +12,20 @@ from kernova_client.errors import HandlerFailed, InvalidParams, OutcomeUnknown
 from kernova_client.protocol.base import Failure, fields_of, new_id, priority_number, run_id_for
 from kernova_client.protocol.channels import Acceptance, ChannelMessage
 from kernova_client.protocol.intents import Ask
+from kernova_client.protocol.messages import Message
 from kernova_client.protocol.requests import RequestOptions
 from kernovad import approvals, attachments, clock, events
 from kernovad.agents.requests import start_ask
 from kernovad.agents.router import route
 from kernovad.approvals.at_most_once import Unapproved, UnknownOutcome
 from kernovad.auth import ensure_owner
-from kernovad.channels import catalog, programs
+from kernovad.channels import catalog, conversations, decisions, programs
 from kernovad.channels.adapter import Adapter, IncomingMessage
 from kernovad.channels.admission import Admission, Admitted
-from kernovad.channels.programs import MESSAGE, AgentOutcome, Assignment, Received, Routing, Start
+from kernovad.channels.answers import Answers
+from kernovad.channels.commands import DECISIONS, Commands, Speaker, parse_bare_decision, parse_command
+from kernovad.channels.media import Fetched, Media
+from kernovad.channels.programs import MESSAGE, AgentOutcome, Assignment, Command, Received, Routing, Start
 from kernovad.engine import (
     Effect,
     Engine,
@@ -31,14 +37,13 @@ from kernovad.engine import (
     runs,
     signal,
     start,
-    steps,
 )
-from kernovad.events.log import between
 from kernovad.handlers import Handler, Invocation, Invoker, Outcome, may_retry
 from kernovad.kinds import preview
-from kernovad.kinds.ask import ASK, Answer, AskInput
-from kernovad.kinds.send import SEND
+from kernovad.kinds.ask import ASK
 from kernovad.store import Reader, Store, Tx, load
+from kernovad.threads import threads
+from kernovad.threads.history import History
 
 _HANDLERS_AT_ONCE = 256
 _ATTEMPTS = 4
@@ -49,32 +54,58 @@ class Inbound:
         self,
         store: Store,
         invoker: Invoker,
+        media: Media,
+        history: History,
+        commands: Commands,
+        answers: Answers,
         fire_triggers: Callable[[Tx, int], object],
         approval_timeout_ms: int,
     ) -> None:
         self._approval_timeout_ms = approval_timeout_ms
         self._store = store
         self._invoker = invoker
+        self._media = media
+        self._history = history
+        self._commands = commands
+        self._answers = answers
         self._fire_triggers = fire_triggers
         self._admission = Admission(store)
+        self._arriving = weakref.WeakValueDictionary[str, asyncio.Lock]()
 
     def bind(self, engine: Engine) -> None:
         engine.bind_program(MESSAGE, programs.handle_message)
         engine.bind(programs.HANDLE, self._handle)
         programs.HANDLING.bind(engine, request_approval=self._ask_about_unknown, settle=_settle)
-        engine.bind(programs.START, _start_agent)
+        engine.bind(programs.START, self._start)
         engine.set_capacity(programs.LANE, _HANDLERS_AT_ONCE)
 
     async def accept(self, adapter: Adapter[Any], incoming: IncomingMessage) -> Acceptance:
         admitted = await self._admission.check(adapter, incoming)
         if admitted is None:
             return Acceptance(None, "ignored")
-        return await self._store.write(lambda tx: self._store_message(tx, adapter, incoming, admitted))
+        if admitted.thread_id is None:
+            return await self._store.write(
+                lambda tx: self._store_message(tx, adapter, Fetched(incoming), admitted)
+            )
+        # A service that tires of waiting for a download must not cut it short, or its repeat would fare the same.
+        return await asyncio.shield(self._accept_in_order(adapter, incoming, admitted))
+
+    async def _accept_in_order(
+        self, adapter: Adapter[Any], incoming: IncomingMessage, admitted: Admitted
+    ) -> Acceptance:
+        """A message does not overtake an earlier one whose files are still being fetched."""
+        async with self._arriving.setdefault(admitted.thread_id or "", asyncio.Lock()):
+            db, fetched = self._store.reader, Fetched(incoming)
+            has_files = incoming.remote_files or incoming.attachments
+            if has_files and not runs.get(db, _message_id(db, adapter.channel.name, incoming)):
+                fetched = await self._media.fetch(incoming, transcribe=incoming.addressed)
+            stored = self._store.write(lambda tx: self._store_message(tx, adapter, fetched, admitted))
+        return await stored
 
     def _store_message(
-        self, tx: Tx, adapter: Adapter[Any], incoming: IncomingMessage, admitted: Admitted
+        self, tx: Tx, adapter: Adapter[Any], fetched: Fetched, admitted: Admitted
     ) -> Acceptance:
-        channel, two_way, owner = adapter.channel, adapter.two_way, admitted.owner
+        channel, two_way, owner, incoming = adapter.channel, adapter.two_way, admitted.owner, fetched.message
         id = _message_id(tx, channel.name, incoming)
         if runs.get(tx, id):
             return Acceptance(id, "duplicate")
@@ -93,6 +124,7 @@ class Inbound:
             received_at=clock.moment(tx.now),
             attachments=attachments.store(tx, owner, incoming.attachments),
         )
+        command = _command_in(tx, incoming, f"{channel.name}:{message.reply_to}") if two_way else None
         received = Received(
             message=message,
             route=incoming.route,
@@ -100,8 +132,15 @@ class Inbound:
             agent=channel.agent,
             addressed=incoming.addressed,
             request=channel.request,
+            in_room=incoming.room is not None,
+            prompt=incoming.prompt,
+            transcribed=fetched.transcribed,
+            command=command,
+            may_decide=command is not None and decisions.may_decide(tx, adapter, incoming.sender),
         )
         ensure_owner(tx, owner)
+        if admitted.thread_id:
+            conversations.save(tx, conversations.of_message(received))
         seq = events.append(tx, f"channel.message.{channel.name}", message, owner=owner, run_id=id)
         options = RunOptions(
             run_id=id,
@@ -112,21 +151,59 @@ class Inbound:
             caused_by=seq,
             guest=admitted.guest,
             shared_only=admitted.shared_only,
-            exposed=adapter.exposes or not two_way,
+            exposed=adapter.exposes or incoming.is_exposed or not two_way,
         )
         start(tx, MESSAGE, received, options)
         attachments.keep(tx, owner, message.attachments, run_id=id)
+        if fetched.faults and incoming.addressed:
+            reply = received.answer("\n".join(fetched.faults), is_aside=True)
+            conversations.send(tx, reply, RunOptions(owner=owner, app=channel.app))
         self._fire_triggers(tx, seq)
         return Acceptance(id, "accepted")
+
+    def _take_unhandled(self, tx: Tx, run: Run, received: Received) -> Assignment | None:
+        message = received.message
+        if not (received.agent and (message.content.strip() or message.attachments or received.prompt)):
+            return None
+        if received.addressed:
+            return Assignment(Routing(), run.app)
+        # Talk among others gets no answer. But once the agent takes part in a conversation, it follows it.
+        thread_id = message.thread_id or ""
+        if (
+            received.in_room
+            and self._history.is_kept
+            and not run.exposed
+            and threads.find(tx, run.owner, thread_id)
+        ):
+            self._history.add(tx, run.owner, thread_id, [Message("user", _goal_of(received))])
+        return None
+
+    async def _start(self, call: StepCall, wanted: Start) -> Effect[str | None]:
+        run, received = call.run, wanted.received
+        message, chat = received.message, conversations.of_message(received)
+
+        def begin(tx: Tx) -> str | None:
+            if received.command:
+                name = f"{message.channel}:{message.sender}"
+                speaker = Speaker(run.owner, message.thread_id, name, received.may_decide, chat.address)
+                reply = received.answer(self._commands.run(tx, speaker, received.command), is_aside=True)
+                conversations.send(tx, reply, RunOptions(app=run.app, parent=run))
+                signal(tx, run.id, programs.ANSWER_KEY, AgentOutcome())
+                return None
+            ask = _start_agent(tx, run, wanted)
+            if ask.ended_at is not None and received.two_way:
+                signal(tx, run.id, programs.ANSWER_KEY, self._answers.outcome_of(tx, ask, chat))
+            return ask.id
+
+        return begin
 
     async def _handle(self, call: StepCall, received: Received) -> Effect[Assignment | None]:
         message = received.message
         subscriber = catalog.subscriber_of(self._store.reader, call.run.app, message.channel)
+        if received.command and received.command.name in DECISIONS and received.may_decide:
+            return lambda _tx: Assignment(Routing(), call.run.app)
         if subscriber is None:
-            wanted = (
-                received.agent and received.addressed and (message.content.strip() or message.attachments)
-            )
-            return lambda _tx: Assignment(Routing(), call.run.app) if wanted else None
+            return lambda tx: self._take_unhandled(tx, call.run, received)
         invocation = Invocation(
             handler=Handler(subscriber.app, catalog.SUBSCRIBERS.kind, subscriber.name),
             input=structs.replace(
@@ -172,14 +249,6 @@ def _settle(tx: Tx, run: Run, unapproved: Unapproved[Received], late: Outcome | 
     return Assignment(routing, subscriber.app if subscriber else run.app) if routing else None
 
 
-def message_behind(db: Reader, run: Run) -> tuple[Run, Received] | None:
-    """The message whose event led to a run, with the run that handles it."""
-    seq = run.caused_by
-    found = between(db, seq - 1, seq, "channel.message.*", None) if seq else []
-    handling = runs.get(db, found[0].run_id or "") if found else None
-    return (handling, load(handling.input, Received)) if handling else None
-
-
 def without_failures(db: Reader, handling: Run, content: str) -> str:
     """A failed ask's `answer` is its error's text, which a handler may pass on without looking."""
     for error in runs.errors_caused_by(db, handling.owner, handling.caused_by, ASK.kind):
@@ -217,41 +286,58 @@ def _given(options: RequestOptions | None) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value != defaults[name]}
 
 
-async def _start_agent(call: StepCall, wanted: Start) -> Effect[str]:
+def _command_in(db: Reader, incoming: IncomingMessage, address: str) -> Command | None:
+    if incoming.attachments:
+        return None
+    text = incoming.content if incoming.command is None else incoming.command
+    return parse_command(text) or parse_bare_decision(db, text, address)
+
+
+def _goal_of(received: Received) -> str:
+    message = received.message
+    text = received.prompt or message.content
+    if not received.in_room:
+        return text
+    name = " ".join(str(message.metadata.get("senderName") or message.sender).split())
+    return f"{preview(name, 100)}: {text}"
+
+
+def _start_agent(tx: Tx, handling: Run, wanted: Start) -> Run:
     received, routing = wanted.received, wanted.assignment.routing
     message = received.message
     defaults = Ask(goal="", agent=received.agent, thread_id=message.thread_id)
     ask = structs.replace(
         defaults,
         **_given(received.request) | _given(routing),
-        goal=routing.input or message.content,
-        attachments=message.attachments,
+        goal=routing.input or _goal_of(received),
+        attachments=[
+            each
+            for position, each in enumerate(message.attachments)
+            if routing.input or position not in received.transcribed
+        ],
     )
     ask.metadata = ask.metadata | {
         "channel": message.channel,
         "sender": message.sender,
         "messageId": message.id,
     }
+    exposed, from_model = runs.provenance(tx, handling.id)
     # No child of this run: it takes a slot among the unattended runs, and counts against its sender's rate.
     options = RunOptions(
-        owner=call.run.owner,
+        owner=handling.owner,
         app=ask.app or wanted.assignment.app,
         background=True,
         priority=priority_number(ask.priority),
-        caused_by=call.run.caused_by,
-        guest=call.run.guest,
-        shared_only=bool(call.run.shared_only),
+        caused_by=handling.caused_by,
+        guest=handling.guest,
+        shared_only=bool(handling.shared_only),
+        exposed=exposed,
+        from_model=from_model,
     )
-
-    def begin(tx: Tx) -> str:
-        exposed, from_model = runs.provenance(tx, call.run.id)
-        inherited = structs.replace(options, exposed=exposed, from_model=from_model)
-        run = _fired_already(tx, ask, options) or runs.require(tx, start_ask(tx, ask, inherited))
-        if run.ended_at is not None:
-            signal(tx, call.run.id, programs.ANSWER_KEY, _outcome_of(run))
-        return run.id
-
-    return begin
+    if fired := _fired_already(tx, ask, options):
+        return fired
+    steers = received.two_way and ask.thread_id is not None and ask.type != "observation"
+    return runs.require(tx, start_ask(tx, ask, options, sent=steers, asks_at_limits=received.two_way))
 
 
 def _fired_already(tx: Tx, ask: Ask, options: RunOptions) -> Run | None:
@@ -266,30 +352,3 @@ def _fired_already(tx: Tx, ask: Ask, options: RunOptions) -> Run | None:
         thread_id=ask.thread_id,
     )
     return runs.fired_by(tx, options.caused_by or 0, ASK.kind, agent.app, agent.name)
-
-
-def forward_answer(tx: Tx, run: Run) -> None:
-    found = message_behind(tx, run) if run.kind == ASK.kind and not run.parent_id else None
-    if found and found[1].two_way:
-        started = steps.get(tx, found[0].id, programs.START_KEY)
-        if started and load(started.result) == run.id:
-            signal(tx, found[0].id, programs.ANSWER_KEY, _outcome_of(run))
-
-
-def forward_process_reply(tx: Tx, run: Run) -> None:
-    """What an agent says when a process wakes it goes to the conversation in which that process was started."""
-    ask = load(run.input, AskInput) if run.kind == ASK.kind and run.caused_by else None
-    found = message_behind(tx, run) if ask and ask.is_waking and run.status != "cancelled" else None
-    if not (ask and found and found[1].message.thread_id == ask.thread_id and steps.get(tx, run.id, "brief")):
-        return
-    (handling, received), outcome = found, _outcome_of(run)
-    content = programs.FAILURE_REPLY if outcome.error else outcome.answer
-    if content.strip():
-        options = RunOptions(name=received.message.channel, app=handling.app, parent=handling)
-        start(tx, SEND, received.answer(content), options)
-
-
-def _outcome_of(run: Run) -> AgentOutcome:
-    if run.output is None:
-        return AgentOutcome(error=load(run.error, Failure))
-    return AgentOutcome(load(run.output, Answer).answer)

@@ -1,79 +1,102 @@
-"""Sending approvals and notifications to the addresses that the settings name."""
+"""Messages that answer no message: `notify`, and what schedules, tasks and processes have to say."""
 
 import asyncio
+from pathlib import PurePosixPath
+from typing import Annotated, Literal
 
-from msgspec import json, structs
+from msgspec import Meta
 
-from kernova_client.errors import CursorExpired
-from kernova_client.protocol.approvals import Approval, ListApprovals
-from kernova_client.protocol.base import DEFAULT, run_id_for
+from kernova_client.errors import CursorExpired, ToolDenied
+from kernova_client.protocol.base import DEFAULT
 from kernova_client.protocol.events import Event
-from kernovad import approvals, events
-from kernovad.approvals import table
-from kernovad.channels.hub import Hub
-from kernovad.channels.inbound import message_behind
-from kernovad.engine import Run, RunOptions, runs, start
+from kernova_client.protocol.messages import MAX_ATTACHMENT_BYTES, Attachment
+from kernova_client.protocol.tools import ToolFailed
+from kernovad import attachments, events
+from kernovad.channels import catalog, conversations
+from kernovad.channels.conversations import Conversation
+from kernovad.engine import Run, RunOptions, emit_event
 from kernovad.events.cursor import Cursor
-from kernovad.kinds.send import SEND, Outgoing
-from kernovad.store import Store, Tx, dump
+from kernovad.kinds.ask import ASK, AskInput
+from kernovad.kinds.send import Outgoing
+from kernovad.store import Reader, Store, Tx, load
+from kernovad.tools.built_ins import Arguments, BuiltIn
+from kernovad.tools.exposure import is_exposed
+from kernovad.tools.sandbox import Workspace
+from kernovad.tools.source import Call, Commit
 
 CURSOR = Cursor("notifications")
 
-_ANNOUNCEMENT = "ann_"
+_TEXT_ONLY = ("sms", "teams")
 
 
-class ApprovalAnnouncer:
-    """Each announcement's run is named after its approval, so after a crash the pending ones are enough to go on."""
+class Notify(Arguments):
+    """Send the user a message now, with any `files` from the workspace."""
 
-    def __init__(self, store: Store, hub: Hub, address: str | None) -> None:
-        self._store = store
-        self._hub = hub
+    message: str
+    title: str = ""
+    level: Literal["info", "warning", "error"] = "info"
+    files: Annotated[list[str], Meta(max_length=10)] = []
+
+
+class Notifier:
+    def __init__(self, address: str | None) -> None:
         self._address = address
-        self._requested = asyncio.Queue[Approval]()
-        store.listen(approvals.REQUESTED, lambda news: self._requested.put_nowait(news[1]))
+        """The setting `gateway.notifications_to`."""
 
-    async def serve(self) -> None:
-        query = ListApprovals()
-        while self._address or self._hub.takes_decisions():
-            page = await self._store.read(lambda db: table.search(db, query, None))
-            for approval in page.items:
-                self._requested.put_nowait(approval)
-            if page.next_cursor is None:
-                break
-            query.cursor = page.next_cursor
-        while True:
-            await self._announce(await self._requested.get())
+    def tool(self, workspace: Workspace) -> BuiltIn[Notify]:
+        async def notify(call: Call, notification: Notify) -> Commit:
+            if notification.files and not call.offers("file-read"):
+                raise ToolDenied("Sending a file needs the tool `file-read`. Nothing was sent.")
+            files = [
+                await asyncio.to_thread(_read, workspace, call.run.owner, path) for path in notification.files
+            ]
+            return Commit(lambda tx: self._notify(tx, call.run, notification, files))
 
-    def reaches_someone(self, run: Run) -> bool:
-        """Whether a run's approvals are sent to a person."""
-        found = message_behind(self._store.reader, run)
-        return bool(self._address or (found and self._hub.takes_decisions(found[1].message.channel)))
+        return BuiltIn("notify", Notify, notify)
 
-    async def _announce(self, approval: Approval) -> None:
-        def emit_event(tx: Tx) -> None:
-            run = runs.get(tx, approval.run_id)
-            # A doubt about an announcement is not announced, or a failing service would be sent them for ever.
-            if run is None or run.id.startswith(_ANNOUNCEMENT):
-                return
-            for outgoing in self._messages(tx, run, approval):
-                name = f"{outgoing.address} {approval.expires_at}"
-                run_id = _ANNOUNCEMENT + run_id_for(approval.id, name).removeprefix("run_")
-                if runs.get(tx, run_id) is None:
-                    _send(tx, outgoing, RunOptions(run_id=run_id, owner=run.owner, app=run.app))
+    def deliver(self, tx: Tx, run: Run, address: str | None, text: str) -> None:
+        """Send what a rule's run has to say: to an address, or else to whoever scheduled it."""
+        if address:
+            conversations.send(
+                tx, Outgoing(address, text, markdown=True), RunOptions(app=run.app, parent=run)
+            )
+        elif chat := self._chat_of(tx, run):
+            conversations.send(tx, chat.message(text), RunOptions(app=run.app, parent=run))
+        else:
+            emit_event(tx, run, "notification", {"message": text, "title": "", "level": "info"})
 
-        if self._address or self._hub.takes_decisions():
-            await self._store.write_with_retry(emit_event)
+    def _notify(self, tx: Tx, run: Run, notification: Notify, files: list[Attachment]) -> str:
+        data = {"message": notification.message, "title": notification.title, "level": notification.level}
+        chat = self._chat_of(tx, run)
+        if files and not (chat and catalog.require(tx, chat.channel).value.type not in _TEXT_ONLY):
+            raise ToolFailed("This conversation cannot be sent files. Nothing was sent.")
+        emit_event(tx, run, "notification", data | ({"address": chat.address} if chat else {}))
+        if chat is None:
+            return "Sent." if self._address else "Published as an event. No chat is set to receive it."
 
-    def _messages(self, tx: Tx, run: Run, approval: Approval) -> list[Outgoing]:
-        arguments = json.format(dump(approval.arguments))
-        text = f"{approval.message}\n{arguments}\nApproval {approval.id}, for {approval.owner}."
-        messages = [Outgoing(self._address, text, "Approval needed")] if self._address else []
-        found = message_behind(tx, run) if run.kind != SEND.kind else None
-        if found and self._hub.takes_decisions(found[1].message.channel):
-            messages.append(found[1].answer(text))
-        for message in messages:
-            message.approval_id = approval.id
-        return messages
+        # A turn on the chat's own thread holds the call already.
+        is_in_thread = run.kind == ASK.kind and load(run.input, AskInput).thread_id == chat.thread_id
+        outgoing = chat.message("\n".join(filter(None, (notification.title, notification.message))))
+        outgoing.is_aside, outgoing.attachments = is_in_thread, attachments.store(tx, run.owner, files)
+        run_id = conversations.send(
+            tx, outgoing, RunOptions(owner=run.owner, app=run.app, exposed=is_exposed(tx, run))
+        )
+        attachments.keep(tx, run.owner, outgoing.attachments, run_id=run_id)
+        return "Sent."
+
+    def _chat_of(self, db: Reader, run: Run) -> Conversation | None:
+        chat = conversations.of_run(db, run)
+        if chat is None and run.owner == DEFAULT and self._address is None:
+            return conversations.of_operator(db)
+        return chat
+
+
+def _read(workspace: Workspace, owner: str, path: str) -> Attachment:
+    data = workspace.of(owner).read(path, MAX_ATTACHMENT_BYTES + 1)
+    if not 0 < len(data) <= MAX_ATTACHMENT_BYTES:
+        fault = f"is larger than {MAX_ATTACHMENT_BYTES // 2**20} MiB" if data else "is empty"
+        raise ToolFailed(f"`{path}` {fault}, so it cannot be sent. Nothing was sent.")
+    return Attachment(PurePosixPath(path).name, data)
 
 
 async def forward_notifications(store: Store, feed: events.EventFeed, address: str) -> None:
@@ -89,16 +112,8 @@ async def forward_notifications(store: Store, feed: events.EventFeed, address: s
 
 def _forward(tx: Tx, event: Event, address: str) -> None:
     title, message = event.data.get("title"), event.data.get("message")
-    outgoing = Outgoing(address, "\n".join(str(text) for text in (title, message) if text), title)
-    _send(tx, outgoing, RunOptions(owner=event.owner or DEFAULT, caused_by=event.seq))
+    if "address" not in event.data:
+        text = "\n".join(str(each) for each in (title, message) if each)
+        options = RunOptions(owner=event.owner or DEFAULT, caused_by=event.seq)
+        conversations.send(tx, Outgoing(address, text, title, markdown=True), options)
     CURSOR.save(tx, event.seq)
-
-
-def deliver_answer(tx: Tx, run: Run, address: str, text: str) -> None:
-    """Send what a schedule's or a trigger's run has answered."""
-    _send(tx, Outgoing(address, text), RunOptions(app=run.app, parent=run))
-
-
-def _send(tx: Tx, outgoing: Outgoing, options: RunOptions) -> None:
-    channel = outgoing.address.partition(":")[0]
-    start(tx, SEND, outgoing, structs.replace(options, name=channel, background=True))

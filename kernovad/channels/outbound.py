@@ -14,20 +14,23 @@ from kernova_client.protocol.channels import (
 )
 from kernovad import approvals, attachments, clock
 from kernovad.approvals.at_most_once import Unapproved, UnknownOutcome
-from kernovad.channels import catalog, programs
+from kernovad.channels import catalog, conversations, decisions, formatting, programs
 from kernovad.channels.adapter import OutgoingPart
 from kernovad.channels.hub import Connection, Hub
-from kernovad.channels.programs import Part
+from kernovad.channels.programs import Layout, Part
 from kernovad.engine import Effect, Engine, Retry, Run, StepCall, backoff_ms
 from kernovad.handlers import Handler, Invocation, Invoker, Outcome
 from kernovad.kinds.send import LANE, SEND, Outgoing, Sent
 from kernovad.store import Reader, Tx, load
+from kernovad.threads.history import History
 
 _SENDS_AT_ONCE = 32
 _ATTEMPTS = 12
 _MAX_PAUSE_MS = 600_000
 _RECIPIENT_WAIT_MS = 86_400_000
 _CUSTOM_TIMEOUT_MS = 60_000
+_UNSENT = """FROM runs INDEXED BY runs_unsent_by_address
+    WHERE kind = 'send' AND ended_at IS NULL AND input ->> 'address' = ?"""
 
 
 class _Sending(Value):
@@ -35,8 +38,11 @@ class _Sending(Value):
 
 
 class Outbound:
-    def __init__(self, db: Reader, hub: Hub, invoker: Invoker, approval_timeout_ms: int) -> None:
+    def __init__(
+        self, db: Reader, hub: Hub, invoker: Invoker, history: History, approval_timeout_ms: int
+    ) -> None:
         self._db = db
+        self._history = history
         self._hub = hub
         self._invoker = invoker
         self._approval_timeout_ms = approval_timeout_ms
@@ -61,13 +67,18 @@ class Outbound:
             )
         return connection
 
-    async def _measure(self, _call: StepCall, outgoing: Outgoing) -> Effect[int | None]:
+    async def _measure(self, call: StepCall, outgoing: Outgoing) -> Effect[Layout]:
         if not self._hub.has(outgoing.address.partition(":")[0]):
             # A channel connects before it is stored, so what a script defined after it may already be at work.
             async with self._hub.changing:
                 pass
-        limit = self._connection(outgoing).adapter.max_chars
-        return lambda _tx: limit
+        while self._connection(outgoing).adapter.is_ordered and (earlier := _ahead_of(self._db, call.run)):
+            await call.until(_topic(earlier))
+        adapter = self._connection(outgoing).adapter
+        texts = formatting.split_blocks(outgoing.content, adapter.max_chars)
+        pieces = programs.lay_out(outgoing, texts, files_apart=adapter.sends_files_apart)
+        is_whole = [piece.content for piece in pieces] == [outgoing.content]
+        return lambda _tx: None if is_whole else pieces
 
     async def _deliver(self, call: StepCall, part: Part) -> Effect[str]:
         outgoing, connection = part.outgoing, self._connection(part.outgoing)
@@ -79,7 +90,9 @@ class Outbound:
             conversation=outgoing.route.get("conversation"),
             in_reply_to=outgoing.in_reply_to,
             route=outgoing.route,
+            markdown=outgoing.markdown,
             approval_id=outgoing.approval_id,
+            choices=decisions.buttons_for(self._db, outgoing.approval_id),
             attachments=attachments.with_data(self._db, call.run.owner, outgoing.attachments),
         )
         try:
@@ -96,7 +109,14 @@ class Outbound:
                 pause = error.data.get("retryAfterMs") or backoff_ms(call.attempt, 1000, _MAX_PAUSE_MS)
                 raise Retry(error, pause) from None
             raise error from None
-        return lambda _tx: message_id
+
+        def record(tx: Tx) -> str:
+            if part.is_last and not outgoing.is_aside:
+                destination = connection.adapter.destination(outgoing_part.recipient, message_id)
+                conversations.record_sent(tx, self._history, call.run, destination)
+            return message_id
+
+        return record
 
     async def _send(self, call: StepCall, outgoing: Outgoing, outgoing_part: OutgoingPart) -> str:
         adapter = self._connection(outgoing).adapter
@@ -134,6 +154,24 @@ class Outbound:
             timeout_ms=self._approval_timeout_ms,
         )
         return approvals.request(tx, run, question)
+
+
+def release_next(db: Reader, engine: Engine, run: Run) -> None:
+    """Let the next message to the same address go, since this one has ended or waits for a person."""
+    sql = f"SELECT 1 {_UNSENT} AND seq > ?"
+    if run.kind == SEND.kind and db.value(sql, (load(run.input, Outgoing).address, run.seq)):
+        engine.wake(_topic(run.id))
+
+
+def _ahead_of(db: Reader, run: Run) -> str | None:
+    sql = f"""SELECT id {_UNSENT} AND seq < ? AND NOT EXISTS (
+        SELECT 1 FROM approvals WHERE run_id = runs.id AND +status = 'pending') ORDER BY seq DESC LIMIT 1"""
+    earlier: str | None = db.value(sql, (load(run.input, Outgoing).address, run.seq))
+    return earlier
+
+
+def _topic(run_id: str) -> str:
+    return f"the earlier message {run_id} to be sent"
 
 
 def receipt(run: Run) -> DeliveryReceipt:

@@ -24,6 +24,20 @@ def own_owner(channel: str, sender: str) -> str:
     return f"{channel}:{sender}"
 
 
+def room_owner(channel: str, room: str) -> str:
+    return f"{channel}:#{room}"
+
+
+def is_operator(db: Reader, channel: str, sender: str | None) -> bool:
+    return sender is not None and paired_owner(db, channel, sender) == DEFAULT
+
+
+def has_operator(db: Reader, channel: str) -> bool:
+    sql = """SELECT 1 FROM definitions JOIN paired_senders ON channel = id
+        WHERE kind = 'channel' AND name = ? AND owner = ?"""
+    return bool(db.value(sql, (channel, DEFAULT)))
+
+
 def paired_owner(db: Reader, channel: str, sender: str) -> str | None:
     sql = """SELECT owner FROM definitions JOIN paired_senders ON channel = id
         WHERE kind = 'channel' AND name = ? AND sender = ?"""

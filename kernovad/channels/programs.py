@@ -9,6 +9,7 @@ from kernova_client.protocol.base import Failure, Text, Value
 from kernova_client.protocol.channels import ChannelMessage
 from kernova_client.protocol.requests import ChannelRequestOptions
 from kernovad.approvals.at_most_once import SideEffect, at_most_once, attempt_keys
+from kernovad.channels.formatting import split
 from kernovad.engine import Context, Step, StepFailed
 from kernovad.kinds import Program
 from kernovad.kinds.send import SEND, Outgoing, Sent
@@ -20,6 +21,11 @@ FAILURE_REPLY = "Sorry, I could not answer that. Please try again later."
 """All that a sender learns of a failure. The cause stays with the run."""
 
 
+class Command(Value):
+    name: str
+    argument: str = ""
+
+
 class Received(Value, kw_only=True):
     message: ChannelMessage
     route: dict[str, str]
@@ -27,10 +33,26 @@ class Received(Value, kw_only=True):
     agent: str | None
     addressed: bool
     request: ChannelRequestOptions | None = None
+    in_room: bool = False
+    prompt: str | None = None
+    """What the channel's agent is shown, where that is more than the message's content."""
+    transcribed: list[int] = []
+    """The positions of the attachments whose words are in the content."""
+    command: Command | None = None
+    may_decide: bool = False
 
-    def answer(self, content: str, subject: str | None = None) -> Outgoing:
+    def answer(self, content: str, subject: str | None = None, *, is_aside: bool = False) -> Outgoing:
         message = self.message
-        return Outgoing(f"{message.channel}:{message.reply_to}", content, subject, message.id, self.route)
+        return Outgoing(
+            f"{message.channel}:{message.reply_to}",
+            content,
+            subject,
+            message.id,
+            self.route,
+            markdown=True,
+            thread_id=message.thread_id,
+            is_aside=is_aside,
+        )
 
 
 class Routing(ChannelRequestOptions, kw_only=True):
@@ -52,6 +74,7 @@ class Start(Struct, frozen=True):
 class AgentOutcome(Value):
     answer: str = ""
     error: Failure | None = None
+    """In place of an apology in `answer`, in a run that release 0.1.0 recorded."""
 
 
 class Handled(Value):
@@ -66,7 +89,8 @@ HANDLE: Step[Received, Assignment | None] = Step(
     "message.handle", Received, cast(Any, Assignment | None), in_order=True
 )
 HANDLING: SideEffect[Received, Assignment | None] = SideEffect.declare(HANDLE, Assignment | None)
-START = Step("message.start", Start, str, in_order=True)
+START: Step[Start, str | None] = Step("message.start", Start, cast(Any, str | None), in_order=True)
+"""Starts the agent and gives its run's id, or carries out a command."""
 
 
 async def handle_message(ctx: Context, received: Received) -> Handled:
@@ -77,7 +101,8 @@ async def handle_message(ctx: Context, received: Received) -> Handled:
         ask_id = await ctx.step(START_KEY, START, Start(received, assignment))
     except StepFailed:
         if received.two_way:
-            await ctx.spawn("apology", SEND, received.answer(FAILURE_REPLY), received.message.channel)
+            apology = received.answer(FAILURE_REPLY, is_aside=True)
+            await ctx.spawn("apology", SEND, apology, received.message.channel)
         raise
     if not received.two_way:
         return Handled(ask_id)
@@ -86,39 +111,52 @@ async def handle_message(ctx: Context, received: Received) -> Handled:
     content = FAILURE_REPLY if outcome.error else outcome.answer
     if not content.strip():
         return Handled(ask_id)
-    return Handled(ask_id, await ctx.spawn("reply", SEND, received.answer(content), received.message.channel))
+    reply = received.answer(content, is_aside=True)
+    return Handled(ask_id, await ctx.spawn("reply", SEND, reply, received.message.channel))
+
+
+class Piece(Value):
+    """The text of one part of an outgoing message, and the positions of the attachments that go with it."""
+
+    content: str
+    files: list[int] = []
 
 
 class Part(Struct, frozen=True):
     outgoing: Outgoing
     number: int
+    is_last: bool
 
 
-MEASURE: Step[Outgoing, int | None] = Step("send.measure", Outgoing, cast(Any, int | None), in_order=True)
+Layout = list[Piece] | int | None
+"""A message's parts. None leaves it whole, and a run that release 0.1.0 began has the longest length instead."""
+
+MEASURE: Step[Outgoing, Layout] = Step("send.measure", Outgoing, cast(Any, Layout), in_order=True)
 DELIVER = Step("send.deliver", Part, str, in_order=True)
 DELIVERY: SideEffect[Part, str] = SideEffect.declare(DELIVER, str)
 
 
 async def send_message(ctx: Context, outgoing: Outgoing) -> Sent:
-    parts = split(outgoing.content, await ctx.step("measure", MEASURE, outgoing))
+    layout = await ctx.step("measure", MEASURE, outgoing)
+    pieces = layout if isinstance(layout, list) else lay_out(outgoing, split(outgoing.content, layout))
+    last_text = max((number for number, piece in enumerate(pieces) if piece.content), default=0)
     message_ids = []
-    for number, content in enumerate(parts):
-        # Buttons and files go below the whole of the text.
-        piece = structs.replace(outgoing, content=content)
-        if number < len(parts) - 1:
-            piece = structs.replace(piece, approval_id=None, attachments=[])
+    for number, piece in enumerate(pieces):
+        part = structs.replace(
+            outgoing,
+            content=piece.content,
+            attachments=[outgoing.attachments[position] for position in piece.files],
+            # Buttons go below the whole of the text.
+            approval_id=outgoing.approval_id if number == last_text else None,
+        )
         keys = (f"send:{number}:{attempt}" for attempt in itertools.count())
-        _, message_id = await at_most_once(ctx, DELIVERY, Part(piece, number), keys)
+        _, message_id = await at_most_once(ctx, DELIVERY, Part(part, number, piece is pieces[-1]), keys)
         message_ids.append(message_id)
     return Sent(message_ids)
 
 
-def split(text: str, limit: int | None) -> list[str]:
-    """Parts that a service takes, cut after a line or a word where there is one. They add up to the text."""
-    parts = []
-    while limit and len(text) > limit:
-        breaks = (text.rfind(mark, limit // 2, limit) + 1 for mark in ("\n", " "))
-        cut = next((position for position in breaks if position), limit)
-        parts.append(text[:cut])
-        text = text[cut:]
-    return [part for part in (*parts, text) if part.strip()]
+def lay_out(outgoing: Outgoing, texts: list[str], *, files_apart: bool = False) -> list[Piece]:
+    pieces, files = [Piece(text) for text in texts], list(range(len(outgoing.attachments)))
+    if files_apart:
+        return pieces + [Piece("", [position]) for position in files]
+    return [*pieces[:-1], Piece("".join(texts[-1:]), files)] if pieces or files else []

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import stat
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, cast
 
@@ -21,8 +22,14 @@ from kernovad.config.section import Secret
 from kernovad.daemon import lock
 from kernovad.daemon.checks import check_database
 from kernovad.temporal import require_extra
+from kernovad.tui.extensions import Extension, list_extensions
 
 _TIMEOUT_S = 15
+_EXTENSION_REMEDIES = {
+    "channel": "Check its service and its credentials.",
+    "mcp": "Check its entry in mcp.servers. The daemon's log has its output.",
+    "skill": "Mend its file.",
+}
 # The temporary daemon gets only these settings, so it opens no port and starts no server.
 _CHECKED_SETTINGS = ("env", "models", "providers", "memory", "built_in_tools")
 
@@ -69,6 +76,7 @@ async def _check_daemon(options: Options, target: Target) -> list[Check]:
         daemon = app.get_kernel().daemon
         tried = await daemon.check()
         status = await daemon.status()
+        tried += _check_extensions(await list_extensions(app.get_kernel()))
     socket = Check("socket", "ok", f"Kernova {status.version} answers, as process {status.pid}.")
     if target.socket and target.socket.stat().st_mode & stat.S_IWOTH:
         detail = "Every user may open it, and it grants everything."
@@ -80,6 +88,15 @@ async def _check_daemon(options: Options, target: Target) -> list[Check]:
         if each.message not in said
     ]
     return [socket, *tried, *others]
+
+
+def _check_extensions(extensions: list[Extension]) -> Iterator[Check]:
+    for kind, remedy in _EXTENSION_REMEDIES.items():
+        listed = [each for each in extensions if each.kind == kind]
+        if working := [each.name for each in listed if not each.problem]:
+            yield Check(kind, "ok", f"No fault in {', '.join(working)}.")
+        for broken in (each for each in listed if each.problem):
+            yield Check(kind, "failed", f"The {kind} `{broken.name}`: {broken.problem}", remedy)
 
 
 def _unreachable(target: Target, error: Exception) -> Check:

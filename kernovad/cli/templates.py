@@ -35,6 +35,11 @@ enabled = [
 # web-search is offered once it has a SearXNG server:
 # web_search_provider = "http://127.0.0.1:8888"
 
+# A channel. `kernovad channels add` adds one with no restart.
+# [channels.phone]
+# type = "telegram"
+# token = "123456:ABC-DEF"
+
 # An MCP server, whose tools are then named time__*:
 # [mcp.servers.time]
 # command = "uvx"
@@ -58,7 +63,8 @@ description: Running shell commands safely.
 
 - Commands start in the workspace. Nothing outside it lasts, and there is usually no network.
 - Each command has a new shell, so join steps that depend on each other with `&&`.
-- Nothing can answer a prompt, and no process outlives its command. Use flags that skip questions.
+- Nothing can answer a prompt, so use flags that skip questions.
+- No process outlives its command. Run long work with `background`, and you are told when it ends.
 - Look before you change: list what a pattern matches before you move or delete it.
 - Keep output short, with `head`, `tail`, `grep` or `wc`.
 - Check `exitCode`. If a command fails, read `stderr` before trying another.

@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 from msgspec import Meta
 
 from kernovad.config.agents import PlanningSettings, ReflectionSettings
+from kernovad.config.channels import ChannelSettings
 from kernovad.config.memory import MemorySettings, RagSettings
 from kernovad.config.models import BudgetSettings, ModelSettings, ProviderSettings, RateLimitSettings
 from kernovad.config.section import Natural, Positive, Secret, Section, about
@@ -34,7 +35,8 @@ class GatewaySettings(Section, frozen=True):
         Positive, about("How long a connection may be silent before it is pinged. No answer closes it.")
     ] = 30_000
     notifications_to: Annotated[
-        str | None, about("An address, such as `slack:#ops`, that is sent each `notification` event.")
+        str | None,
+        about("An address, such as `slack:#ops`, for each `notification` that belongs to no chat."),
     ] = None
 
 
@@ -142,6 +144,13 @@ class Settings(Section, frozen=True):
     planning: PlanningSettings = PlanningSettings()
     reflection: ReflectionSettings = ReflectionSettings()
     gateway: GatewaySettings = GatewaySettings()
+    channels: dict[str, ChannelSettings] = {}
+    transcription_model: Annotated[
+        str | None,
+        about(
+            "Transcribes voice messages: `provider/model`, or `none`. Default: Whisper, with OpenAI or Groq."
+        ),
+    ] = None
     mcp: McpSettings = McpSettings()
     built_in_tools: BuiltInToolSettings = BuiltInToolSettings()
     tool_policy: ToolPolicySettings = ToolPolicySettings()

@@ -66,6 +66,9 @@ class BuiltInToolSettings(Section, frozen=True):
     shell_timeout_ms: Annotated[Positive, about("The time limit of a command, of code and of a query.")] = (
         30_000
     )
+    background_timeout_ms: Annotated[Positive, about("The time limit of a command in the background.")] = (
+        3_600_000
+    )
     shell_memory_bytes: Annotated[Positive, about("The most memory for each process of a command.")] = 2**30
     shell_output_bytes: Annotated[Positive, about("A command that prints more is stopped.")] = 2**20
     shell_env: Annotated[

@@ -76,8 +76,8 @@ OTHERS = [
     *(
         Kind(
             rule,
-            "fired|skipped|undelivered",
-            f"A {rule} started a run, gave a `reason` not to, or could not deliver.",
+            "fired|skipped|quiet|undelivered",
+            f"A {rule} started a run, gave a `reason` not to, had nothing to say, or could not deliver.",
         )
         for rule in ("schedule", "trigger", "watcher")
     ),
@@ -98,7 +98,11 @@ OTHERS = [
     Kind("memory", "stored|forgotten|imported", "An entry's `id`, or a `count`; never its content."),
     Kind("journal", "added|session.started|session.ended", "The journal changed."),
     Kind("budget", "exceeded", "A budget refused a model call."),
-    Kind("notification", "", "An agent used `notify`: `message`, `title`, `level`."),
+    Kind(
+        "notification",
+        "",
+        "An agent used `notify`: `message`, `title`, `level`, and the `address` of its chat.",
+    ),
     Kind("daemon", "heartbeat", "`pid`, `uptimeMs`, `clients`."),
     Kind("daemon", "restored", "This folder was restored from a backup: `takenAt`, `heldRuns`."),
     *(

@@ -49,6 +49,8 @@ class AskInput(RequestOptions, kw_only=True, forbid_unknown_fields=False):
     fork: Fork | None = None
     in_fork: bool = False
     """It is a fork, or works for one, so any side effect may repeat one of the original's."""
+    asks_at_limits: bool = False
+    """Someone in a chat waits for it. See `agents/limits.py`."""
 
     @property
     def is_waking(self) -> bool:

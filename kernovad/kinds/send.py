@@ -6,6 +6,13 @@ from kernovad.kinds import Program, preview
 
 LANE = "sends"
 
+SILENT = "[SILENT]"
+"""The answer with which unattended work says that it has nothing to report."""
+
+
+def is_silent(answer: str) -> bool:
+    return answer.strip(" \n.*`'\"").upper() in (SILENT, "NO_REPLY")
+
 
 class Outgoing(Value, omit_defaults=True):
     address: str
@@ -19,6 +26,12 @@ class Outgoing(Value, omit_defaults=True):
     approval_id: str | None = None
     """The approval that this asks a person to decide."""
     attachments: list[Attachment] = []
+    markdown: bool = False
+    """Whether it is put in the service's own formatting, or sent as it is written."""
+    thread_id: str | None = None
+    """The thread that it joins once it is sent. By default, that of the latest conversation at its address."""
+    is_aside: bool = False
+    """It joins no thread: that has it already, or the model has no use for it."""
 
 
 class Sent(Value):

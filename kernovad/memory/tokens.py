@@ -13,6 +13,14 @@ def of_message(message: Message) -> int:
     return _PER_MESSAGE + count(message.content) + calls + _PER_IMAGE * len(message.attachments)
 
 
+def clip_middle(text: str, most: int) -> str:
+    """The text, or as much of its start and its end as fits. How a command ended is in the end of its output."""
+    if count(text) <= most:
+        return text
+    tail = clip(text[::-1], most // 2).removesuffix(_CUT)[::-1]
+    return f"{clip(text, most - count(tail) - 1)}\n{tail}"
+
+
 def clip(text: str, most: int) -> str:
     """The text, or as much of its start as fits, with a note that it was cut."""
     size = count(text)

@@ -28,7 +28,7 @@ async def take_steering(call: StepCall, ask: AskInput) -> Effect[list[SteeringMe
         for run_id in lock.queued_behind(tx, call.run.id, _MAX_AT_ONCE):
             other = runs.require(tx, run_id)
             sent = load(other.input, AskInput)
-            if _options_of(other, sent) != _options_of(call.run, ask):
+            if _options_of(other, sent) != _options_of(call.run, ask) or other.exposed > call.run.exposed:
                 break
             lock.release(tx, run_id)
             attachments.keep(tx, other.owner, sent.attachments, run_id=call.run.id)
@@ -66,4 +66,6 @@ def end_steered_runs(finalizer: Finalizer, tx: Tx, run: Run) -> None:
 
 def _options_of(run: Run, ask: AskInput) -> object:
     """One run answers for another only if it has the same agent, options and rights."""
-    return run.app, run.parent_id, structs.replace(ask, goal="", attachments=[], type="query", trace=False)
+    metadata = {name: value for name, value in ask.metadata.items() if name != "messageId"}
+    options = structs.replace(ask, goal="", attachments=[], type="query", trace=False, metadata=metadata)
+    return run.app, run.parent_id, run.guest, options

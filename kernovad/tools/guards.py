@@ -169,6 +169,8 @@ class Guards:
     def _is_lasting_change(self, tool: Tool, arguments: dict[str, Any]) -> bool:
         if tool.source != "built-in":
             return False
+        if tool.name == "schedule":
+            return arguments.get("action") == "create" and bool(arguments.get("cron"))
         if tool.name == "remember" and not arguments.get("pinned") and arguments.get("replaces"):
             # To replace an entry is to forget it. But an exposed conversation may correct its own notes.
             sql = "SELECT pinned OR NOT exposed FROM memories WHERE id = ?"

@@ -12,6 +12,7 @@ from textual.widgets import ContentSwitcher, Footer
 
 from kernova_client import Kernova
 from kernova_client.errors import KernovaError
+from kernova_client.protocol.events import Event
 from kernovad.tui.dialogs import Choose, Help
 from kernovad.tui.frame import Tabs, TopLine
 from kernovad.tui.session import Session
@@ -20,6 +21,7 @@ from kernovad.tui.text import Line
 from kernovad.tui.view import Open, View
 from kernovad.tui.views.approvals import Approvals
 from kernovad.tui.views.chat import Chat
+from kernovad.tui.views.connections import Connections
 from kernovad.tui.views.events import Events
 from kernovad.tui.views.journal import Journal
 from kernovad.tui.views.memory import Memory
@@ -49,6 +51,7 @@ _COLOURS += [(198, 156, 245), (104, 208, 220), (213, 218, 229)]
 _GLOBAL_KEYS = {
     "1 … 9, 0": "Go to a view; [ and ] step through them",
     "j k g G": "Move, as do the arrows, Page Up and Down, Home and End",
+    "I": "Show channels, MCP servers and skills",
     "tab": "Move between the panes",
     "esc": "Go back, leave the text box or clear the filter",
     ": or ^p": "Open the command palette",
@@ -70,6 +73,7 @@ class Dashboard(App[None]):
         Binding("right_square_bracket", "step(1)", show=False),
         Binding("left_square_bracket", "step(-1)", show=False),
         Binding("escape", "go_back", show=False),
+        Binding("I", "connections", show=False),
         Binding("colon", "palette", "commands"),
         Binding("ctrl+p", "palette", show=False, priority=True),
         Binding("question_mark", "help", "help"),
@@ -80,13 +84,16 @@ class Dashboard(App[None]):
     def __init__(self, client: Kernova, *, allow_shell: bool = False) -> None:
         super().__init__()
         self.session = Session(client)
-        self.views = {view.TITLE.lower(): view(self.session) for view in (*TABS, Steps)}
+        self.views = {view.TITLE.lower(): view(self.session) for view in (*TABS, Steps, Connections)}
         self.view: View = self.views["overview"]
         self._approver = ShellApprover(self.session) if allow_shell else None
         self._top = TopLine(self.session, allow_shell=allow_shell)
         self._tabs = Tabs([view.TITLE for view in TABS])
         self._switcher = ContentSwitcher(*self.views.values(), initial="overview")
         self._trail: list[View] = []
+        self._in_review: str | None = None
+        """The approval that another view has opened."""
+        self.session.on_event.append(self._leave_once_decided)
         self.register_theme(_THEME)
         self.theme = _THEME.name
         self.ansi_theme_dark = TerminalTheme(
@@ -116,7 +123,16 @@ class Dashboard(App[None]):
     def on_open(self, message: Open) -> None:
         if self.views[message.view] is not self.view:
             self._trail.append(self.view)
+        self._in_review = message.item if message.view == "approvals" else None
         self._switch_to(self.views[message.view], message.item)
+
+    def _leave_once_decided(self, event: Event) -> None:
+        is_decided = event.type == "approval.decided" and event.data["id"] == self._in_review
+        if is_decided and self.view is self.views["approvals"] and self._trail:
+            self.call_later(self.action_go_back)
+
+    def action_connections(self) -> None:
+        self.on_open(Open("connections", ""))
 
     def action_show(self, name: str) -> None:
         self._trail.clear()

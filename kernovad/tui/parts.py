@@ -1,6 +1,8 @@
 """Builds the parts of a transcript from a thread's messages or from a run's steps."""
 
+import contextlib
 import itertools
+import json
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
@@ -14,6 +16,7 @@ from kernovad.tui.recorded import arguments_of, reply_of, result_of, thinking_of
 from kernovad.tui.text import MUTED
 
 _THINKING_SHOWN = 220
+_OUTPUT_LINES_SHOWN = 8
 _UNFINISHED = {
     "running": "This turn is still running…",
     "awaiting_approval": "This turn waits for an approval.",
@@ -67,7 +70,11 @@ def of_run(run: Run, *, unfold: bool) -> Iterator[Part]:
             yield from written(thinking_of(reply.message), reply.message.content, unfold=unfold)
             for index, call in enumerate(reply.message.tool_calls):
                 key = f"{step.key.replace('model', 'tool', 1)}:{index}"
-                yield _tool(call, *_outcome(run, key))
+                status, result = _outcome(run, key)
+                yield _tool(call, status, result)
+                if status == "waiting":
+                    # The call's own line may be cut short, and nobody should approve what they cannot read.
+                    yield Part("error", Text(plain(call.arguments), "yellow"))
 
 
 def waiting_approval(run: Run) -> str | None:
@@ -86,7 +93,7 @@ def _outcome(run: Run, key: str) -> tuple[str, object]:
         return "cancelled", None
     wait = steps.get(f"approval:{result.approval_id}") if result else None
     if result and (wait is None or wait.status == "started"):
-        return "waiting", Text("waits for approval: ^r reviews it", "yellow")
+        return "waiting", Text("waits for approval: ^r reviews it, or send /approve or /deny", "yellow")
     return "running", None
 
 
@@ -94,7 +101,25 @@ def _tool(call: ToolCall, status: str, result: object) -> Part:
     line = Text.assemble(
         text.mark(status), " ", text.cell(call.name, "blue"), " ", text.cell(arguments_of(call))
     )
+    style = "red" if status == "failed" else MUTED
     outcome = (
-        result if isinstance(result, Text) else text.cell(result, "red" if status == "failed" else MUTED)
+        [result] if isinstance(result, Text) else [text.cell(each, style) for each in _output_lines(result)]
     )
-    return Part("tool", Text.assemble(line, ("\n  └ ", MUTED), outcome) if outcome else line)
+    for number, each in enumerate(outcome if any(outcome) else ()):
+        line.append_text(Text.assemble(("\n    " if number else "\n  └ ", MUTED), each))
+    return Part("tool", line)
+
+
+def _output_lines(output: object) -> list[object]:
+    """Text, and what a command printed, as its first and last lines."""
+    if isinstance(output, str) and output.startswith('{"exitCode"'):
+        with contextlib.suppress(ValueError):
+            output = json.loads(output)
+    if isinstance(output, dict) and output.keys() >= {"exitCode", "stdout", "stderr"}:
+        streams = (str(output[name]).strip("\n") for name in ("stdout", "stderr"))
+        output = "\n".join(filter(None, [*streams, f"exit code {output['exitCode']}"]))
+    if not isinstance(output, str):
+        return [output]
+    lines, half = output.strip("\n").splitlines(), _OUTPUT_LINES_SHOWN // 2
+    hidden = len(lines) - _OUTPUT_LINES_SHOWN
+    return [*lines[:half], f"… {hidden} more lines", *lines[-half:]] if hidden > 1 else [*lines]

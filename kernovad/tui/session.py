@@ -9,8 +9,8 @@ from typing import NoReturn
 from kernova_client import Kernova
 from kernova_client._runtime.subscriptions import Subscription
 from kernova_client.errors import DaemonUnavailable, KernovaError
-from kernova_client.protocol import daemon, intents
-from kernova_client.protocol.agent_events import AgentEvent
+from kernova_client.protocol import daemon, threads
+from kernova_client.protocol.agent_events import FOLLOW, AgentEvent, Follow
 from kernova_client.protocol.events import Event
 from kernovad.tui.activity import Activity
 
@@ -65,13 +65,13 @@ class Session:
     def online(self) -> bool:
         return self._connection.wire is not None
 
-    async def stream(
+    async def send(
         self,
-        ask: intents.Stream,
+        ask: threads.Send,
         on_feed: Callable[[AgentEvent], object],
         on_thinking: Callable[[Event], object],
-    ) -> intents.AskResult:
-        """Ask, and pass on the run's feed.
+    ) -> None:
+        """Send a message, which steers any turn in progress, and pass on its run's feed until that ends.
 
         Unlike `Kernova.stream`, it survives any outage and never cancels the run.
         """
@@ -87,13 +87,13 @@ class Session:
             while True:
                 with contextlib.suppress(DaemonUnavailable):
                     await self._client.ready()
-                    with self._feeds.follow(
-                        intents.STREAM, self._client.with_key(intents.STREAM, ask)
-                    ) as follower:
+                    await self._client.call(threads.SEND, ask)
+                    with self._feeds.follow(FOLLOW, Follow(run_id=run_id)) as follower:
                         follower.cancels_run = False
                         async for event in follower:
                             on_feed(event)
-                        return await follower.reply
+                        await follower.reply
+                        return
                 await asyncio.sleep(1)
         finally:
             thinking.unsubscribe()

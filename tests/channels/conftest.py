@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.slack import Slack
+from tests.support.telegram import Telegram
 
 
 @pytest.fixture
@@ -12,3 +13,10 @@ def settings():
 async def slack():
     async with Slack() as service:
         yield service
+
+
+@pytest.fixture
+async def telegram():
+    async with Telegram() as service:
+        yield service
+    assert service.violations == []

@@ -359,3 +359,17 @@ async def test_sendgrids_checks_must_pass_for_the_senders_domain(app, spf, dkim,
         app.channel("mail", EmailChannelAdapter(address=BOT, allow_from=["*"], **options))
         await post(await channel_url(app, "mail"), data=form, headers={"Authorization": "Basic a2Vybm92YTpz"})
     assert len(await messages(app)) == is_heard
+
+
+async def test_list_mail_is_heard_only_if_allowed_and_the_agent_sees_the_subject(mail, app, kernel, model):
+    mail.inbox += [letter("List-Id: <a.example>"), letter(sender="noreply@mail.example", id="<2@a>")]
+    await app.channel("mail", mail.adapter(allow_automatic=["ada@*"]), agent="assistant").ready()
+    await eventually(lambda: mail.sent)
+
+    async def ignored():
+        return (await kernel.events.list(pattern="channel.ignored")).items
+
+    (event,) = await eventually(ignored)
+    assert (event.data["sender"], event.data["reason"]) == ("noreply@mail.example", "automatic_mail")
+    (message,) = await messages(app)
+    assert f"Subject: {message['metadata']['subject']}" in model.requests[0]["messages"][-1]["content"]

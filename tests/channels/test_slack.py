@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from kernova_client import ChannelError, Kernova
+from kernova_client import Attachment, ChannelError, Kernova
 from tests.support.gateway import channel_url, messages, runs_of, settled
 from tests.support.model_server import call, then_report
 from tests.support.slack import APP_TOKEN, deliver, event
@@ -125,3 +125,16 @@ async def test_only_a_named_approver_decides_with_the_buttons(app, slack, model,
     updates = [given["text"] for method, given in slack.calls if method == "chat.update"]
     assert "by <@UBOB>" in updates[0] and "already" in updates[1]
     assert len(effects) == restarts and len(slack.sent) == 2
+
+
+async def test_files_come_in_with_no_caption_and_go_out(app, slack, model):
+    slack.files["F9"] = b"Plums: 12"
+    files = [
+        {"name": "stock.txt", "url_private": f"{slack.url}/files/F9", "size": 9},
+        {"name": "elsewhere.txt", "url_private": slack.url.replace("127.0.0.1", "localhost") + "/files/F9"},
+    ]
+    await deliver(await connected(app, slack), event("", subtype="file_share", files=files))
+    await slack.message(2)
+    assert "Slack does not hold it" in slack.sent[0]["text"] and "Plums: 12" in str(model.requests[0])
+    await app.send("slack:#ops", "Here", attachments=[Attachment("a.csv", b"1,2")])
+    assert slack.sent[-1]["channel_id"] == "C1" and slack.files[slack.sent[-1]["files"][0]["id"]] == b"1,2"

@@ -68,11 +68,11 @@ async def test_a_text_is_answered_once_and_a_stop_or_a_report_is_not(app, twilio
     url = await channel_url(app.channel("sms", twilio.adapter(), agent="assistant"), "sms")
     stop = TEXT | {"MessageSid": "SM2", "Body": "STOP", "OptOutType": "STOP"}
     report = {"MessageSid": "SM3", "From": "+15559999", "To": "+15550001", "MessageStatus": "delivered"}
-    for fields in (TEXT, TEXT, stop, report):
+    for fields in (TEXT, TEXT, stop, report, TEXT | {"MessageSid": "SM4", "Body": "Stop "}):
         status, body = await text(url + "?a=b%20c", fields)
         assert status == 200 and body.endswith("<Response></Response>")
     await settled(app)
-    assert [message["content"] for message in await messages(app)] == ["Où es-tu ?", "STOP"]
+    assert [message["content"] for message in await messages(app)] == ["Où es-tu ?", "STOP", "Stop "]
     assert twilio.sent == [{"To": "+15550001", "From": "+15559999", "Body": "ok"}]
 
 

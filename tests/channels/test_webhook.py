@@ -1,9 +1,11 @@
 import asyncio
+import base64
 import gzip
 import hashlib
 import hmac
 import io
 import json
+import time
 
 import aiohttp
 import pytest
@@ -244,3 +246,45 @@ async def test_files_go_out_in_base64(app):
         await app.send("hook:ada", "Here", attachments=[Attachment("a.txt", b"Hi")])
     (file,) = receiver.sent[0]["attachments"]
     assert (file["name"], file["mediaType"], file["data"]) == ("a.txt", "text/plain", "SGk=")
+
+
+def _stripe(body, age_s=0):
+    timestamp = int(time.time()) - age_s
+    signature = hmac.digest(b"whsec_c2VjcmV0", f"{timestamp}.{body}".encode(), "sha256").hex()
+    return {"Stripe-Signature": f"t={timestamp},v1=00,v1={signature}"}
+
+
+def _svix(body):
+    timestamp = str(int(time.time()))
+    signature = base64.b64encode(hmac.digest(b"secret", f"m1.{timestamp}.{body}".encode(), "sha256")).decode()
+    return {"svix-id": "m1", "svix-timestamp": timestamp, "svix-signature": f"v1,{signature}"}
+
+
+async def test_other_services_proofs_are_verified_and_the_agent_sees_every_field(app, model):
+    url = await channel_url(
+        app.channel("hook", WebhookChannelAdapter(secret="whsec_c2VjcmV0"), agent="assistant"), "hook"
+    )
+    body = '{"id": "evt_1", "title": "Disk full", "service": "api", "message": "At 99%"}'
+
+    async def outcome(headers, data=body):
+        status, reply = await post(url, data=data, headers=headers | {"Content-Type": "application/json"})
+        return reply["status"] if status == 200 else status
+
+    basic = {"Authorization": "Basic " + base64.b64encode(b"grafana:whsec_c2VjcmV0").decode()}
+    gitlab = {"X-Gitlab-Token": "whsec_c2VjcmV0"}
+    assert [await outcome(each) for each in (_stripe(body), _svix(body), gitlab, basic)] == ["accepted"] * 4
+    assert [await outcome(each) for each in (_stripe(body), _svix(body))] == ["duplicate"] * 2
+    wrong = (
+        _stripe("{}"),
+        _stripe(body, 400),
+        _svix("{}"),
+        {"X-Gitlab-Token": "x"},
+        {"Authorization": "Basic !"},
+    )
+    assert [await outcome(each) for each in wrong] == [401] * 5
+    assert await outcome(gitlab | {"X-GitHub-Event": "ping"}) == "ignored"
+    await settled(app)
+    assert len(model.requests) == 4
+    assert all(
+        word in model.requests[0]["messages"][-1]["content"] for word in ("Disk full", "api", "At 99%")
+    )

@@ -5,8 +5,10 @@ from unittest import mock
 
 from kernova_client import Attachment, Kernova, WebhookChannelAdapter, workflow
 from kernovad.backups.restore import restore
+from kernovad.engine import RunOptions, start
 from kernovad.engine.lifecycle import BACKGROUND, FOREGROUND
 from kernovad.handlers import Handler
+from kernovad.kinds import command
 from tests.compatibility.office import APP, HOOK_SECRET
 from tests.compatibility.reopening import ROOT, UNFINISHED_EDIT, write_at_frozen_time
 from tests.support.daemons import InProcessDaemon
@@ -294,8 +296,12 @@ async def _runs_not_begun(app, daemon):
     """These would end at once, so they are kept from starting."""
     kernel, inbox = app.get_kernel(), daemon.data_dir.with_name("inbox")
     await settle(daemon)
-    for lane in (FOREGROUND, BACKGROUND):
+    for lane in (FOREGROUND, BACKGROUND, command.LANE):
         daemon.core.engine.set_capacity(lane, 0)
+    options = RunOptions(run_id="command-pending", app=APP)
+    await daemon.core.store.write(
+        lambda tx: start(tx, command.COMMAND, command.CommandInput("true", 0), options)
+    )
     for number in range(5):
         await app.thread("long").add_message("user", f"Line {number}")
     for number in range(2):

@@ -144,7 +144,7 @@ async def test_a_chat_is_told_at_once_that_there_is_no_answer(daemon, app):
     chat = Chat()
     await app.channel("chat", chat, agent="assistant", allow_from=["*"]).ready()
     await chat.receive(sender="ann", content="Hello?")
-    assert "try again later" in await sent.get()
+    assert "a spending limit has been reached" in await sent.get()
 
 
 @pytest.mark.parametrize("settings", [{"budgets": {"owner_day": {"usd": 0.00005}}}])

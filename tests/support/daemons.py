@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import os
+import pty
 import sys
 from pathlib import Path
 
@@ -146,6 +147,37 @@ async def script(source, *args):
         if process.returncode is None:
             process.kill()
         await process.wait()
+
+
+@contextlib.asynccontextmanager
+async def terminal(*args):
+    """Run a command on a terminal. Gives a function that waits for some text, and then types."""
+    ours, theirs = pty.openpty()
+    os.set_blocking(ours, False)
+    screen = bytearray()
+    process = await asyncio.create_subprocess_exec(
+        sys.executable, "-m", "kernovad", *args, stdin=theirs, stdout=theirs, stderr=theirs
+    )
+
+    def shows(text):
+        with contextlib.suppress(BlockingIOError):
+            screen.extend(os.read(ours, 4096))
+        return text.encode() in screen
+
+    async def after(text, typed=""):
+        await eventually(lambda: shows(text))
+        assert b"\x1b[2J" not in screen
+        screen.clear()
+        os.write(ours, typed.encode())
+
+    try:
+        yield after
+        assert await process.wait() == 0
+    finally:
+        if process.returncode is None:
+            process.kill()
+        os.close(ours)
+        os.close(theirs)
 
 
 def is_alive(pid):

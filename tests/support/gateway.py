@@ -103,7 +103,7 @@ class StandIn:
         """Responses, or functions of the request, that replace the next answers to a message."""
 
     async def __aenter__(self):
-        app = web.Application()
+        app = web.Application(client_max_size=2**26)
         app.add_routes(self.routes())
         self._runner = web.AppRunner(app, shutdown_timeout=0.01, access_log=None, handler_cancellation=True)
         await self._runner.setup()

@@ -65,6 +65,8 @@ class ModelServer:
         self.violations = []
         self.replies = []
         self.default = "ok"
+        self.transcripts = []
+        self.speech = []
 
     def script(self, *replies):
         self.replies += replies
@@ -72,6 +74,7 @@ class ModelServer:
     async def __aenter__(self):
         app = web.Application(client_max_size=2**27)
         app.router.add_post("/v1/chat/completions", self._complete)
+        app.router.add_post("/v1/audio/transcriptions", self._transcribe)
         self._runner = web.AppRunner(app, shutdown_timeout=0.01, access_log=None, handler_cancellation=True)
         await self._runner.setup()
         await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=2048).start()
@@ -80,6 +83,11 @@ class ModelServer:
 
     async def __aexit__(self, *_):
         await self._runner.cleanup()
+
+    async def _transcribe(self, http):
+        self.speech.append((await http.post())["file"].file.read())
+        reply = self.transcripts.pop(0) if self.transcripts else web.Response(status=404)
+        return web.json_response({"text": reply}) if isinstance(reply, str) else reply
 
     async def _complete(self, http):
         self.sent.append(await http.json())

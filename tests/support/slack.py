@@ -21,9 +21,14 @@ class Slack(StandIn):
         self.calls = []
         self.sockets = asyncio.Queue()
         self.acks = []
+        self.files = {}
 
     def routes(self):
-        return [web.route("*", "/api/{method}", self._api), web.get("/link", self._link)]
+        return [
+            web.route("*", "/api/{method}", self._api),
+            web.get("/link", self._link),
+            web.route("*", "/files/{id}", self._file),
+        ]
 
     def adapter(self, **options):
         return SlackAdapter(
@@ -50,8 +55,17 @@ class Slack(StandIn):
             )
         if method == "apps.connections.open":
             return _reply(url=self.url.replace("http", "ws") + "/link")
-        if given.get("channel", "")[:1] not in ("C", "D", "#"):
+        if method == "files.getUploadURLExternal":
+            id = f"F{len(self.files)}"
+            return _reply(file_id=id, upload_url=f"{self.url}/files/{id}")
+        if method == "files.completeUploadExternal":
+            if given["channel_id"][:1] not in "CD" or given["files"][0]["id"] not in self.files:
+                return _reply("invalid_arguments")
+            return await self.take(request, given, _reply())
+        if given.get("channel", "")[:1] not in ("C", "D", "U", "#"):
             return _reply("channel_not_found")
+        if method == "reactions.add":
+            return _reply()
         if any(
             not 0 < len(block["text"]["text"]) <= 3000 for block in given.get("blocks", ()) if "text" in block
         ):
@@ -59,8 +73,17 @@ class Slack(StandIn):
         if not given.get("text"):
             return _reply("no_text")
         if method == "chat.postMessage":
-            return await self.take(request, given, _reply(ts=f"200.{len(self.sent)}"))
+            channel = {"#": "C1", "U": "D1"}.get(given["channel"][0], given["channel"])
+            return await self.take(request, given, _reply(ts=f"200.{len(self.sent)}", channel=channel))
         return _reply() if method in ("chat.update", "chat.postEphemeral") else _reply("unknown_method")
+
+    async def _file(self, request):
+        if request.method == "POST":
+            self.files[request.match_info["id"]] = await request.read()
+            return web.Response(text="OK")
+        if request.headers.get("Authorization") != f"Bearer {TOKEN}":
+            return web.Response(status=302, headers={"Location": "/signin"})
+        return web.Response(body=self.files[request.match_info["id"]])
 
     async def _link(self, request):
         socket = web.WebSocketResponse()

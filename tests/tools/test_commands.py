@@ -1,16 +1,11 @@
-import asyncio
-import contextlib
 import json
-import os
-import pty
-import sys
 
 import pytest
 
 from kernova_client.built_ins import AGENT_TOOLS
-from tests.support.daemons import cli
+from tests.support.daemons import cli, terminal
 from tests.support.model_server import call, then_report
-from tests.support.waiting import eventually, pending_approval
+from tests.support.waiting import pending_approval
 
 
 @pytest.fixture
@@ -46,37 +41,6 @@ async def test_an_approval_is_listed_and_approved_with_other_arguments(app, daem
     assert (await handle.result()).answer.endswith("]\nto test")
     code, _, error = await cli("approvals", "deny", approval.id, "--url", daemon.url)
     assert (code, "already approved" in error) == (1, True)
-
-
-@contextlib.asynccontextmanager
-async def terminal(*args):
-    """Run a command on a terminal. Gives a function that waits for some text, and then types."""
-    ours, theirs = pty.openpty()
-    os.set_blocking(ours, False)
-    screen = bytearray()
-    process = await asyncio.create_subprocess_exec(
-        sys.executable, "-m", "kernovad", *args, stdin=theirs, stdout=theirs, stderr=theirs
-    )
-
-    def shows(text):
-        with contextlib.suppress(BlockingIOError):
-            screen.extend(os.read(ours, 4096))
-        return text.encode() in screen
-
-    async def after(text, typed=""):
-        await eventually(lambda: shows(text))
-        assert b"\x1b[2J" not in screen
-        screen.clear()
-        os.write(ours, typed.encode())
-
-    try:
-        yield after
-        assert await process.wait() == 0
-    finally:
-        if process.returncode is None:
-            process.kill()
-        os.close(ours)
-        os.close(theirs)
 
 
 @pytest.mark.parametrize(

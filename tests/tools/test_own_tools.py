@@ -17,7 +17,7 @@ async def test_making_tasks_and_tools_must_be_named_except_by_the_assistant(app,
     for agent in ("plain", "assistant"):
         await app.ask("go", agent=agent)
     plain, assistant = ({tool["function"]["name"] for tool in each["tools"]} for each in model.requests)
-    assert assistant - plain == {"create_task", "create_tool"}
+    assert assistant - plain == {"create_task", "create_tool", "schedule"}
 
 
 async def test_memory_documents_and_the_journal_are_the_owners(kernel, use):

@@ -3,8 +3,9 @@ import asyncio
 import pytest
 from aiohttp import web
 
-from kernova_client import Attachment, Kernova
+from kernova_client import Attachment, ChannelAdapter, Kernova
 from tests.support.dashboard import dashboard
+from tests.support.gateway import settled
 from tests.support.model_server import Chunks, call, then_report
 from tests.support.waiting import eventually, pending_approval, run_in_status
 
@@ -60,8 +61,6 @@ async def test_an_approval_is_reviewed_from_the_chat(ui, app, model, restarts):
     await ui.press("ctrl+r")
     await ui.sees("service: web")
     await ui.press("y")
-    await ui.sees("Nothing waits")
-    await ui.press("escape")
     await ui.sees("✓ restart", "└ restarted")
     assert restarts == [{"service": "web"}]
 
@@ -181,3 +180,48 @@ async def test_a_thread_shows_its_unfinished_turn_until_that_ends(ui, app, kerne
     await ui.sees("Pay it", "attached: bill.txt", "◆ pay", "This turn waits for an approval.")
     await kernel.approvals.decide(approval.id, "approve")
     await ui.sees("✓ pay", "All paid", without=["This turn"])
+
+
+async def test_a_message_steers_and_commands_decide_without_leaving_the_chat(ui, app, model, restarts):
+    begun, go_on = asyncio.Event(), asyncio.Event()
+
+    async def held(_request):
+        begun.set()
+        await go_on.wait()
+        return call("logs")
+
+    await app.tool("logs", execute=lambda _: "first line\nsecond line").ready()
+    model.script(held, call("restart", service="staging"), "All done.")
+    app.agent("sre", tools=["restart", "logs"])
+    await app.ready()
+    await ui.chat_with("sre")
+    await ui.enter("Restart it")
+    await begun.wait()
+    await ui.enter("Use staging")
+    await ui.sees("waiting…")
+    go_on.set()
+    await ui.sees("└ first line", "    second line", "send /approve")
+    await ui.enter("/approve")
+    await ui.sees("All done.", "steered the turn above")
+    await ui.enter("/help")
+    await ui.sees("/usage: Show")
+    assert restarts == [{"service": "staging"}] and len(model.requests) == 3
+
+
+async def test_a_chats_turn_is_one_row_that_its_words_find_and_its_channel_is_listed(ui, app):
+    class Console(ChannelAdapter):
+        async def send(self, message):
+            pass
+
+    console = Console()
+    await app.channel("desk", console, agent="assistant").ready()
+    await console.receive("Where is my parcel?", sender="ada")
+    await app.ask("Something else")
+    await settled(app)
+    await ui.go("Runs")
+    await ui.sees("Where is my parcel?", "Something else")
+    assert ui.screen.count("✓ completed a") == 2 and "completed desk" not in ui.screen
+    await ui.press("slash", *"PARCEL", "enter")
+    await ui.sees("Where is my parcel?", without=["Something else"])
+    await ui.press("I")
+    await ui.sees("working", "channel", "desk")

@@ -102,7 +102,7 @@ def _at_least(cuts: Cuts) -> Cuts:
 def _cut(message: Message, most: int) -> Message:
     parts = len(message.tool_calls) + bool(message.content)
     share = max(most // max(parts, 1), _MIN_TOKENS)
-    content = tokens.clip(message.content, share)
+    content = (tokens.clip_middle if message.role == "tool" else tokens.clip)(message.content, share)
     calls = [_cut_call(call, share) for call in message.tool_calls]
     if (content, calls) == (message.content, message.tool_calls):
         return message

@@ -1,10 +1,9 @@
 """An adapter of the user's own. It runs in a client, which calls `channel.receive` and is invoked to send."""
 
-from kernova_client.protocol.base import Input
-from kernovad.channels.adapter import Adapter
+from kernovad.channels.adapter import Adapter, ChannelConfig
 
 
-class CustomConfig(Input):
+class CustomConfig(ChannelConfig):
     two_way: bool = True
     idempotent: bool = False
 

@@ -12,12 +12,12 @@ from aiohttp import web
 from msgspec import Meta, structs
 
 from kernova_client.errors import InvalidParams, ParseError
-from kernova_client.protocol.base import Input, Text
+from kernova_client.protocol.base import Text
 from kernova_client.protocol.channels import ChannelUnavailable
 from kernova_client.protocol.daemon import Problem
 from kernova_client.protocol.gateway import Unauthorized
 from kernova_client.protocol.rag import UnreadableDocument
-from kernovad.channels.adapter import Adapter, IncomingMessage, OutgoingPart, Rejection
+from kernovad.channels.adapter import Adapter, ChannelConfig, IncomingMessage, OutgoingPart, Rejection
 from kernovad.channels.adapters import bodies, http_client, mail_auth, mail_servers, mime
 from kernovad.channels.adapters.mail_servers import MailServer, Security
 from kernovad.gateway import http
@@ -29,7 +29,7 @@ _Port = Annotated[int, Meta(ge=1, le=65535)]
 _Word = Annotated[str, Meta(pattern=r'^[^\x00-\x1f"\\]+$')]
 
 
-class EmailConfig(Input):
+class EmailConfig(ChannelConfig):
     address: Annotated[str, Meta(pattern=mime.ADDRESS)]
     provider: Literal["smtp", "sendgrid"] = "smtp"
     username: _Word | None = None
@@ -43,6 +43,7 @@ class EmailConfig(Input):
     mailbox: _Word = "INBOX"
     poll_ms: Annotated[int, Meta(ge=10, le=86_400_000)] = 30_000
     read_backlog: bool = False
+    allow_automatic: list[str] = []
     api_key: Text | None = None
     secret: Text | None = None
     base_url: http_client.Url = "https://api.sendgrid.com"
@@ -203,22 +204,24 @@ class Email(Adapter[EmailConfig]):
         except UnreadableDocument as error:
             text = f"[{error.message}]"
 
-        def read() -> IncomingMessage | None:
+        def read() -> IncomingMessage:
             try:
                 letter = mime.parse(raw)
                 incoming = mime.arrival_of(
-                    letter, text, self.config.address, files, is_truncated=is_truncated
+                    letter,
+                    text,
+                    self.config.address,
+                    files,
+                    is_truncated=is_truncated,
+                    allow_automatic=self.config.allow_automatic,
                 )
-                if incoming is None:
-                    return None
                 forgery = mail_auth.forgery_in(letter) or self._posted_forgery(incoming.sender, posted or {})
-                return structs.replace(incoming, rejection=forgery)
+                return structs.replace(incoming, rejection=incoming.rejection or forgery)
             except Exception as error:
                 # The standard library parses headers lazily, and has no one error for those that it cannot.
                 raise ParseError(f"The message is malformed: {type(error).__name__}.") from None
 
-        if incoming := await asyncio.to_thread(read):
-            await self.accept(incoming)
+        await self.accept(await asyncio.to_thread(read))
 
 
 ADAPTER = Email

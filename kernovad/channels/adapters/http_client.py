@@ -60,7 +60,7 @@ def refusal(service: str, status: int, said: str, retry_after: str | None) -> Ke
         seconds = int(retry_after) if retry_after and retry_after.isdecimal() else 0
         return ChannelUnavailable(message, retryAfterMs=min(seconds, 86_400) * 1000)
     # A server that fails, or a proxy that gives up on it, may do so after the work is done.
-    return OutcomeUnknown(message) if status >= 500 else ChannelError(message)
+    return OutcomeUnknown(message) if status >= 500 else ChannelError(message, status=status)
 
 
 async def call(service: str, method: str, url: str, **request: Any) -> Reply:

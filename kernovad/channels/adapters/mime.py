@@ -1,6 +1,7 @@
 """Reading and writing an email, whatever carries it."""
 
 import email.policy
+import fnmatch
 import hashlib
 import mimetypes
 import re
@@ -14,7 +15,7 @@ from kernova_client.errors import InvalidParams
 from kernova_client.protocol.channels import ChannelError
 from kernova_client.protocol.messages import Attachment
 from kernovad import clock
-from kernovad.channels.adapter import IncomingMessage, OutgoingPart
+from kernovad.channels.adapter import IncomingMessage, OutgoingPart, Rejection
 
 ADDRESS = r"^[^\s@<>,;:\"()\[\]\\]+@[^\s@<>,;:\"()\[\]\\]+$"
 
@@ -47,16 +48,17 @@ def arrival_of(
     files: Sequence[MIMEPart] = (),
     *,
     is_truncated: bool = False,
-) -> IncomingMessage | None:
-    """None for mail that a machine wrote, since answering it could go on for ever (RFC 3834).
+    allow_automatic: Sequence[str] = (),
+) -> IncomingMessage:
+    """Mail that a machine wrote is rejected, since answering it could go on for ever (RFC 3834).
 
     `text` is its body. `files` are attachments that came apart from it. `is_truncated` says that only its start
     was fetched.
     """
     name, sender = parseaddr(_header(letter, "From"))
     sender = sender.lower()
-    if not re.match(ADDRESS, sender) or sender == own_address.lower() or _is_automatic(letter, sender):
-        return None
+    if rejection := _rejection(letter, sender, own_address, allow_automatic):
+        return IncomingMessage(id=None, sender=sender[:512], content="", rejection=rejection)
     own_id = next(iter(_MESSAGE_ID.findall(_header(letter, "Message-ID"))), None)
     earlier = _MESSAGE_ID.findall(_header(letter, "References") or _header(letter, "In-Reply-To"))
     chain = [*earlier[:1], *earlier[1:][-_MAX_REFERENCES:], *([own_id] if own_id else [])]
@@ -69,6 +71,8 @@ def arrival_of(
         # Reply-To is not followed: it would let whoever forges From read that owner's answers.
         sender=sender,
         content="\n\n".join(filter(None, (text or subject, *notes))),
+        prompt="\n\n".join(filter(None, (f"Subject: {subject}", text, *notes))) if subject and text else None,
+        command=text.strip().partition("\n")[0],
         attachments=attachments,
         conversation=chain[0] if chain else None,
         route={"subject": subject, "messageId": own_id or "", "references": " ".join(chain)},
@@ -165,15 +169,30 @@ def _file_name(part: MIMEPart) -> str:
     )
 
 
-def _is_automatic(letter: EmailMessage, sender: str) -> bool:
-    return bool(
-        _header(letter, "Auto-Submitted").lower().partition(";")[0].strip() not in ("", "no")
-        or _header(letter, "Precedence").lower() in ("bulk", "junk", "list", "auto_reply")
+def _rejection(
+    letter: EmailMessage, sender: str, own_address: str, allow_automatic: Sequence[str]
+) -> Rejection | None:
+    if not re.match(ADDRESS, sender) or sender == own_address.lower():
+        return Rejection("bad_sender", "`From` is no address, or is the channel's own.")
+    submitted = _header(letter, "Auto-Submitted").lower().partition(";")[0].strip()
+    precedence = _header(letter, "Precedence").lower()
+    if (
+        submitted == "auto-replied"
+        or precedence == "auto_reply"
         or _header(letter, "Return-Path") == "<>"
-        or any(name in letter for name in ("List-Id", "X-Autoreply", "X-Autorespond"))
+        or any(name in letter for name in ("X-Autoreply", "X-Autorespond"))
         or letter.get_content_type() == "multipart/report"
-        or _ROBOTS.match(sender)
+    ):
+        return Rejection("automatic_reply", "It is an automatic reply or a bounce, which is never heard.")
+    is_automatic = (
+        submitted not in ("", "no") or precedence in ("bulk", "junk", "list") or "List-Id" in letter
     )
+    if (is_automatic or _ROBOTS.match(sender)) and not any(
+        fnmatch.fnmatchcase(sender, each.lower()) for each in allow_automatic
+    ):
+        detail = "It came through a list, or from a machine. To hear it, add its sender to `allow_automatic`."
+        return Rejection("automatic_mail", detail)
+    return None
 
 
 def _header(letter: EmailMessage, name: str) -> str:

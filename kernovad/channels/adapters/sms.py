@@ -8,15 +8,31 @@ from urllib.parse import urlsplit
 from aiohttp import web
 from msgspec import Meta, Struct, field
 
-from kernova_client.protocol.base import Input, Text
+from kernova_client.protocol.base import Text
 from kernova_client.protocol.gateway import Unauthorized
-from kernovad.channels.adapter import Adapter, IncomingMessage, OutgoingPart
+from kernovad.channels import formatting
+from kernovad.channels.adapter import Adapter, ChannelConfig, IncomingMessage, OutgoingPart
 from kernovad.channels.adapters import bodies, http_client
 
 _NO_REPLY = '<?xml version="1.0" encoding="UTF-8"?><Response></Response>'
+# Twilio acts on these itself, but says so in `OptOutType` only where Advanced Opt-Out is on.
+_KEYWORDS = (
+    "STOP",
+    "STOPALL",
+    "UNSUBSCRIBE",
+    "CANCEL",
+    "END",
+    "QUIT",
+    "REVOKE",
+    "OPTOUT",
+    "START",
+    "UNSTOP",
+    "HELP",
+)
+_UNSEEN_MEDIA = "[Files were attached, but you cannot see them: this channel takes only text. Say so.]"
 
 
-class SmsConfig(Input):
+class SmsConfig(ChannelConfig):
     account_sid: Annotated[str, Meta(pattern=r"^[A-Za-z0-9]+$")]
     auth_token: Text
     from_number: Text
@@ -29,6 +45,7 @@ class _Text(Struct, rename="pascal", kw_only=True):
     to: str
     body: str | None = None
     opt_out_type: str | None = None
+    num_media: str = "0"
 
 
 def twilio_signature(auth_token: str, url: str, fields: list[tuple[str, str]]) -> str:
@@ -63,16 +80,19 @@ class Sms(Adapter[SmsConfig]):
                 id=text.message_sid,
                 sender=text.from_,
                 content=text.body,
+                prompt=f"{text.body}\n{_UNSEEN_MEDIA}".strip() if text.num_media != "0" else None,
                 route={"from": text.to},
                 metadata=dict(fields),
-                addressed=text.opt_out_type is None,
+                addressed=text.opt_out_type is None and text.body.strip().upper() not in _KEYWORDS,
             )
             await self.accept(incoming)
         return web.Response(text=_NO_REPLY, content_type="text/xml")
 
     async def send(self, outgoing_part: OutgoingPart) -> str:
         sender = outgoing_part.route.get("from", self.config.from_number)
-        form = {"To": outgoing_part.recipient, "From": sender, "Body": outgoing_part.content}
+        text = outgoing_part.content
+        body = formatting.render(text, formatting.PLAIN) if outgoing_part.markdown else text
+        form = {"To": outgoing_part.recipient, "From": sender, "Body": body}
         return str((await self._call("POST", "/Messages.json", form)).field("sid") or outgoing_part.id)
 
     async def _call(self, method: str, path: str, form: dict[str, str] | None = None) -> http_client.Reply:

@@ -12,12 +12,12 @@ import jwt
 from aiohttp import web
 from msgspec import Struct, field
 
-from kernova_client.protocol.base import Input, Text
-from kernova_client.protocol.channels import ChannelError
+from kernova_client.protocol.base import Text
+from kernova_client.protocol.channels import ChannelError, ChannelUnavailable
 from kernova_client.protocol.daemon import Problem
 from kernova_client.protocol.gateway import Unauthorized
 from kernovad import clock
-from kernovad.channels.adapter import Adapter, IncomingMessage, OutgoingPart
+from kernovad.channels.adapter import Adapter, ChannelConfig, IncomingMessage, OutgoingPart
 from kernovad.channels.adapters import bodies, http_client
 from kernovad.gateway import http
 
@@ -27,10 +27,12 @@ _SKEW_S = 300
 _KEYS_TTL_MS = 86_400_000
 # A token that names an unknown key makes us look for new keys, but anyone can send such a token.
 _KEYS_REFETCH_MS = 300_000
+# In Markdown, Teams would act on a tag, and fetch an image from wherever a model says.
+_TAG = re.compile(r"</?[A-Za-z]|!\[")
 _MENTION = re.compile(r"<at>([^<]*)</at>")
 
 
-class TeamsConfig(Input):
+class TeamsConfig(ChannelConfig):
     app_id: Text
     app_password: Text
     tenant_id: Text = _ANY_TENANT
@@ -52,6 +54,11 @@ class _Entity(Struct):
     mentioned: _Account | None = None
 
 
+class _File(Struct, rename="camel"):
+    content_type: str = ""
+    name: str | None = None
+
+
 class _ChannelData(Struct):
     tenant: _Account = field(default_factory=_Account)
 
@@ -65,6 +72,7 @@ class _Activity(Struct, rename="camel", kw_only=True):
     sender: _Account = field(name="from", default_factory=_Account)
     recipient: _Account = field(default_factory=_Account)
     conversation: _Account = field(default_factory=_Account)
+    attachments: list[_File] | None = None
     entities: list[_Entity] | None = None
     channel_data: _ChannelData | None = None
 
@@ -103,20 +111,38 @@ class Teams(Adapter[TeamsConfig]):
             raise Unauthorized("The token was issued for another `serviceUrl`.")
         if activity.channel_id not in key.get("endorsements", ()):
             raise Unauthorized(f"The token's key is not endorsed for {activity.channel_id!a}.")
-        if activity.type == "message" and activity.text and activity.sender.id != activity.recipient.id:
+        has_content = activity.text or _files_in(activity)
+        if activity.type == "message" and has_content and activity.sender.id != activity.recipient.id:
             await self.accept(_incoming_message(activity, self._tenant))
         return web.Response()
 
     async def send(self, outgoing_part: OutgoingPart) -> str:
-        service = outgoing_part.route.get("serviceUrl", self.config.service_url).rstrip("/")
-        url = f"{service}/v3/conversations/{quote(outgoing_part.recipient, safe='')}/activities"
-        activity = {"type": "message", "text": outgoing_part.content, "textFormat": "plain"}
-        if answered := outgoing_part.route.get("activityId"):
+        is_markdown = outgoing_part.markdown and not _TAG.search(outgoing_part.content)
+        activity = {
+            "type": "message",
+            "text": outgoing_part.content,
+            "textFormat": "markdown" if is_markdown else "plain",
+        }
+        reply = await self._post(outgoing_part.recipient, outgoing_part.route, activity)
+        return str(reply.field("id") or outgoing_part.id)
+
+    async def show_typing(self, recipient: str, route: dict[str, str]) -> None:
+        await self._post(recipient, route, {"type": "typing"})
+
+    async def _post(
+        self, recipient: str, route: dict[str, str], activity: dict[str, str]
+    ) -> http_client.Reply:
+        service = route.get("serviceUrl", self.config.service_url).rstrip("/")
+        url = f"{service}/v3/conversations/{quote(recipient, safe='')}/activities"
+        if answered := route.get("activityId"):
             url += f"/{quote(answered, safe='')}"
             activity["replyToId"] = answered
         headers = {"Authorization": f"Bearer {await self._access_token()}"}
-        reply = await http_client.call("Teams", "POST", url, json=activity, headers=headers)
-        return str(reply.field("id") or outgoing_part.id)
+        try:
+            return await http_client.call("Teams", "POST", url, json=activity, headers=headers)
+        except ChannelError as error:
+            # Teams answers 412 when two operations on a conversation collide, and asks for a retry.
+            raise (ChannelUnavailable(error.message) if error.data.get("status") == 412 else error) from None
 
     async def _verify(self, token: str) -> tuple[dict[str, Any], dict[str, Any]]:
         try:
@@ -172,6 +198,11 @@ class Teams(Adapter[TeamsConfig]):
         return self._token
 
 
+def _files_in(activity: _Activity) -> list[str]:
+    """Teams also attaches each message's own text, as HTML."""
+    return [each.name or "A file" for each in activity.attachments or () if each.content_type != "text/html"]
+
+
 def _incoming_message(activity: _Activity, own_tenant: str | None) -> IncomingMessage:
     conversation, sender = activity.conversation, activity.sender
     mentioned = any(
@@ -180,10 +211,17 @@ def _incoming_message(activity: _Activity, own_tenant: str | None) -> IncomingMe
     is_personal = conversation.conversation_type in (None, "personal")
     in_data = activity.channel_data.tenant.id if activity.channel_data else None
     tenant = sender.tenant_id or in_data or conversation.tenant_id
+    text = _MENTION.sub(lambda match: f"@{html.unescape(match[1])}", activity.text or "").strip()
+    unseen = [
+        f"[{name} was attached, but you cannot see it: this channel takes only text. Say so.]"
+        for name in _files_in(activity)
+    ]
     return IncomingMessage(
         id=f"{conversation.id}/{activity.id}" if activity.id else None,
         sender=sender.aad_object_id or sender.id,
-        content=_MENTION.sub(lambda match: f"@{html.unescape(match[1])}", activity.text or "").strip(),
+        content=text,
+        prompt="\n".join([text, *unseen]).strip() if unseen else None,
+        command=_MENTION.sub("", activity.text or ""),
         conversation=conversation.id,
         room=None if is_personal else conversation.id.partition(";")[0],
         reply_to=conversation.id,

@@ -2,6 +2,7 @@
 
 import base64
 import binascii
+import contextlib
 import hmac
 from collections.abc import Sequence
 from typing import Any
@@ -11,15 +12,18 @@ from aiohttp import web
 from kernova_client._wire import checked, encode
 from kernova_client.errors import Forbidden, InvalidParams
 from kernova_client.protocol.base import Input
+from kernova_client.protocol.channels import Acceptance
 from kernova_client.protocol.gateway import Unauthorized
 from kernova_client.protocol.messages import Attachment, Attachments
 from kernovad import clock
-from kernovad.channels.adapter import Adapter, IncomingMessage, OutgoingPart
+from kernovad.channels.adapter import Adapter, ChannelConfig, IncomingMessage, OutgoingPart
 from kernovad.channels.adapters import bodies, http_client, mime
 from kernovad.gateway import http
 
 _TOLERANCE_S = 300
-_ID_HEADERS = ("webhook-id", "X-GitHub-Delivery", "Idempotency-Key")
+_ID_HEADERS = ("webhook-id", "svix-id", "X-GitHub-Delivery", "Idempotency-Key", "X-Gitlab-Event-UUID")
+# Fields that say nothing which the agent is not told anyway.
+_ENVELOPE = {"content", "text", "message", "sender", "source", "from", "conversation"}
 _PROXY_HEADERS = (
     "forwarded",
     "via",
@@ -32,7 +36,7 @@ _PROXY_HEADERS = (
 )
 
 
-class WebhookConfig(Input):
+class WebhookConfig(ChannelConfig):
     secret: str | None = None
     allow_unsigned: bool = False
     url: http_client.Url | None = None
@@ -56,6 +60,7 @@ class Webhook(Adapter[WebhookConfig]):
     sends_files = True
     audience = "anyone"
     exposes = True
+    is_ordered = False
 
     def prepare(self) -> None:
         config = self.config
@@ -82,15 +87,21 @@ class Webhook(Adapter[WebhookConfig]):
             raise Unauthorized(
                 "This request came through a proxy or a tunnel, so the channel needs a `secret`, or `allow_unsigned`."
             )
+        # GitHub sends this once, to see that the hook is there.
+        if bodies.header(request, "X-GitHub-Event") == "ping":
+            return http.json_response(Acceptance(None, "ignored"))
         text, fields, attachments = await self._parse(request, body)
-        if event := bodies.header(request, "X-GitHub-Event"):
+        if event := bodies.header(request, "X-GitHub-Event") or bodies.header(request, "X-Gitlab-Event"):
             fields["event"] = event
-        sender = _sender(fields)
+        sender, content = _sender(fields), _first_text(fields, "content", "text", "message")
+        # Stripe names an event only in its body.
+        body_id = _first_text(fields, "id") if "Stripe-Signature" in request.headers else None
         incoming = IncomingMessage(
-            id=next(filter(None, (bodies.header(request, name) for name in _ID_HEADERS)), None),
+            id=next(filter(None, (bodies.header(request, name) for name in _ID_HEADERS)), body_id),
             sender=(sender or "anonymous")[:512],
             is_anonymous=sender is None,
-            content=_first_text(fields, "content", "text", "message") or text,
+            content=content or text,
+            prompt=_prompt(content, fields) if content else f"Event: {event}\n{text}" if event else None,
             attachments=attachments,
             conversation=(conversation := _first_text(fields, "conversation")) and conversation[:512],
             route={"conversation": conversation} if conversation else {},
@@ -178,25 +189,68 @@ def _with_files(
     return encode(fields).decode() if fields or not files else "", fields, attachments
 
 
+def _prompt(content: str, fields: dict[str, Any]) -> str | None:
+    others = {
+        name: value
+        for name, value in fields.items()
+        if name not in _ENVELOPE
+        or not isinstance(value, str)
+        or (name in ("text", "message") and value != content)
+    }
+    return f"{content}\n\nIts other fields: {encode(others).decode()}" if others else None
+
+
 def _verify(request: web.Request, body: bytes, secret: str) -> None:
-    if signatures := bodies.header(request, "webhook-signature"):
-        id, timestamp = bodies.header(request, "webhook-id"), bodies.header(request, "webhook-timestamp")
-        expected = standard_signature(secret, id, timestamp, body)
-        if not any(bodies.same(signature, expected) for signature in signatures.split()):
-            raise Unauthorized("`webhook-signature` does not match the body and the channel's secret.")
-        if not timestamp.isdecimal() or abs(clock.now() // 1000 - int(timestamp[:20])) > _TOLERANCE_S:
-            raise Unauthorized("`webhook-timestamp` is more than five minutes from this machine's clock.")
-    elif signature := bodies.header(request, "X-Hub-Signature-256"):
-        if not bodies.same(signature, "sha256=" + hmac.digest(secret.encode(), body, "sha256").hex()):
-            raise Unauthorized("`X-Hub-Signature-256` does not match the body and the channel's secret.")
-    elif token := http.bearer_token(request):
-        if not bodies.same(token, secret):
-            raise Unauthorized("The bearer token is not the channel's secret.")
+    def signed(payload: bytes) -> str:
+        return hmac.digest(secret.encode(), payload, "sha256").hex()
+
+    if prefix := next(
+        (each for each in ("webhook", "svix") if bodies.header(request, f"{each}-signature")), None
+    ):
+        id, timestamp, given = (
+            bodies.header(request, f"{prefix}-{each}") for each in ("id", "timestamp", "signature")
+        )
+        _require_match(
+            f"`{prefix}-signature`", given.split(), standard_signature(secret, id, timestamp, body)
+        )
+        _require_fresh(f"`{prefix}-timestamp`", timestamp)
+    elif given := bodies.header(request, "Stripe-Signature"):
+        pairs = [each.strip().partition("=")[::2] for each in given.split(",")]
+        timestamp = dict(pairs).get("t", "")
+        signatures = [value for name, value in pairs if name == "v1"]
+        _require_match("`Stripe-Signature`", signatures, signed(f"{timestamp}.".encode() + body))
+        _require_fresh("The time in `Stripe-Signature`", timestamp)
+    elif given := bodies.header(request, "X-Hub-Signature-256"):
+        _require_match("`X-Hub-Signature-256`", [given], f"sha256={signed(body)}")
+    elif tokens := _tokens(request):
+        if not any(bodies.same(token, secret) for token in tokens):
+            raise Unauthorized("The bearer token, password or GitLab token is not the channel's secret.")
     else:
         raise Unauthorized(
-            "The request is not signed. Send `webhook-signature`, `X-Hub-Signature-256`, "
-            "or the channel's secret as a bearer token."
+            "The request is not signed. Send `webhook-signature`, `svix-signature`, `Stripe-Signature` or "
+            "`X-Hub-Signature-256`; or the channel's secret as a bearer token, a password or `X-Gitlab-Token`."
         )
+
+
+def _tokens(request: web.Request) -> list[str]:
+    """With Basic auth, the secret is the password, or the whole of `user:password`."""
+    tokens = [http.bearer_token(request), bodies.header(request, "X-Gitlab-Token")]
+    scheme, _, encoded = bodies.header(request, "Authorization").partition(" ")
+    if scheme.lower() == "basic":
+        with contextlib.suppress(ValueError):
+            credentials = base64.b64decode(encoded).decode()
+            tokens += [credentials, credentials.partition(":")[2]]
+    return list(filter(None, tokens))
+
+
+def _require_match(header: str, signatures: list[str], expected: str) -> None:
+    if not any(bodies.same(signature, expected) for signature in signatures):
+        raise Unauthorized(f"{header} does not match the body and the channel's secret.")
+
+
+def _require_fresh(header: str, timestamp: str) -> None:
+    if not timestamp.isdecimal() or abs(clock.now() // 1000 - int(timestamp[:20])) > _TOLERANCE_S:
+        raise Unauthorized(f"{header} is more than five minutes from this machine's clock.")
 
 
 def _grouped(pairs: list[tuple[str, str]]) -> dict[str, Any]:

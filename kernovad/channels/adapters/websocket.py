@@ -10,13 +10,13 @@ from kernova_client.errors import Forbidden, InvalidParams, KernovaError
 from kernova_client.protocol.base import DEFAULT, Input
 from kernova_client.protocol.channels import ChannelUnavailable, SenderId
 from kernova_client.protocol.messages import Attachments
-from kernovad.channels.adapter import Adapter, IncomingMessage, OutgoingPart
+from kernovad.channels.adapter import Adapter, ChannelConfig, IncomingMessage, OutgoingPart
 from kernovad.gateway import http
 
 _SEND_S = 10
 
 
-class WebSocketConfig(Input):
+class WebSocketConfig(ChannelConfig):
     pass
 
 

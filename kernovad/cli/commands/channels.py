@@ -9,7 +9,7 @@ from kernovad.cli.output import plain, print_json, print_table
 @click.group(invoke_without_command=True)
 @with_options
 def channels(options: Options) -> None:
-    """List channels, admit their senders, send a message through one, or remove one."""
+    """List or add channels, admit their senders, send a message through one, or remove one."""
     context = click.get_current_context()
     if context.invoked_subcommand is None:
         context.invoke(list_channels)
@@ -31,6 +31,36 @@ def list_channels(options: Options) -> None:
         for each in page.items
     )
     print_table(("Name", "Type", "URL", "Agent", "App", "State"), rows, empty="There are no channels.")
+
+
+@channels.command()
+@click.argument("type", required=False)
+@click.option("--name", help="The channel's name. Default: its type.")
+@click.option("--token", help="The bot's token. A terminal asks for it, which keeps it out of your history.")
+@click.option("--base-url", help="In place of the service's own host.")
+@click.option("--agent", help="The agent that answers. Default: assistant.")
+@click.option(
+    "--set", "assignments", multiple=True, metavar="KEY=VALUE", help="Any other option of its type."
+)
+@with_options
+def add(
+    options: Options, type: str | None, name: str | None, assignments: tuple[str, ...], **flags: str | None
+) -> None:
+    """Connect a channel of a TYPE such as telegram, and store it. On a terminal, it asks for what it needs."""
+    from kernovad.cli import setup
+    from kernovad.config.loader import from_assignments
+
+    if type is None and not setup.is_interactive(options):
+        raise click.UsageError("Give the channel's TYPE, such as telegram.")
+    type = (type or setup.ask_for_channel_type(optional=False)).lower()
+    given = from_assignments(assignments) | {key: value for key, value in flags.items() if value}
+    channel = setup.add_channel(options, name or type, given | {"type": type})
+    if channel is None:
+        sys.exit(1)
+    if options.json:
+        print_json(channel)
+    else:
+        click.echo(setup.next_steps(channel))
 
 
 @channels.command()

@@ -15,6 +15,7 @@ from kernovad.approvals.approvers import Approvers
 from kernovad.automation import Registry
 from kernovad.backups import post_restore
 from kernovad.budgets import caps
+from kernovad.channels.notifications import Notifier
 from kernovad.config import Settings
 from kernovad.daemon.wiring import (
     agents,
@@ -73,16 +74,17 @@ def assemble(
     features.openers.append(lambda: post_restore.settle(store, targets, data_dir))
     _wire_core(core, features)
     stores = memory.wire(core, features, targets)
-    agent_tools = tools.wire(core, features, stores)
+    notifier = Notifier(settings.gateway.notifications_to)
+    rules = automation.wire(core, features, targets, notifier)
+    agent_tools = tools.wire(core, features, stores, notifier, rules.schedules)
     history = agents.wire(core, features, stores, agent_tools)
-    rules = automation.wire(core, features, targets)
     automation.wire_workflows(core, features, targets, agent_tools.toolbox)
     gateway = routes.gateway(core, features, backend.routes if backend else {})
-    channels.wire(core, features, gateway, rules.triggers)
+    answers = channels.wire(core, features, gateway, rules.triggers, history)
     erasure.wire(core, features, stores.memory)
     operations.wire(core, features, supervisors)
 
-    engine.finalizer.set_hooks(run_hooks(engine.finalizer, history, rules, settings))
+    engine.finalizer.set_hooks(run_hooks(engine.finalizer, history, rules, answers, settings))
     return core, features
 
 

@@ -18,6 +18,8 @@ from kernovad.automation.jobs import JobSteps
 from kernovad.automation.problems import rule_problems
 from kernovad.automation.programs import SCHEDULE_LANE
 from kernovad.automation.queue import TASKS, Queue
+from kernovad.automation.reminders import start_job
+from kernovad.automation.reports import JOB
 from kernovad.automation.retention import Retention
 from kernovad.automation.rules import active_counts
 from kernovad.automation.schedules import Schedules
@@ -25,7 +27,7 @@ from kernovad.automation.succession import Succession
 from kernovad.automation.targets import register
 from kernovad.automation.triggers import Triggers
 from kernovad.automation.watchers import Watchers
-from kernovad.channels.notifications import deliver_answer
+from kernovad.channels.notifications import Notifier
 from kernovad.daemon.wiring.core import Core, Features
 from kernovad.engine import RunOptions
 from kernovad.kinds.workflow import WORKFLOW
@@ -47,7 +49,7 @@ class Rules(NamedTuple):
     watchers: Watchers
 
 
-def wire(core: Core, features: Features, targets: Registry) -> Rules:
+def wire(core: Core, features: Features, targets: Registry, notifier: Notifier) -> Rules:
     store, engine = core.store, core.engine
 
     def active_rules() -> str | None:
@@ -55,11 +57,12 @@ def wire(core: Core, features: Features, targets: Registry) -> Rules:
         return " and ".join(f"{count} {kind}{'s' * (count > 1)}" for kind, count in counts.items()) or None
 
     register(targets)
+    targets.target(JOB, start_job)
     queue = Queue(store, engine, core.peers)
     JobSteps(engine, core.invoker, queue, core.settings, request_approval)
     engine.set_capacity(SCHEDULE_LANE, sys.maxsize)
 
-    dispatcher = RuleDispatcher(targets, deliver_answer)
+    dispatcher = RuleDispatcher(targets, notifier.deliver)
     succession = Succession(store, core.peers)
     triggers = Triggers(store, core.events, targets, dispatcher, succession)
     schedules = Schedules(

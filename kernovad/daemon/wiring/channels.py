@@ -3,35 +3,56 @@
 import functools
 
 from kernovad import approvals, definitions
+from kernovad.agents.limits import LimitSteps
 from kernovad.api.channels import ChannelApi
 from kernovad.automation.triggers import Triggers
-from kernovad.channels import Hub, Inbound, Outbound, catalog, notifications
+from kernovad.budgets.caps import Budgets
+from kernovad.channels import Hub, Inbound, Outbound, catalog, decisions, notifications
 from kernovad.channels.adapter import Host
+from kernovad.channels.answers import Answers
+from kernovad.channels.commands import Commands
+from kernovad.channels.declared import store_declared
+from kernovad.channels.media import Media
+from kernovad.channels.outbound import release_next
+from kernovad.channels.typing_indicator import TypingIndicator
 from kernovad.channels.wakeups import wake_waiting
 from kernovad.daemon.wiring.core import Core, Features
+from kernovad.engine import runs
 from kernovad.gateway import Gateway
+from kernovad.models.directory import by_model
+from kernovad.models.pricing import Pricing
+from kernovad.threads.history import History
 
 
-def wire(core: Core, features: Features, gateway: Gateway, triggers: Triggers) -> None:
+def wire(core: Core, features: Features, gateway: Gateway, triggers: Triggers, history: History) -> Answers:
     store, settings = core.store, core.settings
-    inbound = Inbound(store, core.invoker, triggers.fire_now, settings.approvals.timeout_ms)
+    timeout_ms = settings.approvals.timeout_ms
+    commands = Commands(core.engine.finalizer, core.timezones)
+    answers = Answers(settings.approvals.deliver_to or settings.gateway.notifications_to)
+    media = Media(core.models, settings.transcription_model)
+    inbound = Inbound(store, core.invoker, media, history, commands, answers, triggers.fire_now, timeout_ms)
     host = Host(
         settings=settings,
         readers=core.readers,
         is_private=gateway.is_private,
         accept=inbound.accept,
         first_position=lambda *source: store.write(lambda tx: catalog.first_position(tx, *source)),
-        decide=lambda decision: store.write(lambda tx: approvals.decide(tx, decision, None)),
+        decide=lambda *click: store.write(lambda tx: decisions.click(tx, *click)),
         wake=core.engine.wake,
     )
     hub = Hub(store.reader, gateway, host)
     inbound.bind(core.engine)
-    Outbound(store.reader, hub, core.invoker, settings.approvals.timeout_ms).bind(core.engine)
+    Outbound(store.reader, hub, core.invoker, history, timeout_ms).bind(core.engine)
+    pricing, budgets = Pricing(by_model(settings.models.prices)), Budgets(store.reader, settings.budgets)
+    LimitSteps(pricing, budgets, timeout_ms).bind(core.engine)
+    store.listen(runs.ENDED, functools.partial(release_next, store.reader, core.engine))
+    store.listen(approvals.REQUESTED, lambda news: release_next(store.reader, core.engine, news[0]))
     store.listen(definitions.CHANGED, hub.definition_changed)
     store.listen(definitions.CHANGED, functools.partial(wake_waiting, store.reader, core.engine))
 
-    features.openers.append(hub.open)
-    announcer = notifications.ApprovalAnnouncer(store, hub, settings.approvals.deliver_to)
+    features.openers += [lambda: store_declared(store, settings.channels), hub.open]
+    features.services.append(TypingIndicator(store, hub).serve)
+    announcer = decisions.ApprovalAnnouncer(store, hub, settings.approvals.deliver_to)
     features.services.append(announcer.serve)
     core.approvers.channels.append(announcer.reaches_someone)
     if address := settings.gateway.notifications_to:
@@ -43,6 +64,7 @@ def wire(core: Core, features: Features, gateway: Gateway, triggers: Triggers) -
     if settings.gateway.port is not None:
         features.openers.append(gateway.open)
     features.closers.append(hub.close)
-    features.problem_sources.append(hub.problems)
+    features.problem_sources += [hub.problems, answers.problems]
     features.dormant.append(hub.dormant)
-    features.apis.append(ChannelApi(store, core.engine, core.peers, hub))
+    features.apis.append(ChannelApi(store, core.engine, core.peers, hub, commands))
+    return answers

@@ -6,7 +6,7 @@ from kernovad.approvals import table as approvals
 from kernovad.approvals.at_most_once import ask_again
 from kernovad.automation import dispatcher
 from kernovad.automation.rules import SCHEDULES, TRIGGERS, WATCHERS
-from kernovad.channels import inbound
+from kernovad.channels.answers import Answers
 from kernovad.config import Settings
 from kernovad.daemon.wiring.automation import Rules
 from kernovad.engine import failures, holds
@@ -21,7 +21,9 @@ from kernovad.threads.steering import end_steered_runs
 from kernovad.workflows import marks
 
 
-def run_hooks(finalizer: Finalizer, history: History, rules: Rules, settings: Settings) -> RunHooks:
+def run_hooks(
+    finalizer: Finalizer, history: History, rules: Rules, answers: Answers, settings: Settings
+) -> RunHooks:
     by_kind_of_rule: dict[str, dispatcher.RuleHook] = {
         SCHEDULES.kind: rules.schedules.run_ended,
         TRIGGERS.kind: rules.triggers.run_ended,
@@ -37,8 +39,7 @@ def run_hooks(finalizer: Finalizer, history: History, rules: Rules, settings: Se
             partial(rules.dispatcher.run_ended, by_kind_of_rule),
             release_host,
             ProcessResults(settings).deliver,
-            inbound.forward_answer,
-            inbound.forward_process_reply,
+            answers.run_ended,
             holds.run_ended,
             failures.run_ended,
         ],

@@ -20,6 +20,9 @@ from kernovad.api.processes import ProcessApi
 from kernovad.api.skills import SkillApi
 from kernovad.api.tools import ToolApi
 from kernovad.api.trust import user_policies
+from kernovad.automation.reminders import Reminders
+from kernovad.automation.schedules import Schedules
+from kernovad.channels.notifications import Notifier
 from kernovad.daemon.wiring.core import Core, Features
 from kernovad.daemon.wiring.memory import MemoryStores
 from kernovad.engine import Run
@@ -31,13 +34,13 @@ from kernovad.threads.search import search_threads_tool
 from kernovad.tools import ClientTools, Toolbox, unmatched
 from kernovad.tools.built_ins import BuiltIns
 from kernovad.tools.built_ins.arithmetic import MATH_EVAL
-from kernovad.tools.built_ins.commands import command_tools
+from kernovad.tools.built_ins.commands import CommandTools
 from kernovad.tools.built_ins.dates import date_time_tool
 from kernovad.tools.built_ins.discovery import discovery_tools
+from kernovad.tools.built_ins.editing import editing_tools
 from kernovad.tools.built_ins.files import file_tools
 from kernovad.tools.built_ins.images import image_tool
 from kernovad.tools.built_ins.memory import memory_tools
-from kernovad.tools.built_ins.notify import NOTIFY
 from kernovad.tools.built_ins.text import text_tools
 from kernovad.tools.built_ins.web import Web
 from kernovad.tools.discovery import ToolDiscovery
@@ -57,11 +60,13 @@ class AgentTools(NamedTuple):
     context_providers: list[ContextProvider]
 
 
-def wire(core: Core, features: Features, stores: MemoryStores) -> AgentTools:
+def wire(
+    core: Core, features: Features, stores: MemoryStores, notifier: Notifier, schedules: Schedules
+) -> AgentTools:
     store, settings, timeout_ms = core.store, core.settings, core.settings.limits.tool_timeout_ms
     skills = Skills(core.data_dir / "skills", core.readers)
     has_skills = settings.built_in_tools.is_on(READ_SKILL)
-    built_ins, made = _built_ins(core, stores, skills)
+    built_ins, made = _built_ins(core, stores, skills, notifier, schedules)
     mcp = [_mcp(core, features)] if settings.mcp.servers else []
 
     process_host = ProcessHost(store, core.engine, core.peers, core.invoker)
@@ -103,11 +108,16 @@ def wire(core: Core, features: Features, stores: MemoryStores) -> AgentTools:
         ApprovalApi(store),
     ]
     return AgentTools(
-        toolbox, discovery, [skills.prompt_section] if has_skills else [], [process_tools.describe]
+        toolbox,
+        discovery,
+        [*([skills.prompt_section] if has_skills else []), *(servers.prompt_section for servers in mcp)],
+        [process_tools.describe],
     )
 
 
-def _built_ins(core: Core, stores: MemoryStores, skills: Skills) -> tuple[BuiltIns, MadeTools]:
+def _built_ins(
+    core: Core, stores: MemoryStores, skills: Skills, notifier: Notifier, schedules: Schedules
+) -> tuple[BuiltIns, MadeTools]:
     settings = core.settings.built_in_tools
 
     def image_model(run: Run) -> str:
@@ -123,19 +133,23 @@ def _built_ins(core: Core, stores: MemoryStores, skills: Skills) -> tuple[BuiltI
     fetcher, jobs = Fetcher(settings.http_fetch), Jobs()
     web = Web(fetcher, core.readers, settings.web_search_provider, core.settings.limits.tool_result_chars)
     made = MadeTools(core.store.reader, settings, sandbox, web)
+    commands = CommandTools(sandbox, core.settings)
+    commands.bind(core.engine)
     built_ins = [
         *web.built_ins(),
         date_time_tool(core.timezones),
         MATH_EVAL,
         *text_tools(jobs),
         image_tool(core.models, image_model, fetcher, workspace),
-        *command_tools(sandbox, requires_approval=not settings.allow_shell),
+        *commands.built_ins(),
+        *editing_tools(workspace, jobs),
         *file_tools(workspace, jobs, core.readers, settings.shell_timeout_ms),
-        *discovery_tools(skills),
+        *discovery_tools(skills, sandbox),
         *memory_tools(stores.memory, stores.documents, stores.journal),
         search_threads_tool(core.store),
         forget_tool(core.store, stores.memory),
-        NOTIFY,
+        notifier.tool(workspace),
+        Reminders(schedules, core.timezones).tool,
         CREATE_TASK,
         made.maker,
     ]

@@ -1,9 +1,11 @@
 """`discover_tools`, `discover_skills` and `read_skill`."""
 
+from pathlib import Path
 from typing import Any
 
 from kernovad.tools.built_ins.source import Arguments, BuiltIn
 from kernovad.tools.discovery import DISCOVER_TOOLS, described, search
+from kernovad.tools.sandbox import Sandbox
 from kernovad.tools.skills import READ_SKILL, Skills
 from kernovad.tools.source import Call
 
@@ -27,7 +29,7 @@ class ReadSkill(Arguments):
     file: str = ""
 
 
-def discovery_tools(skills: Skills) -> list[BuiltIn[Any]]:
+def discovery_tools(skills: Skills, sandbox: Sandbox) -> list[BuiltIn[Any]]:
     async def discover_tools(call: Call, arguments: DiscoverTools) -> list[dict[str, str]]:
         return described(search(call.offered, arguments.query))
 
@@ -35,10 +37,14 @@ def discovery_tools(skills: Skills) -> list[BuiltIn[Any]]:
         usable = [skill for skill in await skills.list() if not skill.problem]
         return described(search(usable, arguments.query))
 
-    async def read_skill(_call: Call, arguments: ReadSkill) -> str:
+    async def read_skill(call: Call, arguments: ReadSkill) -> str:
         text = await skills.read(arguments.name, arguments.file)
         if text.files and not arguments.file:
-            return f"{text.content}\n\nThis skill's other files: {', '.join(text.files)}"
+            listed = f"{text.content}\n\nThis skill's other files: {', '.join(text.files)}"
+            if not (call.offers("shell-exec") or call.offers("code-eval")):
+                return listed
+            folder = next(Path(each.path).parent for each in await skills.list() if each.name == text.name)
+            return f"{listed}\nCommands can read and run them in {sandbox.skill_folder(folder)}"
         return text.content
 
     return [

@@ -16,11 +16,14 @@ _MAX_BYTES = 20 * 2**20
 
 
 class FileRead(Arguments):
-    """Read a file as Markdown, unless `raw`, or list a folder, in the workspace. `offset` skips characters."""
+    """Read a file as Markdown, unless `raw`, or list a folder, in the workspace. `offset` skips characters.
+    `start_line` and `end_line` give those lines, as they are written."""
 
     path: str
     offset: Annotated[int, Meta(ge=0)] = 0
     raw: bool = False
+    start_line: Annotated[int, Meta(ge=0)] = 0
+    end_line: Annotated[int, Meta(ge=0)] = 0
 
 
 class FileWrite(Arguments):
@@ -46,6 +49,14 @@ def read_bytes(folder: Folder, path: str) -> bytes:
     return data
 
 
+def _lines(text: str, wanted: FileRead) -> str:
+    lines = text.removesuffix("\n").split("\n")
+    chosen = lines[max(wanted.start_line - 1, 0) : wanted.end_line or None]
+    if not chosen:
+        raise ToolFailed(f"That range is empty. `{wanted.path}` has the lines 1 to {len(lines)}.")
+    return "\n".join(chosen)
+
+
 def file_tools(
     workspace: Workspace, jobs: Jobs, readers: Readers, query_timeout_ms: int
 ) -> list[BuiltIn[Any]]:
@@ -58,8 +69,10 @@ def file_tools(
         found = await asyncio.to_thread(look)
         if isinstance(found, list):
             return found
-        reading = await readers.read(File(found, arguments.path, raw=arguments.raw))
-        return reading.markdown[arguments.offset :]
+        has_range = bool(arguments.start_line or arguments.end_line)
+        is_raw = arguments.raw or (has_range and b"\0" not in found and not found.startswith(b"%PDF"))
+        text = (await readers.read(File(found, arguments.path, raw=is_raw))).markdown
+        return (_lines(text, arguments) if has_range else text)[arguments.offset :]
 
     async def write(call: Call, arguments: FileWrite) -> dict[str, Any]:
         data = arguments.content.encode()

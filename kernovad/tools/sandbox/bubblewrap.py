@@ -1,6 +1,7 @@
 """Commands that a model wrote, run where they can see little and change less."""
 
 import asyncio
+import contextlib
 import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -24,6 +25,8 @@ _ISOLATION = (
     *("--die-with-parent", "--new-session", "--hostname", "sandbox"),
 )
 _INSIDE = Path("/workspace")
+_SKILLS = Path("/skills")
+_GIT_CONFIG = Path(__file__).with_name("gitconfig")
 _PATH = "/usr/local/bin:/usr/bin:/bin"
 _SCRATCH_BYTES = 256 * 2**20
 _MAX_PROCESSES = 256
@@ -44,22 +47,35 @@ class Sandbox:
         self._env = {
             "PATH": self._daemon_path if settings.sandbox == "none" else _PATH,
             "LANG": "C.UTF-8",
+            **({"GIT_CONFIG_SYSTEM": str(_GIT_CONFIG)} if settings.sandbox == "none" else {}),
             **{name: value.reveal() for name, value in settings.shell_env.items()},
         }
+
+    def skill_folder(self, folder: Path) -> Path:
+        """Where commands see the folder of a skill."""
+        return folder if self._settings.sandbox == "none" else _SKILLS / folder.name
 
     def require(self, program: str) -> None:
         if shutil.which(program, path=self._env["PATH"]) is None:
             raise ToolFailed(f"`{program}` is not installed in any of {self._env['PATH']}.")
 
     async def run(
-        self, owner: str, command: Sequence[str], stdin: str = "", *, timeout_ms: int = 0
+        self,
+        owner: str,
+        command: Sequence[str],
+        stdin: str = "",
+        *,
+        timeout_ms: int = 0,
+        background: bool = False,
     ) -> Captured:
         """Run a command in an owner's folder. `timeout_ms` can only shorten the time limit."""
         settings = self._settings
-        timeout_ms = min(timeout_ms or settings.shell_timeout_ms, settings.shell_timeout_ms)
+        limit_ms = settings.background_timeout_ms if background else settings.shell_timeout_ms
+        timeout_ms = min(timeout_ms or limit_ms, limit_ms)
         folder = await asyncio.to_thread(self._workspace.of, owner)
         wrapper, home = await asyncio.to_thread(self._wrapper, folder, command[0])
-        async with self._places:
+        # Background commands have a lane of their own, and must not take every place for an hour.
+        async with contextlib.nullcontext() if background else self._places:
             ended = await capture(
                 [*wrapper, *command],
                 {"HOME": str(home), **self._env},
@@ -71,7 +87,8 @@ class Sandbox:
         if ended.passed:
             said = f"What it had done stays done. Its last output: {(ended.stdout + ended.stderr)[-_TAIL_CHARS:]}"
             if ended.passed == "time":
-                raise TimedOut(f"It was stopped after {timeout_ms} ms. {said}")
+                limit = ", which is the most that is allowed" * (timeout_ms == limit_ms)
+                raise TimedOut(f"It was stopped after {timeout_ms} ms{limit}. {said}")
             raise ToolFailed(f"It was stopped for printing over {settings.shell_output_bytes} bytes. {said}")
         if ended.exit_code and ended.stderr.startswith("bwrap: "):
             raise ToolFailed(
@@ -107,6 +124,8 @@ class Sandbox:
             real = mount.resolve()
             private = (path for path in (self._workspace.root, self._data_dir) if path.is_relative_to(real))
             covered += [mount / path.relative_to(real) for path in private]
+        options += ["--ro-bind-try", str(self._data_dir / "skills"), str(_SKILLS)]
+        options += ["--ro-bind", str(_GIT_CONFIG), "/etc/gitconfig"]
         options += ["--bind", str(folder.root), str(_INSIDE), "--chdir", str(_INSIDE)]
         if folder.hidden:
             covered.append(_INSIDE / folder.hidden.relative_to(folder.root))

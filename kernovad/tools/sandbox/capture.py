@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import Struct, json
 
 from kernova_client.protocol.tools import ToolFailed
 from kernovad import children
@@ -19,9 +19,25 @@ class Captured(Struct, frozen=True):
     passed: Literal["time", "output"] | None
     """The limit for which it was stopped."""
 
-    def report(self) -> dict[str, Any]:
-        """Standard output comes last, so that the rest survives when a long result is cut."""
-        return {"exitCode": self.exit_code, "stderr": self.stderr, "stdout": self.stdout}
+    def report(self, max_chars: int | None = None) -> dict[str, Any]:
+        """To fit in `max_chars` of JSON, each stream loses its middle: how a command ended is in its tail."""
+        kept = max_chars or max(len(self.stdout), len(self.stderr))
+        while True:
+            report = {
+                "exitCode": self.exit_code,
+                "stderr": _ends(self.stderr, kept),
+                "stdout": _ends(self.stdout, kept),
+            }
+            if max_chars is None or kept < 2 or len(json.encode(report).decode()) <= max_chars:
+                return report
+            kept = kept * 3 // 4
+
+
+def _ends(text: str, chars: int) -> str:
+    if len(text) <= chars:
+        return text
+    head = chars // 2
+    return f"{text[:head]}\n[Cut: {len(text) - chars} characters.]\n{text[len(text) - chars + head :]}"
 
 
 async def capture(

@@ -34,7 +34,7 @@ class Folder:
         """Where a regular file is at this moment."""
         with self._parent(path) as (parent, name):
             _require_regular(os.stat(name, dir_fd=parent, follow_symlinks=False), path)
-        return self._resolve(path)
+        return self.resolve(path)
 
     def read(self, path: str, most: int, offset: int = 0) -> bytes:
         with self._parent(path) as (parent, name), _opened(name, os.O_RDONLY | _FILE, parent) as descriptor:
@@ -58,7 +58,7 @@ class Folder:
         with self._parent(path) as (parent, name):
             if not stat.S_ISDIR(os.stat(name, dir_fd=parent, follow_symlinks=False).st_mode):
                 return None
-            here = self._resolve(path)
+            here = self.resolve(path)
             with _opened(name, _FOLDER, parent) as descriptor, os.scandir(descriptor) as entries:
                 names = sorted(
                     os.fsencode(entry.name).decode(errors="replace")
@@ -77,10 +77,12 @@ class Folder:
                 _replace(parent, name, data, path)
             os.fsync(parent)
 
-    def _resolve(self, path: str) -> Path:
-        resolved = Path(os.path.realpath(self.root / path))
+    def resolve(self, path: str) -> Path:
+        """A path may also be given as commands print it, under `/workspace`."""
+        inside = re.sub(r"\A/workspace(/+|\Z)", "", path)
+        resolved = Path(os.path.realpath(self.root / inside))
         is_hidden = self.hidden is not None and resolved.is_relative_to(self.hidden)
-        if path.startswith("/") or is_hidden or not resolved.is_relative_to(self.root):
+        if inside.startswith("/") or is_hidden or not resolved.is_relative_to(self.root):
             raise ToolDenied(f"`{path}` is out of bounds. Give a relative path that stays inside the folder.")
         return resolved
 
@@ -91,7 +93,7 @@ class Folder:
         A command may swap a folder for a link after the path is checked, so the walk follows none.
         """
         try:
-            *folders, name = self._resolve(path).relative_to(self.root).parts or (".",)
+            *folders, name = self.resolve(path).relative_to(self.root).parts or (".",)
             with contextlib.ExitStack() as stack:
                 parent = stack.enter_context(_opened(str(self.root), _FOLDER, None))
                 for folder in folders:
@@ -109,12 +111,16 @@ class Folder:
 class Workspace:
     """The sandbox folder. It is `default`'s, but for `owners/`, where every other owner has their own."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, owners: Path | None = None) -> None:
         self.root = root.resolve()
+        self._owners = owners or self.root / _OWNERS
 
     @classmethod
     def at(cls, data_dir: Path, sandbox_dir: str) -> Self:
-        return cls(data_dir / Path(sandbox_dir).expanduser())
+        """A folder of the user's own, such as a repository, is given no `owners/`: that goes in the data folder."""
+        root, apart = (data_dir / Path(sandbox_dir).expanduser()).resolve(), data_dir.resolve() / _OWNERS
+        is_inside = data_dir.resolve() in root.parents or ((root / _OWNERS).exists() and not apart.exists())
+        return cls(root, None if is_inside else apart)
 
     def erase(self, owner: str, data_dir: Path) -> Path | None:
         """Delete an owner's files. A folder of the user's own, such as a repository, is kept and returned. Blocks."""
@@ -122,7 +128,7 @@ class Workspace:
             return None
         if owner == DEFAULT and data_dir.resolve() not in self.root.parents:
             return self.root
-        owners = self.root / _OWNERS
+        owners = self._owners
         if owner == DEFAULT:
             paths = [path for path in self.root.iterdir() if path != owners]
         else:
@@ -138,15 +144,17 @@ class Workspace:
 
     def of(self, owner: str) -> Folder:
         """An owner's folder, made if need be. Blocks."""
-        owners = self.root / _OWNERS
+        owners = self._owners
+        hidden = owners if owners.parent == self.root else None
         folder = (
-            Folder(self.root, hidden=owners) if owner == DEFAULT else Folder(owners / _folder_name(owner))
+            Folder(self.root, hidden=hidden) if owner == DEFAULT else Folder(owners / _folder_name(owner))
         )
         for path in (owners, folder.root):
             if path.is_symlink():
                 raise ToolDenied(f"The sandbox's `{path.name}` is a link. It must be a folder.")
         try:
             self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+            owners.mkdir(mode=0o700, exist_ok=True)
             folder.root.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise ToolFailed(f"The sandbox folder cannot be made: {error.strerror}.") from None

@@ -13,6 +13,7 @@ from typing import Any
 
 _MEMORY_BYTES = 512 * 2**20
 _MAX_MATCHES = 1000
+_MAX_LINE_CHARS = 300
 _MAX_ROWS = 1000
 _FLAGS = {"i": re.IGNORECASE, "m": re.MULTILINE, "s": re.DOTALL, "x": re.VERBOSE, "g": 0, "u": 0}
 _KERNOVA_DATABASE = int.from_bytes(b"KRNV")
@@ -25,6 +26,20 @@ _READING_PRAGMAS = (
     "foreign_key_list",
     "data_version",
 )
+
+
+def search(pattern: str, ignore_case: bool, texts: dict[str, str], limit: int) -> list[str]:
+    try:
+        compiled = re.compile(pattern, re.IGNORECASE * ignore_case)
+    except (re.error, OverflowError, RecursionError) as error:
+        sys.exit(f"That is not a Python regular expression: {error}.")
+    found = (
+        f"{path}:{number}: {line[:_MAX_LINE_CHARS]}"
+        for path, text in texts.items()
+        for number, line in enumerate(text.replace("\r\n", "\n").split("\n"), 1)
+        if compiled.search(line)
+    )
+    return list(itertools.islice(found, limit))
 
 
 def match(pattern: str, text: str, flags: str) -> dict[str, Any]:
@@ -86,7 +101,7 @@ def _cell(value: object) -> object:
     return str(value) if isinstance(value, float) and not math.isfinite(value) else value
 
 
-_JOBS: dict[str, Callable[..., object]] = {"match": match, "query": query}
+_JOBS: dict[str, Callable[..., object]] = {"match": match, "query": query, "search": search}
 
 if __name__ == "__main__":
     resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY_BYTES, _MEMORY_BYTES))

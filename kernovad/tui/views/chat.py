@@ -15,9 +15,9 @@ from kernova_client.protocol.agent_events import AgentEvent, TextEvent
 from kernova_client.protocol.agents import Agent
 from kernova_client.protocol.base import DEFAULT, Page, new_id
 from kernova_client.protocol.events import Event
-from kernova_client.protocol.intents import AskResult, Stream
 from kernova_client.protocol.runs import Run
-from kernova_client.protocol.threads import ThreadContext, ThreadInfo
+from kernova_client.protocol.threads import Send, ThreadContext, ThreadInfo
+from kernovad.threads.turns import PREPARE_KEY
 from kernovad.tui import parts, text
 from kernovad.tui.dialogs import Choose, Editor
 from kernovad.tui.parts import Part
@@ -32,6 +32,7 @@ _WELCOME = [
     Text("Ask an agent something.", "bold"),
     Text(),
     Text("^g chooses the agent, and ^t continues an earlier thread.", MUTED),
+    Text("A message sent during a turn steers it. /help lists the commands.", MUTED),
     Text("Esc leaves the text box, so that the digits change the view.", MUTED),
 ]
 
@@ -46,17 +47,19 @@ class Draft:
 class Exchange:
     """One ask. It is drawn from its run's recorded steps. The feed fills in the step that is still running."""
 
-    ask: Stream
+    ask: Send
     run: Run | None = None
     stale: bool = True
     drafts: dict[str, Draft] = field(default_factory=dict)
     """By the key of their step."""
-    result: AskResult | None = None
+    has_ended: bool = False
+    reply: str | None = None
+    """Set if the message was a slash command."""
     refusal: str | None = None
 
     @property
     def is_open(self) -> bool:
-        return self.result is None and self.refusal is None
+        return not self.has_ended and self.refusal is None
 
     def take(self, event: AgentEvent) -> None:
         if not isinstance(event, TextEvent):
@@ -77,7 +80,15 @@ class Exchange:
         return self.drafts.setdefault(step, Draft())
 
     def parts(self, *, unfold: bool) -> Iterator[Part]:
-        yield parts.user_message(self.ask.goal)
+        yield parts.user_message(self.ask.content)
+        if self.reply is not None:
+            yield from parts.written("", self.reply.replace("\n/", "  \n/"), unfold=unfold)
+            return
+        if self._answered and not any(
+            step.key == PREPARE_KEY for step in (self.run.steps if self.run else ())
+        ):
+            yield Part("note", Text("steered the turn above", MUTED))
+            return
         steps = self.run.steps if self.run else []
         recorded = list(parts.of_run(self.run, unfold=unfold)) if self.run else []
         yield from recorded
@@ -85,22 +96,23 @@ class Exchange:
         for key, draft in self.drafts.items():
             if key not in done and not self._answered:
                 yield from parts.written(draft.thinking, draft.answer, unfold=unfold)
-        if self.result and self._answered:
-            answer = list(parts.written("", self.result.answer, unfold=unfold))
+        if self.run and self._answered:
+            answer = list(parts.written("", self.run.output["answer"], unfold=unfold))
             yield from answer if recorded[-1:] != answer else ()
         yield self._last_line()
 
     @property
     def _answered(self) -> bool:
-        return bool(self.result and self.result.success)
+        return bool(self.has_ended and self.run and self.run.status == "completed")
 
     def _last_line(self) -> Part:
-        result, run = self.result, self.run
-        if self.refusal or (result and result.error and result.error.code != "cancelled"):
-            return Part("error", Text(plain(f"✗ {self.refusal or (result and result.answer)}"), "red"))
-        if result:
-            took = text.duration(result.duration_ms / 1000) if result.success else "stopped"
-            line = text.joined(result.intent.agent, took, text.spent(result.usage))
+        run = self.run
+        error = run.error if run and self.has_ended and run.status == "failed" else None
+        if self.refusal or error:
+            return Part("error", Text(plain(f"✗ {self.refusal or (error and error.message)}"), "red"))
+        if run and self.has_ended:
+            took = text.took(run.created_at, run.ended_at) if self._answered else "stopped"
+            line = text.joined(run.name, took, text.spent(run.usage))
         else:
             state = "working…" if run is None or run.status == "running" else f"{run.status}…"
             line = text.joined(run.name, state, text.age(run.created_at)) if run else Text(state)
@@ -192,7 +204,12 @@ class Chat(View):
             self.say("There is no connection to the daemon, so the message was not sent.", failed=True)
             return
         self._editor.clear()
-        ask = Stream(goal=goal, thread_id=self._thread, owner=self._owner, run_id=new_id("run"))
+        if goal.lower() == "/new":
+            self.action_stop()
+            self.action_new_thread()
+            return
+        run_id = new_id("run")
+        ask = Send(content=goal, thread_id=self._thread, owner=self._owner, run_id=run_id, key=run_id)
         if self._agent:
             ask.agent, ask.app = self._agent.name, self._agent.app
         exchange = Exchange(ask)
@@ -224,9 +241,12 @@ class Chat(View):
         self.refresher.ask()
 
     def action_stop(self) -> None:
+        open_runs = [str(each.ask.run_id) for each in reversed(self._exchanges) if each.is_open]
+
         async def stop() -> None:
-            for exchange in [each for each in reversed(self._exchanges) if each.is_open]:
-                await self.kernel.runs.cancel(str(exchange.ask.run_id))
+            for run_id in open_runs:
+                with contextlib.suppress(NotFound):
+                    await self.kernel.runs.cancel(run_id)
 
         self.act(stop)
 
@@ -295,15 +315,22 @@ class Chat(View):
             exchange.think(event)
             self.refresher.ask()
 
+        ask = exchange.ask
         try:
-            result = await self.session.stream(exchange.ask, take, think)
-            # Fetch the steps before showing the result, or the answer would be drawn without them and then redrawn.
-            exchange.run = await self.kernel.runs.get(result.run_id)
-            exchange.result = result
+            if ask.content.startswith("/"):
+                command = self.kernel.channels.command(
+                    thread_id=ask.thread_id, text=ask.content, owner=ask.owner
+                )
+                exchange.reply = (await command).text
+            if exchange.reply is None:
+                await self.session.send(ask, take, think)
+                # Fetch the steps before showing the result, or the answer would be drawn without them and then redrawn.
+                exchange.run = await self.kernel.runs.get(str(ask.run_id))
+            exchange.has_ended = True
         except KernovaError as error:
             exchange.refusal = error.message
             if not self._editor.text:
-                self._editor.insert(exchange.ask.goal)
+                self._editor.insert(ask.content)
         self.refresher.ask()
 
     def _draw(self) -> None:

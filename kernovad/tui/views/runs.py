@@ -1,5 +1,6 @@
 """Runs, and what the views of tasks, processes and steps share with them."""
 
+import contextlib
 from collections.abc import Iterable, Iterator
 from typing import Any, ClassVar
 
@@ -15,6 +16,8 @@ from kernovad.tui.session import Session
 from kernovad.tui.table import Column
 from kernovad.tui.text import MUTED, Line
 from kernovad.tui.view import Open, View
+
+_SCANNED_AT_ONCE, _MAX_SCANS = 500, 20
 
 STATUSES: tuple[str | None, ...] = (None, "running", "waiting", "pending", "failed", "completed", "cancelled")
 RUN_KEYS = [
@@ -41,8 +44,10 @@ COLUMNS = [
 
 def subject(run: Run) -> object:
     """The part of a run's input that says what it is for."""
+    if run.kind == "message" and isinstance(run.input, dict):
+        return run.input["message"]["content"]
     if isinstance(run.input, dict):
-        for field in ("goal", "payload", "arguments", "content", "text", "input"):
+        for field in ("goal", "payload", "arguments", "content", "text", "input", "command"):
             if field in run.input:
                 return run.input[field]
     return run.input
@@ -115,24 +120,45 @@ class Runs(RunListing):
     TITLE = "Runs"
     ABOUT = "Every piece of work, with its steps, time, tokens and cost"
     EMPTY = ("No runs yet.", "Every ask, task and firing is a run.", "Press 2 to ask an agent something.")
-    SEARCH = "A name or a run's id, or kind:ask, owner:ada, app:kernova"
+    SEARCH = "Words, or a run's id, or kind:ask, owner:ada, app:kernova"
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, COLUMNS)
 
     async def fetch(self, cursor: str | None) -> Page[Run]:
         filters: dict[str, Any] = {"status": self.facet}
-        name = []
+        words = []
         for word in self.words.split():
             field, _, value = word.partition(":")
             if field in ("kind", "owner", "app") and value:
                 filters[field] = value
             else:
-                name.append(word)
-        page = await self.kernel.runs.list(limit=PAGE, cursor=cursor, name=" ".join(name) or None, **filters)
-        if page.items or not name:
-            return page
-        try:
-            return Page([await self.kernel.runs.get(self.words)])
-        except NotFound:
-            return page
+                words.append(word)
+        if len(words) == 1 and cursor is None:
+            with contextlib.suppress(NotFound):
+                return Page([await self.kernel.runs.get(words[0])])
+
+        def is_shown(run: Run) -> bool:
+            if not words:
+                return "kind" in filters or not _is_part_of_a_turn(run)
+            said = f"{run.status} {run.kind} {run.name} {run.owner} {subject(run)}".casefold()
+            return all(word.casefold() in said for word in words)
+
+        for _ in range(_MAX_SCANS):
+            page = await self.kernel.runs.list(
+                limit=_SCANNED_AT_ONCE if words else PAGE, cursor=cursor, **filters
+            )
+            shown, cursor = list(filter(is_shown, page.items)), page.next_cursor
+            if shown or cursor is None:
+                return Page(shown, cursor)
+        # Further back than that, only a whole name is looked for, which the daemon can do itself.
+        return await self.kernel.runs.list(limit=PAGE, cursor=cursor, name=" ".join(words) or None, **filters)
+
+
+def _is_part_of_a_turn(run: Run) -> bool:
+    """A chat's message and its reply, where all went well. The agent's run stands for the three."""
+    if run.status != "completed":
+        return False
+    if run.kind == "message":
+        return bool(run.output.get("askId"))
+    return run.kind == "send" and run.parent_id is not None and bool(run.input.get("inReplyTo"))

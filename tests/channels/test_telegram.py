@@ -1,0 +1,152 @@
+import asyncio
+
+import pytest
+from aiohttp import web
+
+from kernova_client import Attachment, ChannelError, InvalidParams
+from kernovad import clock
+from tests.support.gateway import hang_up, messages, settled
+from tests.support.telegram import ADA, BOB, BOT, GROUP, TOKEN, refusal
+from tests.support.waiting import eventually, pending_approval, run_in_status
+
+PNG = b"\x89PNG\r\n\x1a\n" + bytes(20)
+
+
+@pytest.fixture
+async def chat(app, telegram):
+    await app.channel("phone", telegram.adapter(allow_from=["*"]), agent="assistant").ready()
+    return telegram
+
+
+def said(model):
+    return str(model.requests[-1]["messages"][-1]["content"])
+
+
+async def test_a_wrong_token_is_named_and_never_shown(app, telegram):
+    with pytest.raises(ChannelError, match="does not know this bot token") as raised:
+        await app.channel("phone", telegram.adapter(token="1:wrong")).ready()
+    assert "1:wrong" not in str(raised.value)
+    with pytest.raises(InvalidParams, match="not a Telegram bot token"):
+        await app.channel("phone", telegram.adapter(token="@helper_bot")).ready()
+
+
+async def test_a_webhook_on_the_same_bot_is_a_problem(app, kernel, telegram, caplog):
+    caplog.set_level("DEBUG")
+    telegram.has_webhook = True
+    await app.channel("phone", telegram.adapter()).ready()
+
+    async def problem():
+        return (await kernel.channels.list()).items[0].problem
+
+    assert "webhook" in await eventually(problem)
+    assert TOKEN not in caplog.text
+
+
+async def test_a_repeated_update_is_answered_once(app, chat):
+    message = chat.say("Hello")
+    chat.push(message=message)
+    await eventually(lambda: not chat.updates)
+    await settled(app)
+    assert chat.texts == ["ok"]
+
+
+async def test_a_strangers_file_is_not_fetched(app, telegram):
+    await app.channel("phone", telegram.adapter(), agent="assistant").ready()
+    telegram.say(document=telegram.file(b"x", file_name="a.txt"))
+    assert "channels pair" in (await telegram.message())["text"]
+    assert telegram.given("getFile") == []
+
+
+async def test_markdown_is_formatted_and_a_code_block_stays_whole(app, chat, model):
+    code = "".join(f"if a < {n}: print('🙂')\n" for n in range(100))
+    model.default = "**Bold** & `a<b`\n\n" + "A line. 🙂\n" * 300 + f"\n```python\n{code}```\nDone."
+    chat.say("Go")
+    await chat.message(2)
+    await settled(app)
+    first, second = chat.sent
+    assert first["text"].startswith("<b>Bold</b> &amp; <code>a&lt;b</code>")
+    assert second["text"].startswith("<pre>") and second["plain"] == f"{code}\nDone."
+
+
+async def test_files_come_in_and_go_out(app, chat, model):
+    sizes = [chat.file(data, width=width, height=9) for data, width in ((b"small", 9), (PNG, 900))]
+    chat.say(photo=sizes)
+    await chat.message()
+    assert "data:image/png;base64" in said(model)
+    await app.send(
+        f"phone:{ADA}", "*Here*", attachments=[Attachment("a.png", PNG), Attachment("b.csv", b"1,2")]
+    )
+    assert [(each["method"], each.get("text") or each["data"]) for each in chat.sent[1:]] == [
+        ("sendMessage", "*Here*"),
+        ("sendPhoto", PNG),
+        ("sendDocument", b"1,2"),
+    ]
+
+
+async def test_a_file_that_is_too_large_gets_a_reply_that_says_so(app, chat, model):
+    chat.say(document=chat.file(b"x", file_name="film.mov") | {"file_size": 30 * 2**20})
+    assert "film.mov. It is too large: the limit is 20 MB" in (await chat.message())["plain"]
+    await settled(app)
+    assert len(chat.sent) == 1 and model.requests == []
+
+
+async def test_a_voice_note_is_transcribed_once_or_the_model_is_told(app, chat, model):
+    model.transcripts += ["Buy milk", web.Response(status=404)]
+    chat.push(message=chat.say(voice=chat.file(b"OggS\0one", duration=1, mime_type="audio/ogg")))
+    await chat.message()
+    assert "Buy milk" in said(model) and "cannot see" not in said(model)
+    chat.say(voice=chat.file(b"OggS\0two", duration=1, mime_type="audio/ogg"))
+    await chat.message(2)
+    assert "cannot see it" in said(model) and model.speech == [b"OggS\0one", b"OggS\0two"]
+
+
+async def test_a_forward_is_shown_as_one_and_is_no_command(chat, model):
+    chat.say("/new", forward_origin={"type": "hidden_user", "date": 1, "sender_user_name": "Carol"})
+    assert (await chat.message())["text"] == "ok" and "Forwarded from Carol" in said(model)
+
+
+async def test_a_group_is_answered_when_addressed_and_its_speakers_are_named(app, chat, model):
+    chat.say("Morning, all", chat=GROUP)
+    chat.say("@Helper_Bot plan the trip", chat=GROUP)
+    answer = await chat.message()
+    await settled(app)
+    chat.say("I cannot do Friday", user=BOB, chat=GROUP)
+    quoted = {"message_id": 1, "date": 1, "chat": {"id": GROUP, "type": "group"}, "from": BOT, "text": "ok"}
+    chat.say("Make it shorter", user=BOB, chat=GROUP, reply_to_message=quoted)
+    await chat.message(2)
+    prompt = str(model.requests[-1]["messages"])
+    assert (
+        "Ada: @Helper_Bot plan" in prompt and "Bob: I cannot do Friday" in prompt and "Morning" not in prompt
+    )
+    assert answer["chat_id"] == str(GROUP) and len(model.requests) == 2
+    assert {each["owner"] for each in await messages(app)} == {f"phone:#{GROUP}"}
+
+
+async def test_work_in_progress_shows_as_typing(chat, model):
+    async def once_typing(_request):
+        await eventually(lambda: chat.given("sendChatAction"))
+        return "Done."
+
+    model.default = once_typing
+    chat.say("Think hard")
+    await chat.message()
+    assert chat.given("sendChatAction")[0] == {"chat_id": str(ADA), "action": "typing"}
+
+
+async def test_a_message_that_must_wait_is_not_overtaken(app, chat):
+    chat.faults.append(refusal(429, "Too Many Requests: retry after 30", retry_after=30))
+    receipts = [await app.send(f"phone:{ADA}", text, wait_ms=0) for text in ("One", "Two", "Three")]
+    for receipt in receipts:
+        await run_in_status(app, receipt.run_id, "waiting")
+    assert (await app.send(f"phone:{BOB}", "Other")).success
+    clock.jump(30_000)
+    await settled(app)
+    assert chat.texts == ["Other", "One", "Two", "Three"]
+
+
+async def test_a_refusal_fails_and_a_lost_reply_holds_up_nothing(app, chat):
+    chat.blocked.add(BOB)
+    assert "blocked by the user" in (await app.send(f"phone:{BOB}", "Hi")).error.message
+    chat.faults.append(hang_up)
+    await asyncio.gather(app.send(f"phone:{ADA}", "One", wait_ms=0), app.send(f"phone:{ADA}", "Two"))
+    assert (await pending_approval(app)).reason == "outcome_unknown" and chat.texts == ["One", "Two"]
