@@ -1,4 +1,4 @@
-"""Messages that wait for a handler or a recipient look again when a channel or a handler is redefined."""
+"""Wakes the messages that wait for a handler or a recipient, when a channel or a handler is redefined."""
 
 from kernova_client.protocol.apps import Named
 from kernovad.channels.catalog import CHANNELS, SUBSCRIBERS

@@ -82,7 +82,8 @@ def forget(tx: Tx, memory: Memory, entry: MemoryEntry, traces: Traces, run: Run 
         if table == "messages":
             _drop_summaries(tx, tx.value("SELECT thread FROM messages WHERE id = ?", (rowid,)), rowid)
     if len(entry.content) >= _MIN_QUOTED_CHARS:
-        sql = "SELECT id FROM threads WHERE ?1 IN ('', owner) AND instr(summary, ?2)"
+        sql = """SELECT id FROM threads WHERE ?1 IN ('', owner) AND (instr(summary, ?2)
+            OR EXISTS (SELECT 1 FROM past_summaries AS past WHERE thread = id AND instr(past.summary, ?2)))"""
         for (thread,) in tx.all(sql, ("" if entry.shared else entry.owner, entry.content)):
             _drop_summaries(tx, thread, 0)
     memory.forget(tx, entry, run)

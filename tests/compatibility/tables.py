@@ -84,7 +84,16 @@ def _naming_the_new_contents(old):
         yield each | {"hash": f"ffffffff{each['hash'][8:]}"} if each["kind"] == "message" else each
 
 
+def _with_exposure(old):
+    """A run that may go on is exposed if it has had any tool's result."""
+    results = (step for step in old["steps"] if step["name"] == "tool.call" and step["result"])
+    has_read = {step["run_id"] for step in results if step["result"]["type"] == "result"}
+    for run in old["runs"]:
+        yield run | {"exposed": 1} if run["id"] in has_read and run["status"] != "completed" else run
+
+
 CHANGES = {
+    "exposure": {"runs": _with_exposure},
     "requests": {
         "runs": _with_trace,
         "steps": _with_uniform_questions,

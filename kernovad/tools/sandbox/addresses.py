@@ -14,14 +14,14 @@ def is_public(text: str) -> bool:
     except ValueError:
         return False
     if isinstance(address, IPv6Address):
-        carried = _carried(address)
+        carried = _embedded_ipv4(address)
         if carried is None:
             return address in _GLOBAL_UNICAST and address.is_global
         address = carried
     return address.is_global and not address.is_multicast and not any(address in each for each in _NOT_PUBLIC)
 
 
-def _carried(address: IPv6Address) -> IPv4Address | None:
+def _embedded_ipv4(address: IPv6Address) -> IPv4Address | None:
     """The IPv4 address at which a packet to this one would arrive."""
     if address in _NAT64:
         return IPv4Address(address.packed[-4:])

@@ -1,4 +1,4 @@
-"""Commands that a model wrote, run where they can see little and change less."""
+"""Runs a model's commands in a bubblewrap sandbox, which sees only system folders and the owner's workspace."""
 
 import asyncio
 import contextlib

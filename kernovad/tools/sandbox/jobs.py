@@ -1,4 +1,4 @@
-"""Our own code on a model's input, in a process that can be stopped. A thread could not be."""
+"""Runs a regex or a query that a model wrote in a child process, which unlike a thread can be killed at its limit."""
 
 import asyncio
 import sys
