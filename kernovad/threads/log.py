@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import weakref
-from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
@@ -26,10 +25,11 @@ def append(
     tx: Tx, owner: str, thread_id: str, run_id: str | None, type: ThreadMessageType, **fields: object
 ) -> None:
     """Add an entry, unless the thread has been removed."""
+    # For INSERT ... SELECT, SQLite would first copy each page that it touches to a statement journal.
     tx.execute(
-        "INSERT INTO thread_log (thread, run_id, created_at, body) SELECT id, ?, ?, ? FROM threads "
-        "WHERE owner = ? AND name = ?",
-        (run_id, tx.now, dump({"type": type, **fields}), owner, thread_id),
+        """INSERT OR IGNORE INTO thread_log (thread, run_id, created_at, body)
+        VALUES ((SELECT id FROM threads WHERE owner = ? AND name = ?), ?, ?, ?)""",
+        (owner, thread_id, run_id, tx.now, dump({"type": type, **fields})),
     )
     tx.notify(_APPENDED, (owner, thread_id))
 
@@ -52,19 +52,20 @@ def append_messages(
 def catch_up(tx: Tx, run: Run, ask: AskInput, rounds: Iterable[Round]) -> None:
     """Log whatever a turn has got to that is not logged yet, up to its answer. It is safe to call at any time."""
     thread_id = ask.thread_id or ""
-    logged = Counter(
+    logged = [
         type for (type,) in tx.all("SELECT body ->> 'type' FROM thread_log WHERE run_id = ?", (run.id,))
-    )
+    ]
+    logged_calls, logged_results = logged.count("tool_calls"), logged.count("tool_results")
     if not logged and not ask.is_waking:
         append_messages(tx, run.owner, thread_id, run.id, turns.opening(ask))
 
     with_calls = ((round.reply.message, round.results) for round in rounds if round.reply and round.results)
     for number, (message, results) in enumerate(with_calls):
-        if number >= logged["tool_calls"]:
+        if number >= logged_calls:
             append_messages(tx, run.owner, thread_id, run.id, [message])
             calls = [structs.replace(call, extra={}) for call in message.tool_calls]
             append(tx, run.owner, thread_id, run.id, "tool_calls", calls=calls)
-        if number >= logged["tool_results"] and None not in results:
+        if number >= logged_results and None not in results:
             entries = [
                 CallResult(
                     call_id=call.id,
