@@ -71,14 +71,10 @@ class AgentSteps:
                 tools += [member for member in members if member not in tools]
             if self._fallback.serves(model, ask, agent):
                 tools = self._fallback.permitted(tools)
-            trace(tx, run, ask, "config", {"model": model, "tools": [tool.name for tool in tools]})
-            trace(
-                tx,
-                run,
-                ask,
-                "transcript_init",
-                {"messages": len(ask.messages) or 1, "goal": preview(ask.goal)},
-            )
+            if ask.trace:
+                trace(tx, run, ask, "config", {"model": model, "tools": [tool.name for tool in tools]})
+                opening = {"messages": len(ask.messages) or 1, "goal": preview(ask.goal)}
+                trace(tx, run, ask, "transcript_init", opening)
 
             snapshot = RunSnapshot(
                 model=model,

@@ -26,7 +26,7 @@ from kernovad.project.supervisors import Supervisors
 
 log = logging.getLogger(__name__)
 
-_YOUNG_COLLECTIONS_PER_FULL = 50
+_YOUNG_COLLECTIONS_PER_FULL = 15
 
 
 def run_daemon(
@@ -50,7 +50,7 @@ def run_daemon(
     # What start-up has loaded lives for ever, so collections need not look at it.
     gc.freeze()
     # Most of a run's objects go when it ends. Collecting as often as Python does would walk them all before that.
-    gc.set_threshold(5000, 1, _YOUNG_COLLECTIONS_PER_FULL)
+    gc.set_threshold(20_000, 1, _YOUNG_COLLECTIONS_PER_FULL)
     try:
         data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
         with lock.hold(data_dir):

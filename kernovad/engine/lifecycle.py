@@ -1,5 +1,6 @@
 """What any transaction can do to a run: start it, signal it, post to it, charge it."""
 
+import operator
 from typing import Any, Literal, TypeVar
 
 from msgspec import Struct, structs
@@ -196,6 +197,6 @@ def charge(tx: Tx, run: Run, usage: Usage) -> None:
     run_id: str | None = run.id
     while run_id:
         spent, parent_id = runs.usage(tx, run_id)
-        sums = zip(structs.astuple(load(spent, Usage) or Usage()), structs.astuple(usage), strict=True)
-        runs.set_usage(tx, run_id, dump(Usage(*(before + more for before, more in sums))))
+        sums = map(operator.add, structs.astuple(load(spent, Usage) or Usage()), structs.astuple(usage))
+        runs.set_usage(tx, run_id, dump(Usage(*sums)))
         run_id = parent_id

@@ -36,7 +36,7 @@ def check_schema(tool: str, schema: dict[str, Any]) -> None:
 def parse_arguments(text: str, schema: dict[str, Any]) -> dict[str, Any]:
     """The arguments, or an error that tells a model how to mend them. No text at all means none."""
     try:
-        arguments = msgspec.json.decode(text.strip() or "{}", type=dict[str, Any])
+        arguments = load(text.strip() or "{}", dict[str, Any])
         found = list(itertools.islice(_validator(dump(schema)).iter_errors(arguments), _MAX_ERRORS))
     except (ValueError, msgspec.DecodeError, RecursionError) as error:
         message = f"The arguments are not a valid JSON object ({error}). The tool did not run."
