@@ -38,7 +38,10 @@ def start_applet(tx: Tx, url: str, thread_id: str, options: RunOptions, *, ask_i
     )
     id = start(tx, PROCESS, input, structs.replace(options, name=APPLET))
     snapshot = Snapshot(description=f"The Web Applet at {url} has not loaded yet.", window=Window(url=url))
-    table.insert(tx, id, ask_id, threads.ensure(tx, options.owner, thread_id), snapshot)
+    thread = threads.ensure(tx, options.owner, thread_id)
+    table.insert(tx, id, ask_id, thread, snapshot)
+    # Its data and the descriptions of its actions are text from outside, and go into the thread's prompts.
+    tx.execute("UPDATE threads SET exposed = 1 WHERE id = ?", (thread,))
     return id
 
 

@@ -58,8 +58,12 @@ async def test_the_inbox_shows_each_owners_approvals_as_they_come(tab, app, mode
     asking = asyncio.create_task(app.ask("Wipe it", owner="ada"))
     await tab.shows(".approval", "<b>sda</b>For ada")
     await tab.until("document.title === '(1) Kernova'")
-    await tab.click("button", "Approve")
+    await tab.click("button", "Always allow")
     assert (await asking).answer == "Wiped."
+    assert (await app.ask("Again", owner="ada")).answer == "Wiped."
+    await tab.shows(".grant", "For ada")
+    await tab.click("button", "Revoke")
+    await tab.lacks(".grant")
     await tab.shows(".empty", "Nothing is waiting")
     await tab.choose("Status", "approved")
     await tab.shows(".approval .badge", "approved")

@@ -142,6 +142,7 @@ async def test_a_chat_and_its_applet_go_on_after_a_restart(tab, app, daemon, ker
     await say(tab, "Add boots")
     await tab.shows(".reply", '["socks","boots"]')
     assert await tab.texts(".toast") == []
+    assert daemon.core.store.reader.value("SELECT exposed FROM threads")
     assert (await kernel.daemon.status()).problems == []
 
 

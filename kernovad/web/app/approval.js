@@ -57,8 +57,8 @@ function controls(client, approval, values) {
   const reason = h("input", { placeholder: "Reason (optional)", ariaLabel: "Reason" });
   const problem = h("p", { className: "problem", role: "alert" });
 
-  /** @param {Decide["decision"]} decision */
-  async function decide(decision) {
+  /** @param {Decide["decision"]} decision @param {boolean} [always] */
+  async function decide(decision, always) {
     try {
       const edited =
         decision === "approve" && editor.value !== asked ? parseArguments(editor.value) : undefined;
@@ -72,7 +72,7 @@ function controls(client, approval, values) {
       /** @type {HTMLElement | null} */ (problem.closest(".transcript, main"))?.focus({
         preventScroll: true,
       });
-      await client.call("approval.decide", { ...params, key: newId("key") });
+      await client.call("approval.decide", { ...params, always, key: newId("key") });
     } catch (error) {
       fill(problem, withCommands(messageOf(error)));
     }
@@ -83,13 +83,17 @@ function controls(client, approval, values) {
     edit.remove();
     editor.focus();
   });
-  const canEdit = approval.reason === "requires_approval" && Object.keys(approval.arguments).length > 0;
+  // These ask whether to repeat a call that may have been made, and not whether to allow one.
+  const isRepeat = /unknown|mismatch/.test(approval.reason);
+  const always = !isRepeat && button("Always allow", () => decide("approve", true));
+  const canEdit = !isRepeat && Object.keys(approval.arguments).length > 0;
   const approve = button("Approve", () => decide("approve"), "primary");
   return [
     problem,
     box(
       "actions",
       approve,
+      always,
       button("Deny", () => decide("deny")),
       canEdit && edit,
       reason,

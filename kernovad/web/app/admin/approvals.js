@@ -1,9 +1,13 @@
 // The inbox: every approval that waits, whoever asked for it.
 
+/** @import { Kernova } from "../../kernova.js" */
+/** @import { Grant } from "../../protocol.js" */
 /** @import { Screen } from "../routes.js" */
+import { newId, stringifyJson } from "../../kernova.js";
 import { approvalCard } from "../approval.js";
-import { arrange, box, coalesced } from "../dom.js";
-import { button, empty } from "../widgets.js";
+import { arrange, box, coalesced, fill, h } from "../dom.js";
+import { joined, revealed, when } from "../format.js";
+import { button, empty, paged } from "../widgets.js";
 import { filter, page } from "./page.js";
 
 const PAGE = 25;
@@ -14,6 +18,7 @@ export async function approvalsScreen({ client, signal, query }) {
     query.get("status") ?? "pending"
   );
   const list = box("stack");
+  const grants = box("stack");
   const nothing =
     status === "pending"
       ? empty(
@@ -31,6 +36,7 @@ export async function approvalsScreen({ client, signal, query }) {
     cards = new Map(items.map((each) => [each.id, cards.get(each.id) ?? approvalCard(client, each)]));
     arrange(list, items.length ? [...cards.values()] : [nothing]);
     more.hidden = !nextCursor;
+    fill(grants, await standingGrants(client, signal));
   }
   const more = button(
     "Show more",
@@ -49,5 +55,21 @@ export async function approvalsScreen({ client, signal, query }) {
     ["denied", "Denied"],
     ["expired", "Expired"],
   ]);
-  return page("Approvals", [statuses], list, more);
+  return page("Approvals", [statuses], list, more, grants);
+}
+
+/** What "Always allow" has allowed. @param {Kernova} client @param {AbortSignal} signal */
+async function standingGrants(client, signal) {
+  /** @param {Grant} grant */
+  function row({ id, owner, host, tool, arguments: given, createdAt }) {
+    const what = h("p", {}, revealed(joined(host ?? tool, given && stringifyJson(given))));
+    const revoke = () => client.call("grant.revoke", { id, key: newId("key") }).then(() => element.remove());
+    const about = h("span", { className: "meta" }, joined(`For ${owner}`, when(createdAt)));
+    const element = box("grant", box("what", what, about), button("Revoke", revoke));
+    return element;
+  }
+  /** @param {string} [cursor] */
+  const load = (cursor) => client.call("grant.list", { limit: PAGE, cursor }, signal);
+  const rows = await paged(box("card rows"), load, row, box(""));
+  return rows.childElementCount ? [h("h2", {}, "Always allowed"), rows] : [];
 }
