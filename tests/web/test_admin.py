@@ -69,7 +69,7 @@ async def test_the_inbox_shows_each_owners_approvals_as_they_come(tab, app, mode
     await tab.shows(".approval .badge", "approved")
 
 
-async def test_a_run_shows_its_steps_and_exact_prompt_and_can_be_retried(tab, app, model):
+async def test_a_run_shows_its_steps_and_exact_prompt_and_can_be_retried_and_forked(tab, app, model):
     await sign_in(tab, app.tool("count", execute=lambda _: 7).agent("ops", instructions="Be <exact>."))
     model.script(
         call("count"), web.json_response({"error": {"message": "No."}}, status=400), "Eight.", "Seven."
@@ -90,6 +90,15 @@ async def test_a_run_shows_its_steps_and_exact_prompt_and_can_be_retried(tab, ap
     await tab.lacks("button", "Dismiss")
     await tab.click("button", "Retry")
     await tab.shows(".markdown", "Seven.")
+
+    model.script("Sept.")
+    await tab.click("summary", "model:1")
+    await tab.click(".step:last-child button", "Fork from here")
+    await tab.fill("dialog textarea", "In French.")
+    await tab.click("dialog button", "Fork")
+    await tab.shows(".markdown", "Sept.")
+    first, *_, last = model.requests[-1]["messages"]
+    assert (first["content"], last["content"]) == ("In French.", "7")
 
 
 async def test_memory_is_searched_corrected_pinned_and_forgotten(tab, app, kernel):

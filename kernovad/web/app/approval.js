@@ -29,6 +29,7 @@ export function approvalCard(client, approval) {
   const about = joined(
     approval.owner !== "default" && `For ${approval.owner}`,
     `Asked ${when(approval.createdAt)}`,
+    approval.decidedBy && `Decided by ${approval.decidedBy}`,
     isPending ? `Expires ${when(approval.expiresAt)}` : approval.decisionReason,
   );
   card.append(

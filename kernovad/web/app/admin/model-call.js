@@ -2,9 +2,11 @@
 
 /** @import { Kernova } from "../../kernova.js" */
 /** @import { Message, Prompt, Run, Step } from "../../protocol.js" */
+import { newId } from "../../kernova.js";
 import { box, fill, h } from "../dom.js";
 import { count, joined } from "../format.js";
-import { button, code, disclosure } from "../widgets.js";
+import { href } from "../routes.js";
+import { button, code, dialog, disclosure, field } from "../widgets.js";
 
 /** @param {Kernova} client @param {Run} run @param {Step} step */
 export function modelCallActions(client, { runId }, step) {
@@ -13,7 +15,31 @@ export function modelCallActions(client, { runId }, step) {
     fill(prompt, promptParts(await client.call("run.prompt", { runId, step: step.key })));
     show.remove();
   });
-  return box("stack", box("actions", show), prompt);
+  return box(
+    "stack",
+    box(
+      "actions",
+      show,
+      button("Fork from here", () => askForFork(client, runId, step.key)),
+    ),
+    prompt,
+  );
+}
+
+/** @param {Kernova} client @param {string} runId @param {string} at */
+function askForFork(client, runId, at) {
+  const model = h("input", { placeholder: "As before" });
+  const instructions = h("textarea", { placeholder: "As before", rows: 5 });
+  const about = h("p", {}, "A new run keeps the steps before this one, and goes on from here.");
+  const fields = [about, field("Model", model), field("Instructions, in place of the agent's", instructions)];
+  dialog(`Fork from ${at}`, fields, "Fork", async () => {
+    const changes = {
+      model: model.value.trim() || undefined,
+      instructions: instructions.value.trim() || undefined,
+    };
+    const fork = await client.call("run.fork", { runId, at, ...changes, key: newId("key") });
+    location.hash = href("runs", fork.runId);
+  });
 }
 
 /** @param {Prompt} prompt */
