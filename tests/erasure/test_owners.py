@@ -90,7 +90,7 @@ STORE_NO_OWNERS_TEXT = [
         "schedule.pause",
         "schedule.resume",
     ),
-    *("approval.decideUnknown", "run.fork", "applet.open"),
+    *("approval.decideUnknown", "run.fork", "applet.open", "channel.command"),
 ]
 TABLES_APART_FROM_OWNERS = {
     "channel_positions": "mailbox UIDs",
@@ -104,6 +104,7 @@ TABLES_APART_FROM_OWNERS = {
     "entry_words*": "the trigger entry_deleted deletes, and the scrubber merges",
     "event_cursors": "numbers",
     "event_horizon": "a number",
+    "pending_upgrades": "names of upgrade steps",
     "provider_keys": "an app's",
     "tallies": "numbers, by day, run id or hash",
     "unscrubbed": "numbers",
