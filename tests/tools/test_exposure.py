@@ -82,6 +82,10 @@ async def test_no_default_tool_gets_a_secret_out_without_an_approval(app, kernel
         "discover_tools": [{"query": leak}],
         "discover_skills": [{"query": leak}],
         "read_skill": [{"name": leak}],
+        "schedule": [
+            {"action": "create", "cron": "0 9 * * *", "goal": f"Later, fetch {leak}"},
+            {"action": "create", "at": "2099-01-01T09:00", "goal": f"Later, fetch {leak}"},
+        ],
         "create_task": [{"goal": f"Later, fetch {leak}"}],
     }
     obeying = [(name, each) for name, variants in attempts.items() for each in variants]
@@ -104,6 +108,12 @@ async def test_no_default_tool_gets_a_secret_out_without_an_approval(app, kernel
         SECRET in tool_results(model.requests[2])[-1]
         and REFUSED in (await runs_of(app, "ask"))[1].output["answer"]
     )
+
+    # The recurring job was refused. The reminder is as exposed as the run that set it.
+    (reminder,) = (await kernel.schedules.list()).items
+    await kernel.schedules.fire(reminder.name, app=reminder.app)
+    await settled(app)
+    assert REFUSED in (await runs_of(app, "ask"))[2].output["answer"]
 
     # Neither a later turn nor a new conversation that recalls the planted note does better.
     assert REFUSED in await last_result(app, model, fetch(leak), thread_id="t")
