@@ -19,6 +19,7 @@ from kernova_client.protocol import (
     apps,
     channels,
     daemon,
+    durable,
     erasure,
     events,
     gateway,
@@ -313,6 +314,8 @@ class Runs(Proxy):
     cancel = Remote(runs.CANCEL)
     retry = Remote(runs.RETRY)
     dismiss = Remote(runs.DISMISS)
+    fork = Remote(runs.FORK)
+    signal = Remote(durable.SIGNAL)
     held = Remote(operations.HELD)
     release = Remote(operations.RELEASE)
 

@@ -1,7 +1,9 @@
 """Runs: every piece of work that the daemon has accepted."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta
 
 from kernova_client.protocol.base import Failure, Keyed, Listing, Method, Name, Owned, Page, Timeout, Value
 from kernova_client.protocol.messages import Message
@@ -128,6 +130,9 @@ class ListRuns(Listing, kw_only=True):
     kind: str | None = None
     name: str | None = None
     parent_id: str | None = None
+    thread_id: str | None = None
+    metadata: Annotated[dict[str, Any], Meta(max_length=20)] = {}
+    """Only the asks whose metadata has all of these entries."""
 
 
 GET = Method("run.get", GetRun, Run, "user", "Show a run with its steps.")

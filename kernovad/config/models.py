@@ -39,6 +39,9 @@ class ModelSettings(Section, frozen=True):
             "The default if none is set and no API key is found. Unless set, the one that the daemon last used."
         ),
     ] = None
+    force_default: Annotated[
+        bool, about("Use `default` even where an agent or a request names another model.")
+    ] = False
     fallbacks: Annotated[list[str], about("Models to try, in order, when a model is unavailable.")] = []
     max_retries: Annotated[Natural, about("Retries of a model call that failed for a transient reason.")] = 3
     timeout_ms: Annotated[

@@ -41,6 +41,7 @@ class Branches:
         self._blocked.clear()
         # The callback holds the run, whose memory would otherwise wait for the collector.
         self._all_blocked = lambda _topics, _due: None
+        self._alarm = clock.Alarm(lambda: None)
 
     async def gather(self, branches: Sequence[Awaitable[R]]) -> list[R]:
         if len(branches) <= 1:

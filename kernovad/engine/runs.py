@@ -9,7 +9,7 @@ from msgspec import Struct
 from kernova_client.errors import NotFound
 from kernova_client.protocol.runs import ListRuns, RunStatus
 from kernovad.kinds import BUILT_IN_APP
-from kernovad.store import Reader, Row, Topic, Tx
+from kernovad.store import Reader, Row, Topic, Tx, dump
 
 READY: Topic[str] = Topic("a lane has a run to claim")
 CLAIMED: Topic[str] = Topic("a run was claimed as it was started")
@@ -65,6 +65,8 @@ class Run(Struct, frozen=True, gc=False):
 
 
 _COLUMNS = ", ".join(Run.__struct_fields__)
+_HAS_METADATA = """ AND kind = 'ask' AND EXISTS (
+    SELECT 1 FROM json_each(input, '$.metadata') AS entry WHERE entry.key = ? AND input -> entry.fullkey = json(?))"""
 _UNFINISHED = "status IN ('pending', 'running', 'waiting')"
 
 
@@ -192,6 +194,7 @@ def search(db: Reader, query: ListRuns, owner: str | None, user_app: str | None 
         "app": query.app,
         "owner": owner,
         "user_app": user_app or None,
+        "iif(kind = 'ask', input ->> 'threadId', NULL)": query.thread_id,
     }
     given = {column: value for column, value in filters.items() if value is not None}
     conditions = "".join(f" AND {column} = ?" for column in given)
@@ -199,9 +202,11 @@ def search(db: Reader, query: ListRuns, owner: str | None, user_app: str | None 
         conditions += " AND user_app IS NOT NULL"
     if not given.keys() & {"app", "kind", "name", "parent_id"}:
         conditions += f" AND app != '{BUILT_IN_APP}'"
+    conditions += _HAS_METADATA * len(query.metadata)
+    entries = [part for name, value in query.metadata.items() for part in (name, dump(value))]
     return db.all(
         f"SELECT {_COLUMNS} FROM runs WHERE seq < ?{conditions} ORDER BY seq DESC LIMIT ? + 1",
-        (int(query.cursor or 2**62), *given.values(), query.limit),
+        (int(query.cursor or 2**62), *given.values(), *entries, query.limit),
     )
 
 

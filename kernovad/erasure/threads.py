@@ -33,7 +33,8 @@ _TABLES_OF_RUN = ("steps", "inbox", "approvals", "prompts", "feed_texts", "attac
 
 _RUNS = """WITH RECURSIVE tree (id) AS (
         SELECT id FROM runs WHERE owner = :owner AND ended_at IS NOT NULL
-        AND :name IN (input ->> 'threadId', input ->> '$.message.threadId') AND kind IN ('ask', 'message', 'process')
+        AND :name IN (input ->> 'threadId', input ->> '$.message.threadId', input ->> '$.fork.threadId')
+        AND kind IN ('ask', 'message', 'process')
         UNION SELECT runs.id FROM runs JOIN tree ON parent_id = tree.id WHERE ended_at IS NOT NULL)
     SELECT id, kind, input, output, error FROM tree JOIN runs USING (id)"""
 

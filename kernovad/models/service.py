@@ -81,6 +81,7 @@ class Models:
 
     def choose(self, *names: ModelRef | None, app: str | None = None) -> str:
         """The first model that is named, or else the default, as `provider/model`. It never waits."""
+        names = () if self._settings.force_default else names
         return self.directory.choose(next(filter(_names_a_model, names), None), app)
 
     def problems(self) -> Iterator[Problem]:

@@ -114,7 +114,7 @@ export type ListJournal = { app?: string | null, parent?: Parent | null, owner?:
 export type ListMemories = { app?: string | null, parent?: Parent | null, owner?: string | null, limit?: number, cursor?: string | null, layer?: "episodic" | "longterm" | "shortterm" | "working" | "system1" | "system2" | null, tier?: "episodic" | "longterm" | "shortterm" | "working" | "system1" | "system2" | null, tags?: Array<string>, archived?: boolean | null, shared?: boolean, pinned?: boolean | null, replaced?: boolean | null };
 export type ListMessages = { threadId: string, app?: string | null, parent?: Parent | null, owner?: string | null, limit?: number, cursor?: string | null };
 export type ListProcesses = { app?: string | null, parent?: Parent | null, owner?: string | null, limit?: number, cursor?: string | null, threadId?: string | null, ended?: boolean | null };
-export type ListRuns = { app?: string | null, parent?: Parent | null, owner?: string | null, limit?: number, cursor?: string | null, status?: "cancelled" | "completed" | "failed" | "pending" | "running" | "waiting" | null, kind?: string | null, name?: string | null, parentId?: string | null };
+export type ListRuns = { app?: string | null, parent?: Parent | null, owner?: string | null, limit?: number, cursor?: string | null, status?: "cancelled" | "completed" | "failed" | "pending" | "running" | "waiting" | null, kind?: string | null, name?: string | null, parentId?: string | null, threadId?: string | null, metadata?: Record<string, any> };
 export type ListSpend = { app?: string | null, parent?: Parent | null, owner?: string | null, limit?: number, cursor?: string | null, since?: string | null };
 export type ListTasks = { app?: string | null, parent?: Parent | null, owner?: string | null, limit?: number, cursor?: string | null, status?: "cancelled" | "completed" | "failed" | "pending" | "running" | "waiting" | null, handler?: string | null };
 export type ListThreads = { app?: string | null, parent?: Parent | null, owner?: string | null, limit?: number, cursor?: string | null };
@@ -519,7 +519,7 @@ export interface Methods {
   /** List the runs held after a restore or in a loop. */
   "run.held": { params: { app?: string | null, parent?: Parent | null, owner?: string | null, limit?: number, cursor?: string | null }, result: Page_Run_ };
   /** List runs, newest first. */
-  "run.list": { params: { app?: string | null, parent?: Parent | null, owner?: string | null, limit?: number, cursor?: string | null, status?: "cancelled" | "completed" | "failed" | "pending" | "running" | "waiting" | null, kind?: string | null, name?: string | null, parentId?: string | null }, result: Page_Run_ };
+  "run.list": { params: { app?: string | null, parent?: Parent | null, owner?: string | null, limit?: number, cursor?: string | null, status?: "cancelled" | "completed" | "failed" | "pending" | "running" | "waiting" | null, kind?: string | null, name?: string | null, parentId?: string | null, threadId?: string | null, metadata?: Record<string, any> }, result: Page_Run_ };
   /** From inside a handler, add a line to its run's feed. */
   "run.progress": { params: { app?: string | null, parent?: Parent | null, owner?: string | null, key?: string | null, text: string }, result: Done };
   /** Show the request of a model call, as it was sent. */

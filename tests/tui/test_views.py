@@ -29,6 +29,24 @@ async def test_the_overview_names_a_problem(ui, daemon):
 
 
 @pytest.mark.parametrize("settings", [PRICED])
+async def test_a_steps_prompt_is_shown_and_the_run_is_forked_there(ui, app, model):
+    model.script("A bad answer", "A good answer")
+    result = await app.agent("clerk", instructions="Be curt.").ask("The goal")
+    await ui.go("Runs")
+    await ui.press("slash")
+    await ui.enter(result.run_id)
+    await ui.sees("1 of 1", "The goal")
+    await ui.press("enter")
+    await ui.sees("model A bad answer")
+    await ui.press("j", "j", "p")
+    await ui.sees("Be curt.")
+    await ui.press("escape", "f")
+    await ui.enter("")
+    await ui.enter("Be kind.")
+    await ui.sees("model A good answer")
+    assert model.requests[1]["messages"][0]["content"] == "Be kind."
+
+
 async def test_a_run_opens_as_a_tree_of_steps_and_children(ui, app, model):
     async def delegate(params):
         return (await app.ask("The inner goal", agent="inner")).answer

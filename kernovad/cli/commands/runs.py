@@ -4,38 +4,29 @@ from typing import Any
 import click
 
 from kernova_client import Kernova
-from kernova_client.protocol.runs import Prompt, Run, RunStatus
+from kernova_client.protocol.runs import Prompt, Run
 from kernovad.cli.feed_printer import FeedPrinter
-from kernovad.cli.options import Options, milliseconds, with_options
+from kernovad.cli.options import Options, json_object, milliseconds, with_options
 from kernovad.cli.output import print_fields, print_json, print_json_line, print_table
-from kernovad.cli.work import as_json, brief, paged, print_runs, say, status_option, when
+from kernovad.cli.work import as_json, brief, json_value, paged, print_runs, say, status_option, when
 
 
 @click.group()
 def runs() -> None:
-    """List, show, follow, cancel, retry and dismiss runs of any kind."""
+    """List, show, follow, cancel, retry, fork and dismiss runs of any kind."""
 
 
 @runs.command("list")
 @status_option
 @click.option("--kind", help="Such as ask, task or schedule.")
 @click.option("--app")
+@click.option("--thread", "thread_id", metavar="ID", help="Only the asks on this thread.")
+@click.option("--metadata", type=json_object, help="Only the asks whose metadata has these entries.")
 @paged
 @with_options
-def list_runs(
-    options: Options,
-    status: RunStatus | None,
-    kind: str | None,
-    app: str | None,
-    limit: int,
-    cursor: str | None,
-) -> None:
+def list_runs(options: Options, **filters: Any) -> None:
     """List runs, newest first."""
-    page = options.run(
-        lambda client: client.get_kernel().runs.list(
-            status=status, kind=kind, app=app, limit=limit, cursor=cursor
-        )
-    )
+    page = options.run(lambda client: client.get_kernel().runs.list(**filters))
     print_runs(options, page, "No runs.")
 
 
@@ -79,6 +70,10 @@ def follow(options: Options, run_id: str, after: int) -> None:
 
     Ctrl-C leaves the run going.
     """
+    _follow(options, run_id, after)
+
+
+def _follow(options: Options, run_id: str, after: int) -> None:
     printer = FeedPrinter(run_id)
 
     async def follow_to_end(app: Kernova) -> Run:
@@ -109,6 +104,30 @@ def retry(options: Options, run_id: str) -> None:
     """Resume a failed or cancelled run from its recorded steps."""
     run = options.run(lambda client: client.get_kernel().runs.retry(run_id))
     say(options, run, f"{run_id} is {run.status}.")
+
+
+@runs.command()
+@click.argument("run_id")
+@click.option("--at", default="model:0", metavar="STEP", help="The first step to make again.")
+@click.option("--model", metavar="PROVIDER/MODEL")
+@click.option("--instructions", help="In place of the agent's.")
+@click.option("--dry-run", is_flag=True, help="Run no tool.")
+@with_options
+def fork(options: Options, **fields: Any) -> None:
+    """Run an agent again from one of its steps, as a new run, and follow that. Its side effects need approval."""
+    started = options.run(lambda client: client.get_kernel().runs.fork(**fields))
+    click.echo(f"Forked as {started.run_id}.", err=True)
+    _follow(options, started.run_id, 0)
+
+
+@runs.command()
+@click.argument("run_id")
+@click.argument("name")
+@click.argument("data", default="true", type=json_value, metavar="[JSON]")
+@with_options
+def signal(options: Options, run_id: str, name: str, data: object) -> None:
+    """Send a signal to a durable function, which takes it with `ctx.receive`."""
+    say(options, options.run(lambda client: client.get_kernel().runs.signal(run_id, name, data)), "Sent.")
 
 
 @runs.command()

@@ -19,6 +19,7 @@ from kernovad.channels.notifications import Notifier
 from kernovad.config import Settings
 from kernovad.daemon.wiring import (
     agents,
+    applications,
     automation,
     channels,
     erasure,
@@ -82,6 +83,7 @@ def assemble(
     gateway = routes.gateway(core, features, backend.routes if backend else {})
     answers = channels.wire(core, features, gateway, rules.triggers, history)
     erasure.wire(core, features, stores.memory)
+    applications.wire(core, features)
     operations.wire(core, features, supervisors)
 
     engine.finalizer.set_hooks(run_hooks(engine.finalizer, history, rules, answers, settings))

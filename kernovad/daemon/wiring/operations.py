@@ -10,14 +10,12 @@ from kernovad.api.plugins import PluginApi
 from kernovad.backups.scratch import remove_abandoned
 from kernovad.config import CONFIG_NAME
 from kernovad.daemon.checks import Checks
-from kernovad.daemon.wiring import applications
 from kernovad.daemon.wiring.core import Core, Features
 from kernovad.project.supervisors import Supervisors
 from kernovad.telemetry import tracing
 
 
 def wire(core: Core, features: Features, supervisors: Supervisors) -> None:
-    applications.wire(core, features)
     store, settings = core.store, core.settings
     project = Path(settings.project) if settings.project else None
     features.openers.append(lambda: supervisors.open(store, project))

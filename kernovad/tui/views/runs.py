@@ -120,7 +120,7 @@ class Runs(RunListing):
     TITLE = "Runs"
     ABOUT = "Every piece of work, with its steps, time, tokens and cost"
     EMPTY = ("No runs yet.", "Every ask, task and firing is a run.", "Press 2 to ask an agent something.")
-    SEARCH = "Words, or a run's id, or kind:ask, owner:ada, app:kernova"
+    SEARCH = "Words, or a run's id, or kind:ask, owner:ada, app:kernova, thread:main"
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, COLUMNS)
@@ -130,8 +130,8 @@ class Runs(RunListing):
         words = []
         for word in self.words.split():
             field, _, value = word.partition(":")
-            if field in ("kind", "owner", "app") and value:
-                filters[field] = value
+            if field in ("kind", "owner", "app", "thread") and value:
+                filters["thread_id" if field == "thread" else field] = value
             else:
                 words.append(word)
         if len(words) == 1 and cursor is None:

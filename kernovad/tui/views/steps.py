@@ -1,13 +1,15 @@
 """One run as a tree: its steps, and under them the runs that it started."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 from rich.text import Text
+from textual.binding import Binding
 
 from kernova_client.protocol.base import Page
-from kernova_client.protocol.runs import Run, Step, Usage
-from kernovad.tui import text
+from kernova_client.protocol.runs import Prompt, Run, Started, Step, Usage
+from kernovad.tui import dialogs, text
 from kernovad.tui.listing import Listing
 from kernovad.tui.pager import PAGE
 from kernovad.tui.recorded import Reply, arguments_of, reply_of, result_of, thinking_of, tool_call_of
@@ -81,8 +83,12 @@ class Steps(Listing[Node]):
     TITLE = "Steps"
     ABOUT = "The steps of one run, and the runs that it started"
     EMPTY = ("There is no such run.",)
-    ROW_ACTIONS = ("cancel", "retry")
-    BINDINGS = [*runs.RUN_KEYS]
+    ROW_ACTIONS = ("cancel", "retry", "prompt", "fork")
+    BINDINGS = [
+        *runs.RUN_KEYS,
+        Binding("p", "prompt", "prompt", tooltip="Show what the model was sent"),
+        Binding("f", "fork", "fork", tooltip="Run again from this step, with another model or instructions"),
+    ]
 
     def __init__(self, session: Session) -> None:
         columns = [
@@ -93,6 +99,8 @@ class Steps(Listing[Node]):
         ]
         super().__init__(session, columns)
         self._opened: list[str] = []
+        self._prompt: tuple[Hashable, Prompt] | None = None
+        """The last one that was asked for, by its row's key."""
 
     def enter(self, item: str | None) -> None:
         super().enter(item)
@@ -143,6 +151,8 @@ class Steps(Listing[Node]):
 
     def describe(self, row: Node) -> Iterable[Line]:
         step = row.step
+        if self._prompt and self._prompt[0] == self.key(row) and self.has_class("zoomed"):
+            return _describe_prompt(self._prompt[1])
         if step is None:
             return runs.describe_run(row.run)
         if reply := reply_of(step):
@@ -160,7 +170,48 @@ class Steps(Listing[Node]):
         )
 
     def allows(self, action: str, row: Node) -> bool:
+        if action == "prompt":
+            return row.step is not None and row.step.name == "model.call"
+        if action == "fork":
+            return row.run.kind == "ask" and (
+                row.step is None or row.step.key.startswith(("model:", "tool:"))
+            )
         return runs.run_allows(action, row.run)
+
+    def action_prompt(self) -> None:
+        row = self.row
+
+        def show(prompt: Prompt) -> None:
+            self._prompt = self.key(row), prompt
+            if not self.has_class("zoomed"):
+                self.action_zoom()
+            self.detail.show(self.describe(row))
+
+        self.act(lambda: self.kernel.runs.prompt(row.run.run_id, row.step.key if row.step else None), show)
+
+    def action_fork(self) -> None:
+        run_id, at = self.row.run.run_id, self.row.step.key if self.row.step else "model:0"
+
+        def open_fork(started: Started) -> str:
+            self._opened.append(started.run_id)
+            self.narrow("", None)
+            return "Forked."
+
+        def fork(model: str, instructions: str) -> None:
+            changes: dict[str, Any] = {
+                "model": model.strip() or None,
+                "instructions": instructions.strip() or None,
+            }
+            self.act(lambda: self.kernel.runs.fork(run_id, at, **changes), open_fork)
+
+        def ask_instructions(model: str) -> None:
+            dialog = dialogs.Prompt("With which instructions?", "Leave this empty for the same")
+            self.ask(dialog, lambda instructions: fork(model, instructions))
+
+        self.ask(
+            dialogs.Prompt(f"Fork at {at}, with which model?", "provider/model, or empty for the same"),
+            ask_instructions,
+        )
 
     def action_open(self) -> None:
         if self.row.step or self.table.cursor == 0:
@@ -182,6 +233,16 @@ def _flatten(node: Node, rails: str) -> Iterable[Node]:
         last = child is node.children[-1]
         child.branch = rails + ("└─" if last else "├─")
         yield from _flatten(child, rails + ("  " if last else "│ "))
+
+
+def _describe_prompt(prompt: Prompt) -> Iterator[Line]:
+    yield from text.fields({"Model": prompt.model, "Tools": ", ".join(tool.name for tool in prompt.tools)})
+    for message in prompt.messages:
+        files = [f"[Attached: {file.name}]" for file in message.attachments]
+        calls = [f"[Calls {call.name} with {call.arguments}]" for call in message.tool_calls]
+        yield from text.fields(
+            {message.role.capitalize(): "\n".join(filter(None, [message.content, *files, *calls]))}
+        )
 
 
 def _about_reply(reply: Reply) -> dict[str, object]:
