@@ -13,6 +13,7 @@ from kernova_client.protocol.agent_events import AgentEvent
 from kernova_client.protocol.approvals import Approval
 from kernova_client.protocol.base import UserType
 from kernova_client.protocol.intents import AskResult
+from kernova_client.protocol.models import FinishReason
 from kernova_client.protocol.runs import Usage
 
 
@@ -76,6 +77,8 @@ class CompleteResult(Generic[UserType]):
     """The structured output, in its type; or else the answer."""
     answer: str
     usage: Usage
+    finish_reason: FinishReason = "stop"
+    """`length` for an answer that was cut off, which `allow_partial` accepts."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -286,7 +286,11 @@ class Requests:
         self._forget(request)
         output = self._typed(outcome.output, request.output, outcome.agent)
         return CompleteResult(
-            run_id=request.run_id, output=output, answer=outcome.answer, usage=outcome.usage
+            run_id=request.run_id,
+            output=output,
+            answer=outcome.answer,
+            finish_reason=outcome.finish_reason,
+            usage=outcome.usage,
         )
 
     async def _next_outcome(self, request: _Prepared[RunAgent]) -> agent_runs.RunOutcome:

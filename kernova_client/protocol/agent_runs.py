@@ -19,7 +19,7 @@ from kernova_client.protocol.base import (
 )
 from kernova_client.protocol.intents import AskResult
 from kernova_client.protocol.messages import Attachments
-from kernova_client.protocol.models import ModelRef, ProviderCall
+from kernova_client.protocol.models import FinishReason, ModelRef, ProviderCall
 from kernova_client.protocol.requests import Request
 from kernova_client.protocol.runs import GetRun, Usage
 
@@ -61,6 +61,7 @@ class RunOutcome(Value, kw_only=True):
     answer: str = ""
     output: Any = None
     """The structured output, or else the answer."""
+    finish_reason: FinishReason = "stop"
     approvals: list[Approval] = []
     """What an interrupted run waits for. Decide one, and repeat the call."""
 

@@ -15,6 +15,7 @@ from kernova_client.protocol.base import (
     Value,
 )
 from kernova_client.protocol.messages import Attachment, Message
+from kernova_client.protocol.models import FinishReason
 from kernova_client.protocol.plans import Evidence
 from kernova_client.protocol.requests import IntentType, Request
 from kernova_client.protocol.runs import GetRun, RunStatus, Started, Usage
@@ -90,6 +91,8 @@ class AskResult(Value, Generic[UserType], kw_only=True):
     usage: Usage
     output: UserType = cast(Any, None)
     """The structured output, or else the answer. None if the run failed."""
+    finish_reason: FinishReason | None = None
+    """`length` for an answer that was cut off, which `allowPartial` accepts. None if the run failed."""
     error: Failure | None = None
 
 

@@ -24,6 +24,7 @@ from kernova_client.protocol.messages import Message
 
 ProviderName = Annotated[str, Meta(pattern=r"^[^/\s]+$", max_length=128)]
 ThinkingLevel = Literal["minimal", "low", "medium", "high"]
+FinishReason = Literal["stop", "length"]
 
 
 class ModelNotFound(ModelError):

@@ -64,7 +64,7 @@ class ModelCalls:
             reply = record_reply(tx)
             # With nothing left for the loop to do, the run ends in the same commit, and saves an fsync.
             if state.is_final and not reply.message.tool_calls:
-                answer = Answer(reply.message.content)
+                answer = Answer(reply.message.content, cut_off=reply.finish_reason == "length")
                 call.on_record(lambda tx: self._finalizer.complete(tx, call.run, answer))
             return reply
 

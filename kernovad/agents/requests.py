@@ -114,5 +114,6 @@ def ask_result(run: Run) -> AskResult:
         run_id=run.id,
         usage=load(run.usage, Usage) or Usage(),
         output=None if error else answer.output_for(ask),
+        finish_reason=None if error else answer.finish_reason,
         error=error,
     )

@@ -98,7 +98,13 @@ class RequestApi:
         if (answer := load(run.output, Answer)) is None:
             return outcome
         output = answer.output_for(load(run.input, AskInput))
-        return structs.replace(outcome, status="complete", answer=answer.answer, output=output)
+        return structs.replace(
+            outcome,
+            status="complete",
+            answer=answer.answer,
+            output=output,
+            finish_reason=answer.finish_reason,
+        )
 
     @serves(intents.RESULT)
     async def result(self, caller: Caller, params: GetRun) -> AskResult:

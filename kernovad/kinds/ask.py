@@ -5,6 +5,7 @@ from typing import Any
 from kernova_client.protocol.agent_runs import ApprovalDecision
 from kernova_client.protocol.base import Starting, Value, fields_of
 from kernova_client.protocol.messages import Attachment, Message
+from kernova_client.protocol.models import FinishReason
 from kernova_client.protocol.plans import Evidence
 from kernova_client.protocol.requests import RequestOptions
 from kernovad.kinds import Program, preview
@@ -68,6 +69,12 @@ class Answer(Value, omit_defaults=True):
     answer: str
     output: Any = None
     evidence: Evidence | None = None
+    cut_off: bool = False
+    """It ended at a token limit, and its request allows that."""
+
+    @property
+    def finish_reason(self) -> FinishReason:
+        return "length" if self.cut_off else "stop"
 
     def output_for(self, ask: AskInput) -> Any:
         """The structured output, or else the text."""

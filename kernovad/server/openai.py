@@ -88,7 +88,7 @@ class OpenAiRoutes:
             response.headers["X-Should-Retry"] = "false"
             return response
         message = {"role": "assistant", "content": result.answer}
-        choice = {"index": 0, "message": message, "finish_reason": "stop"}
+        choice = {"index": 0, "message": message, "finish_reason": result.finish_reason}
         return http.json_response(
             {**envelope, "object": "chat.completion", "choices": [choice], "usage": _usage(result)}
         )
@@ -185,7 +185,7 @@ class OpenAiRoutes:
                 result = ask_result(follower.run)
                 if result.error:
                     raise exception_of(result.error)
-                await say({}, "stop")
+                await say({}, result.finish_reason)
                 if chat.stream_options and chat.stream_options.include_usage:
                     await send(choices=[], usage=_usage(result))
                 await response.write(b"data: [DONE]\n\n")
@@ -200,9 +200,11 @@ def _model(id: str) -> dict[str, object]:
     return {"id": id, "object": "model", "created": 0, "owned_by": "kernova"}
 
 
-def _usage(result: AskResult) -> dict[str, int]:
+def _usage(result: AskResult) -> dict[str, object]:
     return {
         "prompt_tokens": result.usage.input_tokens,
         "completion_tokens": result.usage.output_tokens,
         "total_tokens": result.usage.total_tokens,
+        "prompt_tokens_details": {"cached_tokens": result.usage.cached_tokens},
+        "completion_tokens_details": {"reasoning_tokens": result.usage.reasoning_tokens},
     }

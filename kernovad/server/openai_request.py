@@ -99,10 +99,14 @@ class ChatRequest(Struct):
     def options(self, body: dict[str, Any]) -> dict[str, Any]:
         """The request's options under their names on the wire, not yet checked."""
         own = {name: body.get(name) for name in RequestOptions.__struct_fields__ if name not in _NOT_PASSED}
+        settings = own["model_settings"]
         translated = {
             "max_tokens": self.max_completion_tokens,
             "thinking_level": self.reasoning_effort if self.reasoning_effort in _THINKING_LEVELS else None,
             "output": self._output_schema(),
+            # OpenAI's clients expect the text of a reply that was cut off, with `finish_reason` to say so.
+            "allow_partial": True if own["allow_partial"] is None else None,
+            "model_settings": camel_keys(settings) if isinstance(settings, dict) else None,
         }
         given = [*own.items(), *translated.items()]
         # To llama.cpp and Ollama, and so to their clients, -1 tokens means no limit.

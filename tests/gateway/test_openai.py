@@ -29,6 +29,16 @@ async def test_the_openai_package_talks_to_an_agent_that_uses_its_tools(client, 
     assert [(run.run_id, run.owner) for run in await runs_of(app, "ask")] == [(completion.id, "ada")]
 
 
+async def test_an_answer_that_was_cut_off_says_length(client, model):
+    model.default = {"content": "Take 2 tablets, but never", "finish_reason": "length"}
+    (choice,) = (await client.chat.completions.create(model="sums", messages=HELLO)).choices
+    assert (choice.message.content, choice.finish_reason) == ("Take 2 tablets, but never", "length")
+    chunks = [
+        each async for each in await client.chat.completions.create(model="sums", messages=HELLO, stream=True)
+    ]
+    assert chunks[-1].choices[0].finish_reason == "length"
+
+
 async def test_a_stream_gives_the_text_in_pieces_and_then_the_usage(client, model):
     model.script(call("add", a=2, b=3), "The sum is five.")
     options = {"stream": True, "stream_options": {"include_usage": True}}

@@ -6,7 +6,14 @@ import json
 import pytest
 from aiohttp import web
 
-from kernova_client import EmptyReply, KernovaError, ModelRefused, ModelUnavailable, ReplyTruncated
+from kernova_client import (
+    EmptyReply,
+    KernovaError,
+    Middleware,
+    ModelRefused,
+    ModelUnavailable,
+    ReplyTruncated,
+)
 from kernovad import clock
 from tests.support.providers.base import THOUGHT, TOKENS_OUT, Say, only
 from tests.support.waiting import run_in_status
@@ -24,12 +31,27 @@ def settings(server, limits):
     return server.settings | {"models": server.settings["models"] | {"max_retries": 1} | limits}
 
 
+class Passing(Middleware):
+    async def on_model_call(self, call, call_next):
+        return await call_next(call)
+
+
 async def test_a_cut_off_reply_fails_is_charged_and_can_be_accepted(kernel, server, answer):
     server.script = [Say(HALF, cut_off=True)] * 2
     with pytest.raises(ReplyTruncated, match="max_tokens") as caught:
         await answer(run_id="r")
     assert (caught.value.data["text"], (await kernel.runs.get("r")).usage.output_tokens) == (HALF, TOKENS_OUT)
     assert await answer(allow_partial=True) == HALF
+
+
+@only("direct")
+@pytest.mark.parametrize("middleware", [[], [Passing()]])
+async def test_a_result_says_whether_its_answer_was_cut_off(app, server, middleware):
+    server.script = [Say(HALF, cut_off=True), Say(HALF, cut_off=True), Say("Whole.")]
+    results = [
+        await ask("go", allow_partial=True, middleware=middleware) for ask in (app.ask, app.run, app.ask)
+    ]
+    assert [result.finish_reason for result in results] == ["length", "length", "stop"]
 
 
 @only("direct", "openai", "responses", "anthropic", "gemini")

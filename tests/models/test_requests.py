@@ -159,9 +159,7 @@ async def test_model_settings_of_a_request_beat_its_agents_one_by_one(app, serve
     app.tool("files.read", execute=lambda: "read")
     app.agent("tuned", model_settings=SETTINGS | {"tool_choice": "files.read"}, tools=["files.read"])
     server.script = [lambda heard: Say(calls=[(heard.tools[0], {})])]
-    assert (
-        await app.ask("go", model_settings=ModelSettings(top_p=0.25, extra_body={"top_k": 3}))
-    ).answer == "read"
+    assert (await app.ask("go", model_settings={"top_p": 0.25, "extra_body": {"top_k": 3}})).answer == "read"
     first, second = (heard.body for heard in server.heard)
     assert [first[name] for name in ("top_p", "stop", "seed", "parallel_tool_calls", "top_k")] == [
         0.25,
@@ -178,7 +176,7 @@ async def test_model_settings_of_a_request_beat_its_agents_one_by_one(app, serve
 
 @only("direct")
 async def test_a_mistake_in_the_model_settings_is_named(app, added):
-    with pytest.raises(InvalidParams, match=r"top_?[kK]"):
+    with pytest.raises(InvalidParams, match="topK"):
         await app.ask("go", model_settings={"top_k": 3})
     assert (
         "`subtract`"

@@ -49,12 +49,16 @@ class Reviewer:
     async def review(self, count: int, state: LoopState, reply: ModelReply) -> str | None:
         """What to tell the model, if it must answer again."""
         candidate, checked = Candidate(state, reply.message.content), Checked()
+        cut_off = reply.finish_reason == "length"
         if state.ask.output is not None:
             checked = await self._ctx.step(f"check:{count}", CHECK, candidate)
         if checked.errors:
-            return self._ask_for_repair(candidate, checked, cut_off=reply.finish_reason == "length")
+            return self._ask_for_repair(candidate, checked, cut_off=cut_off)
 
-        answer, reflection = Answer(candidate.text, checked.output), state.snapshot.reflection
+        answer, reflection = (
+            Answer(candidate.text, checked.output, cut_off=cut_off),
+            state.snapshot.reflection,
+        )
         grade = await self._grade(count, candidate) if reflection else None
         if reflection is None or grade is None:
             self.best = answer

@@ -32,6 +32,7 @@ from kernovad.channels.adapter import (
     RemoteFile,
 )
 from kernovad.channels.adapters import bodies, http_client
+from kernovad.config.proxies import proxy_for
 from kernovad.gateway import http
 
 log = logging.getLogger(__name__)
@@ -167,7 +168,7 @@ class Slack(Adapter[SlackConfig]):
             with http_client.harmless(), http_client.network_faults("Slack"):
                 async with (
                     aiohttp.ClientSession() as session,
-                    session.ws_connect(url, heartbeat=20) as socket,
+                    session.ws_connect(url, proxy=proxy_for(url), heartbeat=20) as socket,
                 ):
                     await self._read_socket(socket)
 

@@ -101,7 +101,7 @@ def _wire_core(core: Core, features: Features) -> None:
     features.services.append(partial(models.rates.serve, store))
     # The budgets may have been raised since the last start.
     features.openers.append(lambda: core.engine.wake(BUDGET_TOPIC))
-    features.openers.append(models.directory.look_for_ollama)
+    features.openers.append(models.start)
     liveness = Liveness(core.peers, core.settings.engine.client_grace_ms, core.invoker.depart)
     features.services.append(liveness.serve)
     features.problem_sources.append(liveness.problems)
