@@ -128,3 +128,9 @@ async def test_only_the_own_tenant_is_heard_and_with_none_named_only_the_paired(
     await post(url, json=teams.activity(id="a9"), headers=bearer(teams.token()))
     assert "channels pair" in (await teams.message())["text"] and len(await messages(app)) == 1
     assert "only paired" in (await kernel.daemon.status()).problems[0]
+
+
+async def test_a_collision_is_tried_again(app, teams):
+    teams.faults.append(web.Response(status=412))
+    assert (await app.channel("teams", teams.adapter()).send("teams:a1", "Hello")).success
+    assert [each["text"] for each in teams.sent] == ["Hello"]

@@ -295,6 +295,7 @@ async def test_the_model_gets_structured_content_and_images(remote, app, model):
     model.script(call("old__pay"))
     await app.ask("Pay")
     shown = str(model.requests[1]["messages"])
+    assert "Pay in euros." in shown
     assert 'Paid.\\n{"receipt": 77}' in shown and "data:image/png;base64,iVBORw0KGgo=" in shown
 
 
