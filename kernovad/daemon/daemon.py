@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from kernova_client._wire import SOCKET_NAME
-from kernova_client.errors import DatabaseCorrupt, KernovaError
+from kernova_client.errors import KernovaError, StorageError
 from kernova_client.protocol.daemon import STOPPING, Status, Stopping
 from kernovad import __version__, clock
 from kernovad.api.clock import ClockApi
@@ -200,7 +200,7 @@ class Daemon:
         core = self.core
         counts: dict[str, int] = {}
         approvals = 0
-        with contextlib.suppress(DatabaseCorrupt):
+        with contextlib.suppress(StorageError):
             counts, approvals = await core.store.read(
                 lambda db: (runs.unfinished_counts(db), pending_count(db))
             )

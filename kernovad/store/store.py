@@ -164,6 +164,9 @@ class Store:
 
     def _read(self, query: Callable[[Reader], T]) -> T:
         if not hasattr(self._local, "reader"):
+            # Opening a file that has been deleted would fail, or make an empty one in its place.
+            if self.fault:
+                raise self.fault
             self._local.reader = self._new_reader()
         try:
             with self._local.reader.connection:

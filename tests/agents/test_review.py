@@ -84,7 +84,7 @@ async def test_a_misfit_is_repaired_and_left_out_of_the_thread_and_the_stream(ap
 
 
 async def test_repair_is_bounded(app, model):
-    model.script("", "Two cents", '{"cents": null}')
+    model.script("Hm", "Two cents", '{"cents": null}')
     with pytest.raises(InvalidOutput) as raised:
         await app.run("Price?", output=SCHEMA)
     assert (len(model.requests), raised.value.data["errors"][0]["field"]) == (3, "cents")

@@ -32,21 +32,21 @@ async def test_the_readmes_first_command_and_the_quickstart_work_with_no_key():
 async def test_the_model_starts_on_first_use_streams_and_stops_when_idle():
     async with Kernova.create(ephemeral=True, models={"default": SMALL, "local": {"idle_ms": 2000}}) as app:
         assert await model_pid(app) is None
-        tokens = [token async for token in app.stream("Count to ten.", max_tokens=12)]
+        tokens = [token async for token in app.stream("Count to ten.", max_tokens=12, allow_partial=True)]
         pid = await model_pid(app)
         assert len(tokens) > 3
         await eventually(lambda: not is_alive(pid))
-        assert (await app.ask("Hello", max_tokens=4)).usage.output_tokens > 0
+        assert (await app.ask("Hello", max_tokens=4, allow_partial=True)).usage.output_tokens > 0
 
 
 async def test_a_model_that_dies_is_started_again_and_none_outlives_the_daemon(process):
     await process.start("--model", SMALL)
     async with Kernova.create(url=process.url) as app:
-        await app.ask("Hello", max_tokens=4)
+        await app.ask("Hello", max_tokens=4, allow_partial=True)
         first = await model_pid(app)
         os.kill(first, signal.SIGTERM)
         await eventually(lambda: not is_alive(first))
-        assert (await app.ask("Hello", max_tokens=4)).success
+        assert (await app.ask("Hello", max_tokens=4, allow_partial=True)).success
         second = await model_pid(app)
         await process.kill()
     await eventually(lambda: not is_alive(second))
@@ -69,4 +69,4 @@ async def test_any_tool_name_fits_the_grammar():
         names = ['say "hi"', "天気\\", "a\nb"]
         for name in names:
             app.tool(name, execute=lambda: "done")
-        assert (await app.agent("odd", tools=names, max_tokens=2).ask("Hello")).success
+        assert (await app.agent("odd", tools=names, max_tokens=2).ask("Hello", allow_partial=True)).success
