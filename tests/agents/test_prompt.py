@@ -113,18 +113,15 @@ async def test_each_kind_of_change_is_one_break_that_leaves_out_earlier_reasonin
     assert system.content == "One." and "[removed]" in turn.content and "4711" not in turn.content
 
 
-async def test_a_removed_thread_shows_as_removed_and_an_unknown_step_is_named(app, kernel, model):
+async def test_an_unknown_step_is_named_and_a_removed_threads_prompts_are_gone(app, kernel, model):
     await app.ask("My secret is 4711", thread_id="t")
     await app.ask("Thanks", thread_id="t", run_id="r")
-    await kernel.threads.remove("t")
-    _, turn = (await kernel.runs.prompt("r")).messages
-    assert (
-        turn.content.startswith("[removed]")
-        and turn.content.endswith("Thanks")
-        and "4711" not in turn.content
-    )
     with pytest.raises(NotFound, match="model:0"):
         await kernel.runs.prompt("r", "model:1")
+
+    await kernel.threads.remove("t")
+    with pytest.raises(NotFound, match="none on record"):
+        await kernel.runs.prompt("r")
 
 
 async def test_requests_that_a_review_or_middleware_changed_or_that_failed_are_rebuilt(app, kernel, model):

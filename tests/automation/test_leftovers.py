@@ -58,13 +58,13 @@ async def test_an_old_version_is_kept_for_just_as_long_as_a_run_needs_it(app, ke
     assert stored() == ["Current."]
 
 
-async def test_a_content_that_is_pinned_after_its_verdict_stays(daemon):
+async def test_a_content_that_is_pinned_after_its_check_stays(daemon):
     def sweep(tx):
         hashes = [definitions.pin(tx, text) for text in ("wanted again", "unwanted")]
         contents.mark_unused(tx, 100)
-        verdicts = contents.judge(tx, tx.now + 1)
+        uses = contents.find_uses(tx, tx.now + 1)
         definitions.pin(tx, "wanted again")
-        contents.prune(verdicts, tx)
+        contents.prune(uses, tx)
         return [tx.value("SELECT body FROM contents WHERE hash = ?", (hash,)) for hash in hashes]
 
     assert await daemon.core.store.write(sweep) == ['"wanted again"', None]

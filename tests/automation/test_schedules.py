@@ -195,7 +195,7 @@ async def test_an_answer_is_handed_over_for_delivery(app, kernel):
     app.schedule("report", 0, goal="Report", deliver_to="slack:#ops")
     await firings(kernel.schedules, "report", 1)
     (send,) = (await kernel.runs.list(kind="send")).items
-    assert send.input == {"address": "slack:#ops", "content": "ok"}
+    assert send.input == {"address": "slack:#ops", "content": "ok", "markdown": True}
 
 
 async def test_the_daemons_own_schedules_run_and_stay_out_of_sight(daemon, kernel, monkeypatch):
@@ -204,10 +204,10 @@ async def test_the_daemons_own_schedules_run_and_stay_out_of_sight(daemon, kerne
     async def do_chore(ctx, input):
         return input.name
 
-    def wire(core, features, targets):
+    def wire(core, features, targets, notifier):
         core.engine.bind_program(task, do_chore)
         targets.schedule("tidy", "@hourly", task, ScheduledCall(name="up", idempotent=True))
-        return real_wire(core, features, targets)
+        return real_wire(core, features, targets, notifier)
 
     real_wire = wiring.wire
     monkeypatch.setattr(wiring, "wire", wire)

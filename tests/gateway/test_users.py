@@ -97,6 +97,7 @@ CASES = {
     "owner.update": case(lambda data: {"timezone": "Europe/Oslo"}, lambda data: "Europe/Oslo"),
     "run.list": case(shows=secret),
     "run.retry": case(lambda data: {"runId": data.cancelled}, secret),
+    "run.signal": case(lambda data: {"runId": data.listener, "name": "unawaited"}),
     "run.unfollow": case(lambda data: {"followId": "any", "cancelRunId": data.waiting}),
     "run.wait": case(lambda data: {"runId": data.run}, secret),
     "schedule.preview": case(lambda data: {"cron": "0 9 * * *"}),
@@ -125,8 +126,8 @@ async def seed(user, owner, number):
 
     do = user.call
 
-    async def held():
-        run_id = (await do("intent.submit", goal=f"Wipe {data.secret}", agent="wiper"))["runId"]
+    async def parked(method, **params):
+        run_id = (await do(method, **params))["runId"]
 
         async def is_parked():
             return (await do("run.get", runId=run_id))["status"] == "waiting"
@@ -151,7 +152,9 @@ async def seed(user, owner, number):
         return (await do("process.get", id=data.process))["status"] == "running"
 
     await eventually(is_held)
+    held = partial(parked, "intent.submit", goal=f"Wipe {data.secret}", agent="wiper")
     data.waiting, data.cancelled = await held(), await held()
+    data.listener = await parked("workflow.start", id="listener")
     await do("run.cancel", runId=data.cancelled)
     data.memory = (await do("memory.remember", content=data.secret, layer="working"))["id"]
     await do("memory.remember", content="Expired", ttlMs=1)
@@ -168,6 +171,10 @@ async def owners(app, daemon, model):
     def reply(request):
         goal = request["messages"][-1]["content"]
         return call("wipe", goal=goal) if goal.startswith("Wipe") else json.dumps(request["messages"])
+
+    @app.workflow(public=True)
+    async def listener(input, ctx):
+        await ctx.receive("go")
 
     model.default = reply
     app.tool("wipe", execute=lambda _: "Wiped.", requires_approval=True)
