@@ -10,6 +10,7 @@ from kernova_client._wire import failure_of
 from kernova_client.errors import InternalError, KernovaError, ReplayMismatch
 from kernova_client.protocol.base import Failure
 from kernovad import clock
+from kernovad.causes import causes
 from kernovad.engine import runs, steps
 from kernovad.engine.branches import Branches
 from kernovad.engine.context import Body, Effect, Retry, Step, StepFailed, Wait, backoff_ms
@@ -204,12 +205,10 @@ class Execution:
         )
 
 
-def _is_out_of_descriptors(error: BaseException | None) -> bool:
-    while error:
-        if isinstance(error, OSError) and error.errno in (errno.EMFILE, errno.ENFILE):
-            return True
-        error = error.__cause__ or error.__context__
-    return False
+def _is_out_of_descriptors(error: BaseException) -> bool:
+    return any(
+        isinstance(each, OSError) and each.errno in (errno.EMFILE, errno.ENFILE) for each in causes(error)
+    )
 
 
 def _outcome(record: Record, type: type[R]) -> R:

@@ -7,12 +7,13 @@ import itertools
 import logging
 import os
 import re
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator
 from typing import Any
 
 import httpx
 
 from kernova_client.errors import KernovaError, ModelError, ModelUnavailable
+from kernovad.causes import causes
 from kernovad.config.models import ModelSettings
 from kernovad.models import errors, model_info
 from kernovad.models.chat_format import ChatReader, extra_body, request_body
@@ -182,7 +183,7 @@ def _as_json(response: Any) -> Json:
 
 def _translated(endpoint: Endpoint, model: str, error: Exception) -> ModelError:
     text = _PREFIXES.sub("", str(getattr(error, "message", None) or error))
-    if lost := next((cause for cause in _causes(error) if isinstance(cause, OSError)), None):
+    if lost := next((cause for cause in causes(error) if isinstance(cause, OSError)), None):
         # litellm would report this as a 500 from a server that never answered.
         return errors.unreachable(endpoint, re.sub(r" ssl:<.*?>", "", str(lost)) or type(lost).__name__)
     if isinstance(error, litellm.ContextWindowExceededError):
@@ -194,7 +195,7 @@ def _translated(endpoint: Endpoint, model: str, error: Exception) -> ModelError:
     if "Stream ended before" in text:
         return errors.broken_off(endpoint)
     # litellm rewrites a server's status and drops its error codes, so the reply itself is read where it was kept.
-    if refused := next((cause for cause in _causes(error) if isinstance(cause, httpx.HTTPStatusError)), None):
+    if refused := next((cause for cause in causes(error) if isinstance(cause, httpx.HTTPStatusError)), None):
         response = refused.response
         with contextlib.suppress(httpx.ResponseNotRead):
             return errors.from_response(
@@ -207,12 +208,3 @@ def _translated(endpoint: Endpoint, model: str, error: Exception) -> ModelError:
         )
     headers = getattr(error, "litellm_response_headers", None) or {}
     return errors.from_response(endpoint, model, status, text, headers)
-
-
-def _causes(error: BaseException) -> Iterator[BaseException]:
-    seen: list[BaseException] = []
-    cause: BaseException | None = error
-    while cause and cause not in seen:
-        seen.append(cause)
-        yield cause
-        cause = cause.__cause__ or cause.__context__
