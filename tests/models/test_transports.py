@@ -139,12 +139,18 @@ async def test_a_model_that_repeats_itself_ends_at_the_limit(app, server, added)
 
 
 @only("direct", "openai")
-@pytest.mark.parametrize("result", [lambda: "x" * 20_000_000, lambda: b"\xff", lambda: float("nan"), object])
-async def test_an_awkward_result_is_cut_or_becomes_an_error(app, server, result):
-    app.tool("odd", execute=lambda: result())
+async def test_a_huge_result_is_cut(app, server):
+    app.tool("odd", execute=lambda: "x" * 20_000_000)
     server.script = [Say(calls=[("odd", {})])]
-    said = (await app.ask("go")).answer
-    assert said.startswith("Error") or 10_000 < len(said) < 51_000
+    assert 10_000 < len((await app.ask("go")).answer) < 51_000
+
+
+@only("direct", "openai")
+@pytest.mark.parametrize(("result", "text"), [(b"\xff", "<1 bytes of binary data>"), (float("nan"), "NaN")])
+async def test_a_result_that_is_not_json_reaches_the_model_as_text(app, server, result, text):
+    app.tool("odd", execute=lambda: result)
+    server.script = [Say(calls=[("odd", {})])]
+    assert (await app.ask("go")).answer == text
 
 
 @only("ollama")
