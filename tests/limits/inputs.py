@@ -123,7 +123,7 @@ class Inputs:
 
     @sizes(800, 200_000)
     async def streamed_thoughts(self, size):
-        await self._stream([{"reasoning_content": "Let me think. "}] * size)
+        await self._stream([{"reasoning_content": "Let me think. "}] * size + [{"content": "Done."}])
 
     @sizes(800, 200_000)
     async def streamed_arguments(self, size):
