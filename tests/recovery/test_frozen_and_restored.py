@@ -16,12 +16,16 @@ from tests.support.model_server import call, then_report
 from tests.support.waiting import eventually, pending_approval
 
 WORKER = """
-import asyncio, sys
+import asyncio, signal, sys
 from kernova_client import Kernova
+
+async def job():
+    signal.raise_signal(signal.SIGSTOP)
+    return "frozen"
 
 async def main():
     async with Kernova.create(url=sys.argv[1], name="test") as app:
-        await app.task("job", lambda: "frozen", concurrency=1, idempotent=sys.argv[2] == "True").ready()
+        await app.task("job", job, concurrency=1, idempotent=sys.argv[2] == "True").ready()
         print("ready")
         await app.serve()
 
@@ -40,7 +44,6 @@ def settings(monkeypatch):
 async def test_the_queue_goes_on_beside_a_worker_that_is_stopped(daemon, app, kernel, idempotent):
     async with script(WORKER, daemon.url, str(idempotent)) as worker:
         await worker.stdout.readline()
-        worker.send_signal(signal.SIGSTOP)
         first, *others = [await app.enqueue("job") for _ in range(5)]
 
         async def codes():

@@ -28,7 +28,6 @@ async def test_the_overview_names_a_problem(ui, daemon):
     await ui.sees("unhealthy", "The disk is full.")
 
 
-@pytest.mark.parametrize("settings", [PRICED])
 async def test_a_steps_prompt_is_shown_and_the_run_is_forked_there(ui, app, model):
     model.script("A bad answer", "A good answer")
     result = await app.agent("clerk", instructions="Be curt.").ask("The goal")
@@ -47,6 +46,7 @@ async def test_a_steps_prompt_is_shown_and_the_run_is_forked_there(ui, app, mode
     assert model.requests[1]["messages"][0]["content"] == "Be kind."
 
 
+@pytest.mark.parametrize("settings", [PRICED])
 async def test_a_run_opens_as_a_tree_of_steps_and_children(ui, app, model):
     async def delegate(params):
         return (await app.ask("The inner goal", agent="inner")).answer
