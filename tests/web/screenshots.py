@@ -110,6 +110,12 @@ async def capture_the_rest(tab, app, model, folder):
     for route in ("approvals", "runs", "memory", "problems", "spend", "chat/new"):
         await visit(tab, route)
         await capture(tab, folder, route.replace("/", "-"))
+    await visit(tab, "approvals")
+    await tab.shows(".approval")
+    await asyncio.sleep(1)
+    await tab.click("button", "Always allow")
+    await asyncio.sleep(1)
+    await capture(tab, folder, "grants")
     await visit(tab, f"runs/{run.run_id}")
     await capture(tab, folder, "run")
     await tab.click("summary", "model:1")
