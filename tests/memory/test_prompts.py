@@ -124,3 +124,28 @@ async def test_no_request_outgrows_the_context(app, daemon, model, monkeypatch):
     assert max(len(json.dumps(request["messages"])) for request in model.requests) < 2000 * 4
     assert any(text.endswith("report 4") for text in texts(asks(model)[-1]) if text)
     assert (await app.thread("t").get_context()).summary
+
+
+@pytest.mark.parametrize("settings", [NARROW])
+async def test_a_summary_has_room_for_thinking_and_one_that_is_cut_off_is_not_kept(app, model):
+    thinking_tokens, cut = 800, []
+
+    def summarise(request):
+        limit = request.get("max_tokens") or request.get("max_completion_tokens")
+        assert limit is None or limit > 2 * thinking_tokens
+        if cut:
+            return texts(request)[1]
+        cut.append(request)
+        choice = {"message": {"role": "assistant", "content": "Half a summ"}, "finish_reason": "length"}
+        return web.json_response({"choices": [choice]})
+
+    model.default = lambda request: summarise(request) if is_summary(request) else "ok"
+    for n in range(6):
+        await app.ask(f"goal {n}", thread_id="t")
+
+    async def summary():
+        await app.ask("more", thread_id="t")
+        return (await app.thread("t").get_context()).summary
+
+    kept = await eventually(summary)
+    assert cut and "goal 0" in kept and "Half a summ" not in kept
