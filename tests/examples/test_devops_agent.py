@@ -11,6 +11,7 @@ from tests.support.daemons import ROOT, cli
 from tests.support.gateway import fetch, post, runs_of, settled
 from tests.support.model_server import call, tool_results
 from tests.support.projects import Dev
+from tests.support.waiting import eventually
 
 EXAMPLE = ROOT / "examples/devops-agent"
 ALERT = {
@@ -84,3 +85,17 @@ async def test_an_alert_leads_to_one_restart_which_is_approved_after_a_kill(serv
         push = {"ref": "refs/heads/main", "pusher": {"name": "octocat"}, "commits": [{}, {}]}
         await post(f"{dev.gateway}/hooks/github", json=push, headers={"X-GitHub-Event": "push"})
         await dev.shows("Goal: octocat pushed 2 commits to main")
+
+
+async def test_the_cooldown_is_for_each_service(service, model, tmp_path):
+    async with Dev(EXAMPLE, tmp_path / "data") as dev:
+        await dev.start()
+        for name in ("api-gateway", "api-gateway", "billing"):
+            assert (await post(f"{dev.gateway}/hooks/alerts", json=ALERT | {"service": name}))[0] == 200
+
+        def alerts():
+            texts = [str(request["messages"]) for request in model.requests]
+            return [text for text in texts if "critical alert" in text]
+
+        await eventually(lambda: len(alerts()) >= 2)
+        assert sorted("billing" in text for text in alerts()) == [False, True]

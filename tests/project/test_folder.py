@@ -6,11 +6,12 @@ import signal
 
 import pytest
 
+from kernova_client import Kernova
 from kernova_client.errors import ConfigError
 from kernovad.config import load_settings
 from tests.support.automation import firings, moment
 from tests.support.daemons import is_alive
-from tests.support.projects import SLOW, VERSION, output_of, write
+from tests.support.projects import SLOW, VERSION, Dev, output_of, write
 from tests.support.waiting import eventually, run_in_status
 
 
@@ -127,6 +128,18 @@ async def test_a_one_shot_that_has_fired_stays_spent_when_the_project_loads_agai
     await reload()
     await moment()
     assert len(await firings(kernel.schedules, "welcome", 1)) == 1
+
+
+async def test_a_one_shot_that_has_fired_stays_spent_after_a_kill(project, model, tmp_path):
+    write(project, "agents/once.py", "def setup(app):\n    app.schedule('welcome', 0, goal='Greet.')")
+    async with Dev(project, tmp_path / "data") as dev:
+        for _ in range(2):
+            await dev.start()
+            async with Kernova.create(url=dev.url) as app:
+                await moment()
+                assert len(await firings(app.get_kernel().schedules, "welcome", 1)) == 1
+            await dev.kill()
+    assert len(model.requests) == 1
 
 
 async def test_a_setup_that_would_serve_for_ever_is_told_so(project, reload):
