@@ -72,6 +72,9 @@ def no_effect_without_approval(evidence):
         approved = sum(place < effect.place for place in approvals[subject].values())
         if made[subject] > approved + (effect.action != "refund"):
             yield f"{effect.job} had {effect.action} number {made[subject]} after {approved} approvals."
+    for (job, id), count in Counter((entry.job, entry.id) for entry in evidence.read("notice")).items():
+        if count > 1 + len(approvals[job, SEND]):
+            yield f"{job} was sent the notice {id} {count} times."
 
 
 def no_unknown_outcome_of_a_living_client(evidence):

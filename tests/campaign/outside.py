@@ -28,8 +28,11 @@ async def model(ledger):
 async def receiver(ledger):
     async def receive(request):
         with contextlib.suppress(ConnectionError):
-            content = (await request.json())["content"]
-            ledger.note("effect", action=SEND, job=shop.job_in(content), run=None)
+            message = await request.json()
+            if message["content"].startswith("This needs approval"):
+                ledger.note("notice", job=shop.job_in(message["recipient"]), id=message["id"])
+            else:
+                ledger.note("effect", action=SEND, job=shop.job_in(message["content"]), run=None)
         return web.Response()
 
     app = web.Application()
