@@ -5,7 +5,6 @@ import stat
 from collections.abc import Sequence
 from pathlib import Path
 
-from kernova_client._documents import shown
 from kernova_client.errors import InvalidParams
 from kernova_client.protocol.messages import Attachment, check_attachment_size
 
@@ -34,3 +33,7 @@ def _read(file: object) -> Attachment:
     except OSError as error:
         message = f"Cannot read the attachment {shown(path)}: {error.strerror}."
         raise InvalidParams(message, field="attachments") from None
+
+
+def shown(path: str | Path) -> str:
+    return os.fsencode(path).decode(errors="replace")

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from kernova_client._attachments import shown
 from kernova_client.protocol.rag import Document, UnreadableDocument
 
 if TYPE_CHECKING:
@@ -71,10 +72,6 @@ def read_file(path: Path, max_bytes: int) -> bytes:
         return path.read_bytes()
     except OSError as error:
         raise UnreadableDocument(f"Cannot read {path}: {error.strerror}.") from None
-
-
-def shown(path: str | Path) -> str:
-    return os.fsencode(path).decode(errors="replace")
 
 
 def _is_wanted(folder: Path) -> bool:

@@ -4,7 +4,7 @@ import asyncio
 import functools
 import os
 from collections.abc import AsyncGenerator, Callable, Mapping
-from typing import Any, Self, TypeVar, Unpack, overload
+from typing import TYPE_CHECKING, Any, Self, TypeVar, Unpack, overload
 
 from kernova_client import definitions
 from kernova_client._functions import Function
@@ -47,7 +47,6 @@ from kernova_client.channels import ChannelDefinition, define_channel
 from kernova_client.context import Context
 from kernova_client.definitions import AgentDefinition, AgentOptions, ToolDefinition, ToolOptions
 from kernova_client.errors import DaemonUnavailable, InvalidParams
-from kernova_client.kernel import Kernel
 from kernova_client.options import (
     AskOptions,
     KernovaConfig,
@@ -67,6 +66,9 @@ from kernova_client.protocol.workflows import WorkflowInstance
 from kernova_client.runs import RunHandle, RunResult
 from kernova_client.thread import ThreadHandle
 from kernova_client.workflows import FunctionOptions, WorkflowDefinition, definition_params
+
+if TYPE_CHECKING:
+    from kernova_client.kernel import Kernel
 
 F = TypeVar("F", bound=Function)
 
@@ -190,8 +192,11 @@ class Kernova:
     async def __aexit__(self, *_error: object) -> None:
         await self.close()
 
-    def get_kernel(self) -> Kernel:
+    def get_kernel(self) -> "Kernel":
         """A typed proxy for each group of RPC methods."""
+        # Most scripts never need it, and it brings much of the protocol with it.
+        from kernova_client.kernel import Kernel
+
         return Kernel(self._client, self._subscriptions)
 
     # Agents and tools

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from kernova_client._documents import IngestReport, Skipped, files_in, read_file, shown
+from kernova_client._attachments import shown
+from kernova_client._documents import IngestReport, Skipped, files_in, read_file
 from kernova_client._json import to_json
 from kernova_client._runtime.client import Client
 from kernova_client._runtime.proxy import Proxy, Remote

@@ -1,6 +1,5 @@
 """Skills that an app stores itself: a catalogue for the prompt, and a tool that loads each one."""
 
-import html
 import re
 from collections.abc import Iterable, Mapping
 
@@ -23,6 +22,8 @@ def define_skill_tool(skill_id: str, load: Function, *, description: str | None 
 
 def skill_discovery_message(entries: Iterable[Mapping[str, str]]) -> str:
     """A catalogue for an agent's instructions. Each entry has a `skill_id` and a `description`."""
+    import html  # Its table of entities is slow to load.
+
     lines = []
     for entry in entries:
         if missing := {"skill_id", "description"} - entry.keys():
