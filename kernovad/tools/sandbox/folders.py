@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from kernova_client._attachments import shown
 from kernova_client.errors import StorageError, ToolDenied
 from kernova_client.protocol.base import DEFAULT, new_id
 from kernova_client.protocol.tools import ToolFailed
@@ -61,8 +62,7 @@ class Folder:
             here = self.resolve(path)
             with _opened(name, _FOLDER, parent) as descriptor, os.scandir(descriptor) as entries:
                 names = sorted(
-                    os.fsencode(entry.name).decode(errors="replace")
-                    + "/" * entry.is_dir(follow_symlinks=False)
+                    shown(entry.name) + "/" * entry.is_dir(follow_symlinks=False)
                     for entry in entries
                     if here / entry.name != self.hidden
                 )
