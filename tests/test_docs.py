@@ -1,4 +1,4 @@
-"""The manual's links lead somewhere, and its examples print what it says: see docs/contributing.md."""
+"""The manual's links work, and its examples print what it says: see docs/how-to/contributing.md."""
 
 import asyncio
 import json
@@ -141,6 +141,12 @@ async def test_the_check_fails_when_every_ask_fails(model, output):
 )
 def test_only_an_ellipsis_matches_loosely(expected, printed, verdict):
     assert matches(expected, printed) is verdict
+
+
+def test_the_index_links_every_page():
+    index = ROOT / "docs/README.md"
+    linked = {index.parent / path for path in re.findall(r"\]\(([^)#]+)", index.read_text())}
+    assert set(index.parent.rglob("*.md")) - linked == {index}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

@@ -29,7 +29,7 @@ env = "development"
 enabled = [
     {defaults},
     {own},
-    # Read docs/security.md before enabling these:
+    # Read docs/explanation/security.md before enabling these:
     # {unsafe},
 ]
 # web-search is offered once it has a SearXNG server:

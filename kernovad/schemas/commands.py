@@ -15,7 +15,8 @@ def cli_page() -> str:
     context = click.Context(root, info_name="kernovad")
     lines = [
         GENERATED + "# Commands\n",
-        "[Running the daemon](../daemon.md) gives the exit codes. These options work before or after any command:\n",
+        "[Running the daemon](../how-to/daemon.md) gives the exit codes. "
+        "These options work before or after any command:\n",
         *_options(context, [param for param in root.params if param.name in _COMMON]),
         *_commands(context, root),
     ]
