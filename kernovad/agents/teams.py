@@ -74,7 +74,7 @@ class Members:
         if steps.get(self._db, call.run.id, key) is None:
             step.on_begin(lambda tx: _start(tx, call, key, arguments["task"]))
             try:
-                await step.begin({})
+                await step.begin({}, idempotent=True)
             except ChainLimit as error:
                 raise StepFailed(step.key, _too_far(call, error)) from None
 

@@ -115,8 +115,11 @@ class StepCall(Protocol):
     def begun(self, type: type[T]) -> T | None:
         """The note that this attempt left with `begin`, if it was then interrupted."""
 
-    async def begin(self, note: object, *, again: bool = False) -> None:
-        """Commit a note before a side effect. `again` starts the next attempt in place of an interrupted one."""
+    async def begin(self, note: object, *, again: bool = False, idempotent: bool = False) -> None:
+        """Commit a note before a side effect. `again` starts the next attempt in place of an interrupted one.
+
+        Unless the effect is `idempotent`, this also waits until the replica, if there is one, has the note.
+        """
 
     def on_begin(self, transaction: Callable[[Tx], object]) -> None:
         """Add to the commit of `begin`."""

@@ -45,6 +45,7 @@ class Execution:
         self.run = run
         self.progressed = asyncio.Event()
         self.records = steps.of_run(store.reader, run.id)
+        self.replica = store.replica
         self._store = store
         self._bodies = bodies
         self._branches = branches
@@ -242,12 +243,17 @@ class Call:
     def begun(self, type: type[R]) -> R | None:
         return load(self._note, type)
 
-    async def begin(self, note: object, *, again: bool = False) -> None:
+    async def begin(self, note: object, *, again: bool = False, idempotent: bool = False) -> None:
+        if replica := self._execution.replica:
+            # Before the note, so that a restart during an outage finds no effect in doubt.
+            await replica.available()
         self.attempt += again
         self._note = dump(note)
         self._started_at = clock.now()
         record = Record(self.key, self.name, "started", self.attempt, self._started_at, note=self._note)
         await self._execution.commit(lambda tx: self._save(tx, record, self._with_begin))
+        if replica and not idempotent:
+            await replica.confirm()
 
     def on_begin(self, transaction: Callable[[Tx], object]) -> None:
         self._with_begin.append(transaction)

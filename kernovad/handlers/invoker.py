@@ -248,7 +248,7 @@ class Invoker:
             note = _CallNote(keeper, invocation.idempotent, invocation.scope, invocation.is_replayed)
             if earlier := call.begun(_CallNote):
                 note.resumed_at = earlier.resumed_at if earlier.suspension is None else clock.now()
-            await call.begin(note, again=again)
+            await call.begin(note, again=again, idempotent=invocation.idempotent)
         finally:
             peer.promised -= 1
         return await self._ask(call, invocation, peer)
@@ -256,7 +256,7 @@ class Invoker:
     async def _suspend(self, call: StepCall, suspension: Suspension) -> None:
         note = call.begun(_CallNote)
         assert note
-        await call.begin(structs.replace(note, suspension=suspension))
+        await call.begin(structs.replace(note, suspension=suspension), idempotent=True)
         if keeper := self._peers.instance(note.keeper):
             self._acknowledge(keeper, call.call_id)
             if suspension.run_ids:
@@ -277,6 +277,9 @@ class Invoker:
         outcome = late
         if note.keeper and note.keeper not in self._departed and not late:
             if keeper := self._peers.instance(note.keeper):
+                # The note may be one that `note_call` wrote, for a call that has yet to go out.
+                if self._store.replica and not invocation.idempotent:
+                    await self._store.replica.confirm()
                 outcome = await self._ask(call, invocation, keeper)
                 if not (outcome and outcome.interrupted and invocation.idempotent):
                     return outcome
@@ -359,7 +362,12 @@ class Invoker:
         call.on_record(lambda tx: tx.after_commit(lambda: self._acknowledge(peer, call_id)))
 
     def _acknowledge(self, peer: Peer, call_id: str) -> None:
-        if peer.keeps_results:
+        if not peer.keeps_results:
+            return
+        if self._store.replica:
+            # A daemon restored from a replica without the result would ask again, and the client would run it again.
+            self._store.replica.when_replicated(lambda: peer.notify(ACK, CallRef(call_id)))
+        else:
             peer.notify(ACK, CallRef(call_id))
 
     def _offers_changed(self, handler: Handler) -> None:

@@ -25,6 +25,7 @@ from kernovad.store.connection import Reader, Topic, Tx
 from kernovad.store.extensions import load_extensions
 from kernovad.store.integrity import CORRUPTION, OpenFiles, corrupt
 from kernovad.store.migrate import check_readable, migrate
+from kernovad.store.replica import Replica
 
 T = TypeVar("T")
 
@@ -59,6 +60,7 @@ class Store:
         self.fault: StorageError | None = None
         """Damage, or a deleted file. From then on every write is refused."""
         self.on_fault: list[Callable[[StorageError], object]] = []
+        self.replica: Replica | None = None
         self._connections: list[apsw.Connection] = []
         try:
             self._writer = self._connect()

@@ -44,7 +44,7 @@ class Call:
     async def begin(self, *, repeatable: bool) -> None:
         """Record that slow work, or a side effect, starts now. Only what is repeatable ever starts twice."""
         if self.step.begun(object) is None:
-            await self.step.begin({})
+            await self.step.begin({}, idempotent=repeatable)
         elif not repeatable:
             raise OutcomeUnknown("It was interrupted before it gave a result.")
 
