@@ -9,11 +9,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
-from aiohttp import web
+from aiohttp import ClientSession, web
 
 import kernova_client
 from kernova_client import Kernova
 from tests.support.daemons import ROOT, InProcessDaemon, cli
+from tests.support.model_server import call, then_report
+from tests.support.projects import Dev, write
 from tests.support.waiting import eventually
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -117,6 +119,23 @@ async def test_a_program_prints_what_its_page_says(model, monkeypatch, tmp_path,
             monkeypatch.setenv("AGENTS_TOKEN", (await gateway.create_token(role="admin")).token)
             url = (await gateway.status()).url.replace("http", "ws", 1)
         await check(example._replace(source=REMOTE_URL.sub(url, example.source)), model)
+
+
+async def test_the_project_tutorials_files_turn_an_alert_into_one_approved_restart(model, tmp_path):
+    page, project = (ROOT / "docs/tutorials/project.md").read_text(), tmp_path / "on-call"
+    for source, _ in BLOCK.findall(page):
+        write(project, re.match(r"# (\S+)", source)[1], source)
+    path, alert = re.search(r"curl \S+(/hooks/\w+).*?-d '(.*?)'", page, re.DOTALL).groups()
+    model.default = then_report(call("restart_service", service="api"))
+    async with Dev(project, tmp_path / "data") as dev, ClientSession(raise_for_status=True) as http:
+        await dev.start()
+        await dev.shows("schedules: morning-check")
+        await http.post(dev.gateway + path, json=json.loads(alert))
+        await dev.shows("Goal: Restart the service api")
+        command = await dev.shows(r"kernova (approvals approve \w+)\n")
+        await cli(*command[1].split(), "--url", dev.url)
+        await dev.shows("Response: api has been restarted")
+    assert (project / "restarts.log").read_text() == "api\n"
 
 
 @pytest.mark.parametrize("output", [PROGRAMS[0].output, "...\n"], ids=["as written", "accepting anything"])
