@@ -132,7 +132,7 @@ async def test_the_project_tutorials_files_turn_an_alert_into_one_approved_resta
         await dev.shows("schedules: morning-check")
         await http.post(dev.gateway + path, json=json.loads(alert))
         await dev.shows("Goal: Restart the service api")
-        command = await dev.shows(r"kernova (approvals approve \w+)\n")
+        command = await dev.shows(r"kernova (approvals approve \w+) ")
         await cli(*command[1].split(), "--url", dev.url)
         await dev.shows("Response: api has been restarted")
     assert (project / "restarts.log").read_text() == "api\n"
