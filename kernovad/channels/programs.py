@@ -85,11 +85,9 @@ class Handled(Value):
 MESSAGE = Program(
     "message", Received, Handled, event="channel.handling", lane=lambda _: LANE, joins_triggers=True
 )
-HANDLE: Step[Received, Assignment | None] = Step(
-    "message.handle", Received, cast(Any, Assignment | None), in_order=True
-)
+HANDLE: Step[Received, Assignment | None] = Step("message.handle", Received, cast(Any, Assignment | None))
 HANDLING: SideEffect[Received, Assignment | None] = SideEffect.declare(HANDLE, Assignment | None)
-START: Step[Start, str | None] = Step("message.start", Start, cast(Any, str | None), in_order=True)
+START: Step[Start, str | None] = Step("message.start", Start, cast(Any, str | None))
 """Starts the agent and gives its run's id, or carries out a command."""
 
 
@@ -131,8 +129,8 @@ class Part(Struct, frozen=True):
 Layout = list[Piece] | int | None
 """A message's parts. None leaves it whole, and a run that release 0.1.0 began has the longest length instead."""
 
-MEASURE: Step[Outgoing, Layout] = Step("send.measure", Outgoing, cast(Any, Layout), in_order=True)
-DELIVER = Step("send.deliver", Part, str, in_order=True)
+MEASURE: Step[Outgoing, Layout] = Step("send.measure", Outgoing, cast(Any, Layout))
+DELIVER = Step("send.deliver", Part, str)
 DELIVERY: SideEffect[Part, str] = SideEffect.declare(DELIVER, str)
 
 

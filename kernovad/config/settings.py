@@ -69,7 +69,7 @@ class EngineSettings(Section, frozen=True):
     task_max_backoff_ms: Annotated[Natural, about("The longest wait before a task's retry.")] = 600_000
     backend: Annotated[
         Literal["sqlite", "temporal"],
-        about("What dispatches steps. The keys below concern `temporal` alone."),
+        about("`temporal` lets other machines call models, embed and read. The keys below concern it alone."),
     ] = "sqlite"
     address: Annotated[str, about("The Temporal server, as host:port.")] = "127.0.0.1:7233"
     namespace: Annotated[str, about("A namespace that exists on that server.")] = "default"

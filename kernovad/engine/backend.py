@@ -1,22 +1,27 @@
-"""The `engine` table: which backend serves this data folder, and which database it is."""
+"""The `engine` table: which database this is, and whether it has left workflows in Temporal."""
 
 from kernova_client.errors import ConfigError
 from kernovad.engine import runs
 from kernovad.store import Reader, Tx
 
 
-def adopt(tx: Tx, backend: str) -> None:
-    """Take the folder over for a backend, unless another has runs to finish."""
-    earlier = tx.value("SELECT backend FROM engine")
-    if earlier == backend:
-        return
-    if count := runs.users_unfinished(tx):
+def may_have_workflows(db: Reader) -> bool:
+    """Whether release 0.1.0 served this folder on Temporal, where it kept a workflow open for each unfinished run."""
+    return bool(db.value("SELECT backend = 'temporal' FROM engine"))
+
+
+def forget_workflows(tx: Tx) -> None:
+    tx.execute("UPDATE engine SET backend = 'sqlite'")
+
+
+def leave_temporal(tx: Tx) -> None:
+    """Serve such a folder without Temporal, unless that would leave workflows open for ever."""
+    if runs.users_unfinished(tx):
         raise ConfigError(
-            f"engine.backend cannot change to `{backend}` while runs are unfinished, and this folder has {count}. "
-            f"To drain them, start with `--set engine.backend={earlier}`, and let them end or cancel them: "
-            "`kernovad runs list` shows them."
+            "Kernova 0.1.0 left this folder's unfinished runs open as workflows in Temporal. To end those, run the "
+            "daemon for a minute with `--set engine.backend=temporal`. If that server is gone, any other will do."
         )
-    tx.execute("UPDATE engine SET backend = ?", (backend,))
+    forget_workflows(tx)
 
 
 def folder_id(db: Reader) -> str:

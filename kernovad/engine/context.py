@@ -27,8 +27,6 @@ class Step(Generic[A, R]):
     name: str
     args: type[A]
     result: type[R]
-    in_order: bool = False
-    """Runs begin this step in the order in which they reach it, on any engine."""
 
 
 class StepFailed(Exception):
@@ -65,7 +63,10 @@ def backoff_ms(attempt: int, first_ms: int, max_ms: int) -> int:
 
 class Context(Protocol):
     async def step(self, key: str, step: Step[A, R], args: A) -> R:
-        """Make a step, or hand back its record. Raises `StepFailed`."""
+        """Make a step, or hand back its record. Raises `StepFailed`.
+
+        Its body begins at once, so runs begin a step in the order in which they reach it.
+        """
 
     async def wait(self, key: str, type: type[R], timeout_ms: int | None = None) -> R | None:
         """Wait for the signal with this key, which may already have been sent. None means a timeout."""

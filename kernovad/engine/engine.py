@@ -15,7 +15,7 @@ from kernova_client._wire import failure_of
 from kernova_client.errors import CrashLoop, ReplayMismatch, StorageError, TimedOut
 from kernovad import clock
 from kernovad.config.settings import EngineSettings
-from kernovad.engine import backend, runs
+from kernovad.engine import runs
 from kernovad.engine.branches import Branches
 from kernovad.engine.context import Body, Context, Step, StepFailed
 from kernovad.engine.execution import Execution, failure_from
@@ -55,7 +55,6 @@ class Engine:
         self.on_idle: list[Callable[[], object]] = []
         """Called when the last run in memory has left it."""
         self._store = store
-        self._backend = settings.backend
         self._programs: dict[tuple[str, int], tuple[Program[Any, Any], Callable[..., Awaitable[Any]]]] = {}
         self._bodies: dict[str, Body[Any, Any]] = {}
         self._capacity = {
@@ -133,7 +132,6 @@ class Engine:
         """Requeue the runs that were interrupted. Each is then replayed from its records."""
 
         def requeue(tx: Tx) -> None:
-            backend.adopt(tx, self._backend)
             for run in runs.requeue_interrupted(tx, _CRASH_BACKOFF_MS):
                 error = CrashLoop("The daemon died each time that it resumed this run. See its log.")
                 self.finalizer.fail(tx, run, failure_of(error))
@@ -270,7 +268,7 @@ class Engine:
                     f"This Kernova has no version {run.version} of `{run.kind}`. Upgrade it."
                 )
             program, function = self._programs[run.kind, run.version]
-            execution = self._execution(run, slot.branches)
+            execution = Execution(self._store, self._bodies, run, slot.branches)
             if run.interruptions >= _SUSPECT_AFTER and not program.works_in_client:
                 await self._begin_trial(slot, execution)
             output = await function(execution, load(run.input, program.input))
@@ -280,9 +278,6 @@ class Engine:
             return lambda tx: self.finalizer.fail(tx, run, failure, step)
         return lambda tx: self.finalizer.complete(tx, run, output)
 
-    def _execution(self, run: Run, branches: Branches) -> Execution:
-        return Execution(self._store, self._bodies, run, branches)
-
     async def _begin_trial(self, slot: _Slot, execution: Execution) -> None:
         await self._trial.acquire()
         trial = asyncio.create_task(self._watch_trial(execution))
@@ -291,7 +286,6 @@ class Engine:
         await self._store.write_with_retry(lambda tx: runs.count_trial(tx, slot.run))
 
     async def _watch_trial(self, execution: Execution) -> None:
-        await execution.underway()
         try:
             async with asyncio.timeout(_TRIAL_S):
                 await execution.progressed.wait()

@@ -109,9 +109,6 @@ class Execution:
     async def gather(self, branches: Sequence[Awaitable[R]]) -> list[R]:
         return await self._branches.gather(branches)
 
-    async def underway(self) -> None:
-        """Return once nothing keeps this run from making its steps."""
-
     async def commit(self, transaction: Callable[[Tx], R]) -> R:
         """Write on the run's behalf. If the disk refuses, the write is retried, and the step is not repeated."""
 

@@ -15,9 +15,12 @@ class EmbeddingMeter:
         self._budgets = budgets
         self._pricing = pricing
 
+    def is_free(self, model: str) -> bool:
+        return self._pricing.is_free(model)
+
     def check(self, model: str) -> None:
         """Raises `BudgetExceeded` once the daemon's budget for the day is used up."""
-        if not self._pricing.is_free(model):
+        if not self.is_free(model):
             self._budgets.check_day()
 
     async def charge(self, model: str, tokens_by_owner: Mapping[str, int]) -> None:
@@ -27,5 +30,5 @@ class EmbeddingMeter:
                 usage = Usage(tokens, 0, tokens, 1, cost or 0.0, int(cost is None))
                 self._budgets.charge_owner(tx, owner, model, usage)
 
-        if not self._pricing.is_free(model):
+        if not self.is_free(model):
             await self._store.write_with_retry(record)

@@ -58,10 +58,14 @@ class Readers:
             most = _MAX_INLINE_CHUNKED_BYTES if chunk_limits else _MAX_INLINE_BYTES
             if len(file.data) <= most and formats.is_plain(file):
                 return await asyncio.to_thread(formats.run, job, on_progress)
-            async with self._chunking if chunk_limits else self._reading:
-                return await self._read_in_child(job, on_progress)
+            return await self.run(job, on_progress)
         except Unreadable as error:
             raise UnreadableDocument(f"{file.url or file.name or 'The document'} {error}") from None
+
+    async def run(self, job: Job, on_progress: OnProgress) -> Reading:
+        """Do a job in another process. Raises `Unreadable`."""
+        async with self._chunking if job.chunk_limits else self._reading:
+            return await self._read_in_child(job, on_progress)
 
     async def close(self) -> None:
         for child in list(self._idle):

@@ -1,10 +1,11 @@
-"""The engine's Temporal backend, and Temporal workers. Only `[engine] backend = "temporal"` loads these modules.
+"""The Temporal backend, and Temporal workers. Only `[engine] backend = "temporal"` loads these modules.
 
-Programs and their records stay in the home daemon, the one that has the database. When a program reaches a step, the
-home daemon issues a *ticket*, an opaque id for that step, and the step waits. The run's workflow fetches its
-*agenda*, the list of open tickets, and schedules an activity for each. The step runs when its activity redeems the
-ticket. A model call has a ticket too, which any Temporal worker may redeem. So Temporal decides when and where work
-happens, and sees nothing but tickets.
+Runs execute in the home daemon, the one that has the database, on the same engine as without Temporal. Only a *job*
+can move: a model call, a batch of texts to embed, or a document to read. A job that leaves home is a standalone
+activity, which carries nothing but the job's id. The worker that Temporal gives it to opens a WebSocket to the home
+daemon, on which it gets the request and streams the answer.
+
+No job is stored. Whatever needed one asks again after a restart, so Temporal holds nothing that could be lost.
 """
 
 import importlib.util

@@ -5,25 +5,25 @@ import contextlib
 import functools
 import logging
 import re
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from datetime import timedelta
 from pathlib import Path
-from typing import Any
 
 from temporalio import activity
 from temporalio.api.enums.v1 import TaskQueueType
 from temporalio.api.taskqueue.v1 import TaskQueue
 from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest, DescribeTaskQueueRequest
 from temporalio.client import Client
+from temporalio.common import RawValue
 from temporalio.runtime import LogForwardingConfig, LoggingConfig, Runtime, TelemetryConfig, TelemetryFilter
 from temporalio.service import RPCError, RPCStatusCode, TLSConfig
 from temporalio.worker import Worker
 
-from kernova_client.errors import ConfigError, EngineUnavailable, KernovaError
+from kernova_client.errors import ConfigError, EngineUnavailable
 from kernovad.config.settings import EngineSettings
-from kernovad.temporal.workflow import HEARTBEAT_S, MODEL_CALL, models_queue
 
-_RPC_TIMEOUT_S = 10
+RPC_TIMEOUT = timedelta(seconds=10)
+HEARTBEAT_S = 2
 _CLOSE_TIMEOUT_S = 5
 
 
@@ -31,7 +31,7 @@ async def connect(settings: EngineSettings, data_dir: Path) -> Client:
     key = settings.api_key.reveal().strip() if settings.api_key else None
     tls = _tls(settings, data_dir)
     try:
-        async with asyncio.timeout(_RPC_TIMEOUT_S):
+        async with asyncio.timeout(RPC_TIMEOUT.total_seconds()):
             client = await Client.connect(
                 settings.address, namespace=settings.namespace, api_key=key, tls=tls, runtime=_runtime()
             )
@@ -41,71 +41,70 @@ async def connect(settings: EngineSettings, data_dir: Path) -> Client:
         raise _unreachable(settings, said[1] if said else str(error)) from None
     except ValueError as error:
         raise ConfigError(f"engine.address or engine.api_key cannot be used: {error}.") from None
-    if problem := await check(client, settings):
-        raise problem
+    await check(client, settings)
     return client
 
 
-async def check(client: Client, settings: EngineSettings) -> KernovaError | None:
-    """Why this client cannot use its namespace, or None if it can."""
+async def check(client: Client, settings: EngineSettings) -> None:
+    """Raise if this client cannot use its namespace."""
     try:
-        await client.workflow_service.describe_namespace(
-            DescribeNamespaceRequest(namespace=settings.namespace), timeout=timedelta(seconds=_RPC_TIMEOUT_S)
+        namespace = await client.workflow_service.describe_namespace(
+            DescribeNamespaceRequest(namespace=settings.namespace), timeout=RPC_TIMEOUT
         )
     except RPCError as error:
         if error.status == RPCStatusCode.NOT_FOUND:
-            return ConfigError(
+            raise ConfigError(
                 f"Temporal at {settings.address} has no namespace `{settings.namespace}`. "
                 "Create it, or change engine.namespace."
-            )
+            ) from None
         if error.status in (RPCStatusCode.UNAUTHENTICATED, RPCStatusCode.PERMISSION_DENIED):
-            return ConfigError(f"Temporal at {settings.address} refuses this daemon. Check engine.api_key.")
-        return _unreachable(settings, error.message)
-    return None
+            raise ConfigError(
+                f"Temporal at {settings.address} refuses this daemon. Check engine.api_key."
+            ) from None
+        raise _unreachable(settings, error.message) from None
+    if not namespace.namespace_info.capabilities.standalone_activities:
+        raise ConfigError(
+            f"Temporal at {settings.address} has no standalone activities. Upgrade it to 1.32, "
+            "or on 1.31 set `activity.enableStandalone` to true in its dynamic configuration."
+        )
 
 
-async def lacks_workers(client: Client, home_queue: str) -> bool:
-    """Whether Temporal reports that no Temporal worker has recently polled for model calls."""
+async def lacks_workers(client: Client, queue: str) -> bool:
+    """Whether Temporal reports that no Temporal worker has recently polled this task queue."""
     question = DescribeTaskQueueRequest(
         namespace=client.namespace,
-        task_queue=TaskQueue(name=models_queue(home_queue)),
+        task_queue=TaskQueue(name=queue),
         task_queue_type=TaskQueueType.TASK_QUEUE_TYPE_ACTIVITY,
     )
     try:
-        queue = await client.workflow_service.describe_task_queue(
-            question, timeout=timedelta(seconds=_RPC_TIMEOUT_S)
-        )
+        described = await client.workflow_service.describe_task_queue(question, timeout=RPC_TIMEOUT)
     except RPCError:
         return False
-    return not queue.pollers
-
-
-def model_worker(
-    client: Client, home_queue: str, slots: int, call: Callable[[str], Awaitable[None]], drain_ms: int = 0
-) -> Worker:
-    """A Temporal worker that redeems the tickets of model calls."""
-
-    @activity.defn(name=MODEL_CALL)
-    async def take(ticket_id: str) -> None:
-        await with_heartbeat(call(ticket_id))
-
-    return worker(
-        client,
-        models_queue(home_queue),
-        activities=[take],
-        max_concurrent_activities=slots,
-        graceful_shutdown_timeout=timedelta(milliseconds=drain_ms),
-    )
-
-
-def worker(client: Client, queue: str, **options: Any) -> Worker:
-    interval = timedelta(seconds=HEARTBEAT_S)
-    return Worker(client, task_queue=queue, max_heartbeat_throttle_interval=interval, **options)
+    return not described.pollers
 
 
 @contextlib.asynccontextmanager
-async def polling(worker: Worker, drain_ms: int = 0) -> AsyncIterator[asyncio.Task[None]]:
-    """Run a Temporal worker. The task ends early only if the server rejects it permanently."""
+async def polling(
+    client: Client, queue: str, slots: int, take: Callable[[str], Awaitable[None]], drain_ms: int
+) -> AsyncIterator[asyncio.Task[None]]:
+    """Call `take` with the id of each activity of a task queue. The task ends early only if the server rejects it."""
+
+    @activity.defn(dynamic=True)
+    async def any_activity(_arguments: Sequence[RawValue]) -> None:
+        beating = asyncio.create_task(_send_heartbeats())
+        try:
+            await take(activity.info().activity_id)
+        finally:
+            beating.cancel()
+
+    worker = Worker(
+        client,
+        task_queue=queue,
+        activities=[any_activity],
+        max_concurrent_activities=slots,
+        max_heartbeat_throttle_interval=timedelta(seconds=HEARTBEAT_S),
+        graceful_shutdown_timeout=timedelta(milliseconds=drain_ms),
+    )
     task = asyncio.create_task(worker.run())
     task.add_done_callback(lambda _: task.cancelled() or task.exception())
     try:
@@ -118,19 +117,10 @@ async def polling(worker: Worker, drain_ms: int = 0) -> AsyncIterator[asyncio.Ta
                     await worker.shutdown()
 
 
-async def with_heartbeat(work: Awaitable[None]) -> None:
-    """Do an activity's work, and send Temporal heartbeats meanwhile."""
-
-    async def beat() -> None:
-        while True:
-            await asyncio.sleep(HEARTBEAT_S)
-            activity.heartbeat()
-
-    beating = asyncio.create_task(beat())
-    try:
-        await work
-    finally:
-        beating.cancel()
+async def _send_heartbeats() -> None:
+    while True:
+        await asyncio.sleep(HEARTBEAT_S)
+        activity.heartbeat()
 
 
 @functools.cache
@@ -162,5 +152,5 @@ def _tls(settings: EngineSettings, data_dir: Path) -> TLSConfig | bool:
 def _unreachable(settings: EngineSettings, cause: str) -> EngineUnavailable:
     return EngineUnavailable(
         f"Cannot reach Temporal at {settings.address}: {cause or 'it does not answer'}. "
-        "Start it, or check engine.address and engine.tls. Accepted work is kept, and waits for it."
+        "Start it, or check engine.address and engine.tls. Accepted work is kept, and what needs a worker waits for it."
     )

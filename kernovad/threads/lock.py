@@ -14,7 +14,7 @@ SIGNAL = "turn"
 """Tells a run that the lock is now its own."""
 
 ACQUIRE_KEY = "queue"
-ACQUIRE = Step("thread.queue", AskInput, bool, in_order=True)
+ACQUIRE = Step("thread.queue", AskInput, bool)
 """Joins the queue for the lock, and says whether the run has it already."""
 
 

@@ -1,7 +1,6 @@
-"""Each engine alone, on real SQLite and a real Temporal server, with small programs."""
+"""The engine alone, on real SQLite, with small programs."""
 
 import asyncio
-import functools
 
 import pytest
 
@@ -11,31 +10,25 @@ from kernovad.config.settings import EngineSettings
 from kernovad.engine import Engine, Retry, RunOptions, Step, post, runs, signal, start
 from kernovad.kinds import Program
 from kernovad.store import Store, load
-from tests.support.temporal import needs_temporal
 from tests.support.waiting import eventually
 
 MAIN, CHILD = Program("main", str, object), Program("child", str, object)
 ECHO, OTHER = Step("echo", str, str), Step("other", str, str)
-QUEUED = Step("queued", str, str, in_order=True)
 DAY = 86_400_000
 
 
 class Rig:
-    def __init__(self, store, make_engine=Engine, **settings):
+    def __init__(self, store):
         self.store, self.made, self.programs = store, [], {}
-        self._make_engine, self._settings = make_engine, settings
         self.on_step = None
 
     async def boot(self, slots=8):
-        self.engine = self._make_engine(
-            self.store, EngineSettings(max_concurrent_runs=slots, **self._settings)
-        )
+        self.engine = Engine(self.store, EngineSettings(max_concurrent_runs=slots))
         for program in (MAIN, CHILD):
             self.engine.bind_program(
                 program, lambda ctx, input, kind=program.kind: self.programs[kind](ctx, input)
             )
         self.engine.bind(ECHO, self._echo)
-        self.engine.bind(QUEUED, self._echo)
         await self.engine.recover()
         self._serving = asyncio.create_task(self.engine.serve())
 
@@ -76,22 +69,9 @@ class Rig:
         return lambda tx: text
 
 
-@pytest.fixture(params=["sqlite", pytest.param("temporal", marks=needs_temporal)])
-def backend(request, tmp_path):
-    if request.param == "sqlite":
-        return {}
-    from kernovad.temporal.engine import TemporalEngine
-
-    return {
-        "make_engine": functools.partial(TemporalEngine, data_dir=tmp_path),
-        "backend": "temporal",
-        "address": request.getfixturevalue("temporal").address,
-    }
-
-
 @pytest.fixture
-async def rig(backend, tmp_path):
-    rig = Rig(Store(tmp_path / "kernova.db"), **backend)
+async def rig(tmp_path):
+    rig = Rig(Store(tmp_path / "kernova.db"))
     await rig.boot()
     yield rig
     await rig.halt()
@@ -189,10 +169,10 @@ async def test_runs_start_by_priority_then_age_and_a_waiting_one_holds_no_slot(r
     assert order == ["2", "0", "3", "1"]
 
 
-async def test_runs_begin_an_ordered_step_in_the_order_in_which_they_reach_it(rig):
+async def test_runs_begin_a_step_in_the_order_in_which_they_reach_it(rig):
     texts = [str(number) for number in range(16)]
     started = await asyncio.gather(
-        *(rig.start(lambda ctx, text: ctx.step("q", QUEUED, text), text) for text in texts)
+        *(rig.start(lambda ctx, text: ctx.step("q", ECHO, text), text) for text in texts)
     )
     assert [await rig.result(run_id) for run_id in started] == rig.made == texts
 
@@ -297,7 +277,6 @@ async def test_a_result_that_the_disk_refuses_is_written_later_and_not_made_agai
     assert (await rig.result(run_id), len(rig.made)) == ("x" * 100_000, 1)
 
 
-@pytest.mark.parametrize("backend", ["sqlite"], indirect=True)
 async def test_a_run_that_is_claimed_as_the_engine_closes_is_stopped_too(rig):
     rig.on_step = lambda _call, _text: asyncio.Event().wait()
     for turns in range(6):
@@ -309,7 +288,6 @@ async def test_a_run_that_is_claimed_as_the_engine_closes_is_stopped_too(rig):
         await rig.boot()
 
 
-@pytest.mark.parametrize("backend", ["sqlite"], indirect=True)
 async def test_a_burst_of_kills_fails_no_run(rig):
     rig.on_step = lambda _call, _text: asyncio.Event().wait()
     run_id = await rig.start(echo, "innocent")

@@ -31,17 +31,44 @@ def free_port():
         return listener.getsockname()[1]
 
 
-class TemporalServer:
-    """It keeps nothing on disk, so a restart loses every workflow."""
+def dispatcher_of(daemon):
+    [probe] = (each for each in daemon.features.probes if each.__qualname__ == "Dispatcher.connect")
+    return probe.__self__
 
-    def __init__(self):
+
+async def activities(daemon, status, queue="models"):
+    """The activities of an in-process daemon that Temporal lists with this status. The list lags."""
+    dispatcher = dispatcher_of(daemon)
+    query = f"TaskQueue = '{dispatcher.prefix}-{queue}' AND ExecutionStatus = '{status}'"
+    return [each async for each in dispatcher.client.list_activities(query)]
+
+
+async def listed(daemon, count, status, queue="models"):
+    """Those activities, once there are this many."""
+
+    async def all_of_them():
+        await asyncio.sleep(0.1)
+        found = await activities(daemon, status, queue)
+        return len(found) == count and found
+
+    return await eventually(all_of_them)
+
+
+class TemporalServer:
+    """It keeps nothing on disk, so a restart loses every activity."""
+
+    def __init__(self, config=None):
+        self._config = _CONFIG | (config or {})
         self.port = free_port()
         self.address = f"127.0.0.1:{self.port}"
 
     def start(self):
         command = f"temporal server start-dev --ip 127.0.0.1 --port {self.port} --headless --log-level never"
         self._process = subprocess.Popen(
-            [*command.split(), *(f"--dynamic-config-value={key}={value}" for key, value in _CONFIG.items())],
+            [
+                *command.split(),
+                *(f"--dynamic-config-value={key}={value}" for key, value in self._config.items()),
+            ],
             env=os.environ | {"TEMPORAL_VERSION_CHECK_DISABLED": "1"},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,

@@ -7,14 +7,13 @@ import signal
 import ssl
 
 import pytest
-from temporalio.worker import Worker
 
 from kernova_client import Kernova
 from kernova_client.errors import ConfigError, EngineUnavailable
 from tests.support.daemons import InProcessDaemon, cli
 from tests.support.gateway import self_signed
 from tests.support.model_server import call, then_report
-from tests.support.temporal import TemporalServer, free_port, needs_temporal
+from tests.support.temporal import TemporalServer, dispatcher_of, free_port, listed, needs_temporal
 from tests.support.waiting import eventually, pending_approval
 
 pytestmark = needs_temporal
@@ -26,7 +25,7 @@ def own_server():
         yield server
 
 
-async def test_a_reload_during_an_outage_leaves_the_daemon_serving(own_server, process):
+async def test_a_reload_during_an_outage_leaves_the_daemon_making_its_own_calls(own_server, process):
     await process.start(engine__backend="temporal", engine__address=own_server.address)
     async with Kernova.create(url=process.url) as app:
         own_server.kill()
@@ -34,50 +33,43 @@ async def test_a_reload_during_an_outage_leaves_the_daemon_serving(own_server, p
         process.process.send_signal(signal.SIGHUP)
         await eventually(lambda: process.log.count("Serving ") == 2 or process.process.returncode, 60)
         assert process.process.returncode is None
-        run = await app.submit("go")
-        await asyncio.to_thread(own_server.start)
-        assert (await run.result()).answer == "ok"
+        assert (await app.ask("go")).answer == "ok"
 
 
-async def test_a_daemon_that_temporal_turns_away_tries_again(daemon, app, monkeypatch, caplog):
-    async def refused(_worker):
-        monkeypatch.setattr(Worker, "run", run)
-        raise RuntimeError("the key has expired")
-
-    run = Worker.run
-    monkeypatch.setattr(Worker, "run", refused)
-    await daemon.restart()
-    assert (await app.ask("go")).answer == "ok"
-    assert "turned this daemon away: the key has expired" in caplog.text
-
-
-async def test_accepted_work_outlives_the_server_and_all_that_it_held(own_server, model, tmp_path, caplog):
+async def test_work_for_a_worker_outlives_the_server_and_all_that_it_held(
+    own_server, model, workers, tmp_path, caplog
+):
     def client_was_told():
         said = [record.getMessage() for record in caplog.records if record.name == "kernova"]
         return any(f"Cannot reach Temporal at {own_server.address}" in each for each in said)
 
-    paid, model.default = [], then_report(call("pay"))
-    settings = {"engine": {"backend": "temporal", "address": own_server.address}}
+    engine = {"backend": "temporal", "address": own_server.address, "model_slots": 0}
     async with (
-        InProcessDaemon(tmp_path / "data", settings) as daemon,
+        InProcessDaemon(tmp_path / "data", {"engine": engine, "gateway": {"port": 0}}) as daemon,
         Kernova.create(url=daemon.url, name="test") as app,
     ):
         kernel = app.get_kernel()
-        app.tool("pay", execute=lambda: paid.append(1) or "paid", requires_approval=True)
         app.task("double", lambda number: number * 2)
-        asking = asyncio.create_task(app.ask("go"))
-        approval = await pending_approval(app)
+        before = await app.submit("go")
+        await listed(daemon, 1, "Running")
 
         own_server.kill()
-        await kernel.approvals.decide(approval.id, "approve")
-        task_id = await app.enqueue("double", 21)
-        await eventually(client_was_told)
+        during = await app.submit("go")
+        assert (await kernel.runs.wait(await app.enqueue("double", 21))).output == 42
+        await eventually(client_was_told, 30)
         assert "Accepted work is kept" in (await kernel.daemon.status()).problems[0]
-        assert paid == []
 
         await asyncio.to_thread(own_server.start)
-        assert ((await asking).answer, paid) == ("paid", [1])
-        assert (await kernel.runs.wait(task_id)).output == 42
+        await (await workers(app)).start("--slots=1", f"--set=engine.address={own_server.address}")
+        assert [(await run.result()).answer for run in (before, during)] == ["ok", "ok"]
+        assert len(model.requests) == 2
+
+
+async def test_a_server_without_standalone_activities_is_refused_with_the_remedy(model, tmp_path):
+    with TemporalServer({"activity.enableStandalone": "false"}) as server:
+        engine = {"backend": "temporal", "address": server.address}
+        with pytest.raises(ConfigError, match=r"Upgrade it to 1.32, or .*activity.enableStandalone"):
+            await InProcessDaemon(tmp_path / "data", {"engine": engine}).start()
 
 
 @pytest.mark.parametrize(
@@ -138,22 +130,17 @@ async def test_tls_and_the_api_key_are_used(settings, temporal, model, tmp_path)
             Kernova.create(url=daemon.url) as app,
         ):
             assert (await app.ask("go")).answer == "ok"
-            assert daemon.core.engine._client.api_key == "hush"
+            assert dispatcher_of(daemon).client.api_key == "hush"
             assert "hush" not in str(await app.get_kernel().config.get())
 
 
-@pytest.mark.parametrize(
-    ("engine", "other"), [({"backend": "sqlite"}, "temporal"), ({"backend": "temporal"}, "sqlite")]
-)
-async def test_the_engine_changes_only_once_its_runs_have_ended(daemon, app, kernel, engine, other):
-    task_id = await app.enqueue("nobody serves this")
-    daemon.settings["engine"]["backend"] = other
-    with pytest.raises(ConfigError, match=f"has 1. To drain them, .*engine.backend={engine['backend']}"):
+async def test_the_backend_changes_while_runs_are_unfinished(daemon, app, model):
+    app.tool("pay", execute=lambda: "paid", requires_approval=True)
+    model.default = then_report(call("pay"))
+    run = await app.submit("go")
+    approval = await pending_approval(app)
+    for backend in ("sqlite", "temporal"):
+        daemon.settings["engine"]["backend"] = backend
         await daemon.restart()
-
-    daemon.settings["engine"] |= engine
-    await daemon.start()
-    await kernel.runs.cancel(task_id)
-    daemon.settings["engine"]["backend"] = other
-    await daemon.restart()
-    assert (await app.ask("go")).answer == "ok"
+    await app.get_kernel().approvals.decide(approval.id, "approve")
+    assert (await run.result()).answer == "paid"

@@ -11,7 +11,7 @@ from kernova_client import Attachment, Kernova
 from tests.support.daemons import InProcessDaemon
 from tests.support.gateway import gateway_url
 from tests.support.model_server import Chunks, call, then_report
-from tests.support.temporal import needs_temporal
+from tests.support.temporal import dispatcher_of, listed, needs_temporal
 from tests.support.waiting import eventually, pending_approval, run_in_status
 
 pytestmark = needs_temporal
@@ -55,7 +55,7 @@ async def test_a_worker_streams_fails_and_stops_as_the_daemon_would(app, kernel,
 async def test_calls_wait_visibly_for_a_worker_which_takes_them_by_priority(
     daemon, app, kernel, model, workers, caplog, monkeypatch
 ):
-    monkeypatch.setattr("kernovad.temporal.signaller._CHECK_S", 0.1)
+    monkeypatch.setattr("kernovad.temporal.dispatcher._CHECK_S", 0.1)
 
     def times_told():
         return sum(
@@ -67,15 +67,14 @@ async def test_calls_wait_visibly_for_a_worker_which_takes_them_by_priority(
 
     priorities = ["low", "medium", "critical", "high"]
     asks = [asyncio.create_task(app.ask(priority, priority=priority)) for priority in priorities]
-    tickets = daemon.core.engine.tickets._tickets
-    await eventually(lambda: sum(each.ref.name == "model.request" for each in tickets.values()) == 4)
+    await listed(daemon, 4, "Running")
     assert "wait for a worker" in (await eventually(problems))[0]
     worker = await (await workers(app)).start("--slots=1")
     await asyncio.gather(*asks)
     order = [request["messages"][-1]["content"] for request in model.requests]
     assert order == ["critical", "high", "medium", "low"]
 
-    await eventually(lambda: not daemon.core.engine.signaller.problem)
+    await eventually(lambda: not dispatcher_of(daemon).problem)
     assert times_told() == 1
     await worker.kill()
     await app.submit("go")
@@ -87,7 +86,7 @@ async def test_a_worker_stays_through_a_restart_but_not_for_another_folder(daemo
         (await gateway_url(app, "ws")).split(":")[2].removesuffix("/rpc")
     )
     await daemon.restart()
-    await eventually(lambda: daemon.core.engine.signaller.workers == 1)
+    await eventually(lambda: dispatcher_of(daemon).models.worker_slots == 1)
 
     await daemon.stop()
     shutil.copytree(daemon.data_dir, tmp_path / "restored")

@@ -19,7 +19,7 @@ from kernovad.cli.options import Options, with_options
 @click.option("--set", "assignments", multiple=True, metavar="KEY=VALUE", help="Any key of kernova.toml.")
 @with_options
 def worker(options: Options, slots: int | None, socket: Path | None, assignments: tuple[str, ...]) -> None:
-    """Make model calls for the home daemon at --url, and serve it the handlers of clients here."""
+    """Call models, embed and read documents for the home daemon at --url, and relay clients to it."""
     import uvloop
 
     from kernovad.config.env_files import with_env_files

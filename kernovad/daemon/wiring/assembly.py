@@ -39,7 +39,6 @@ from kernovad.handlers.liveness import Liveness
 from kernovad.kinds import BUDGET_TOPIC
 from kernovad.models import Models
 from kernovad.project.supervisors import Supervisors
-from kernovad.readers.pool import Readers
 from kernovad.store import Store
 from kernovad.timezones import Timezones
 
@@ -48,13 +47,10 @@ def assemble(
     data_dir: Path, settings: Settings, environ: Mapping[str, str], store: Store, supervisors: Supervisors
 ) -> tuple[Core, Features]:
     features, peers = Features(), Peers()
-    backend = temporal.wire(data_dir, settings.engine, store, peers, features)
-    engine = backend.engine if backend else Engine(store, settings.engine)
+    backend = temporal.wire(data_dir, settings, environ, store, peers, features)
+    engine = Engine(store, settings.engine)
     invoker = Invoker(store, engine, peers, settings.engine.client_grace_ms, on_late=approvals.resolve)
-    readers = Readers(settings.rag, environ)
-    models = Models(
-        settings, environ, store, readers, invoker, peers.broadcast, backend.offload if backend else None
-    )
+    models = Models(settings, environ, store, backend.readers, invoker, peers.broadcast, backend.offload)
     core = Core(
         data_dir,
         settings,
@@ -67,20 +63,20 @@ def assemble(
         invoker,
         models,
         Timezones(store, settings.timezone),
-        readers,
+        backend.readers,
         Approvers(store.reader, settings.engine.client_grace_ms),
     )
 
     targets = Registry()
     features.openers.append(lambda: post_restore.settle(store, targets, data_dir))
     _wire_core(core, features)
-    stores = memory.wire(core, features, targets)
+    stores = memory.wire(core, features, targets, backend.wrap_embedder)
     notifier = Notifier(settings.gateway.notifications_to)
     rules = automation.wire(core, features, targets, notifier)
     agent_tools = tools.wire(core, features, stores, notifier, rules.schedules)
     history = agents.wire(core, features, stores, agent_tools)
     automation.wire_workflows(core, features, targets, agent_tools.toolbox)
-    gateway = routes.gateway(core, features, backend.routes if backend else {})
+    gateway = routes.gateway(core, features, backend.routes)
     answers = channels.wire(core, features, gateway, rules.triggers, history)
     erasure.wire(core, features, stores.memory)
     applications.wire(core, features)

@@ -1,5 +1,6 @@
 """Memory, documents and the journal."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from kernova_client.protocol.rules import Target
@@ -12,6 +13,7 @@ from kernovad.daemon.wiring.core import Core, Features
 from kernovad.kinds.ask import ASK
 from kernovad.memory import Documents, Journal, Memory, programs
 from kernovad.memory.constitution import ConstitutionFile
+from kernovad.memory.embedders.base import Embedder
 from kernovad.memory.embedders.choice import choose_embedders
 from kernovad.memory.file_actions import FileActions
 from kernovad.memory.maintenance import Maintenance
@@ -25,12 +27,13 @@ class MemoryStores(NamedTuple):
     constitution: ConstitutionFile
 
 
-def wire(core: Core, features: Features, targets: Registry) -> MemoryStores:
+def wire(
+    core: Core, features: Features, targets: Registry, wrap_embedder: Callable[[Embedder], Embedder]
+) -> MemoryStores:
     store, engine, models, settings = core.store, core.engine, core.models, core.settings.memory
 
-    index = Index(
-        store, *choose_embedders(core.settings, core.environ, core.peers.broadcast, models.embeddings)
-    )
+    embedders = choose_embedders(core.settings, core.environ, core.peers.broadcast, models.embeddings)
+    index = Index(store, *map(wrap_embedder, embedders))
     features.services.append(index.serve)
     features.closers.append(index.close)
     features.components["embedder"] = index.status

@@ -4,6 +4,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
+PROBE = "The quick brown fox remembers where it left its keys."
+"""A text whose vector tells one model from another."""
+SAME_MODEL_DISTANCE = 0.01
+"""The cosine distance within which two vectors of `PROBE` are one model's."""
+
 
 class EmbedderDown(Exception):
     """Its message says why, and what to do."""
@@ -20,6 +25,8 @@ class Embedder(ABC):
     knows_meaning = True
     may_download = False
     """Whether its first answer may have to wait for a download."""
+    is_portable = True
+    """Whether another machine may compute its vectors: they are work for a machine of one's own, and cost nothing."""
 
     def why_unavailable(self) -> str | None:
         """Why it may not be used for now, if it may not."""
@@ -35,6 +42,13 @@ class Embedder(ABC):
 
     async def close(self) -> None:
         return None
+
+
+def is_same_model(probe: bytes, other: bytes) -> bool:
+    if len(probe) != len(other):
+        return False
+    pairs = zip(memoryview(probe).cast("f"), memoryview(other).cast("f"), strict=True)
+    return 1 - sum(one * another for one, another in pairs) < SAME_MODEL_DISTANCE
 
 
 def unit(values: Any) -> bytes:

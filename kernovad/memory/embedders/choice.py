@@ -23,7 +23,10 @@ _PROVIDERS = {
 
 
 def choose_embedders(
-    settings: Settings, environ: Mapping[str, str], tell: Callable[[Notice], None], meter: EmbeddingMeter
+    settings: Settings,
+    environ: Mapping[str, str],
+    tell: Callable[[Notice], None],
+    meter: EmbeddingMeter | None,
 ) -> list[Embedder]:
     """None, one, or by default two: one for English, and one for every other language."""
     name = settings.memory.embedder
@@ -44,7 +47,7 @@ def choose_embedders(
 
 
 def _remote(
-    provider: str, model: str, settings: Settings, environ: Mapping[str, str], meter: EmbeddingMeter
+    provider: str, model: str, settings: Settings, environ: Mapping[str, str], meter: EmbeddingMeter | None
 ) -> Embedder:
     usual_url, usual_model = _PROVIDERS[provider]
     configured = settings.providers.get(provider, ProviderSettings())

@@ -43,9 +43,11 @@ class RemoteEmbedder(Embedder):
     max_tokens = _MAX_BYTES // 4
 
     def __init__(
-        self, provider: str, model: str, base_url: str, key: Secret | None, meter: EmbeddingMeter
+        self, provider: str, model: str, base_url: str, key: Secret | None, meter: EmbeddingMeter | None
     ) -> None:
+        """A Temporal worker has no `meter`, and is asked only for what is free."""
         self.name = f"{provider}/{model}"
+        self.is_portable = provider == "ollama" and (meter is None or meter.is_free(self.name))
         self._provider = provider
         self._model = model
         self._url = f"{base_url.rstrip('/')}/embeddings"
@@ -58,7 +60,8 @@ class RemoteEmbedder(Embedder):
 
     async def embed_for(self, owners: Sequence[str], texts: Sequence[str], *, query: bool) -> list[bytes]:
         try:
-            self._meter.check(self.name)
+            if self._meter:
+                self._meter.check(self.name)
         except BudgetExceeded as error:
             raise EmbedderDown(error.message) from None
         inputs = [text.encode()[:_MAX_BYTES].decode(errors="ignore") for text in texts]
@@ -66,6 +69,8 @@ class RemoteEmbedder(Embedder):
         if self._provider == "voyage":
             request["input_type"] = "query" if query else "document"
         vectors, counted = await asyncio.to_thread(self._vectors, await self._post(request), len(texts))
+        if not self._meter:
+            return vectors
 
         sizes: Counter[str] = Counter()
         for owner, text in zip(owners, inputs, strict=True):

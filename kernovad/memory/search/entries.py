@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from kernovad.auth import ensure_owner
+from kernovad.memory.embedders.base import SAME_MODEL_DISTANCE
 from kernovad.memory.search import words
 from kernovad.store import Reader, Topic, Tx, dump
 
@@ -194,8 +195,8 @@ def adopt_embedder(tx: Tx, multilingual: bool, name: str, probe: bytes) -> bool:
     """Record the embedder. If the stored vectors are another's, mark them all as stale, and say so."""
     same = tx.value(
         """SELECT CASE WHEN name = ?1 AND length(probe) = length(?2)
-        THEN probe = ?2 OR vec_distance_cosine(probe, ?2) < 0.01 ELSE 0 END FROM embedder WHERE multilingual = ?3""",
-        (name, probe, multilingual),
+        THEN probe = ?2 OR vec_distance_cosine(probe, ?2) < ?4 ELSE 0 END FROM embedder WHERE multilingual = ?3""",
+        (name, probe, multilingual, SAME_MODEL_DISTANCE),
     )
     if same:
         return False

@@ -15,7 +15,7 @@ from kernova_client.protocol.daemon import Problem
 from kernova_client.protocol.memory import EmbedderStatus
 from kernovad import clock
 from kernovad.engine import backoff_ms
-from kernovad.memory.embedders.base import Embedder, EmbedderDown, TextRefused
+from kernovad.memory.embedders.base import PROBE, Embedder, EmbedderDown, TextRefused
 from kernovad.memory.search import bits, entries
 from kernovad.memory.search.calibration import UNRELATED_TEXTS, Calibration
 from kernovad.memory.search.entries import Space
@@ -27,7 +27,6 @@ Batch = list[tuple[int, str]]
 """Entries, each with the text to embed."""
 
 _BATCH_SIZE = 32
-_PROBE = "The quick brown fox remembers where it left its keys."
 _LOAD_TIMEOUT_S = 120.0
 _QUERY_TIMEOUT_S = 5.0
 # Nobody waits for a backlog longer than this.
@@ -211,7 +210,7 @@ class Indexer:
     async def _load(self) -> None:
         """Have the embedder answer, and find out whether the stored vectors are its own."""
         name = self.embedder.name
-        probe, *samples = await self.embedder.embed([_PROBE, *UNRELATED_TEXTS], query=False)
+        probe, *samples = await self.embedder.embed([PROBE, *UNRELATED_TEXTS], query=False)
         self._calibration = Calibration(samples) if self.embedder.knows_meaning else None
         if await self._store.write_with_retry(
             lambda tx: entries.adopt_embedder(tx, self._multilingual, name, probe)
@@ -240,13 +239,13 @@ class Indexer:
             return {entry: vector for (entry, _), vector in zip(batch, vectors, strict=True)}
         except TextRefused:
             # One that refuses even this is down.
-            await self._embed([_PROBE])
+            await self._embed([PROBE])
         results: dict[int, bytes | str] = {}
         for (entry, text), owner in zip(batch, owners, strict=True):
             try:
                 (results[entry],) = await self._embed([text], [owner])
             except TextRefused as error:
-                await self._embed([_PROBE])
+                await self._embed([PROBE])
                 results[entry] = str(error)
         return results
 
