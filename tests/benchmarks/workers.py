@@ -1,43 +1,62 @@
 """What Temporal gives and what it costs.
 
-    python -m tests.benchmarks.workers
+    python -m tests.benchmarks.workers [--beside CHECKOUT]
 
-First, asks that are bound by the workers' slots: the model takes a fixed time, and the home daemon makes no
-call itself. Then asks that are bound by the engine: the model answers at once, on each engine in turn.
+First, asks that are bound by the engine: the model answers at once. Then asks that are bound by the workers' slots:
+the model takes a fixed time. Each checkout is measured by this file, with its own daemon, client and test support.
 """
 
+import argparse
 import asyncio
 import contextlib
+import json
+import os
 import statistics
+import subprocess
 import tempfile
 import time
 from pathlib import Path
 
 from kernova_client import Kernova
-from tests.support.daemons import DaemonProcess
+from tests.support.daemons import ROOT, DaemonProcess
 from tests.support.gateway import gateway_url, new_token
 from tests.support.model_server import ModelServer
 from tests.support.temporal import TemporalServer, WorkerProcess
 
-SLOTS, MODEL_S, ROUNDS = 4, 2.0, 10
+SLOTS, MODEL_S, ROUNDS = 4, 2.0, 5
+ALONE, IN_CROWD, AT_ONCE = 15, 200, 50
 
 
 @contextlib.asynccontextmanager
-async def home(folder, model, **engine):
-    daemon = await DaemonProcess(folder).start(
-        models__default="openai/scripted",
-        providers__openai__base_url=model.url,
-        rate_limits__requests_per_minute=0,
-        memory__embedder="none",
-        gateway__port=0,
-        **{f"engine__{key}": value for key, value in engine.items()},
-    )
-    try:
-        async with Kernova.create(url=daemon.url) as app:
-            await app.agent("assistant", tools=[]).ready()
-            yield app
-    finally:
-        await daemon.kill()
+async def fleet(reply, backend, worker_slots):
+    """An app on a new daemon, with a Temporal server of its own. Given workers, the daemon makes no call itself."""
+    async with contextlib.AsyncExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        model = await stack.enter_async_context(ModelServer())
+        model.default = reply
+        engine = {"engine__model_slots": 0} if worker_slots else {}
+        if backend == "temporal":
+            address = engine["engine__address"] = stack.enter_context(TemporalServer()).address
+        daemon = DaemonProcess(folder / "home")
+        stack.push_async_callback(daemon.kill)
+        await daemon.start(
+            models__default="openai/scripted",
+            models__detect_ollama="false",
+            providers__openai__base_url=model.url,
+            rate_limits__requests_per_minute=0,
+            memory__embedder="none",
+            gateway__port=0,
+            engine__backend=backend,
+            **engine,
+        )
+        app = await stack.enter_async_context(Kernova.create(url=daemon.url))
+        await app.agent("assistant", tools=[]).ready()
+        url, token = await gateway_url(app, "ws"), await new_token(app, "admin")
+        for number, slots in enumerate(worker_slots):
+            worker = WorkerProcess(folder / f"worker-{number}", url, token, address)
+            await worker.start(f"--slots={slots}", OPENAI_BASE_URL=model.url)
+            stack.push_async_callback(worker.kill)
+        yield app
 
 
 async def asks_a_second(app, count, at_once):
@@ -52,45 +71,59 @@ async def asks_a_second(app, count, at_once):
     return count / (time.perf_counter() - started)
 
 
-async def bound_by_slots(folder, model, server, count):
+async def bound_by_engine(where, backend, worker_slots=()):
+    async with fleet("ok", backend, worker_slots) as app:
+        await asks_a_second(app, 12, 4)
+        alone = statistics.median([1000 / await asks_a_second(app, 1, 1) for _ in range(ALONE)])
+        rate = await asks_a_second(app, IN_CROWD, AT_ONCE)
+    return {f"{where}: one ask, ms": alone, f"{where}: {AT_ONCE} at a time, asks/s": rate}
+
+
+async def bound_by_slots(workers):
     async def slowly(_request):
         await asyncio.sleep(MODEL_S)
         return "ok"
 
-    model.default = slowly
-    engine = {"backend": "temporal", "address": server.address, "model_slots": 0}
-    async with home(folder / f"home-{count}", model, **engine) as app, contextlib.AsyncExitStack() as stack:
-        url, token = await gateway_url(app, "ws"), await new_token(app, "admin")
-        for number in range(count):
-            worker = WorkerProcess(folder / f"worker-{count}-{number}", url, token, server.address)
-            await worker.start(f"--slots={SLOTS}", OPENAI_BASE_URL=model.url)
-            stack.push_async_callback(worker.kill)
-        await asks_a_second(app, count * SLOTS, count * SLOTS)
-        return await asks_a_second(app, count * SLOTS * ROUNDS, 36)
+    async with fleet(slowly, "temporal", [SLOTS] * workers) as app:
+        await asks_a_second(app, workers * SLOTS, workers * SLOTS)
+        return await asks_a_second(app, workers * SLOTS * ROUNDS, 36)
 
 
-async def bound_by_engine(folder, model, **engine):
-    model.default = "ok"
-    async with home(folder / engine["backend"], model, **engine) as app:
-        await asks_a_second(app, 20, 4)
-        alone = statistics.median([1000 / await asks_a_second(app, 1, 1) for _ in range(30)])
-        return alone, await asks_a_second(app, 300, 50)
+async def measure():
+    figures = await bound_by_engine("SQLite", "sqlite")
+    figures |= await bound_by_engine("Temporal, no worker", "temporal")
+    figures |= await bound_by_engine("Temporal, every call on a worker", "temporal", [64])
+    one, three = [await bound_by_slots(workers) for workers in (1, 3)]
+    return figures | {
+        f"One worker of {SLOTS} slots, a model of {MODEL_S:g} s, asks/s": one,
+        "Three such workers, asks/s": three,
+        "Three over one": three / one,
+    }
 
 
-async def main():
-    with tempfile.TemporaryDirectory() as name, TemporalServer() as server:
-        async with ModelServer() as model:
-            one, three = [await bound_by_slots(Path(name), model, server, count) for count in (1, 3)]
-            print(
-                f"{SLOTS} slots each, a model of {MODEL_S} s: one worker {one:.2f} asks/s, three {three:.2f}"
-            )
-            print(f"three finish {three / one:.2f} times as much")
-            for backend in ("sqlite", "temporal"):
-                alone, rate = await bound_by_engine(
-                    Path(name), model, backend=backend, address=server.address
-                )
-                print(f"{backend}: one ask {alone:.1f} ms; 50 at a time, {rate:.1f} asks/s")
+def measure_in(checkout):
+    command = [checkout / "scripts/python", "-P", __file__, "--json"]
+    environ = os.environ | {"PYTHONPATH": str(checkout)}
+    return json.loads(subprocess.check_output(command, cwd=checkout, env=environ))
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m tests.benchmarks.workers", description=__doc__)
+    parser.add_argument("--beside", type=Path, metavar="CHECKOUT", help="measure that checkout too")
+    parser.add_argument("--json", action="store_true", help="print this checkout's figures as JSON")
+    options = parser.parse_args()
+    if options.json:
+        print(json.dumps(asyncio.run(measure())))
+        return
+    if options.beside and not (options.beside / "scripts/python").exists():
+        parser.error(f"{options.beside} is not a checkout of Kernova")
+    ours = measure_in(ROOT)
+    theirs = measure_in(options.beside.resolve()) if options.beside else None
+    print(f"{'':<58}{'this':>9}" + (f"{'other':>9}{'ratio':>9}" if theirs else ""))
+    for name, figure in ours.items():
+        beside = f"{theirs[name]:>9.2f}{figure / theirs[name]:>9.2f}" if theirs else ""
+        print(f"{name:<58}{figure:>9.2f}{beside}")
 
 
 if __name__ == "__main__":
-    asyncio.run(main())
+    main()
