@@ -97,10 +97,12 @@ def media_type_of(name: str, data: bytes, declared: str | None = None) -> str:
     if known := next((type for signature, type in _SIGNATURES.items() if data.startswith(signature)), None):
         return known
     declared = declared and declared.partition(";")[0].strip().lower()
-    if declared and declared != _BINARY:
-        return declared
-    guessed = mimetypes.guess_type(name)[0] or _BINARY
-    if guessed in (*IMAGE_TYPES, PDF_TYPE) or guessed.startswith("text/"):
+    is_declared = declared and declared != _BINARY
+    guessed = (declared if is_declared else mimetypes.guess_type(name)[0]) or _BINARY
+    # Without its signature it is no image or PDF. It goes to the reader, and the model is told what that finds.
+    if guessed in IMAGE_TYPES or guessed == PDF_TYPE:
+        return PDF_TYPE if guessed == PDF_TYPE and b"%PDF-" in data[:1024] else _BINARY
+    if is_declared or guessed.startswith("text/"):
         return guessed
     # Endings such as `.ts`, `.log` and `.rs` are unknown, or stand for a binary format too.
     return guessed if b"\0" in data[:_SAMPLE_BYTES] or guessed.startswith("audio/") else "text/plain"

@@ -215,3 +215,10 @@ async def test_bad_attachments_are_refused_by_name_and_start_no_run(daemon, app,
             assert error["data"]["code"] == "invalid_params"
             assert "odd.png" in json.dumps(error) and cause in json.dumps(error)
     assert ((await kernel.runs.list()).items, stored(daemon)) == ([], [])
+
+
+@pytest.mark.parametrize("media_type", [None, "image/png"])
+async def test_junk_that_is_named_as_an_image_is_explained_in_words(app, model, media_type):
+    await app.ask("What is this?", attachments=[Attachment("cat.png", bytes(range(256)), media_type)])
+    (request,) = model.requests
+    assert "you cannot see it: cat.png is binary" in request["messages"][-1]["content"]
