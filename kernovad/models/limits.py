@@ -35,7 +35,10 @@ class Watchdog:
 
     @contextlib.asynccontextmanager
     async def watching(self) -> AsyncIterator[None]:
-        """An error that leaves this has `data.tokens` if a reply had begun, since its provider charges for that."""
+        """An error that leaves this has `data.tokens` if a reply had begun, since its provider charges for that.
+
+        For a cancellation, see `spent_before`.
+        """
         try:
             try:
                 async with self._timeout:
@@ -46,6 +49,9 @@ class Watchdog:
         except ModelError as error:
             if self._reader.size or self._reader.tokens:
                 error.data["tokens"] = structs.asdict(self._spent())
+            raise
+        except asyncio.CancelledError as cancelled:
+            cancelled.args += (self._spent(),)
             raise
 
     def count_bytes(self, count: int) -> None:
@@ -95,3 +101,8 @@ class Watchdog:
             input=counted.input or rough_tokens(request.messages, request.tools),
             output=max(counted.output, written),
         )
+
+
+def spent_before(cancelled: asyncio.CancelledError) -> Tokens | None:
+    """What a call had used when it was cancelled, if a watchdog was watching it."""
+    return next((each for each in cancelled.args if isinstance(each, Tokens)), None)

@@ -1,5 +1,6 @@
 """Calls a model as a step of a run, with budgets, retries, fallbacks and pricing."""
 
+import asyncio
 import contextlib
 import functools
 import logging
@@ -16,16 +17,25 @@ from kernova_client.protocol.runs import Usage
 from kernovad import attachments, clock
 from kernovad.budgets import Budgets, RateLimits
 from kernovad.config import Settings
-from kernovad.engine import Effect, Retry, StepCall, backoff_ms
+from kernovad.engine import Effect, Retry, Run, StepCall, backoff_ms, runs
 from kernovad.handlers import Invoker
 from kernovad.models import errors, media, model_info, private_fields, replies
 from kernovad.models.client_providers import ClientProviders
 from kernovad.models.context_sizes import LearnedSizes
 from kernovad.models.directory import Directory, by_model
 from kernovad.models.embedding_meter import EmbeddingMeter
+from kernovad.models.limits import spent_before
 from kernovad.models.local.server import LocalServer
 from kernovad.models.pricing import Pricing
-from kernovad.models.request import Completion, ModelReply, ModelRequest, OnText, Tokens
+from kernovad.models.request import (
+    BYTES_PER_TOKEN,
+    Completion,
+    ModelReply,
+    ModelRequest,
+    OnText,
+    Tokens,
+    rough_tokens,
+)
 from kernovad.models.transports import Transports
 from kernovad.readers.pool import Readers
 from kernovad.store import Store, Tx
@@ -59,6 +69,7 @@ class Models:
         self.clients = ClientProviders(invoker, settings.models.timeout_ms)
         self.rates = RateLimits(store.reader, settings.rate_limits)
         self._send: Send = functools.partial(offload, self._send_here) if offload else self._send_here
+        self._is_offloaded = offload is not None
         self._settings = settings.models
         self._budgets = Budgets(store.reader, settings.budgets)
         self._pricing = Pricing(by_model(settings.models.prices))
@@ -193,11 +204,21 @@ class Models:
         )
         self._budgets.check(call, free=self._pricing.is_free(model))
 
+        in_client = defined.value if defined and not extended else None
+        streamed_chars = 0
+
+        if (pass_on := on_text) and (in_client or self._is_offloaded):
+
+            def on_text(text: str) -> None:
+                nonlocal streamed_chars
+                streamed_chars += len(text)
+                pass_on(text)
+
         async def send_once(request: ModelRequest) -> Completion:
-            if defined and not extended:
-                to_client = functools.partial(self.clients.complete, call, defined.value)
-                return await self._transports.cleaner.complete(to_client, request, on_text)
             try:
+                if in_client:
+                    to_client = functools.partial(self.clients.complete, call, in_client)
+                    return await self._transports.cleaner.complete(to_client, request, on_text)
                 if provider == "local":
                     return await self._transports.embedded(request, on_text)
                 if extended:
@@ -207,6 +228,17 @@ class Models:
                 if spent := error.data.pop("tokens", None):
                     partial = Completion(Message("assistant", ""), None, msgspec.convert(spent, Tokens))
                     self._charge_failure(call, model, self._pricing.usage(request, partial))
+                raise
+            except asyncio.CancelledError as cancelled:
+                tokens = spent_before(cancelled)
+                # Another process makes the call, so it is estimated. A run that only parks is cancelled too.
+                was_sent = call.begun(object) is not None if in_client else self._is_offloaded
+                if tokens is None and was_sent and not runs.is_running(self._db, call.run.id):
+                    tokens = Tokens(
+                        rough_tokens(request.messages, request.tools), streamed_chars // BYTES_PER_TOKEN
+                    )
+                if tokens and not (in_client and in_client.mock):
+                    self._charge_cancelled(call.run, request, tokens)
                 raise
 
         async def send(request: ModelRequest) -> Completion:
@@ -221,7 +253,7 @@ class Models:
             return await send_once(structs.replace(request, messages=bare))
 
         if any(message.attachments for message in request.messages):
-            takes_all = request.needs_attachments or bool(defined and not extended)
+            takes_all = request.needs_attachments or in_client is not None
             completion = await self._send_with_media(send, call.run.owner, request, takes_all=takes_all)
         else:
             completion = await send(request)
@@ -239,6 +271,12 @@ class Models:
     def _charge_failure(self, call: StepCall, model: str, usage: Usage) -> None:
         """A provider charges for a reply that is of no use, too."""
         call.on_record(lambda tx: self._budgets.charge(tx, call.run, model, usage))
+
+    def _charge_cancelled(self, run: Run, request: ModelRequest, tokens: Tokens) -> None:
+        """A cancelled step commits nothing, so this is a write of its own. It fails if the owner has been removed."""
+        usage = self._pricing.usage(request, Completion(Message("assistant", ""), None, tokens))
+        written = self._store.write(lambda tx: self._budgets.charge(tx, run, request.model, usage))
+        written.add_done_callback(lambda written: written.exception())
 
     async def _send_with_media(
         self,

@@ -14,8 +14,8 @@ from kernovad.engine import RunOptions, runs
 from kernovad.models import model_info
 from kernovad.models.request import Tokens
 from tests.support.daemons import cli
-from tests.support.model_server import call, then_report
-from tests.support.waiting import run_in_status
+from tests.support.model_server import Chunks, call, then_report
+from tests.support.waiting import eventually, run_in_status
 
 # The scripted model takes 10 tokens and gives 5, so each call costs a dollar.
 PRICED = {"prices": {"openai/scripted": {"input": 50_000, "output": 100_000}}}
@@ -250,3 +250,28 @@ async def test_a_summary_is_charged_like_any_other_call(app, kernel, model):
     assert (
         [entry.usage.cost_usd for entry in (await kernel.spend.list()).items] == [len(model.requests)] == [1]
     )
+
+
+@configured()
+@pytest.mark.parametrize("is_in_client", [False, True])
+async def test_a_call_that_is_cancelled_in_mid_stream_is_charged(app, kernel, model, is_in_client):
+    class Stalling:
+        id, default_model = "own", "m"
+
+        async def complete(self, _request):
+            yield "word " * 8000
+            await asyncio.Event().wait()
+
+    model.script(Chunks("word " * 8000, asyncio.Event().wait))
+    handle = await app.submit("go", model=Stalling() if is_in_client else None)
+    async for event in handle.events():
+        if event.type == "text":
+            break
+    await handle.cancel()
+
+    async def spend():
+        return (await kernel.spend.list()).items
+
+    (entry,) = await eventually(spend)
+    assert (entry.usage.model_calls, entry.usage.output_tokens) == (1, 10_000)
+    assert entry.usage.input_tokens > 0
