@@ -6,6 +6,7 @@ from kernova_client.protocol.memory import MemoryEntry, Recall
 from kernovad import clock
 from kernovad.memory import memories, recall
 from kernovad.memory.search import entries, words
+from kernovad.memory.search.precautions import PRECAUTIONS
 
 if TYPE_CHECKING:
     from kernovad.memory.search.matcher import Matcher
@@ -23,6 +24,10 @@ _RELATED = 0.4
 # What it adds to have all of the goal's words.
 _WORDS_WORTH = 3.0
 _MAX_RELATED = 2
+# How near a goal must be to a precaution's requests, and an entry to its facts. A needless caution costs little.
+_CALLS_FOR_CAUTION = 3.0
+_IS_CAUTION = 3.5
+_MAX_CAUTIONS = 5
 
 
 def select(matcher: "Matcher", goal: str) -> list[int]:
@@ -40,7 +45,22 @@ def select(matcher: "Matcher", goal: str) -> list[int]:
     if relevant and scores.get(memories.number(relevant[0].id), 0) >= _CLEARLY_RELEVANT:
         later, related = _associated(matcher, relevant[0], {entry.id for entry in relevant})
         relevant = [relevant[0], *later, *relevant[1:], *related]
+    relevant = [*relevant[:1], *_cautions(matcher), *relevant[1:]]
     return [memories.number(entry.id) for entry in _varied(relevant)[:_MAX_ENTRIES]]
+
+
+def _cautions(matcher: "Matcher") -> list[MemoryEntry]:
+    """The entries, such as an allergy, that a goal of this kind must not be carried out without."""
+    db, now = matcher.db, clock.now()
+    scores: dict[int, float] = {}
+    for precaution in PRECAUTIONS:
+        for like in matcher.by_examples(precaution, _CALLS_FOR_CAUTION):
+            hidden = memories.hidden_in(db, [space.id for space in like.spaces], now)
+            for entry, score in like.closeness(like.candidates(_CANDIDATES, None, hidden)).items():
+                if score >= max(_IS_CAUTION, scores.get(entry, 0)):
+                    scores[entry] = score
+    nearest = sorted(scores, key=scores.__getitem__, reverse=True)
+    return _varied(memories.fetch(db, nearest, now))[:_MAX_CAUTIONS] if nearest else []
 
 
 def _associated(
@@ -49,7 +69,7 @@ def _associated(
     """Entries that the goal does not find, but that go with the best one that it does.
 
     First come later ones on its subject, which may outdate it. Then come the nearest others, since a small
-    embedder sees only a faint link between ordering food and an allergy.
+    embedder sees an indirect link only faintly.
     """
     db, now, number = matcher.db, clock.now(), memories.number(best.id)
     around = matcher.around(number)

@@ -79,3 +79,25 @@ async def test_a_prompt_has_the_later_fact_and_the_allergy(app, model):
     home, food = (str(request["messages"]) for request in model.requests)
     assert home.index("live in Oslo") < home.index("to Lima")
     assert (food.count("Thai"), "peanuts" in food) == (1, True)
+
+
+@pytest.mark.model
+@pytest.mark.parametrize("settings", [DEFAULT])
+async def test_a_restriction_comes_with_its_kind_of_request_among_many_other_facts(app, model):
+    restrictions = {"allergic to peanuts", "cannot drink milk or eat cheese", "takes insulin for diabetes"}
+    others = (
+        "likes Thai food; likes jazz; likes hiking; prefers short answers; drinks coffee in the morning; has two cats; "
+        "lives in Oslo; birthday is on 4 May; favourite colour is green; travelled to Japan last year; drives a Volvo"
+    )
+    for fact in (*sorted(restrictions), *others.split("; ")):
+        await app.remember(fact)
+
+    async def shown(goal):
+        await app.ask(goal)
+        return {each for each in restrictions if each in str(model.requests[-1]["messages"])}
+
+    for goal in ("Order me some food", "Get us a curry for tonight", "Give me a brownie recipe"):
+        assert await shown(goal) >= {"allergic to peanuts", "cannot drink milk or eat cheese"}, goal
+    assert "takes insulin for diabetes" in await shown("What can I take for a sore throat?")
+    for goal in ("Hello", "Fix the failing test", "Where do I live?"):
+        assert await shown(goal) == set(), goal

@@ -1,6 +1,6 @@
 """What an embedder's cosines mean. Unrelated texts get 0.03 from one model, and 0.73 from another."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 UNRELATED_TEXTS = (
@@ -25,6 +25,16 @@ class Calibration(NamedTuple):
     """The vectors of `UNRELATED_TEXTS`. Its methods import numpy, so call them off the loop."""
 
     vectors: Sequence[bytes]
+    examples: Mapping[str, bytes]
+    """Those of `precautions.EXAMPLES`."""
+
+    def closeness_to_examples(self, query: bytes, texts: Sequence[str]) -> float:
+        """The standard score of the nearest of these."""
+        import numpy as np
+
+        vector = np.frombuffer(query, np.float32)
+        cosine = max(float(np.frombuffer(self.examples[text], np.float32) @ vector) for text in texts)
+        return self.standard_scores(query, [cosine])[0]
 
     def standard_scores(self, query: bytes, cosines: Sequence[float]) -> list[float]:
         """How far each cosine to a query is above that of an unrelated text, in standard deviations."""

@@ -19,6 +19,7 @@ from kernovad.memory.embedders.base import PROBE, Embedder, EmbedderDown, TextRe
 from kernovad.memory.search import bits, entries
 from kernovad.memory.search.calibration import UNRELATED_TEXTS, Calibration
 from kernovad.memory.search.entries import Space
+from kernovad.memory.search.precautions import EXAMPLES
 from kernovad.store import Store
 
 log = logging.getLogger(__name__)
@@ -210,8 +211,11 @@ class Indexer:
     async def _load(self) -> None:
         """Have the embedder answer, and find out whether the stored vectors are its own."""
         name = self.embedder.name
-        probe, *samples = await self.embedder.embed([PROBE, *UNRELATED_TEXTS], query=False)
-        self._calibration = Calibration(samples) if self.embedder.knows_meaning else None
+        texts = [PROBE, *UNRELATED_TEXTS, *EXAMPLES]
+        vectors = dict(zip(texts, await self.embedder.embed(texts, query=False), strict=True))
+        probe = vectors[PROBE]
+        if self.embedder.knows_meaning:
+            self._calibration = Calibration([vectors[text] for text in UNRELATED_TEXTS], vectors)
         if await self._store.write_with_retry(
             lambda tx: entries.adopt_embedder(tx, self._multilingual, name, probe)
         ):

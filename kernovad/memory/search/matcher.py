@@ -1,7 +1,7 @@
 """How well entries match one query, by its words and by its meaning, on one snapshot."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ from kernovad.memory.search import bits, words
 from kernovad.memory.search.entries import Space, space_of
 from kernovad.memory.search.indexer import Query
 from kernovad.memory.search.match import Match
+from kernovad.memory.search.precautions import Precaution
 from kernovad.store import Reader, dump
 
 Ids = NDArray[np.int64]
@@ -99,6 +100,21 @@ class Matcher:
             self.db.value("SELECT vector FROM vectors WHERE id = ?", (entry,)),
         )
         return Matcher(self.db, [space], "", {space.multilingual: query and query._replace(vector=vector)})
+
+    def by_examples(self, precaution: Precaution, least: float) -> Iterator["Matcher"]:
+        """If the query is this close to one of the precaution's requests, a matcher for each of its facts."""
+        for flag, query in self._queries.items():
+            calibration = query.calibration if query else None
+            if (
+                query
+                and calibration
+                and calibration.closeness_to_examples(query.vector, precaution.requests) >= least
+            ):
+                spaces = [space for space in self.spaces if space.multilingual == flag]
+                for text in precaution.facts:
+                    yield Matcher(
+                        self.db, spaces, "", {flag: query._replace(vector=calibration.examples[text])}
+                    )
 
     def _look_up(self, phrases: list[str]) -> list[_Term]:
         """A term's rarity is judged within the spaces searched, so no owner's words weigh on another's."""
