@@ -7,7 +7,9 @@ import pytest
 
 from kernova_client import ChannelAdapter, InvalidParams, Kernova, Middleware, ToolDenied, agent
 from kernova_client.options import AskOptions
+from kernova_client.protocol.models import GenerationOptions, ModelSettings
 from kernova_client.protocol.requests import Request
+from kernovad.agents.model_request import generation_options
 from tests.support.model_server import call, then_report
 from tests.support.waiting import eventually
 
@@ -185,3 +187,17 @@ async def test_handlers_chain_and_decorate(app):
 
     assert app.on_approval(handler).on_message(handler) is app
     assert app.on_approval()(handler) is app.on_message()(handler) is handler
+
+
+def test_model_settings_are_merged_one_by_one_and_the_first_source_wins():
+    request = GenerationOptions(
+        temperature=0, model_settings=ModelSettings(top_p=0.5, parallel_tool_calls=False)
+    )
+    agent = GenerationOptions(
+        temperature=1, max_tokens=9, model_settings=ModelSettings(top_p=1, seed=7, parallel_tool_calls=True)
+    )
+    assert GenerationOptions(**generation_options(request, None, agent)) == GenerationOptions(
+        temperature=0,
+        max_tokens=9,
+        model_settings=ModelSettings(top_p=0.5, seed=7, parallel_tool_calls=False),
+    )
