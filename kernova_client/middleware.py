@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable
 from typing import Any
 
+from kernova_client.protocol.agent_runs import Purpose
 from kernova_client.protocol.base import Value
 from kernova_client.protocol.models import ProviderReply, ProviderRequest
 
@@ -11,6 +12,8 @@ class ModelCall(ProviderRequest, kw_only=True):
     """Its `model` is `provider/model`."""
 
     agent: str = ""
+    purpose: Purpose = "answer"
+    """`answer` for the agent's own calls. Kernova makes the others on the agent's behalf."""
 
 
 class ToolRequest(Value, kw_only=True):

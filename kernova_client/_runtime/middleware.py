@@ -109,7 +109,9 @@ class _Chain:
 
     def _request(self) -> ModelCall | ToolRequest:
         """A fresh copy each time, since middleware may change it in place."""
-        text = msgspec.json.encode(self._call.request | {"agent": self._call.agent})
+        text = msgspec.json.encode(
+            self._call.request | {"agent": self._call.agent, "purpose": self._call.purpose}
+        )
         if self._call.kind == "model":
             return msgspec.json.decode(text, type=ModelCall)
         return msgspec.json.decode(text, type=ToolRequest)

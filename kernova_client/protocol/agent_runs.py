@@ -98,6 +98,10 @@ class Returned(Value, omit_defaults=True):
     error: Failure | None = None
 
 
+Purpose = Literal["answer", "grade", "summary", "image", "plan"]
+"""What a model call is for."""
+
+
 class Intercepted(Value, kw_only=True):
     """The input of a `middleware` handler, which is invoked before a call, and after each time it is made."""
 
@@ -106,6 +110,7 @@ class Intercepted(Value, kw_only=True):
     agent: str
     request: Any
     results: list[Returned]
+    purpose: Purpose = "answer"
 
 
 class Move(Returned, kw_only=True, omit_defaults=True):

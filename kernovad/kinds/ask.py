@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from kernova_client.protocol.agent_runs import ApprovalDecision
+from kernova_client.protocol.agent_runs import ApprovalDecision, Purpose
 from kernova_client.protocol.base import Starting, Value, fields_of
 from kernova_client.protocol.messages import Attachment, Message
 from kernova_client.protocol.models import FinishReason
@@ -41,6 +41,8 @@ class AskInput(RequestOptions, kw_only=True, forbid_unknown_fields=False):
     """The content hash of the agent."""
     thread_id: str | None = None
     middleware: MiddlewareRef | None = None
+    purpose: Purpose = "answer"
+    """See `agents/middleware/side_calls.py`."""
     stream: bool = False
     """`intent.stream` started it, so it is cancelled when its last reader leaves."""
     submitted: bool = False

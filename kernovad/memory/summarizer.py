@@ -5,6 +5,7 @@ from kernova_client.protocol.messages import Message
 from kernovad.engine import Effect, StepCall
 from kernovad.memory import tokens
 from kernovad.models import ModelRequest, Models
+from kernovad.models.request import Complete
 from kernovad.store import Tx
 
 _MAX_READ = 8000
@@ -38,12 +39,14 @@ def fitting(lines: list[str], room: int) -> list[str]:
     return kept
 
 
-async def summarise(models: Models, call: StepCall, model: str, task: str, material: str) -> Effect[str]:
+async def summarise(
+    models: Models, call: StepCall, model: str, task: str, material: str, complete: Complete | None = None
+) -> Effect[str]:
     """The length is asked for in words. `max_tokens` would count a model's thinking too, and cut the summary off."""
     context_size = models.context_size(model)
     words = max(min(context_size // 20, _MAX_WORDS), 1)
     messages = [Message("system", f"{task} Write at most {words} words."), Message("user", material)]
-    record = await models.complete(call, ModelRequest(model=model, messages=messages))
+    record = await (complete or models.complete)(call, ModelRequest(model=model, messages=messages))
 
     def text(tx: Tx) -> str:
         # A summary goes into later prompts, so one that is far longer than was asked for must still fit there.

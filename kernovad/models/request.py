@@ -10,6 +10,7 @@ from kernova_client.protocol.base import Value, fields_of
 from kernova_client.protocol.messages import Message
 from kernova_client.protocol.models import GenerationOptions, OfferedTool, ProviderRequest
 from kernova_client.protocol.runs import Usage
+from kernovad.engine import Effect, StepCall
 
 OnText = Callable[[str], None]
 
@@ -66,6 +67,10 @@ class ModelReply(Value, kw_only=True):
     model: str
     """The one that answered, which may be a fallback."""
     usage: Usage
+
+
+Complete = Callable[[StepCall, ModelRequest], Awaitable[Effect[ModelReply]]]
+"""Makes a step's model call: `Models.complete`, or the same by way of middleware."""
 
 
 def rough_tokens(messages: list[Message], tools: list[OfferedTool]) -> int:

@@ -108,7 +108,7 @@ class History:
     def _store(self, tx: Tx, run: Run, ask: AskInput, turn: list[Entry]) -> None:
         if thread := threads.find(tx, run.owner, ask.thread_id or ""):
             threads.append(tx, thread, entries.unstored(entries.of_run(tx, run.id), turn), run.id)
-            self._windows.slide(tx, thread, run.app)
+            self._windows.slide(tx, thread, run.app, run)
 
     def _started(self, db: Reader, owner: str, thread_id: str, but: str | None = None) -> list[Run]:
         """The unfinished runs that have begun their turn, such as those that wait for an approval."""

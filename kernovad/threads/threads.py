@@ -8,6 +8,7 @@ from kernova_client.protocol.messages import Message
 from kernova_client.protocol.threads import ThreadInfo
 from kernovad import attachments, clock
 from kernovad.auth import ensure_owner
+from kernovad.engine import Run, runs
 from kernovad.store import Reader, Row, Tx, dump, load, page
 from kernovad.threads.entries import Entry
 
@@ -181,3 +182,9 @@ def _info(row: Row) -> ThreadInfo:
     return ThreadInfo(
         name, owner, agent, count, clock.moment(created_at), clock.moment(updated_at or created_at)
     )
+
+
+def latest_run(db: Reader, thread: int) -> Run | None:
+    """The run that last added to the thread, if it is still kept."""
+    sql = "SELECT run_id FROM messages WHERE thread = ? AND run_id IS NOT NULL ORDER BY id DESC LIMIT 1"
+    return runs.get(db, db.value(sql, (thread,)) or "")

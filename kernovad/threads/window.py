@@ -3,6 +3,9 @@
 import asyncio
 import contextlib
 import itertools
+from collections.abc import Callable
+
+from msgspec import structs
 
 from kernova_client.errors import NotFound
 from kernova_client.protocol.base import Value
@@ -11,11 +14,13 @@ from kernova_client.protocol.messages import Message
 from kernova_client.protocol.threads import ThreadContext
 from kernovad import clock
 from kernovad.config.memory import MemorySettings
-from kernovad.engine import Effect, Engine, RunOptions, Step, StepCall, runs, start
+from kernovad.engine import Effect, Engine, Run, RunOptions, Step, StepCall, runs, start
+from kernovad.engine.lifecycle import BACKGROUND, MAX_LEVEL
 from kernovad.kinds import Program
 from kernovad.memory import programs, summarizer
 from kernovad.models import Models
 from kernovad.models.media import text_with_names
+from kernovad.models.request import Complete
 from kernovad.store import Reader, Store, Tx
 from kernovad.threads import entries, threads
 
@@ -42,7 +47,17 @@ WRITE_SUMMARY = Step("thread.fold", ThreadSummary, int)
 
 
 class Windows:
-    def __init__(self, store: Store, engine: Engine, models: Models, settings: MemorySettings) -> None:
+    def __init__(
+        self,
+        store: Store,
+        engine: Engine,
+        models: Models,
+        settings: MemorySettings,
+        complete: Complete,
+        has_middleware: Callable[[Reader, Run], object],
+    ) -> None:
+        self._complete = complete
+        self._has_middleware = has_middleware
         self._db = store.reader
         self._engine = engine
         self._models = models
@@ -81,8 +96,11 @@ class Windows:
                 async with asyncio.timeout(left_ms / 1000):
                     await self._engine.wait(state.summary_run)
 
-    def slide(self, tx: Tx, thread: int, app: str) -> None:
-        """Start a summary if the thread has outgrown its window, or half of its model's context."""
+    def slide(self, tx: Tx, thread: int, app: str, turn: Run | None = None) -> None:
+        """Start a summary if the thread has outgrown its window, or half of its model's context.
+
+        `turn` is the run that has just ended. If it has middleware, the summary is its child, and so inherits that.
+        """
         state = threads.state(tx, thread)
         model = summarizer.ready_model(self._models, self._settings.model or state.model, state.app or app)
         if model is None or not self._is_full(tx, thread, state, model):
@@ -91,6 +109,11 @@ class Windows:
         if last and last.ended_at is None:
             return
         options = RunOptions(name="summary", owner=state.owner, app=state.app or app, background=True)
+        if (latest := turn or threads.latest_run(tx, thread)) and self._has_middleware(tx, latest):
+            # An earlier request's middleware may have gone, so the summary is left to the next turn.
+            if turn is None or turn.level >= MAX_LEVEL:
+                return
+            options = structs.replace(options, parent=turn, instance=turn.instance, lane=BACKGROUND)
         run_id = start(tx, SUMMARISE, ThreadSummary(thread, model), options)
         # While summaries fail, asks do not wait for them.
         threads.set_summary_run(tx, thread, run_id, 0 if last and last.error else tx.now + _SUMMARY_WAIT_MS)
@@ -135,7 +158,9 @@ class Windows:
         room = summarizer.reading_room(self._models, job.model)
         lines = summarizer.fitting([_line(message) for _, message in older], room)
         material = "\n".join([f"Summary so far: {state.summary or 'none'}", "", "New messages:", *lines])
-        summary = await summarizer.summarise(self._models, call, job.model, _INSTRUCTIONS, material)
+        summary = await summarizer.summarise(
+            self._models, call, job.model, _INSTRUCTIONS, material, self._complete
+        )
 
         def record(tx: Tx) -> int:
             threads.set_summary(tx, job.thread, summary(tx), older[len(lines) - 1][0])

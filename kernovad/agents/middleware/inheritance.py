@@ -34,6 +34,9 @@ def first_unfinished_heir(db: Reader, run: Run) -> str | None:
     return heir
 
 
+def agent_middleware(agent: Agent) -> MiddlewareRef | None:
+    return MiddlewareRef(agent.app, agent_middleware_name(agent.name)) if agent.middleware else None
+
+
 def _of(ask: AskInput, agent: Agent) -> list[MiddlewareRef]:
-    own = MiddlewareRef(agent.app, agent_middleware_name(agent.name)) if agent.middleware else None
-    return [each for each in (ask.middleware, own) if each]
+    return [each for each in (ask.middleware, agent_middleware(agent)) if each]

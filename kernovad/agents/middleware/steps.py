@@ -70,6 +70,7 @@ class MiddlewareSteps:
                 key=interception.key,
                 kind="tool" if use else "model",
                 agent=ask.agent,
+                purpose=ask.purpose,
                 request=request,
                 results=[_returned(call, each, is_tool=bool(use)) for each in interception.outcomes],
             ),

@@ -16,6 +16,7 @@ from kernovad.kinds import preview
 from kernovad.memory import tokens
 from kernovad.models import ModelRequest, Models
 from kernovad.models.media import text_with_names
+from kernovad.models.request import Complete
 from kernovad.store import Reader, Tx, dump
 
 _GRADER = Message(
@@ -41,7 +42,8 @@ def reflection_config(own: Reflection | None, settings: ReflectionSettings) -> R
 
 
 class ReviewSteps:
-    def __init__(self, db: Reader, models: Models) -> None:
+    def __init__(self, db: Reader, models: Models, complete: Complete) -> None:
+        self._complete = complete
         self._db = db
         self._models = models
 
@@ -49,7 +51,7 @@ class ReviewSteps:
         engine.bind(GRADE, self._grade)
 
     async def _grade(self, call: StepCall, candidate: Candidate) -> Effect[Grade]:
-        charge = await self._models.complete(call, self._request(call, candidate))
+        charge = await self._complete(call, self._request(call, candidate))
 
         def record(tx: Tx) -> Grade:
             checked = check_text(charge(tx).message.content, _GRADE_SCHEMA)

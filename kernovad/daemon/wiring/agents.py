@@ -1,9 +1,12 @@
 """The agent loop, and the threads that it runs on."""
 
+from functools import partial
+
 from kernovad.agents import AgentSteps
 from kernovad.agents.custom import CustomSteps
 from kernovad.agents.fallback_model import MODEL_TOPIC, FallbackModel
 from kernovad.agents.invoked_tools import InvokedTools
+from kernovad.agents.middleware.inheritance import middleware_above
 from kernovad.agents.middleware.steps import MiddlewareSteps
 from kernovad.agents.model_calls import ModelCalls
 from kernovad.agents.model_streamer import ModelStreamer
@@ -29,7 +32,9 @@ def wire(core: Core, features: Features, stores: MemoryStores, tools: AgentTools
     store, engine, models, settings = core.store, core.engine, core.models, core.settings
     db = store.reader
 
-    windows = Windows(store, engine, models, settings.memory)
+    windows = Windows(
+        store, engine, models, settings.memory, partial(core.side_calls.complete, "summary"), middleware_above
+    )
     history = History(windows, is_kept=settings.thread_history)
     prompts = PromptBuilder(
         db,
@@ -53,7 +58,7 @@ def wire(core: Core, features: Features, stores: MemoryStores, tools: AgentTools
         AgentSteps(db, models, tools.toolbox, contexts, windows, history, fallback, settings),
         model_calls,
         InvokedTools(tools.toolbox),
-        ReviewSteps(db, models),
+        ReviewSteps(db, models, partial(core.side_calls.complete, "grade")),
         MiddlewareSteps(core.invoker, streamer, model_calls.request_for, settings.limits.tool_timeout_ms),
         CustomSteps(db, core.invoker, history, settings.approvals.timeout_ms),
     ):

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from kernovad import approvals
+from kernovad.agents.middleware.side_calls import SideCalls
 from kernovad.api.apps import AppApi
 from kernovad.api.events import EventApi
 from kernovad.api.handlers import HandlerApi
@@ -62,6 +63,7 @@ def assemble(
         peers,
         invoker,
         models,
+        SideCalls(store.reader, models),
         Timezones(store, settings.timezone),
         backend.readers,
         Approvers(store.reader, settings.engine.client_grace_ms),

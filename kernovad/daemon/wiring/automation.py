@@ -115,7 +115,7 @@ def wire_workflows(core: Core, features: Features, targets: Registry, toolbox: T
     for step_type in STEP_TYPES.values():
         step_type.bind(services)
 
-    planner = Planner(store.reader, core.models, toolbox, core.settings.planning)
+    planner = Planner(store.reader, core.models, core.side_calls, toolbox, core.settings.planning)
     planner.bind(engine)
 
     targets.target(WORKFLOW.kind, _start_for_rule)

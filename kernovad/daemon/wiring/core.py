@@ -8,6 +8,7 @@ from typing import Any
 
 from kernova_client.errors import DatabaseCorrupt
 from kernova_client.protocol.daemon import Problem
+from kernovad.agents.middleware.side_calls import SideCalls
 from kernovad.approvals.approvers import Approvers
 from kernovad.config import Settings
 from kernovad.engine import Engine
@@ -35,6 +36,7 @@ class Core:
     peers: Peers
     invoker: Invoker
     models: Models
+    side_calls: SideCalls
     timezones: Timezones
     readers: Readers
     approvers: Approvers

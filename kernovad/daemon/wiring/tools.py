@@ -1,6 +1,7 @@
 """Every source of tools, and the approvals that their calls may need."""
 
 import shlex
+from functools import partial
 from typing import NamedTuple
 
 from kernova_client.built_ins import UNSAFE_BUILT_IN_TOOLS
@@ -140,7 +141,7 @@ def _built_ins(
         date_time_tool(core.timezones),
         MATH_EVAL,
         *text_tools(jobs),
-        image_tool(core.models, image_model, fetcher, workspace),
+        image_tool(partial(core.side_calls.complete, "image"), image_model, fetcher, workspace),
         *commands.built_ins(),
         *editing_tools(workspace, jobs),
         *file_tools(workspace, jobs, core.readers, settings.shell_timeout_ms),

@@ -8,7 +8,8 @@ from kernova_client.protocol.messages import Attachment, Message
 from kernova_client.protocol.tools import ToolFailed
 from kernovad.attachments import IMAGE_TYPES, media_type_of
 from kernovad.engine import Run
-from kernovad.models import ModelRequest, Models
+from kernovad.models import ModelRequest
+from kernovad.models.request import Complete
 from kernovad.tools.built_ins.source import Arguments, BuiltIn
 from kernovad.tools.sandbox import Fetcher, Request, Workspace
 from kernovad.tools.source import Call, Commit
@@ -24,7 +25,7 @@ class ImageDescribe(Arguments):
 
 
 def image_tool(
-    models: Models, model_for: Callable[[Run], str], fetcher: Fetcher, workspace: Workspace
+    complete: Complete, model_for: Callable[[Run], str], fetcher: Fetcher, workspace: Workspace
 ) -> BuiltIn[ImageDescribe]:
     async def load(call: Call, url: str) -> Attachment:
         if url.startswith("data:image/"):
@@ -50,7 +51,7 @@ def image_tool(
             raise ToolFailed("The embedded model cannot see. Set built_in_tools.image_model to one that can.")
         image = await load(call, arguments.url)
         question = Message("user", arguments.question or "Describe this image.", attachments=[image])
-        record = await models.complete(
+        record = await complete(
             call.step, ModelRequest(model=model, messages=[question], needs_attachments=True)
         )
         return Commit(lambda tx: record(tx).message.content, is_effect=False)

@@ -8,6 +8,7 @@ from kernova_client.protocol.agents import Agent
 from kernova_client.protocol.messages import Message
 from kernova_client.protocol.plans import Plan
 from kernovad.agents import AGENTS, route
+from kernovad.agents.middleware.side_calls import SideCalls
 from kernovad.config.agents import PlanningSettings
 from kernovad.engine import Effect, Engine, Run, RunOptions, StepCall, start
 from kernovad.kinds import preview
@@ -24,7 +25,10 @@ Write each step as one instruction. Reply with JSON alone, in this form:
 
 
 class Planner:
-    def __init__(self, db: Reader, models: Models, toolbox: Toolbox, settings: PlanningSettings) -> None:
+    def __init__(
+        self, db: Reader, models: Models, side_calls: SideCalls, toolbox: Toolbox, settings: PlanningSettings
+    ) -> None:
+        self._side_calls = side_calls
         self._db = db
         self._models = models
         self._toolbox = toolbox
@@ -84,7 +88,7 @@ class Planner:
             temperature=settings.temperature,
             response_schema=_schema(plan),
         )
-        return await self._models.complete(call, request)
+        return await self._side_calls.complete("plan", call, request, agents[0])
 
     async def _describe_agent(self, run: Run, agent: Agent) -> str:
         await self._toolbox.ready(agent.tools)
