@@ -1,17 +1,20 @@
 """The checks: the ledger against itself, and against the database. Each yields what it finds wrong."""
 
 import itertools
+import json
+import math
 import re
 from collections import Counter, defaultdict
 
 import apsw
 
-from tests.campaign import shop
+from tests.campaign import files, shop
 from tests.campaign.jobs import KINDS, SEND
 
 
 class Evidence:
     def __init__(self, site):
+        self.site = site
         self.read = site.ledger().read
         self.log = site.log.read_text()
         self.database = apsw.Connection(str(site.data_dir / "kernova.db"))
@@ -21,6 +24,9 @@ class Evidence:
 
     def jobs(self):
         return [(entry.job, KINDS[shop.kind_of(entry.job)]) for entry in self.read("begun")]
+
+    def jobs_of(self, kind):
+        return [entry.job for entry in self.read("begun") if shop.kind_of(entry.job) == kind]
 
 
 def acknowledged_runs_completed(evidence):
@@ -80,12 +86,17 @@ def no_effect_without_approval(evidence):
 def no_unknown_outcome_of_a_living_client(evidence):
     """No outcome was called unknown while the client that had been asked was alive."""
     deaths = {entry.pid: entry.at for entry in evidence.read("killed")}
-    died_at = {entry.instance: deaths.get(entry.pid) for entry in evidence.read("connected")}
-    sql = """SELECT approvals.id, tool, created_at, note ->> 'keeper' FROM approvals
+    pids = {entry.instance: entry.pid for entry in evidence.read("connected")}
+    deploys = {entry.pid: entry.at for entry in evidence.read("deployed")}
+    crashes = [entry.time for entry in evidence.read("killed") if entry.role == "daemon"]
+    sql = """SELECT approvals.id, tool, created_at, started_at, note ->> 'keeper' FROM approvals
         LEFT JOIN steps ON steps.run_id = approvals.run_id AND key = step_key
         WHERE reason = 'outcome_unknown' AND tool != ?"""
-    for id, tool, asked_at, instance in evidence.rows(sql, SEND):
-        if not died_at.get(instance) or died_at[instance] > asked_at:
+    for id, tool, asked_at, noted_at, instance in evidence.rows(sql, SEND):
+        died_at, left_at = (times.get(pids.get(instance), math.inf) for times in (deaths, deploys))
+        # A daemon may note a call and die before sending it. If the client then leaves, nobody can be asked.
+        is_unsent = left_at < asked_at and any((noted_at or math.inf) <= at <= left_at for at in crashes)
+        if died_at > asked_at and not is_unsent:
             yield f"{id} asks about {tool}, but {instance or 'its client'} had not died."
 
 
@@ -120,6 +131,116 @@ def rules_fired_once(evidence):
                 yield f"The schedule {name} fired at {before}, and next at {after}."
 
 
+def attachments_are_whole(evidence):
+    """Each attached file is stored once, byte for byte, and its run's model was shown it."""
+    stored = defaultdict(list)
+    for owner, data in evidence.rows("SELECT owner, data FROM attachments"):
+        stored[owner].append(data)
+    answers = dict(evidence.rows("SELECT owner, output ->> 'answer' FROM runs WHERE kind = 'ask'"))
+    for job, kind in evidence.jobs():
+        if sorted(stored[job]) != sorted(file.data for file in kind.files(job)):
+            yield f"{job} has other files than those that were attached: {stored[job]}."
+        elif stored[job] and answers.get(job) != kind.answer(job):
+            yield f"The model of {job} said {answers.get(job)!r}."
+
+
+def documents_are_whole(evidence):
+    """Each ingested document has every one of its rows, and no chunk twice."""
+    chunks = defaultdict(list)
+    sql = """SELECT owner, content FROM chunks JOIN entries USING (id) JOIN spaces ON spaces.id = entries.space
+        JOIN documents ON documents.id = document WHERE NOT hidden"""
+    for owner, content in evidence.rows(sql):
+        chunks[owner].append(content)
+    for job in evidence.jobs_of("document"):
+        found = set(re.findall(r"serial-\w+", " ".join(chunks[job])))
+        if found != {files.serial(job, row) for row in range(files.ROWS)}:
+            yield f"{job} has {len(found)} of its {files.ROWS} rows."
+        if len(set(chunks[job])) < len(chunks[job]):
+            yield f"{job} has a chunk twice."
+
+
+def functions_went_on_where_they_were(evidence):
+    """Each durable function was given back its steps' results, slept in full, and got each signal once, in order."""
+    outputs = dict(evidence.rows("SELECT id, output FROM runs WHERE kind = 'workflow'"))
+    runs = {entry.job: entry.run for entry in evidence.read("acknowledged")}
+    times, numbers = defaultdict(list), defaultdict(set)
+    for effect in evidence.read("effect"):
+        times[effect.job, effect.action].append(effect.time)
+    for entry in evidence.read("drawn"):
+        numbers[entry.job].add(entry.number)
+    for job in evidence.jobs_of("durable"):
+        if len(numbers[job]) != 1:
+            yield f"The first step of {job} gave {sorted(numbers[job])}."
+        slept = min(times[job, "release"], default=math.inf) - max(times[job, "reserve"], default=0)
+        if slept < shop.SLEEP_MS:
+            yield f"{job} slept for {slept} ms at most."
+        received = json.loads(outputs.get(runs.get(job)) or "null")
+        if received != KINDS["durable"].answer(job):
+            yield f"{job} received {received}."
+
+
+def calls_went_to_versions_that_take_them(evidence):
+    """No call that was made for a newer version of a tool went to an older one, or was refused."""
+    for effect in evidence.read("effect"):
+        if effect.action == "quote" and effect.served_by < effect.made_for:
+            yield f"{effect.job} was for version {effect.made_for}, and went to {effect.served_by}."
+    sql = """SELECT run_id, data -> 'error' FROM events WHERE type = 'tool.failed' AND data ->> 'tool' = 'quote'
+        AND data ->> '$.error.code' != 'outcome_unknown'"""
+    yield from (f"The call of {run} failed: {error}" for run, error in evidence.rows(sql))
+
+
+def reminders_fired_once(evidence):
+    """Each reminder that an agent set started one run, and not before its time."""
+    firings = defaultdict(list)
+    sql = "SELECT input ->> 'goal', created_at FROM runs WHERE input ->> '$.metadata.scheduledIn' IS NOT NULL"
+    for goal, started_at in evidence.rows(sql):
+        firings[shop.job_in(goal)].append(int(goal.split()[-1]) - started_at)
+    for job in evidence.jobs_of("reminder"):
+        if len(firings[job]) != 1:
+            yield f"The reminder of {job} started {len(firings[job])} runs."
+        yield from (f"The reminder of {job} came {ms} ms early." for ms in firings[job] if ms > 0)
+
+
+_IN_THE_FEED = {"tool.called": "tool_call", "tool.completed": "tool_result", "run.progress": "progress"}
+
+
+def feeds_have_no_gap_or_repeat(evidence):
+    """A follower that left and resumed, through crashes, got each event and each character once, in order."""
+    for feed in evidence.read("followed"):
+        if any(before["seq"] >= after["seq"] for before, after in itertools.pairwise(feed.live)):
+            yield f"The feed of {feed.job} went back: {[event['seq'] for event in feed.live]}."
+        live, again = (
+            [each for each in events if each["type"] != "text"] for events in (feed.live, feed.again)
+        )
+        if live != again:
+            yield f"The follower of {feed.job} got {live}, and a later one {again}."
+        logged = evidence.rows("SELECT type FROM events WHERE run_id = ? ORDER BY seq", feed.run)
+        calls = [each["type"] for each in live if each["type"] in _IN_THE_FEED.values()]
+        if calls != [_IN_THE_FEED[type] for (type,) in logged if type in _IN_THE_FEED]:
+            yield f"The follower of {feed.job} got {calls}, and the log has {logged}."
+        for events in (feed.live, feed.again):
+            if (texts := _texts_of(events)) != ["One moment.", feed.answer]:
+                yield f"A follower of {feed.job} read {texts}."
+
+
+def _texts_of(events):
+    """What a page would show for each step. A piece that is out of place is marked."""
+    texts = defaultdict(str)
+    for piece in (each for each in events if each["type"] == "text"):
+        so_far = texts[piece["step"]] if piece["offset"] else ""
+        mark = "" if piece["offset"] == len(so_far) else f"<at {piece['offset']}>"
+        texts[piece["step"]] = so_far + mark + piece["text"]
+    return list(texts.values())
+
+
+def named_points_were_reached(evidence):
+    """Every named point that was tried was reached, so none has vanished from the code."""
+    missed, reached = (
+        {(each.role, each.point) for each in evidence.read(what)} for what in ("missed", "killed")
+    )
+    yield from (f"No {role} came to the point `{point}`." for role, point in sorted(missed - reached))
+
+
 def database_is_sound(evidence):
     """SQLite's integrity and foreign key checks are clean, and nothing is left waiting."""
     yield from (problem for (problem,) in evidence.rows("PRAGMA integrity_check") if problem != "ok")
@@ -142,6 +263,13 @@ CHECKS = [
     no_unknown_outcome_of_a_living_client,
     events_have_no_gap,
     rules_fired_once,
+    attachments_are_whole,
+    documents_are_whole,
+    functions_went_on_where_they_were,
+    calls_went_to_versions_that_take_them,
+    reminders_fired_once,
+    feeds_have_no_gap_or_repeat,
+    named_points_were_reached,
     database_is_sound,
     nothing_else_went_wrong,
 ]

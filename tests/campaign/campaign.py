@@ -10,6 +10,7 @@ import time
 from typing import NamedTuple
 
 from tests.campaign import faults, outside, processes, shop
+from tests.campaign.jobs import KINDS
 from tests.campaign.ledger import now
 from tests.campaign.processes import Site, Victim
 
@@ -17,9 +18,10 @@ CLIENTS = 3
 AT_RANDOM, AT_START = "at a random moment", "while starting"
 _STARTING_POINTS = [AT_START, AT_START, *faults.RECOVERY_POINTS]
 
-# How long a point may take to be reached, and how long nothing may happen before the campaign gives up.
-_POINT_S = 5.0
-_STALL_S = 60.0
+# A point is missed once this much time has passed and this much work has been done, however slow the machine is.
+_POINT_S, _POINT_EFFECTS = 10.0, 150
+# How long nothing may happen before the campaign gives up. A run that was often interrupted may wait for 30 s.
+_STALL_S = 90.0
 # A restart gives every absent client its grace anew, so without a lull no outcome would be called unknown.
 _KILLS_BETWEEN_LULLS = 50
 _KILLS_BETWEEN_DEPLOYS = 10
@@ -42,7 +44,7 @@ def _kills(seed):
     """Half the kills are at named points, which are dealt out in turn so that a long campaign meets each."""
     chance = random.Random(seed)
     daemon_points, client_points = (
-        itertools.cycle(chance.sample(points, len(points)))
+        itertools.cycle(chance.sample(list(points), len(points)))
         for points in (faults.DAEMON_POINTS, faults.CLIENT_POINTS)
     )
     while True:
@@ -54,6 +56,18 @@ def _kills(seed):
             yield Kill(None, chance.choice(_STARTING_POINTS), 0, chance.uniform(0, 0.2))
 
 
+def settings_for(site, model_url, grace_ms):
+    return {
+        "models": {"default": "openai/scripted", "detect_ollama": False},
+        "providers": {"openai": {"base_url": model_url}},
+        "memory": {"embedder": "mock", "thread_window": 12},
+        "built_in_tools": {"enabled": ["remember", "schedule"]},
+        "gateway": {"port": site.port},
+        "rate_limits": {"requests_per_minute": 0},
+        "engine": {"client_grace_ms": grace_ms},
+    }
+
+
 async def carry_out(folder, seed, kills, grace_ms, breakage, on_kill):
     """Leave in the folder a ledger, a log, and the data of a daemon that has finished its work and stopped."""
     async with contextlib.AsyncExitStack() as stack:
@@ -63,15 +77,7 @@ async def carry_out(folder, seed, kills, grace_ms, breakage, on_kill):
         reservation.bind(("127.0.0.1", 0))
         site = Site(folder, reservation.getsockname()[1])
         ledger = site.ledger()
-        settings = {
-            "models": {"default": "openai/scripted", "detect_ollama": False},
-            "providers": {"openai": {"base_url": await stack.enter_async_context(outside.model(ledger))}},
-            "memory": {"embedder": "mock", "thread_window": 12},
-            "built_in_tools": {"enabled": ["remember"]},
-            "gateway": {"port": site.port},
-            "rate_limits": {"requests_per_minute": 0},
-            "engine": {"client_grace_ms": grace_ms},
-        }
+        settings = settings_for(site, await stack.enter_async_context(outside.model(ledger)), grace_ms)
         receiver_url = await stack.enter_async_context(outside.receiver(ledger))
         campaign = _Campaign(site, ledger, seed, settings, breakage)
         stack.push_async_callback(campaign.close)
@@ -104,6 +110,7 @@ class _Campaign:
         self._numbers = itertools.count()
         self._daemon = self._new_daemon()
         self._clients = []
+        self._clients_fuse = faults.Fuse(processes.FORKS)
         self._app = None
 
     async def open(self, receiver_url):
@@ -111,7 +118,11 @@ class _Campaign:
         outside.approve_and_listen(self._app, self._ledger)
         shop.define_rules(self._app, receiver_url)
         await self._app.ready()
-        self._clients = [self._new_client([]) for _ in range(CLIENTS)]
+        # Even the shortest campaign has a job of each kind.
+        jobs = [f"job-{kind}-0-00" for kind in KINDS]
+        for job in jobs:
+            self._ledger.note("begun", job=job, pid=None)
+        self._clients = [self._new_client(jobs[number::CLIENTS]) for number in range(CLIENTS)]
 
     async def strike(self, kill, following):
         wanted = self._effects() + kill.effects
@@ -119,13 +130,12 @@ class _Campaign:
         if kill.point not in faults.RECOVERY_POINTS:
             await asyncio.sleep(kill.delay_s)
         if kill.client is None:
-            await self._kill(self._daemon, "daemon", kill.point)
+            await self._kill([self._daemon], 0, "daemon", kill.point)
             is_armed_at_birth = following and following.point in faults.RECOVERY_POINTS
             self._daemon = self._new_daemon(armed=following.point if is_armed_at_birth else "")
         else:
-            victim = self._clients[kill.client]
-            await self._kill(victim, "client", kill.point)
-            self._clients[kill.client] = self._new_client(self._unacknowledged(victim))
+            place = await self._kill(self._clients, kill.client, "client", kill.point)
+            self._clients[place] = self._new_client(self._unacknowledged(self._clients[place]))
 
     async def deploy(self, client):
         """Replace a client with newer code, in good order. That must leave no outcome unknown."""
@@ -133,10 +143,11 @@ class _Campaign:
         await self._until(
             "a connection", lambda: any(each.pid == old.pid for each in self._ledger.read("connected"))
         )
+        asked_at = now()
         old.send(signal.SIGTERM)
         if code := await old.ended():
             raise _Derailed(f"A client drained with the exit code {code}.")
-        self._ledger.note("deployed", pid=old.pid)
+        self._ledger.note("deployed", pid=old.pid, at=asked_at)
         self._clients[client] = self._new_client(self._unacknowledged(old))
 
     async def settle(self):
@@ -149,6 +160,12 @@ class _Campaign:
         for name in shop.SCHEDULES:
             await kernel.schedules.pause(name=name)
 
+        async def has_runs():
+            return any((await kernel.daemon.status()).runs.values())
+
+        async def has_reminders():
+            return any(each.name.startswith("job_") for each in (await kernel.schedules.list()).items)
+
         async def come_to_rest():
             # A trigger reads the log in order, so once it has fired on this event it has read all the others.
             last = await kernel.events.publish("order.placed")
@@ -156,7 +173,8 @@ class _Campaign:
                 each.event_seq == last.seq for each in (await kernel.triggers.history(name="placed")).items
             ):
                 await asyncio.sleep(0.05)
-            while any((await kernel.daemon.status()).runs.values()):
+            # A run may set a reminder, and a reminder starts a run.
+            while await has_runs() or await has_reminders() or await has_runs():
                 await asyncio.sleep(0.05)
             return (await kernel.events.publish("campaign.ended")).seq
 
@@ -174,26 +192,45 @@ class _Campaign:
         if self._app:
             await self._app.close()
 
-    async def _kill(self, victim, role, point):
+    async def _kill(self, candidates, place, role, point):
+        """Kill the first to reach the point, or else the one in that place. Return the victim's place."""
+        fuse, died_at = candidates[place].fuse, None
         if point not in (AT_RANDOM, AT_START):
-            victim.fuse.arm(point)
-            with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(victim.ended(), _POINT_S)
-        died_at = now()
+            if await self._is_reached(fuse, role, point):
+                place, died_at = [each.pid for each in candidates].index(fuse.blown_in), fuse.blown_at
+            else:
+                self._ledger.note("missed", role=role, point=point)
+                point = AT_RANDOM
+        victim, died_at = candidates[place], died_at or now()
         victim.send(signal.SIGKILL)
         if (code := await victim.ended()) != -signal.SIGKILL:
             raise _Derailed(f"A {role} ended by itself, with the exit code {code}.")
-        if not victim.fuse.blown_at and point != AT_START:
-            point = AT_RANDOM
-        self._ledger.note(
-            "killed", role=role, pid=victim.pid, point=point, at=victim.fuse.blown_at or died_at
+        self._ledger.note("killed", role=role, pid=victim.pid, point=point, at=died_at)
+        return place
+
+    async def _is_reached(self, fuse, role, point):
+        if point not in faults.RECOVERY_POINTS:
+            points = faults.DAEMON_POINTS if role == "daemon" else faults.CLIENT_POINTS
+            self._site.wanted.write_text(points[point] or "")
+            fuse.arm(point)
+        deadline, enough = time.monotonic() + _POINT_S, self._effects() + _POINT_EFFECTS
+        await self._until(
+            f"the point `{point}`",
+            lambda: fuse.blown_in or (time.monotonic() > deadline and self._effects() > enough),
         )
+        self._site.wanted.unlink(missing_ok=True)
+        if fuse.disarm():
+            return False
+        await self._until(f"a death at `{point}`", lambda: fuse.blown_in)
+        return True
 
     def _new_daemon(self, armed=""):
         return Victim(self._site, processes.daemon, *self._daemon_arguments, armed=armed)
 
     def _new_client(self, inherited):
-        return Victim(self._site, processes.client, next(self._numbers), self._seed, inherited)
+        return Victim(
+            self._site, processes.client, next(self._numbers), self._seed, inherited, fuse=self._clients_fuse
+        )
 
     def _unacknowledged(self, client):
         acknowledged = {entry.job for entry in self._ledger.read("acknowledged")}
@@ -215,7 +252,8 @@ class _Campaign:
         answers, deadline = None, 0
         while not is_met():
             for process in (self._daemon, *self._clients):
-                if process.exit_code is not None:
+                # It may have reached an armed point since the test above.
+                if process.exit_code is not None and not is_met():
                     raise _Derailed(f"A process ended by itself, with the exit code {process.exit_code}.")
             if answers != (answers := len(self._ledger.read("answered"))):
                 deadline = time.monotonic() + _STALL_S

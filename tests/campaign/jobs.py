@@ -5,12 +5,14 @@ A job's name is its key, so a client can repeat one that a dead client began and
 
 import asyncio
 import contextlib
+import random
 from collections.abc import Callable
 from typing import NamedTuple
 
 import aiohttp
 
-from tests.campaign.shop import HOOK_SECRET, RETRIES, answer_to, kind_of
+from tests.campaign import files
+from tests.campaign.shop import HOOK_SECRET, RETRIES, SIGNALS, answer_to, kind_of
 
 SEND = "channel.send"
 _THREADS = 64
@@ -53,6 +55,45 @@ class Customer:
         accepted = await self._app.thread(job).send(job, agent="clerk", key=job)
         return (await self._output_of(job, accepted.run_id))["answer"]
 
+    async def attach(self, job):
+        attachments = KINDS[kind_of(job)].files(job)[:-1]
+        handle = await self._app.submit(job, key=job, agent="clerk", owner=job, attachments=attachments)
+        self._acknowledged(job, run=handle.run_id)
+        return (await handle.result()).answer
+
+    async def ingest(self, job):
+        table = files.table(job, files.ROWS)
+        await self._kernel.rag.ingest(source=table.name, data=table.data, owner=job, key=job)
+        self._acknowledged(job)
+
+    async def follow(self, job):
+        """Read the feed as a page does that is reloaded every few events, and then once more, whole."""
+        handle = await self._app.submit(job, key=job, agent="clerk")
+        self._acknowledged(job, run=handle.run_id)
+        live, after = [], None
+        while True:
+            wanted = len(live) + random.randint(1, 12)
+            async with contextlib.aclosing(self._app.get_run(handle.run_id).events(after=after)) as events:
+                async for event in events:
+                    live.append(_described(event))
+                    after = event.seq
+                    if len(live) == wanted:
+                        break
+                else:
+                    break
+        again = [_described(event) async for event in handle.events()]
+        answer = (await handle.result()).answer
+        self._ledger.note("followed", job=job, run=handle.run_id, live=live, again=again, answer=answer)
+        return answer.partition(". ")[2]
+
+    async def start_function(self, job):
+        """The signals come before, during or after the function's sleep."""
+        handle = await self._app.start_workflow("layaway", {"job": job}, key=job)
+        for signal in SIGNALS:
+            await asyncio.sleep(random.uniform(0, 0.8))
+            await handle.signal("go", signal, key=f"{job} {signal}")
+        return await self._output_of(job, handle.run_id)
+
     async def start_process(self, job):
         started = await self._kernel.tools.invoke(name="pack", arguments={"job": job}, key=job)
         return await self._output_of(job, started.output["processId"])
@@ -92,17 +133,44 @@ class Customer:
         self._ledger.note("acknowledged", job=job, run=run, event=event, memory=memory)
 
 
+def _described(event):
+    if event.type == "text":
+        return {
+            "seq": event.seq,
+            "type": "text",
+            "step": event.step,
+            "offset": event.offset,
+            "text": event.text,
+        }
+    return {"seq": event.seq, "type": event.type}
+
+
 class Kind(NamedTuple):
     do: Callable
     effects: tuple[str, ...] = ()
     answer: Callable = lambda job: None
     memories: int = 0
+    files: Callable = lambda job: []
+    """Those that its caller attaches, and lastly the one that a tool returns."""
+    weight: float = 1
 
 
 def _reports(action):
     return lambda job: answer_to(job, f"{action} {job}")
 
 
+def _with_files(*makers, weight=1):
+    def all_of(job):
+        return [*(make(job) for make in makers), files.note(job, "scan")]
+
+    def answer(job):
+        return answer_to(job, " ".join(sorted(map(files.as_shown, all_of(job)))))
+
+    return Kind(Customer.attach, answer=answer, files=all_of, weight=weight)
+
+
+# Each daemon that reads such a file first starts a process, which costs as much as a dozen other jobs.
+_READ_IN_A_CHILD = 0.15
 _DENIAL = "Error: The call was denied, so the tool did not run."
 
 KINDS = {
@@ -120,4 +188,11 @@ KINDS = {
     "event": Kind(Customer.publish, ("charge",)),
     "webhook": Kind(Customer.post, ("orders", "charge", SEND)),
     "memory": Kind(Customer.remember, memories=1),
+    "attached": _with_files(files.note, files.picture),
+    "scanned": _with_files(files.table, weight=_READ_IN_A_CHILD),
+    "document": Kind(Customer.ingest, weight=_READ_IN_A_CHILD),
+    "durable": Kind(Customer.start_function, ("reserve", "release"), lambda job: [*SIGNALS, None]),
+    "quoted": Kind(Customer.submit, ("quote",), _reports("quote")),
+    "reminder": Kind(Customer.post, ("orders", "promise", "charge", SEND)),
+    "followed": Kind(Customer.follow, ("charge",), _reports("charge")),
 }

@@ -1,5 +1,6 @@
 """What is never killed: the model, the receiver of replies, the approver, and a subscriber to every event."""
 
+import collections
 import contextlib
 import json
 
@@ -7,18 +8,15 @@ from aiohttp import web
 
 from tests.campaign import shop
 from tests.campaign.jobs import SEND
+from tests.campaign.model import reply
 from tests.support.model_server import ModelServer
 
 
 @contextlib.asynccontextmanager
 async def model(ledger):
-    def reply(request):
-        server.requests.clear()
-        server.headers.clear()
-        return shop.reply(request)
-
     async with ModelServer() as server:
         server.default = reply
+        server.sent = server.requests = server.headers = collections.deque(maxlen=0)
         yield server.url
     for violation in server.violations:
         ledger.note("trouble", text=f"The model was sent {violation}.")
@@ -32,7 +30,8 @@ async def receiver(ledger):
             if message["content"].startswith("This needs approval"):
                 ledger.note("notice", job=shop.job_in(message["recipient"]), id=message["id"])
             else:
-                ledger.note("effect", action=SEND, job=shop.job_in(message["content"]), run=None)
+                action = _action(SEND, message["content"])
+                ledger.note("effect", action=action, job=shop.job_in(message["content"]), run=None)
         return web.Response()
 
     app = web.Application()
@@ -46,12 +45,18 @@ async def receiver(ledger):
         await runner.cleanup()
 
 
+def _action(tool, text):
+    """A reminder's chat is sent two messages, and each is an effect of its own."""
+    return "promise" if tool == SEND and shop.PROMISE in text else tool
+
+
 def approve_and_listen(app, ledger):
     @app.on_approval
     async def decide(approval):
-        job = shop.job_in(json.dumps([approval.tool, approval.arguments]))
+        call = json.dumps([approval.tool, approval.arguments])
+        job, action = shop.job_in(call), _action(approval.tool.split()[0], call)
         verdict = "deny" if job and shop.kind_of(job) == "denied" else "approve"
-        about = {"action": approval.tool.split()[0], "job": job or approval.run_id, "reason": approval.reason}
+        about = {"action": action, "job": job or approval.run_id, "reason": approval.reason}
         ledger.note("decided", id=approval.id, verdict=verdict, **about)
         return verdict
 

@@ -63,15 +63,21 @@ class Site(NamedTuple):
         """Once this file exists, no client starts another job."""
         return self.folder / "enough"
 
+    @property
+    def wanted(self):
+        """While the campaign waits for a point, this file names a kind of job that leads to it."""
+        return self.folder / "wanted"
+
     def ledger(self):
         return Ledger(self.folder / "ledger.jsonl")
 
 
 class Victim:
-    def __init__(self, site, main, *arguments, armed=""):
+    def __init__(self, site, main, *arguments, armed="", fuse=None):
         self.arguments = arguments
-        self.fuse = faults.Fuse(FORKS)
-        self.fuse.arm(armed)
+        self.fuse = fuse or faults.Fuse(FORKS)
+        if armed:
+            self.fuse.arm(armed)
         self._process = FORKS.Process(target=_as_child, args=(main, site, self.fuse, *arguments), daemon=True)
         self._process.start()
         self.pid = self._process.pid
@@ -140,13 +146,21 @@ async def _serve_and_load(site, fuse, number, chance, inherited):
                 await _drain_and_exit(app, jobs)
             if site.enough.exists():
                 break
-            job = f"job-{chance.choice(list(KINDS))}-{number}-{count}"
+            job = f"job-{_next_kind(site, chance)}-{number}-{count}"
             jobs = [each for each in jobs if not each.done()]
             if app._client.connection.wire and len(jobs) < len(inherited) + _MAX_OPEN_JOBS:
                 ledger.note("begun", job=job, pid=os.getpid())
                 jobs.append(group.create_task(customer.see_through(job), name=job))
     ledger.note("finished", pid=os.getpid())
     await asyncio.Event().wait()
+
+
+def _next_kind(site, chance):
+    (kind,) = chance.choices(list(KINDS), [each.weight for each in KINDS.values()])
+    is_steered = chance.random() < 0.5
+    with contextlib.suppress(FileNotFoundError):
+        return (is_steered and site.wanted.read_text()) or kind
+    return kind
 
 
 async def _drain_and_exit(app, jobs):

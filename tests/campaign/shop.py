@@ -1,4 +1,4 @@
-"""The app under test: its definitions, its handlers, and the model that drives its agent.
+"""The app under test: its definitions and its handlers.
 
 Each piece of work is a job, with a name such as `job-ask-7-12` that goes wherever the work goes.
 """
@@ -6,15 +6,22 @@ Each piece of work is a job, with a name such as `job-ask-7-12` that goes wherev
 import asyncio
 import random
 import re
+from typing import Annotated
+
+from msgspec import Meta
 
 from kernova_client import Complete, Context, Process, WebhookChannelAdapter, workflow
-from tests.support.model_server import calls, goal_of, tool_results
+from tests.campaign import files
 
 APP = "shop"
 HOOK_SECRET = "known to the campaign"
 SCHEDULES = ("tick", "report")
-EFFECTS = ("charge", "ship", "tick", "orders", "stamp", "wrap", "seal")
-"""Those of a tool, a task or action, a schedule, a message handler, and a step of an agent, a kernel and a process."""
+EFFECTS = ("charge", "ship", "tick", "orders", "stamp", "wrap", "seal", "reserve", "release")
+"""Those of a tool, a task or action, a schedule, a message handler, and a step of each kind of replayed code."""
+PROMISE = "I will remind you of"
+SIGNALS = ("first", "second")
+SLEEP_MS = 700
+"""Long enough for a durable function to leave memory."""
 
 _JOB = re.compile(r"job-([a-z]+)-\d+-\d+")
 # A lost client uses a retry, and the campaign is not about running out of them.
@@ -66,24 +73,6 @@ def answer_to(job, result):
     return f"About {job}, the tool said: {result}"
 
 
-async def reply(request):
-    """The model. It depends on nothing but the request, so a call that is sent again says the same."""
-    await asyncio.sleep(random.uniform(0, 0.02))
-    goal = goal_of(request)
-    job = job_in(goal)
-    if job is None or not request.get("tools"):
-        return "Noted."
-    if results := tool_results(request):
-        return answer_to(job, results[0])
-    wanted = {
-        "ask": [("charge", {"job": job}), ("lookup", {"job": job}), ("remember", {"content": job})],
-        "approved": [("refund", {"job": job})],
-        "denied": [("refund", {"job": job})],
-        "workflow": [("lookup", {"job": job})],
-    }
-    return calls(*wanted.get(kind_of(job), [("charge", {"job": job})]))
-
-
 def define_rules(app, receiver_url):
     """What needs no handler, and so is defined once."""
     app.agent("clerk", tools=["*"])
@@ -96,10 +85,10 @@ def define_rules(app, receiver_url):
 def serve_handlers(app, ledger, fuse, version):
     """Each process has a `version` of its own, so replayed code always meets calls that older code made."""
 
-    async def effect(action, job, ctx: Context):
+    async def effect(action, job, ctx: Context, **details):
         await asyncio.sleep(random.uniform(0, 0.02))
         fuse.reach("before", [f"the effect {action}"])
-        ledger.note("effect", action=action, job=job, run=ctx.run_id)
+        ledger.note("effect", action=action, job=job, run=ctx.run_id, **details)
         fuse.reach("after", [f"the effect {action}"])
         await asyncio.sleep(random.uniform(0, 0.02))
         return f"{action} {job}"
@@ -124,6 +113,40 @@ def serve_handlers(app, ledger, fuse, version):
         yield Complete(await ctx.step(f"wrap {intent.goal}", effect, "wrap", intent.goal))
 
     app.agent("coded", execute=execute).agent("kernel", kernel=kernel)
+
+    async def reserve_and_wait(job, ctx):
+        ledger.note("drawn", job=job, number=await ctx.step("draw", random.random, idempotent=True))
+        await ctx.step(f"reserve {job}", effect, "reserve", job)
+        await ctx.sleep("cool-off", SLEEP_MS)
+        # The last must time out: it would take a signal that had been stored twice.
+        return [*[await ctx.receive("go") for _ in SIGNALS], await ctx.receive("go", timeout_ms=20)]
+
+    async def layaway(input, ctx):
+        received = await reserve_and_wait(input["job"], ctx)
+        await ctx.step(f"release {input['job']}", effect, "release", input["job"])
+        return received
+
+    async def layaway_with_survey(input, ctx):
+        received = await reserve_and_wait(input["job"], ctx)
+        await ctx.step("survey", str, input["job"], idempotent=True)
+        await ctx.step(f"release {input['job']}", effect, "release", input["job"])
+        return received
+
+    app.workflow("layaway")(layaway_with_survey if version % 2 else layaway)
+
+    @app.tool
+    async def quote(job: str, release: Annotated[int, Meta(le=version)], ctx: Context):
+        return await effect("quote", job, ctx, made_for=release, served_by=version)
+
+    @app.tool(idempotent=True)
+    async def scan(job: str):
+        return files.note(job, "scan")
+
+    @app.tool(idempotent=True)
+    async def track(job: str, ctx: Context):
+        for place in ("depot", "van"):
+            await ctx.progress(f"It is in the {place}.")
+        return f"track {job}"
 
     @app.tool(requires_approval=True)
     async def refund(job: str, ctx: Context):

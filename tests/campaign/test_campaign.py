@@ -21,13 +21,13 @@ def campaign(folder, *flags):
 @pytest.fixture(scope="module")
 def short(tmp_path_factory):
     folder = tmp_path_factory.mktemp("campaign") / "short"
-    return folder, campaign(folder, "--kills=25")
+    return folder, campaign(folder, "--kills=30")
 
 
 def test_a_short_campaign_keeps_the_promise(short):
     folder, ended = short
     assert ended.returncode == 0, ended.stdout + ended.stderr
-    assert len(Site(folder).ledger().read("killed")) == 25
+    assert len(Site(folder).ledger().read("killed")) == 30
 
 
 def test_a_campaign_fails_when_recovery_is_broken(tmp_path):
@@ -53,6 +53,22 @@ def call_an_outcome_unknown(evidence):
     evidence.rows("UPDATE approvals SET reason = 'outcome_unknown'")
 
 
+def in_ledger(what, **fields):
+    return lambda evidence: [vars(entry).update(fields) for entry in evidence.read(what)]
+
+
+def in_a_feed(type, change):
+    def damage(evidence):
+        live = evidence.read("followed")[0].live
+        change(live, [place for place, event in enumerate(live) if event["type"] == type][-1])
+
+    return damage
+
+
+def miss_a_point(evidence):
+    evidence.site.ledger().note("missed", role="daemon", point="before sending a postcard")
+
+
 @pytest.mark.parametrize(
     ("check", "damage"),
     [
@@ -66,6 +82,18 @@ def call_an_outcome_unknown(evidence):
         (audit.events_have_no_gap, lambda evidence: evidence.read("heard").pop(9)),
         (audit.rules_fired_once, in_database("UPDATE runs SET caused_by = NULL")),
         (audit.rules_fired_once, in_database("DELETE FROM firings WHERE due_at % 2000 = 0")),
+        (audit.attachments_are_whole, in_database("UPDATE attachments SET data = substr(data, 2)")),
+        (audit.attachments_are_whole, in_database("UPDATE runs SET output = NULL")),
+        (audit.documents_are_whole, in_database("DELETE FROM chunks WHERE position = 1")),
+        (audit.functions_went_on_where_they_were, in_database("UPDATE runs SET output = '[]'")),
+        (audit.functions_went_on_where_they_were, in_ledger("effect", time=0)),
+        (audit.calls_went_to_versions_that_take_them, in_ledger("effect", served_by=-1)),
+        (audit.reminders_fired_once, in_database("UPDATE runs SET created_at = created_at - 3600000")),
+        (audit.reminders_fired_once, in_database("DELETE FROM runs WHERE input LIKE '%scheduledIn%'")),
+        (audit.feeds_have_no_gap_or_repeat, in_a_feed("text", list.pop)),
+        (audit.feeds_have_no_gap_or_repeat, in_a_feed("progress", list.pop)),
+        (audit.feeds_have_no_gap_or_repeat, in_a_feed("text", lambda live, at: live.insert(at, live[at]))),
+        (audit.named_points_were_reached, miss_a_point),
         (audit.database_is_sound, in_database("DELETE FROM owners")),
     ],
 )
