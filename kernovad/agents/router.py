@@ -32,12 +32,12 @@ def route(
         return AGENTS.require(db, app, name, only_there=only_there).value
 
     own = [definition.value for definition in AGENTS.all(db, app)]
+    if len(own) == 1:
+        return own[0]
     last = threads.agent_of(db, owner, thread_id) if thread_id else None
     # Threads are daemon-wide, but an app with agents of its own never runs another's by accident.
     if last and (last[0] == app or not (own or only_there)) and (found := AGENTS.get(db, *last)):
         return found.value
-    if len(own) == 1:
-        return own[0]
     candidates = own if own or only_there else [definition.value for definition in AGENTS.all(db)]
     return _best_match(goal, candidates) or (own[0] if own else built_in_assistant(app))
 

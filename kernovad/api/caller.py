@@ -145,6 +145,7 @@ class Caller:
             parent=self.parent,
             guest=self.owner if self.is_user else None,
             user_app=self.user_app,
+            claim=self._engine.claim_at_start,
         )
 
         def once(tx: Tx) -> str:

@@ -24,14 +24,15 @@ class StepApi:
         if caller.parent is None:
             raise InvalidParams("A step is made from inside a handler. Give `parent`.", field="parent")
 
-        peer, is_claimed = caller.peer, False
+        peer = caller.peer
+        # The run is stored, claimed and noted as begun in one commit, so a step costs two in all.
+        is_claimed = bool(peer.instance_id and peer.keeps_results)
 
         def begin(tx: Tx, options: RunOptions) -> str:
-            nonlocal is_claimed
-            # The run is stored, claimed and noted as begun in one commit, so a step costs two in all.
-            is_claimed = bool(peer.instance_id and peer.keeps_results)
+            # Its lane is that of children, which has no limit.
+            options = structs.replace(options, name=params.name, claim=lambda _tx, _lane: is_claimed)
             step = StepInput(params.name, params.idempotent, params.timeout_ms)
-            run_id = start(tx, STEP, step, structs.replace(options, name=params.name, is_claimed=is_claimed))
+            run_id = start(tx, STEP, step, options)
             if is_claimed:
                 note_call(tx, run_id, FIRST_KEY, CALL.name, peer, idempotent=params.idempotent)
             return run_id

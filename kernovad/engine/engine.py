@@ -2,11 +2,9 @@
 
 import asyncio
 import contextlib
-import resource
-import sys
-from collections import Counter
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, TypeVar
 
 from msgspec import structs
@@ -20,9 +18,11 @@ from kernovad.engine.branches import Branches
 from kernovad.engine.context import Body, Context, Step, StepFailed
 from kernovad.engine.execution import Execution, failure_from
 from kernovad.engine.finalizer import Finalizer
-from kernovad.engine.lifecycle import BACKGROUND, FOREGROUND, NESTED
+from kernovad.engine.lanes import PACING_INTERVAL_S, Lanes
+from kernovad.engine.lifecycle import NESTED
 from kernovad.engine.runs import Run
 from kernovad.kinds import Program
+from kernovad.kinds.ask import ASK
 from kernovad.store import Reader, Store, Tx, load
 
 A = TypeVar("A")
@@ -57,20 +57,16 @@ class Engine:
         self._store = store
         self._programs: dict[tuple[str, int], tuple[Program[Any, Any], Callable[..., Awaitable[Any]]]] = {}
         self._bodies: dict[str, Body[Any, Any]] = {}
-        self._capacity = {
-            FOREGROUND: min(settings.max_concurrent_runs, _runs_within_descriptor_limit()),
-            BACKGROUND: settings.max_background_runs,
-            NESTED: sys.maxsize,
-        }
-        self._used: Counter[str] = Counter()
-        self._ready: set[str] = set()
+        self._lanes = Lanes(settings)
         self._slots: dict[str, _Slot] = {}
         self._waiters: dict[str, list[asyncio.Future[Run]]] = {}
         self._trial = asyncio.Lock()
+        self._is_serving = False
         self._draining = False
         self._is_closed = False
         self._timers_due = True
         self._work = asyncio.Event()
+        self._pause: asyncio.TimerHandle | None = None
         self._alarm = clock.Alarm(self._timer_due)
         store.listen(runs.READY, self._lane_ready)
         store.listen(runs.CLAIMED, self._claimed)
@@ -88,13 +84,19 @@ class Engine:
 
     def set_capacity(self, lane: str, slots: int) -> None:
         """Say how many of a lane's runs may execute at once. A lane that was never given any has none."""
-        self._capacity[lane] = slots
-        if not slots:
-            del self._capacity[lane]
+        self._lanes.set_capacity(lane, slots)
         self._work.set()
 
     def is_closed(self, lane: str) -> bool:
-        return not self._capacity.get(lane)
+        return self._lanes.is_closed(lane)
+
+    def claim_at_start(self, tx: Tx, lane: str) -> bool:
+        """For `RunOptions.claim`: reserve a slot, if the lane has one free that no earlier run is waiting for."""
+        lanes = self._lanes
+        if not self._is_serving or self._draining or lane in lanes.ready or not lanes.claimable(tx, lane):
+            return False
+        lanes.reserve(lane, 1)
+        return True
 
     def is_idle(self, db: Reader) -> bool:
         """Whether no run is at work, or ready to be. One that runs for ever does not count."""
@@ -114,9 +116,11 @@ class Engine:
 
     async def wait(self, run_id: str) -> Run:
         """The run, once it has ended."""
-        run = runs.require(self._store.reader, run_id)
-        if run.ended_at is not None:
-            return run
+        slot = self._slots.get(run_id)
+        if slot is None or slot.ended:
+            run = runs.require(self._store.reader, run_id)
+            if run.ended_at is not None:
+                return run
         self._store.raise_fault()
         future: asyncio.Future[Run] = asyncio.get_running_loop().create_future()
         waiters = self._waiters.setdefault(run_id, [])
@@ -137,9 +141,10 @@ class Engine:
                 self.finalizer.fail(tx, run, failure_of(error))
 
         await self._store.write(requeue)
-        self._ready.update(runs.ready_lanes(self._store.reader))
+        self._lanes.ready.update(runs.ready_lanes(self._store.reader))
 
     async def serve(self) -> None:
+        self._is_serving = True
         try:
             while True:
                 self._work.clear()
@@ -149,6 +154,7 @@ class Engine:
                 await self._claim()
                 await self._work.wait()
         finally:
+            self._is_serving = False
             self._alarm.clear()
 
     async def drain(self, timeout_ms: int) -> None:
@@ -190,27 +196,36 @@ class Engine:
         return runs.next_due(tx)
 
     def _lane_ready(self, lane: str) -> None:
-        self._ready.add(lane)
+        self._lanes.ready.add(lane)
         self._work.set()
 
     async def _claim(self) -> None:
-        lanes = self._ready & {NESTED} if self._draining else self._ready
-        free = {lane: min(self._capacity.get(lane, 0) - self._used[lane], _BATCH_SIZE) for lane in lanes}
-        wanted = {lane: count for lane, count in free.items() if count > 0}
-        if not wanted:
-            return
-        self._ready -= wanted.keys()
+        lanes = self._lanes
+        ready = lanes.ready & {NESTED} if self._draining else lanes.ready
+        with_room = [lane for lane in ready if lanes.free(lane) > 0]
+        wanted = [lane for lane in with_room if lanes.allowance(lane) > 0]
+        if len(wanted) < len(with_room) and self._pause is None:
+            self._pause = asyncio.get_running_loop().call_later(PACING_INTERVAL_S, self._end_pause)
 
         def claim(tx: Tx) -> None:
-            for lane, count in wanted.items():
+            for lane in wanted:
+                count = min(lanes.claimable(tx, lane), _BATCH_SIZE)
                 claimed = runs.claim(tx, lane, count)
+                lanes.reserve(lane, len(claimed))
                 if len(claimed) == count:
                     tx.notify(runs.READY, lane)
+                else:
+                    tx.after_commit(partial(lanes.ready.discard, lane))
                 # Launched in commit order, so that a cancel later in this batch finds the run in its slot.
                 for run in claimed:
-                    tx.after_commit(lambda run=run: self._launch(run))  # type: ignore[misc]
+                    tx.after_commit(partial(self._launch, run))
 
-        await self._store.write_with_retry(claim)
+        if wanted:
+            await self._store.write_with_retry(claim)
+
+    def _end_pause(self) -> None:
+        self._pause = None
+        self._work.set()
 
     def _claimed(self, run_id: str) -> None:
         run = runs.get(self._store.reader, run_id)
@@ -220,7 +235,9 @@ class Engine:
 
     def _launch(self, run: Run) -> None:
         slot = self._slots[run.id] = _Slot(run, run.wakeups)
-        self._used[run.lane] += 1
+        self._lanes.occupy(run.lane)
+        if run.kind == ASK.kind:
+            self._lanes.note_agent_step()
         slot.branches = Branches(lambda topics, due: self._park(slot, topics, due))
         slot.task = asyncio.create_task(self._run_in_slot(slot))
         slot.task.add_done_callback(lambda _: self._free_slot(slot))
@@ -229,10 +246,8 @@ class Engine:
         slot.branches.close()
         if self._slots.get(slot.run.id) is slot:
             del self._slots[slot.run.id]
-        self._used[slot.run.lane] -= 1
-        if not self._used[slot.run.lane]:
-            del self._used[slot.run.lane]
-        if slot.run.lane in self._ready:
+        self._lanes.release(slot.run.lane)
+        if slot.run.lane in self._lanes.ready:
             self._work.set()
         if not self._slots:
             for listener in self.on_idle:
@@ -269,6 +284,8 @@ class Engine:
                 )
             program, function = self._programs[run.kind, run.version]
             execution = Execution(self._store, self._bodies, run, slot.branches)
+            if run.kind == ASK.kind:
+                execution.on_progress.append(self._lanes.note_agent_step)
             if run.interruptions >= _SUSPECT_AFTER and not program.works_in_client:
                 await self._begin_trial(slot, execution)
             output = await function(execution, load(run.input, program.input))
@@ -280,17 +297,19 @@ class Engine:
 
     async def _begin_trial(self, slot: _Slot, execution: Execution) -> None:
         await self._trial.acquire()
-        trial = asyncio.create_task(self._watch_trial(execution))
+        progressed = asyncio.Event()
+        execution.on_progress.append(progressed.set)
+        trial = asyncio.create_task(self._watch_trial(slot.run, progressed))
         trial.add_done_callback(lambda _: self._trial.release())
         slot.task.add_done_callback(lambda _: trial.cancel())
         await self._store.write_with_retry(lambda tx: runs.count_trial(tx, slot.run))
 
-    async def _watch_trial(self, execution: Execution) -> None:
+    async def _watch_trial(self, run: Run, progressed: asyncio.Event) -> None:
         try:
             async with asyncio.timeout(_TRIAL_S):
-                await execution.progressed.wait()
+                await progressed.wait()
         except TimeoutError:
-            await self._store.write_with_retry(lambda tx: runs.note_progress(tx, execution.run))
+            await self._store.write_with_retry(lambda tx: runs.note_progress(tx, run))
 
     def _fail_waiters(self, fault: StorageError) -> None:
         for futures in self._waiters.values():
@@ -313,9 +332,3 @@ class Engine:
         for future in self._waiters.get(run.id, ()):
             if not future.done():
                 future.set_result(run)
-
-
-def _runs_within_descriptor_limit() -> int:
-    """A model call takes a socket. Half of the descriptors are left for clients, children and files."""
-    limit, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
-    return sys.maxsize if limit == resource.RLIM_INFINITY else max(limit // 2 - 32, 1)

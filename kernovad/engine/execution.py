@@ -43,13 +43,15 @@ def failure_from(error: Exception, run: Run) -> Failure:
 class Execution:
     def __init__(self, store: Store, bodies: Mapping[str, Body[Any, Any]], run: Run, branches: Branches):
         self.run = run
-        self.progressed = asyncio.Event()
+        self.on_progress: list[Callable[[], object]] = []
+        """Called after each of its commits."""
         self.records = steps.of_run(store.reader, run.id)
         self.replica = store.replica
         self._store = store
         self._bodies = bodies
         self._branches = branches
         self._entered: set[str] = set()
+        self._has_progressed = False
 
     async def step(self, key: str, step: Step[A, R], args: A) -> R:
         record = self._enter(key, step.name)
@@ -115,7 +117,7 @@ class Execution:
         def guarded(tx: Tx) -> R:
             if not runs.is_running(tx, self.run.id):
                 raise Revoked
-            if self.run.interruptions and not self.progressed.is_set():
+            if self.run.interruptions and not self._has_progressed:
                 runs.note_progress(tx, self.run)
             return transaction(tx)
 
@@ -123,7 +125,9 @@ class Execution:
             result = await self._store.write_with_retry(guarded)
         except Revoked:
             raise asyncio.CancelledError from None
-        self.progressed.set()
+        self._has_progressed = True
+        for listener in self.on_progress:
+            listener()
         return result
 
     def _enter(self, key: str, name: str) -> Record | None:
@@ -211,8 +215,8 @@ def _is_out_of_descriptors(error: BaseException) -> bool:
 
 def _outcome(record: Record, type: type[R]) -> R:
     if record.status == "failed":
-        raise StepFailed(record.key, load(cast(str, record.error), Failure))
-    return load(cast(str, record.result), type)
+        raise StepFailed(record.key, load(record.error or "", Failure))
+    return load(record.result or "", type)
 
 
 class Call:
@@ -238,7 +242,7 @@ class Call:
         return _outcome(self._execution.records[key], type)
 
     def begun(self, type: type[R]) -> R | None:
-        return load(self._note, type)
+        return None if self._note is None else load(self._note, type)
 
     async def begin(self, note: object, *, again: bool = False, idempotent: bool = False) -> None:
         if replica := self._execution.replica:

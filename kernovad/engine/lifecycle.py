@@ -1,6 +1,7 @@
 """What any transaction can do to a run: start it, signal it, post to it, charge it."""
 
 import operator
+from collections.abc import Callable
 from typing import Any, Literal, TypeVar
 
 from msgspec import Struct, structs
@@ -52,8 +53,8 @@ class RunOptions(Struct, frozen=True, kw_only=True):
     """The run that caused this one. Each such hop counts against the limits of their chain."""
     breadth: Literal["counted", "free", "new_chain"] = "counted"
     """Whether it counts among the runs of that chain. It is a hop deeper in any case."""
-    is_claimed: bool = False
-    """It begins as soon as it is stored, which saves a commit. Only for a child, whose lane has no limit."""
+    claim: Callable[[Tx, str], bool] | None = None
+    """Is given the lane, and says whether the run may begin as soon as it is stored, which saves a commit."""
     is_held: bool = False
     """Its starter will hold it, so it may pass those limits."""
     guest: str | None = None
@@ -78,7 +79,9 @@ def start(tx: Tx, program: Program[A, Any], input: A, options: RunOptions) -> st
     ready_at = tx.now + options.delay_ms
     deadline = ready_at + options.timeout_ms if options.timeout_ms else None
     chain_id, depth = _place_in_chain(tx, run_id, options)
-    ensure_owner(tx, owner)
+    is_claimed = bool(options.claim and not options.delay_ms and options.claim(tx, lane))
+    if not parent:
+        ensure_owner(tx, owner)
     runs.insert(
         tx,
         {
@@ -86,8 +89,8 @@ def start(tx: Tx, program: Program[A, Any], input: A, options: RunOptions) -> st
             "kind": program.kind,
             "version": program.version,
             "name": options.name,
-            "status": "running" if options.is_claimed else "pending",
-            "started_at": tx.now if options.is_claimed else None,
+            "status": "running" if is_claimed else "pending",
+            "started_at": tx.now if is_claimed else None,
             "owner": owner,
             "app": options.app,
             "instance": options.instance,
@@ -118,7 +121,7 @@ def start(tx: Tx, program: Program[A, Any], input: A, options: RunOptions) -> st
     events.append(
         tx, f"{program.event}.{program.created}", data, owner=owner, run_id=run_id, caused_by=caused_by
     )
-    if options.is_claimed:
+    if is_claimed:
         tx.notify(runs.CLAIMED, run_id)
     elif options.delay_ms:
         tx.notify(runs.DUE, ready_at)

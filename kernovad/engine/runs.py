@@ -65,6 +65,8 @@ class Run(Struct, frozen=True, gc=False):
 
 
 _COLUMNS = ", ".join(Run.__struct_fields__)
+_BY_ID = f"SELECT {_COLUMNS} FROM runs WHERE id = ?"
+_BY_SEQ = f"SELECT {_COLUMNS} FROM runs WHERE seq = ?"
 _HAS_METADATA = """ AND kind = 'ask' AND EXISTS (
     SELECT 1 FROM json_each(input, '$.metadata') AS entry WHERE entry.key = ? AND input -> entry.fullkey = json(?))"""
 _UNFINISHED = "status IN ('pending', 'running', 'waiting')"
@@ -91,7 +93,7 @@ def _insert_sql(columns: tuple[str, ...]) -> str:
 
 
 def get(db: Reader, run_id: str) -> Run | None:
-    row = db.one(f"SELECT {_COLUMNS} FROM runs WHERE id = ?", (run_id,))
+    row = db.one(_BY_ID, (run_id,))
     return Run(*row) if row else None
 
 
@@ -104,7 +106,7 @@ def require(db: Reader, run_id: str, owner: str | None = None) -> Run:
 
 
 def by_seq(db: Reader, seq: int) -> Run | None:
-    row = db.one(f"SELECT {_COLUMNS} FROM runs WHERE seq = ?", (seq,))
+    row = db.one(_BY_SEQ, (seq,))
     return Run(*row) if row else None
 
 
@@ -380,14 +382,15 @@ def end(
     tx: Tx, run: Run, status: RunStatus, output: str | None, error: str | None, failed_step: str | None
 ) -> Run | None:
     """Return the ended run, or None if it had ended already."""
-    row = tx.one(
-        f"""UPDATE runs SET status = ?, output = ?, error = ?, failed_step = ?, ended_at = ?,
-        wake_at = NULL, deadline = NULL WHERE seq = ? AND ended_at IS NULL RETURNING {_COLUMNS}""",
+    # RETURNING would go through a temporary table, and cost more than reading the row again.
+    has_ended = tx.execute(
+        """UPDATE runs SET status = ?, output = ?, error = ?, failed_step = ?, ended_at = ?,
+        wake_at = NULL, deadline = NULL WHERE seq = ? AND ended_at IS NULL""",
         (status, output, error, failed_step, tx.now, run.seq),
     )
     if status != "completed":
         _clear_waits(tx, run.id)
-    return Run(*row) if row else None
+    return by_seq(tx, run.seq) if has_ended else None
 
 
 def reopen(tx: Tx, run: Run) -> None:

@@ -1,13 +1,12 @@
 """From one decoded request to its reply, through jsonrpcserver."""
 
 import asyncio
-import inspect
 import logging
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import Any, cast
 
 from jsonrpcserver import JsonRpcError, Success
-from jsonrpcserver.async_dispatcher import dispatch_request
+from jsonrpcserver.async_dispatcher import call
 from jsonrpcserver.dispatcher import create_request, to_response
 from jsonrpcserver.response import to_serializable
 
@@ -78,14 +77,16 @@ class Dispatcher:
         """Answer one request, or return None for a notification.
 
         jsonrpcserver's entry points take batches. They reject a whole one for one bad member, and give even
-        a lone request a task of its own, which delays its reply by three turns of the loop.
+        a lone request a task of its own, which delays its reply by three turns of the loop. They also check each
+        call against its function's signature, which here is always the same.
         """
         if fault := _fault_in(request):
             return invalid_request(fault)
         # Passed whole, since as keywords a caller's names could collide with the endpoint's own.
         request["params"] = [request.get("params")]
-        outcome = await dispatch_request(self._table, origin, create_request(request))
-        return cast(Json, to_serializable(to_response(*outcome))) if "id" in request else None
+        parsed = create_request(request)
+        result = await call(parsed, origin, self._table[parsed.method])
+        return cast(Json, to_serializable(to_response(parsed, result))) if "id" in request else None
 
     async def catch_up(self) -> None:
         """Let the requests that have been received queue their writes, and wait for those if they are many."""
@@ -116,6 +117,4 @@ class Dispatcher:
                 fault = InternalError("The daemon met an unexpected error. Its log has the details.")
                 raise JsonRpcError(**error_object(fault)) from None
 
-        # jsonrpcserver inspects the signature at every call.
-        endpoint.__dict__["__signature__"] = inspect.signature(endpoint)
         return endpoint

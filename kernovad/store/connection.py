@@ -80,9 +80,13 @@ class Reader:
 class Tx(Reader):
     """One transaction. It is a plain function's argument, and never outlives the call."""
 
-    def __init__(self, connection: apsw.Connection, now: int, deliver: Callable[[Topic[Any], Any], None]):
+    def __init__(
+        self, connection: apsw.Connection, now: int, batch: int, deliver: Callable[[Topic[Any], Any], None]
+    ):
         super().__init__(connection)
         self.now = now
+        self.batch = batch
+        """The number of the commit, which it may share with other transactions."""
         self.effects: list[Callable[[], object]] = []
         self._deliver = deliver
 

@@ -21,6 +21,7 @@ import apsw
 from kernova_client.errors import StorageError
 from kernova_client.protocol.daemon import Problem
 from kernovad import clock
+from kernovad.store.commit_thread import CommitThread
 from kernovad.store.connection import Reader, Topic, Tx
 from kernovad.store.extensions import load_extensions
 from kernovad.store.integrity import CORRUPTION, OpenFiles, corrupt
@@ -86,15 +87,16 @@ class Store:
             raise StorageError(f"Cannot open {path}: {error}.") from None
         self._loop = asyncio.get_running_loop()
         self._queue: list[_Write] = []
+        self._batches = 0
         self._flusher: asyncio.Task[None] | None = None
         self._listeners: defaultdict[Topic[Any], list[Callable[[Any], object]]] = defaultdict(list)
-        self._commit_thread = ThreadPoolExecutor(1, "commit")
+        self._commit_thread = CommitThread()
         self._read_threads = ThreadPoolExecutor(2, "read")
         self._local = threading.local()
 
     def write(self, transaction: Callable[[Tx], T]) -> asyncio.Future[T]:
         """Queue a transaction; the future resolves after its commit. Transactions run in the order queued."""
-        write = _Write(transaction, asyncio.get_running_loop().create_future())
+        write = _Write(transaction, self._loop.create_future())
         self._queue.append(write)
         if self._flusher is None:
             self._flusher = asyncio.create_task(self._flush())
@@ -142,7 +144,7 @@ class Store:
     async def close(self) -> None:
         while self._flusher:
             await self._flusher
-        self._commit_thread.shutdown()
+        self._commit_thread.close()
         self._read_threads.shutdown(cancel_futures=True)
         self._close_connections()
 
@@ -203,6 +205,7 @@ class Store:
     async def _flush(self) -> None:
         while self._queue:
             batch, self._queue = self._queue[:_MAX_BATCH], self._queue[_MAX_BATCH:]
+            self._batches += 1
             self._check_files()
             if self.fault:
                 _refuse(batch, self.fault)
@@ -211,7 +214,7 @@ class Store:
                 await self._begin()
                 changes = self._writer.total_changes()
                 await _in_slices(self._apply, batch)
-                await asyncio.get_running_loop().run_in_executor(self._commit_thread, self._commit)
+                await self._commit_thread.run(self._commit)
             except apsw.Error as error:
                 self._abandon(batch, error)
             else:
@@ -231,7 +234,7 @@ class Store:
                 await asyncio.sleep(_LOCK_RETRY_S)
 
     def _apply(self, write: _Write) -> None:
-        tx = Tx(self._writer, clock.now(), self._deliver)
+        tx = Tx(self._writer, clock.now(), self._batches, self._deliver)
         self._writer.execute("SAVEPOINT tx")
         try:
             write.result = write.transaction(tx)
