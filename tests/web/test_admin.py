@@ -61,7 +61,7 @@ async def test_the_inbox_shows_each_owners_approvals_as_they_come(tab, app, mode
     await tab.click("button", "Always allow")
     assert (await asking).answer == "Wiped."
     assert (await app.ask("Again", owner="ada")).answer == "Wiped."
-    await tab.shows(".grant", "For ada")
+    await tab.shows(".grant", "wipedisk<b>sda</b>For ada")
     await tab.click("button", "Revoke")
     await tab.lacks(".grant")
     await tab.shows(".empty", "Nothing is waiting")

@@ -42,7 +42,7 @@ export function approvalCard(client, approval) {
 }
 
 /** @param {Record<string, unknown>} values */
-function argumentList(values) {
+export function argumentList(values) {
   const rows = Object.entries(values).flatMap(([name, value]) => [
     h("dt", {}, revealed(name)),
     h("dd", {}, revealed(readable(value))),

@@ -3,8 +3,8 @@
 /** @import { Kernova } from "../../kernova.js" */
 /** @import { Grant } from "../../protocol.js" */
 /** @import { Screen } from "../routes.js" */
-import { newId, stringifyJson } from "../../kernova.js";
-import { approvalCard } from "../approval.js";
+import { newId } from "../../kernova.js";
+import { approvalCard, argumentList } from "../approval.js";
 import { arrange, box, coalesced, fill, h } from "../dom.js";
 import { joined, revealed, when } from "../format.js";
 import { button, empty, paged } from "../widgets.js";
@@ -62,10 +62,10 @@ export async function approvalsScreen({ client, signal, query }) {
 async function standingGrants(client, signal) {
   /** @param {Grant} grant */
   function row({ id, owner, host, tool, arguments: given, createdAt }) {
-    const what = h("p", {}, revealed(joined(host ?? tool, given && stringifyJson(given))));
+    const what = h("p", {}, revealed(host ?? tool ?? ""));
     const revoke = () => client.call("grant.revoke", { id, key: newId("key") }).then(() => element.remove());
     const about = h("span", { className: "meta" }, joined(`For ${owner}`, when(createdAt)));
-    const element = box("grant", box("what", what, about), button("Revoke", revoke));
+    const element = box("grant", box("what", what, argumentList(given ?? {}), about), button("Revoke", revoke));
     return element;
   }
   /** @param {string} [cursor] */
