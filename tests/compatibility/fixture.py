@@ -19,13 +19,6 @@ from tests.support.waiting import eventually
 FOLDERS = Path(__file__).with_name("folders")
 
 _MAY_BE_EMPTY = {
-    "channel_positions": "only a connection to a mail server fills it",
-    "pairing_codes": "a code lasts only an hour",
-    "refused_entries": "the mock embedder refuses nothing",
-    "grants": "the scenario's approvals are each for one call",
-    "links": "no model of the scenario is given a URL",
-    "rule_origins": "no handler of the scenario defines a rule",
-    "inbox": "no program drains one",
     "unscrubbed": "a start empties it",
     "pending_upgrades": "a start empties it",
     "unsettled_restore": "a start empties it",

@@ -23,6 +23,7 @@ ROOT = "<root>"
 """Stands in the stored files for the folder that they are unpacked into."""
 FROZEN_AT_MS = 1_893_920_400_000
 UNFINISHED_EDIT = "half written"
+REFUSED_TEXT = "The embedder cannot read that scrawl."
 # Past every delay, and short of every time limit.
 _LATER_MS = 40_000
 _UNFINISHED = ("pending", "running", "waiting")
@@ -67,7 +68,9 @@ async def reopen(stored, root):
         async with Kernova.create(url=daemon.url, name=APP) as app:
             endings = await _finish(app, office, list(expected["runs"]))
             status = await app.get_kernel().daemon.status()
-        problems = [problem for problem in status.problems if UNFINISHED_EDIT not in problem]
+        problems = [
+            each for each in status.problems if UNFINISHED_EDIT not in each and REFUSED_TEXT not in each
+        ]
         assert problems + model.violations == []
     return {"records": answers, "runs": endings, "effects": sorted(office.effects)}
 

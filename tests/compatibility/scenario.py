@@ -5,12 +5,15 @@ from unittest import mock
 
 from kernova_client import Attachment, Kernova, WebhookChannelAdapter, workflow
 from kernovad.backups.restore import restore
+from kernovad.channels import catalog, pairing
 from kernovad.engine import RunOptions, start
 from kernovad.engine.lifecycle import BACKGROUND, FOREGROUND
 from kernovad.handlers import Handler
 from kernovad.kinds import command
+from kernovad.memory import memories
+from kernovad.memory.search import entries
 from tests.compatibility.office import APP, HOOK_SECRET
-from tests.compatibility.reopening import ROOT, UNFINISHED_EDIT, write_at_frozen_time
+from tests.compatibility.reopening import REFUSED_TEXT, ROOT, UNFINISHED_EDIT, write_at_frozen_time
 from tests.support.daemons import InProcessDaemon
 from tests.support.model_server import call, calls
 from tests.support.raw import RawClient
@@ -137,6 +140,7 @@ async def fill(daemon, app, office, model):
     app.add(*WORKFLOWS).channel("hook", WebhookChannelAdapter(secret=HOOK_SECRET))
     token = await _the_past(app, daemon, model)
     await _past_threads(app, daemon, model)
+    await _rare_records(app, daemon)
     await _runs_that_wait(app, daemon, office)
     await _runs_in_doubt(app, daemon, office)
     open_calls = await _runs_in_flight(app, office)
@@ -147,10 +151,10 @@ async def fill(daemon, app, office, model):
     return token, open_calls + await _runs_not_begun(app, daemon)
 
 
-async def _approve(app, run_id):
+async def _approve(app, run_id, **decision):
     await run_in_status(app, run_id, "waiting")
     approvals = app.get_kernel().approvals
-    await approvals.decide((await approvals.list(run_id=run_id)).items[0].id, "approve")
+    await approvals.decide((await approvals.list(run_id=run_id)).items[0].id, "approve", **decision)
     await app.get_kernel().runs.wait(run_id)
 
 
@@ -212,6 +216,28 @@ async def _past_threads(app, daemon, model):
     await settle(daemon)
 
 
+async def _rare_records(app, daemon):
+    kernel, store = app.get_kernel(), daemon.core.store
+
+    await app.submit("sign https://example.com/lease", agent="clerk", run_id="ask-with-grant")
+    await _approve(app, "ask-with-grant", always=True)
+    await kernel.runs.wait((await app.submit("look https://example.com/", agent="clerk")).run_id)
+
+    @app.task
+    async def arrange():
+        await kernel.triggers.define(name="lock up", event="door.closed", goal="Lock", agent="clerk")
+
+    await kernel.runs.wait(await app.enqueue("arrange"))
+    await kernel.queue.remove("arrange")
+
+    # These come of other companies' servers: a mailbox, a chat service and an embedder that refuses a text.
+    await store.write(lambda tx: catalog.first_position(tx, "hook", "INBOX", 7))
+    await store.write(lambda tx: pairing.issue_code(tx, "intercom", "stranger"))
+    refused = memories.number((await app.remember("Unreadable scrawl", owner="scribe")).id)
+    spaces = entries.visible(store.reader, "scribe", "memory")
+    await store.write(lambda tx: entries.store_vectors(tx, {refused: REFUSED_TEXT}, spaces))
+
+
 async def _runs_in_doubt(app, daemon, office):
     passing = await Kernova.create(url=daemon.url, name=APP)
     office.serve_rarely(passing)
@@ -257,6 +283,7 @@ async def _runs_that_wait(app, daemon, office):
     for run_id in (*asks, "task-before-retry"):
         await run_in_status(app, run_id, "waiting")
     await app.submit("An ode", agent="editor", run_id="ask-of-kernel")
+    await kernel.runs.signal("ask-of-kernel", "note", "Kept until it is received.")
     await app.enqueue("file", "later", delay_ms=30_000, run_id="task-delayed")
     await kernel.channels.pair("intercom:visitor")
     await kernel.channels.receive(channel="intercom", id="1", sender="porter", content="sign the parcel")

@@ -9,26 +9,8 @@ from kernova_client.errors import NotFound
 from kernova_client.protocol.rag import UnreadableDocument
 from kernovad.memory import documents
 from tests.support.daemons import cli
-from tests.support.samples import pdf
+from tests.support.samples import GUIDE, pdf
 from tests.support.waiting import eventually
-
-GUIDE = """# Guide
-
-## Install
-
-Run the installer.
-
-```sh
-# not a heading
-
-make
-```
-
-Refunds
--------
-
-Refunds take five days.
-"""
 
 PAGE = """<html><head><title>Shop</title><style>p { color: red }</style></head>
 <body><script>var hidden;</script>

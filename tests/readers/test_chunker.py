@@ -4,26 +4,7 @@ from kernovad import token_count
 from kernovad.readers import formats
 from kernovad.readers.values import ChunkLimits, File, Job
 from tests.support import samples
-
-GUIDE = """# Guide
-
-## Install
-
-Run the installer.
-
-```sh
-# not a heading
-
-make
-```
-
-Refunds
--------
-
-Refunds take five days.
-
-[site]: https://shop.example
-"""
+from tests.support.samples import GUIDE
 
 
 def chunks(name, content, chars=1000, tokens=None):

@@ -136,3 +136,24 @@ def mail(text, **attachments):
     for name, data in attachments.items():
         message.add_attachment(data, "application", "octet-stream", filename=name)
     return message.as_bytes()
+
+
+GUIDE = """# Guide
+
+## Install
+
+Run the installer.
+
+```sh
+# not a heading
+
+make
+```
+
+Refunds
+-------
+
+Refunds take five days.
+
+[site]: https://shop.example
+"""
