@@ -86,7 +86,9 @@ def _model_call(run: Run, step: steps.Record) -> Iterator[ModelCalled]:
             reply = load(step.result, ModelReply)
         except msgspec.ValidationError:
             return
-        yield ModelCalled(run, step, reply, None)
+        # A step that only adopts another's reply, as after middleware, has no usage of its own.
+        if reply.usage.model_calls:
+            yield ModelCalled(run, step, reply, None)
 
 
 def _tool_call(db: Reader, run: Run, event: Event) -> Iterator[ToolCalled]:

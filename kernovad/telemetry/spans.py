@@ -21,6 +21,7 @@ from kernovad.engine import Run, steps
 from kernovad.kinds.ask import ASK, Answer, AskInput
 from kernovad.store import Reader, dump, load
 from kernovad.telemetry.operations import ModelCalled, OperationReader, RunEnded, ToolCalled
+from kernovad.threads.turns import PREPARE_KEY
 
 _SCOPE = InstrumentationScope("kernovad", __version__)
 _PROVIDERS = {
@@ -152,8 +153,8 @@ def _hash(text: str, size: int) -> int:
 
 
 def _prepared_model(db: Reader, run: Run) -> str | None:
-    brief = steps.get(db, run.id, "brief") if run.kind == ASK.kind else None
-    return load(brief.result).get("model") if brief and brief.result else None
+    prepared = steps.get(db, run.id, PREPARE_KEY) if run.kind == ASK.kind else None
+    return load(prepared.result).get("model") if prepared and prepared.result else None
 
 
 def _model(model: str | None) -> Attributes:

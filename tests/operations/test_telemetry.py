@@ -6,7 +6,7 @@ from aiohttp import web
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 from prometheus_client.parser import text_string_to_metric_families
 
-from kernova_client import Context, Kernova
+from kernova_client import Context, Kernova, Middleware
 from tests.support.model_server import call, then_report
 from tests.support.waiting import eventually
 
@@ -184,3 +184,9 @@ async def test_metrics_count_what_the_log_holds_and_need_a_token(app, kernel, mo
         }
         await app.ask("Again")
         assert (await scrape())["kernova_runs_total", "ask", "assistant", "completed"] == 2
+
+
+async def test_a_model_call_through_middleware_is_one_span(app, collector):
+    await app.ask("Hello", middleware=[Middleware()])
+    await collector.named("invoke_agent assistant")
+    assert len(await collector.named("chat scripted")) == 1
