@@ -5,7 +5,10 @@ from aiohttp import web
 
 from kernova_client import Kernova
 from kernova_client.errors import ConfigError
+from kernovad.config import load_settings
+from kernovad.memory.embedders.choice import choose_embedders
 from kernovad.memory.search import index
+from kernovad.models.endpoints import Endpoints
 from tests.support.daemons import InProcessDaemon
 from tests.support.waiting import eventually
 
@@ -201,3 +204,11 @@ async def test_in_production_the_embedder_is_not_downloaded_unasked(model, tmp_p
 async def test_an_unknown_embedder_stops_the_start(model, tmp_path):
     with pytest.raises(ConfigError, match="`nope` is not an embedder"):
         await InProcessDaemon(tmp_path / "data", {"memory": {"embedder": "nope"}}).start()
+
+
+@pytest.mark.parametrize("variable", ["OPENAI_BASE_URL", "OPENAI_API_BASE"])
+def test_embeddings_go_to_the_address_that_model_calls_go_to(variable):
+    environ = {variable: "http://127.0.0.1/gateway/v1", "OPENAI_API_KEY": "the gateway's key"}
+    settings = load_settings([], {}, {"memory": {"embedder": "openai"}})
+    (embedder,) = choose_embedders(settings, environ, print, None)
+    assert embedder._url == f"{Endpoints(settings, environ).endpoint('openai').base_url}/embeddings"

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from kernova_client.protocol.daemon import Notice
 from kernovad.config import Settings
@@ -13,6 +12,7 @@ from kernovad.memory.embedders.base import Embedder
 from kernovad.memory.embedders.local import ENGLISH, MULTILINGUAL, LocalEmbedder
 from kernovad.memory.embedders.mock import MockEmbedder
 from kernovad.memory.embedders.remote import RemoteEmbedder
+from kernovad.models import ollama
 from kernovad.models.embedding_meter import EmbeddingMeter
 
 _PROVIDERS = {
@@ -52,18 +52,15 @@ def _remote(
     usual_url, usual_model = _PROVIDERS[provider]
     configured = settings.providers.get(provider, ProviderSettings())
     if provider == "ollama":
-        url = _ollama_url(configured.base_url or environ.get("OLLAMA_HOST") or usual_url)
+        host = ollama.address(configured.base_url or environ.get("OLLAMA_HOST") or usual_url)
+        url = f"{host.rstrip('/').removesuffix('/v1')}/v1"
         model = model or environ.get("OLLAMA_EMBED_MODEL", "")
     else:
-        url = configured.base_url or environ.get(f"{provider.upper()}_BASE_URL") or usual_url
+        variables = (
+            environ.get(f"{provider.upper()}_{name}", "").strip() for name in ("BASE_URL", "API_BASE")
+        )
+        url = configured.base_url or next(filter(None, variables), usual_url)
     key = environ.get(f"{provider.upper()}_API_KEY", "").strip()
     return RemoteEmbedder(
         provider, model or usual_model, url, configured.api_key or (Secret(key) if key else None), meter
     )
-
-
-def _ollama_url(host: str) -> str:
-    """OLLAMA_HOST may leave out the scheme, and then the port."""
-    if "://" not in host:
-        host = f"http://{host}" if urlsplit(f"//{host}").port else f"http://{host}:11434"
-    return f"{host.rstrip('/').removesuffix('/v1')}/v1"
