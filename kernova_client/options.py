@@ -126,6 +126,9 @@ class KernovaConfig(TypedDict, total=False):
     env: Literal["development", "staging", "production"]
     debug: bool
     thread_history: bool
+    timezone: str | None
+    project: str | os.PathLike[str] | None
+    transcription_model: str | None
     models: Table
     providers: Table | Sequence[Any]
     budgets: Table
@@ -133,6 +136,8 @@ class KernovaConfig(TypedDict, total=False):
     memory: Table
     rag: Table
     gateway: Table
+    channels: Table
+    replication: Table
     mcp: Table
     built_in_tools: BuiltInToolConfig
     retention: Table

@@ -1,7 +1,9 @@
 import pytest
 
-from kernova_client import ConfigError
-from kernovad.config import load_settings
+from kernova_client import ConfigError, KernovaConfig
+from kernova_client.built_ins import BuiltInToolConfig, HttpFetchConfig
+from kernovad.config import Settings, load_settings
+from kernovad.config.tools import BuiltInToolSettings, HttpFetchSettings
 
 
 def load(tmp_path, content=b"", environ=(), **overrides):
@@ -43,3 +45,15 @@ def test_a_mistake_in_the_file_is_named(tmp_path, content, cause):
 def test_a_mistake_in_a_variable_names_the_variable(tmp_path):
     with pytest.raises(ConfigError, match="KERNOVA_DEBUG"):
         load(tmp_path, environ={"KERNOVA_DEBUG": "maybe"})
+
+
+@pytest.mark.parametrize(
+    ("keywords", "section"),
+    [
+        (KernovaConfig, Settings),
+        (BuiltInToolConfig, BuiltInToolSettings),
+        (HttpFetchConfig, HttpFetchSettings),
+    ],
+)
+def test_a_type_checker_accepts_every_setting_as_a_keyword(keywords, section):
+    assert set(section.__struct_fields__) - keywords.__annotations__.keys() == set()
