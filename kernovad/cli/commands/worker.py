@@ -38,7 +38,7 @@ def worker(options: Options, slots: int | None, socket: Path | None, assignments
     environ = with_credentials(os.environ)
     given = [*assignments, *([] if slots is None else [f"engine.model_slots={slots}"])]
     settings = load_settings([folder / CONFIG_NAME], environ, from_assignments(given))
-    environ = with_env_files(environ, folder)
+    environ = with_env_files(environ, folder, settings.project)
     # Libraries read their variables from the process's own environment.
     os.environ.update(environ)
 
