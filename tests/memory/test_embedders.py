@@ -1,7 +1,6 @@
 import asyncio
 
 import pytest
-from aiohttp import web
 
 from kernova_client import Kernova
 from kernova_client.errors import ConfigError
@@ -10,49 +9,17 @@ from kernovad.memory.embedders.choice import choose_embedders
 from kernovad.memory.search import index
 from kernovad.models.endpoints import Endpoints
 from tests.support.daemons import InProcessDaemon
+from tests.support.embeddings import Embeddings
 from tests.support.waiting import eventually
-
-TOPICS = (("cat", "feline"), ("dog", "canine"))
-
-
-class Embeddings:
-    """Knows that a feline is a cat. `shift` and `size` make it another model."""
-
-    def __init__(self):
-        self.requests, self.keys = [], []
-        self.status, self.shift, self.size = 200, 0, 8
-        self.held = None
-        self.release = asyncio.Event()
-
-    async def answer(self, http):
-        request = await http.json()
-        self.requests.append(request)
-        self.keys.append(http.headers.get("Authorization"))
-        if self.held in request["input"]:
-            await self.release.wait()
-        if any("poison" in text for text in request["input"]):
-            return web.json_response({}, status=400)
-        data = [{"index": n, "embedding": self._vector(text)} for n, text in enumerate(request["input"])]
-        return web.json_response({"data": data[::-1]}, status=self.status)
-
-    def _vector(self, text):
-        topic = next((n for n, words in enumerate(TOPICS) if any(word in text for word in words)), 2)
-        return [3.0 * (n == topic + self.shift) for n in range(self.size)]
 
 
 @pytest.fixture
 async def server(isolated, monkeypatch):
-    embeddings, application = Embeddings(), web.Application()
-    application.router.add_post("/v1/embeddings", embeddings.answer)
-    runner = web.AppRunner(application, shutdown_timeout=0.01, access_log=None)
-    await runner.setup()
-    await web.TCPSite(runner, "127.0.0.1", 0).start()
-    embeddings.host = f"127.0.0.1:{runner.addresses[0][1]}"
-    monkeypatch.setenv("VOYAGE_BASE_URL", f"http://{embeddings.host}/v1")
-    monkeypatch.setenv("VOYAGE_API_KEY", "secret")
-    monkeypatch.setenv("OLLAMA_HOST", embeddings.host)
-    yield embeddings
-    await runner.cleanup()
+    async with Embeddings() as embeddings:
+        monkeypatch.setenv("VOYAGE_BASE_URL", f"http://{embeddings.host}/v1")
+        monkeypatch.setenv("VOYAGE_API_KEY", "secret")
+        monkeypatch.setenv("OLLAMA_HOST", embeddings.host)
+        yield embeddings
 
 
 @pytest.fixture

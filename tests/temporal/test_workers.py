@@ -127,6 +127,17 @@ async def test_a_lost_worker_costs_a_model_call_no_retry_and_a_tool_no_second_at
         assert ((await paying).answer, paid) == ("paid", [1])
 
 
+async def test_a_stream_goes_on_when_its_worker_is_lost(app, model, worker):
+    model.script(Chunks("Hel", asyncio.Event().wait), Chunks("Hel", "lo"))
+    tokens = []
+    async for token in app.stream("go"):
+        tokens.append(token)
+        if len(tokens) == 1:
+            await worker.kill()
+            await worker.start("--slots=1")
+    assert "".join(tokens) == "Hello"
+
+
 @pytest.mark.parametrize("engine", [{"model_slots": 4}])
 async def test_a_budget_ends_a_run(daemon, app, model):
     daemon.settings["budgets"] = {"run": {"tokens": 30}}
