@@ -1,20 +1,23 @@
-"""The options that work before or after any command, the connection that they describe, and shared option types."""
+"""The options that work before or after any command, the connection that they describe, and shared options."""
 
 import asyncio
 import functools
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 import click
 import msgspec
 
 from kernova_client import Kernova, KernovaConfig
+from kernova_client._attachments import read_attachments
 from kernova_client._choices import spelling
 from kernova_client._runtime.locate import GatewayAddress, locate
-from kernova_client.errors import ConfigError
+from kernova_client.errors import ConfigError, InvalidParams
 from kernova_client.protocol.base import DEFAULT
+from kernova_client.protocol.messages import Attachment
+from kernova_client.protocol.runs import RunStatus
 from kernovad.config.durations import duration_ms
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -90,3 +93,55 @@ def milliseconds(typed: str | int) -> int:
             f"`{text}` is not a duration. Give milliseconds, or a time such as 30s, 5m or 1h30m."
         )
     return ms
+
+
+def json_value(text: str) -> Any:
+    return msgspec.json.decode(text)
+
+
+def _priority(text: str) -> str | int:
+    return int(text) if text.lstrip("+-").isdecimal() else text
+
+
+app_option = click.option("--app", help="The app, if several use the name.")
+status_option = click.option("--status", type=Choice(get_args(RunStatus)))
+priority_option = click.option(
+    "--priority",
+    type=_priority,
+    default="medium",
+    metavar="P",
+    help="low, medium, high, critical or a number.",
+)
+
+
+def paged(function: F) -> F:
+    function = click.option("--cursor", help="Where the last page left off.")(function)
+    return click.option("--limit", default=50, show_default=True)(function)
+
+
+def _attachment(path: str) -> Attachment:
+    try:
+        return read_attachments([Path(path)])[0]
+    except InvalidParams as error:
+        raise click.BadParameter(error.message) from None
+
+
+def message_options(function: F) -> F:
+    function = click.option("--instructions", help="Added to the agent's own, for this message.")(function)
+    return click.option(
+        "--attach",
+        "attachments",
+        type=click.Path(),
+        callback=lambda _ctx, _option, paths: [_attachment(path) for path in paths],
+        multiple=True,
+        metavar="FILE",
+        help="Send a file with the message. It can be repeated.",
+    )(function)
+
+
+def goal_options(function: F) -> F:
+    function = priority_option(function)
+    function = click.option("--deliver-to", metavar="CHANNEL:TO", help="Send the answer there.")(function)
+    function = click.option("--agent", help="The agent to give the goal to.")(function)
+    function = click.option("--goal", help="What the agent is to do.")(function)
+    return click.option("--app", help="The app that it belongs to.")(function)

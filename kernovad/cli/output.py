@@ -1,13 +1,20 @@
 """Printing, for people and for scripts."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import datetime
+from typing import TypeVar
 
 import click
 import msgspec
 
 from kernova_client._terminal import plain as plain
+from kernova_client.protocol.base import Page
+from kernovad.cli.options import Options
 
+T = TypeVar("T")
+
+_CELL_CHARS = 60
 _RAW_IN_JSON = re.compile(r"[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
 
@@ -49,3 +56,34 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]], *, emp
     if not console.is_terminal:
         console.width = 10_000
     console.print(table if table.row_count else Text(empty))
+
+
+def local_time(time: datetime | None) -> str:
+    return time.astimezone().strftime("%Y-%m-%d %H:%M:%S") if time else ""
+
+
+def as_json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def shorten(text: str) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= _CELL_CHARS else line[: _CELL_CHARS - 1] + "…"
+
+
+def print_result(options: Options, result: object, message: str) -> None:
+    if options.json:
+        print_json(result)
+    else:
+        click.echo(plain(message))
+
+
+def print_page(
+    options: Options, page: Page[T], columns: Sequence[str], row: Callable[[T], Sequence[object]], empty: str
+) -> None:
+    if options.json:
+        print_json(page)
+        return
+    print_table(columns, map(row, page.items), empty=empty)
+    if page.next_cursor:
+        click.echo(f"There are more: --cursor {page.next_cursor}", err=True)

@@ -20,6 +20,8 @@ COMMAND_FOR_METHOD = {
     "app.list": "apps list",
     "approval.list": "approvals list",
     "channel.list": "channels list",
+    "channel.senders": "channels senders",
+    "grant.list": "grants list",
     "memory.list": "memory list",
     "process.list": "processes list",
     "rag.list": "rag list",

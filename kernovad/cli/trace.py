@@ -18,8 +18,7 @@ from kernova_client.protocol.daemon import Status
 from kernova_client.protocol.events import Event
 from kernova_client.protocol.web import LINK, CreateLink, Link
 from kernovad.cli.options import Options
-from kernovad.cli.output import plain, print_json_line
-from kernovad.cli.work import as_json
+from kernovad.cli.output import as_json, plain, print_json_line
 from kernovad.events.catalog import is_listed, is_reserved
 from kernovad.kinds import BUILT_IN_APP
 from kernovad.project.messages import LoadError

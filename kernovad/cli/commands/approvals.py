@@ -5,7 +5,7 @@ import msgspec
 
 from kernova_client.protocol.approvals import ApprovalStatus
 from kernovad.cli.options import Choice, Options, json_object, with_options
-from kernovad.cli.output import plain, print_json, print_table
+from kernovad.cli.output import print_json, print_result, print_table
 
 
 @click.group(invoke_without_command=True)
@@ -80,15 +80,9 @@ def _decide(options: Options, id: str | None, unknown: str | None, **fields: Any
 
 def _decide_unknown(options: Options, handler: str, **fields: Any) -> None:
     decided = options.run(lambda app: app.get_kernel().approvals.decide_unknown(handler, **fields))
-    if options.json:
-        print_json(decided)
-    else:
-        click.echo(f"Unknown outcomes of {plain(handler)} that were decided: {decided.count}.")
+    print_result(options, decided, f"Unknown outcomes of {handler} that were decided: {decided.count}.")
 
 
 def _decide_one(options: Options, id: str, **fields: Any) -> None:
     approval = options.run(lambda app: app.get_kernel().approvals.decide(id, **fields))
-    if options.json:
-        print_json(approval)
-    else:
-        click.echo(f"{approval.status.capitalize()} the call to {plain(approval.tool)}.")
+    print_result(options, approval, f"{approval.status.capitalize()} the call to {approval.tool}.")

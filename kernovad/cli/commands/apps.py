@@ -1,7 +1,7 @@
 import click
 
-from kernovad.cli.options import Options, with_options
-from kernovad.cli.work import paged, print_page, say
+from kernovad.cli.options import Options, paged, with_options
+from kernovad.cli.output import print_page, print_result
 
 
 @click.group()
@@ -24,7 +24,7 @@ def list_apps(options: Options, limit: int, cursor: str | None) -> None:
 @with_options
 def remove(options: Options, name: str) -> None:
     """Remove all of an app's definitions. Its runs stay."""
-    say(
+    print_result(
         options,
         options.run(lambda client: client.get_kernel().apps.remove(name)),
         f"Removed the app `{name}`.",

@@ -7,9 +7,8 @@ from kernova_client import Kernova
 from kernova_client.errors import StreamRestarted
 from kernova_client.protocol.base import new_id
 from kernovad.cli.approval_prompts import with_approval_prompts
-from kernovad.cli.options import Choice, Options, with_options
+from kernovad.cli.options import Choice, Options, message_options, with_options
 from kernovad.cli.output import plain, print_json
-from kernovad.cli.work import message_options
 
 
 @click.command()

@@ -3,7 +3,7 @@ import sys
 import click
 
 from kernovad.cli.options import Options, with_options
-from kernovad.cli.output import plain, print_json, print_table
+from kernovad.cli.output import plain, print_json, print_page, print_result
 
 
 @click.group(invoke_without_command=True)
@@ -20,17 +20,16 @@ def channels(options: Options) -> None:
 def list_channels(options: Options) -> None:
     """List channels, with their addresses and any problems."""
     page = options.run(lambda app: app.get_kernel().channels.list(limit=10_000))
-    if options.json:
-        print_json(page)
-        return
-    rows = (
-        (
+    print_page(
+        options,
+        page,
+        ("Name", "Type", "URL", "Agent", "App", "State"),
+        lambda each: (
             *(each.name, each.type, each.url, each.agent, each.app),
             each.problem or ("connected" if each.connected else "connecting"),
-        )
-        for each in page.items
+        ),
+        "There are no channels.",
     )
-    print_table(("Name", "Type", "URL", "Agent", "App", "State"), rows, empty="There are no channels.")
 
 
 @channels.command()
@@ -86,10 +85,7 @@ def send(options: Options, address: str, content: str, subject: str | None) -> N
 def remove(options: Options, name: str) -> None:
     """Disconnect a channel, and forget its secrets."""
     done = options.run(lambda app: app.get_kernel().channels.remove(name))
-    if options.json:
-        print_json(done)
-    else:
-        click.echo(f"Removed the channel {plain(name)}.")
+    print_result(options, done, f"Removed the channel {name}.")
 
 
 @channels.command()
@@ -101,10 +97,9 @@ def remove(options: Options, name: str) -> None:
 def pair(options: Options, code: str, owner: str | None) -> None:
     """Admit the sender who was given CODE. An address, such as slack:U024BE7LH, also serves."""
     paired = options.run(lambda app: app.get_kernel().channels.pair(code, owner=owner))
-    if options.json:
-        print_json(paired)
-    else:
-        click.echo(plain(f"{paired.sender} is now heard on {paired.channel}, as the owner {paired.owner}."))
+    print_result(
+        options, paired, f"{paired.sender} is now heard on {paired.channel}, as the owner {paired.owner}."
+    )
 
 
 @channels.command()
@@ -113,10 +108,7 @@ def pair(options: Options, code: str, owner: str | None) -> None:
 def unpair(options: Options, address: str) -> None:
     """Undo the pairing of the sender at ADDRESS, such as sms:+15550100."""
     done = options.run(lambda app: app.get_kernel().channels.unpair(address))
-    if options.json:
-        print_json(done)
-    else:
-        click.echo(f"{plain(address)} is no longer paired.")
+    print_result(options, done, f"{address} is no longer paired.")
 
 
 @channels.command()
@@ -124,15 +116,14 @@ def unpair(options: Options, address: str) -> None:
 def senders(options: Options) -> None:
     """List the senders who wait with a code, and those who are paired."""
     page = options.run(lambda app: app.get_kernel().channels.senders(limit=10_000))
-    if options.json:
-        print_json(page)
-        return
-    rows = (
-        (
+    print_page(
+        options,
+        page,
+        ("Address", "Owner", "State"),
+        lambda each: (
             f"{each.channel}:{each.sender}",
             each.owner,
             f"waits with the code {each.code}" if each.code else "paired",
-        )
-        for each in page.items
+        ),
+        "No sender is paired, or waits to be.",
     )
-    print_table(("Address", "Owner", "State"), rows, empty="No sender is paired, or waits to be.")

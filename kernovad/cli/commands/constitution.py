@@ -1,7 +1,7 @@
 import click
 
 from kernovad.cli.options import Options, with_options
-from kernovad.cli.output import plain, print_json
+from kernovad.cli.output import print_result
 
 
 @click.command()
@@ -9,7 +9,4 @@ from kernovad.cli.output import plain, print_json
 def constitution(options: Options) -> None:
     """Show the text that opens every agent's prompt."""
     found = options.run(lambda app: app.get_kernel().memory.constitution())
-    if options.json:
-        print_json(found)
-    else:
-        click.echo(plain(found.text or f"There is no constitution. Write one in {found.path}."))
+    print_result(options, found, found.text or f"There is no constitution. Write one in {found.path}.")

@@ -7,9 +7,8 @@ import click
 
 from kernova_client import Kernova
 from kernova_client.protocol.events import Event
-from kernovad.cli.options import Options, with_options
-from kernovad.cli.output import plain, print_json_line
-from kernovad.cli.work import as_json, brief, json_value, paged, print_page, say, when
+from kernovad.cli.options import Options, json_value, paged, with_options
+from kernovad.cli.output import as_json, local_time, plain, print_json_line, print_page, print_result, shorten
 
 
 @click.group()
@@ -27,7 +26,7 @@ def list_events(options: Options, **query: Any) -> None:
     """List the events that match a pattern, newest first."""
 
     def row(event: Event) -> Sequence[object]:
-        return event.seq, when(event.timestamp), event.type, event.run_id, brief(as_json(event.data))
+        return event.seq, local_time(event.timestamp), event.type, event.run_id, shorten(as_json(event.data))
 
     page = options.run(
         lambda client: client.get_kernel().events.list(newest_first=query["after"] is None, **query)
@@ -53,7 +52,7 @@ def follow(options: Options, pattern: str, after: int | None, count: int | None)
                 print_json_line(event)
             else:
                 click.echo(
-                    plain(f"{event.seq}  {when(event.timestamp)}  {event.type}  {as_json(event.data)}")
+                    plain(f"{event.seq}  {local_time(event.timestamp)}  {event.type}  {as_json(event.data)}")
                 )
             printed += 1
 
@@ -69,4 +68,4 @@ def follow(options: Options, pattern: str, after: int | None, count: int | None)
 def publish(options: Options, type: str, data: object, owner: str | None) -> None:
     """Append an event of your own type, and print its number."""
     event = options.run(lambda client: client.get_kernel().events.publish(type, data, owner=owner))
-    say(options, event, str(event.seq))
+    print_result(options, event, str(event.seq))

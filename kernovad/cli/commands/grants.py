@@ -2,7 +2,7 @@ import click
 
 from kernova_client.protocol.approvals import Grant
 from kernovad.cli.options import Options, with_options
-from kernovad.cli.output import json_line, plain, print_json, print_table
+from kernovad.cli.output import json_line, print_page, print_result
 
 
 @click.group(invoke_without_command=True)
@@ -20,14 +20,13 @@ def grants(options: Options) -> None:
 def list_grants(options: Options, owner: str | None) -> None:
     """List standing grants, oldest first."""
     page = options.run(lambda app: app.get_kernel().grants.list(owner=owner, limit=10_000))
-    if options.json:
-        print_json(page)
-        return
-    rows = (
-        (each.id, each.owner, each.granted_by, f"{each.created_at:%Y-%m-%d}", _scope(each))
-        for each in page.items
+    print_page(
+        options,
+        page,
+        ("Id", "Owner", "By", "Made", "Allows"),
+        lambda each: (each.id, each.owner, each.granted_by, f"{each.created_at:%Y-%m-%d}", _scope(each)),
+        "There are no grants.",
     )
-    print_table(("Id", "Owner", "By", "Made", "Allows"), rows, empty="There are no grants.")
 
 
 @grants.command()
@@ -36,10 +35,7 @@ def list_grants(options: Options, owner: str | None) -> None:
 def revoke(options: Options, id: str) -> None:
     """Remove a grant, so that its calls need approval again."""
     done = options.run(lambda app: app.get_kernel().grants.revoke(id))
-    if options.json:
-        print_json(done)
-    else:
-        click.echo(f"Revoked {plain(id)}.")
+    print_result(options, done, f"Revoked {id}.")
 
 
 def _scope(grant: Grant) -> str:

@@ -5,7 +5,7 @@ import click
 
 from kernova_client.protocol.journal import JournalEntry, JournalType
 from kernovad.cli.options import Choice, Options, with_options
-from kernovad.cli.output import plain, print_json, print_table
+from kernovad.cli.output import print_json, print_result, print_table
 
 _TYPES = Choice(get_args(JournalType))
 _owner = click.option("--owner", help="Whose journal. Default: default")
@@ -22,7 +22,7 @@ def journal() -> None:
 @click.option("--session", "session_id", help="Only this session's.")
 @click.option("--run", "run_id", help="Only this run's.")
 @click.option("--limit", default=20, show_default=True)
-@click.option("--cursor", help="The nextCursor of the page before.")
+@click.option("--cursor", help="Where the last page left off.")
 @with_options
 def list_entries(options: Options, **fields: Any) -> None:
     """List entries, newest first."""
@@ -41,10 +41,7 @@ def list_entries(options: Options, **fields: Any) -> None:
 def add(options: Options, content: str, **fields: Any) -> None:
     """Write an entry."""
     entry = options.run(lambda app: app.get_kernel().journal.add(content, **fields))
-    if options.json:
-        print_json(entry)
-    else:
-        click.echo(f"Added {entry.type} {entry.id}.")
+    print_result(options, entry, f"Added {entry.type} {entry.id}.")
 
 
 @journal.command()
@@ -70,10 +67,7 @@ def search(options: Options, query: str, **fields: Any) -> None:
 def reflect(options: Options, **fields: Any) -> None:
     """Have the model reflect on the latest entries, and keep what it says."""
     entry = options.run(lambda app: app.get_kernel().journal.reflect(**fields))
-    if options.json:
-        print_json(entry)
-    else:
-        click.echo(plain(entry.content))
+    print_result(options, entry, entry.content)
 
 
 def _print_entries(entries: Iterable[JournalEntry], empty: str) -> None:

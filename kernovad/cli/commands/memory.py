@@ -5,7 +5,7 @@ import click
 from kernova_client.protocol.memory import Maintained, MemoryEntry, MemoryLayer
 from kernovad.cli.memory_transfer import export_memory, import_memory
 from kernovad.cli.options import Choice, Options, milliseconds, with_options
-from kernovad.cli.output import plain, print_json, print_table
+from kernovad.cli.output import plain, print_json, print_page, print_result, print_table
 
 _layer = click.option("--layer", "--tier", type=Choice([*get_args(MemoryLayer), "system1", "system2"]))
 _owner = click.option("--owner", help="Whose memory. Default: default")
@@ -61,25 +61,24 @@ memory.add_command(recall, "search")
 @_owner
 @click.option("--shared", is_flag=True, help="List the shared entries.")
 @click.option("--limit", default=20, show_default=True)
-@click.option("--cursor", help="The nextCursor of the page before.")
+@click.option("--cursor", help="Where the last page left off.")
 @with_options
 def list_entries(options: Options, tags: tuple[str, ...], **fields: Any) -> None:
     """List entries, last stored first."""
     page = options.run(lambda app: app.get_kernel().memory.list(tags=list(tags), **fields))
-    if options.json:
-        print_json(page)
-        return
-    rows = (
-        (
+    print_page(
+        options,
+        page,
+        ("Id", "Layer", "Importance", "Tags", "Content"),
+        lambda entry: (
             entry.id,
             entry.layer + _state(entry),
             f"{entry.importance:.2f}",
             ", ".join(entry.tags),
             entry.content,
-        )
-        for entry in page.items
+        ),
+        "No memories.",
     )
-    print_table(("Id", "Layer", "Importance", "Tags", "Content"), rows, empty="No memories.")
 
 
 @memory.command()
@@ -183,17 +182,11 @@ def _state(entry: MemoryEntry) -> str:
 
 
 def _print_entry(options: Options, entry: MemoryEntry, verb: str) -> None:
-    if options.json:
-        print_json(entry)
-    else:
-        click.echo(f"{verb} {entry.id} in {entry.layer}.")
+    print_result(options, entry, f"{verb} {entry.id} in {entry.layer}.")
 
 
 def _print_count(options: Options, result: Maintained, verb: str) -> None:
-    if options.json:
-        print_json(result)
-    else:
-        click.echo(f"{verb} {result.count} {'entry' if result.count == 1 else 'entries'}.")
+    print_result(options, result, f"{verb} {result.count} {'entry' if result.count == 1 else 'entries'}.")
 
 
 memory.add_command(export_memory)

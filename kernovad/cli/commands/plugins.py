@@ -4,8 +4,8 @@ from typing import Any
 import click
 
 from kernova_client.protocol.plugins import Plugin
-from kernovad.cli.options import Options, with_options
-from kernovad.cli.work import paged, print_page
+from kernovad.cli.options import Options, paged, with_options
+from kernovad.cli.output import print_page
 
 
 @click.command()

@@ -4,9 +4,16 @@ from typing import Any
 import click
 
 from kernova_client.protocol.processes import ProcessInfo
-from kernovad.cli.options import Options, with_options
-from kernovad.cli.output import print_fields, print_json
-from kernovad.cli.work import as_json, brief, paged, print_page, say, when
+from kernovad.cli.options import Options, paged, with_options
+from kernovad.cli.output import (
+    as_json,
+    local_time,
+    print_fields,
+    print_json,
+    print_page,
+    print_result,
+    shorten,
+)
 
 
 @click.group()
@@ -25,7 +32,14 @@ def list_processes(options: Options, live: bool, **fields: Any) -> None:
     """List processes, newest first."""
 
     def row(each: ProcessInfo) -> Sequence[object]:
-        return each.id, each.type, each.status, each.thread_id, when(each.created_at), brief(each.description)
+        return (
+            each.id,
+            each.type,
+            each.status,
+            each.thread_id,
+            local_time(each.created_at),
+            shorten(each.description),
+        )
 
     page = options.run(lambda app: app.get_kernel().processes.list(ended=False if live else None, **fields))
     print_page(
@@ -53,9 +67,9 @@ def show(options: Options, process_id: str) -> None:
         "Thread": process.thread_id,
         "Tools": ", ".join(process.tools),
         "State": as_json(process.state),
-        "Created": when(process.created_at),
-        "Saved": when(process.saved_at),
-        "Ended": when(process.ended_at),
+        "Created": local_time(process.created_at),
+        "Saved": local_time(process.saved_at),
+        "Ended": local_time(process.ended_at),
         "Output": process.status == "completed" and as_json(process.output),
         "Error": process.error and f"{process.error.message} ({process.error.code})",
     }
@@ -68,7 +82,7 @@ def show(options: Options, process_id: str) -> None:
 def suspend(options: Options, process_id: str) -> None:
     """Stop a process, and keep its state."""
     process = options.run(lambda app: app.get_kernel().processes.suspend(process_id))
-    say(options, process, f"{process_id} is {process.status}.")
+    print_result(options, process, f"{process_id} is {process.status}.")
 
 
 @processes.command()
@@ -77,7 +91,7 @@ def suspend(options: Options, process_id: str) -> None:
 def resume(options: Options, process_id: str) -> None:
     """Restore a suspended process from its last snapshot."""
     process = options.run(lambda app: app.get_kernel().processes.resume(process_id))
-    say(options, process, f"Resumed {process_id}.")
+    print_result(options, process, f"Resumed {process_id}.")
 
 
 @processes.command()
@@ -86,4 +100,4 @@ def resume(options: Options, process_id: str) -> None:
 def kill(options: Options, process_id: str) -> None:
     """End a process, unless it has ended."""
     process = options.run(lambda app: app.get_kernel().processes.kill(process_id))
-    say(options, process, f"{process_id} is {process.status}.")
+    print_result(options, process, f"{process_id} is {process.status}.")

@@ -4,9 +4,17 @@ import click
 
 from kernova_client.protocol.runs import RunStatus, Started
 from kernovad.cli.commands.runs import cancel, dismiss, retry, show
-from kernovad.cli.options import Options, milliseconds, with_options
-from kernovad.cli.output import print_json, print_table
-from kernovad.cli.work import json_value, paged, print_runs, priority_option, say, status_option
+from kernovad.cli.options import (
+    Options,
+    json_value,
+    milliseconds,
+    paged,
+    priority_option,
+    status_option,
+    with_options,
+)
+from kernovad.cli.output import print_json, print_result, print_table
+from kernovad.cli.tables import print_runs
 
 
 @click.group(commands=[show, cancel, dismiss, retry])
@@ -26,7 +34,7 @@ def queue() -> None:
 def add(options: Options, handler: str, data: object, **fields: Any) -> None:
     """Add a task, and print its id."""
     run_id = options.run(lambda client: client.enqueue(handler, data, **fields))
-    say(options, Started(run_id), run_id)
+    print_result(options, Started(run_id), run_id)
 
 
 @queue.command("list")

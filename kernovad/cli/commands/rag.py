@@ -9,7 +9,7 @@ from kernova_client.errors import NotFound
 from kernova_client.protocol.base import Done
 from kernova_client.protocol.rag import Passage
 from kernovad.cli.options import Options, with_options
-from kernovad.cli.output import plain, print_json, print_table
+from kernovad.cli.output import plain, print_json, print_page, print_result
 
 _owner = click.option("--owner", help="Whose documents. Default: default")
 
@@ -76,16 +76,18 @@ def query(options: Options, query: str, **fields: Any) -> None:
 @rag.command("list")
 @_owner
 @click.option("--limit", default=100, show_default=True)
-@click.option("--cursor", help="The nextCursor of the page before.")
+@click.option("--cursor", help="Where the last page left off.")
 @with_options
 def list_documents(options: Options, **fields: Any) -> None:
     """List documents."""
     page = options.run(lambda app: app.get_kernel().rag.list(**fields))
-    if options.json:
-        print_json(page)
-    else:
-        rows = ((each.source, each.format, each.chunks, "yes" * each.shared) for each in page.items)
-        print_table(("Source", "Format", "Chunks", "Shared"), rows, empty="No documents.")
+    print_page(
+        options,
+        page,
+        ("Source", "Format", "Chunks", "Shared"),
+        lambda each: (each.source, each.format, each.chunks, "yes" * each.shared),
+        "No documents.",
+    )
 
 
 @rag.command()
@@ -103,10 +105,7 @@ def remove(options: Options, source: str, **fields: Any) -> None:
             return await app.get_kernel().rag.remove(os.path.abspath(source), **fields)  # noqa: PTH100
 
     done = options.run(by_either_name)
-    if options.json:
-        print_json(done)
-    else:
-        click.echo(f"Removed {plain(source)}.")
+    print_result(options, done, f"Removed {source}.")
 
 
 def _place(passage: Passage) -> str:

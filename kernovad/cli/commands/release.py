@@ -2,7 +2,7 @@ import click
 
 from kernova_client import Kernova
 from kernovad.cli.options import Options, with_options
-from kernovad.cli.output import print_json, print_table
+from kernovad.cli.output import print_json, print_result, print_table
 
 
 @click.command()
@@ -19,10 +19,7 @@ def release(options: Options, run_id: str | None, everything: bool, limit: int) 
     released = options.run(
         lambda app: app.get_kernel().runs.release(run_id=run_id, all=everything), may_start=False
     )
-    if options.json:
-        print_json(released)
-    else:
-        click.echo(f"Released {released.count} run{'s' * (released.count != 1)}.")
+    print_result(options, released, f"Released {released.count} run{'s' * (released.count != 1)}.")
 
 
 async def _list(app: Kernova, limit: int, as_json: bool) -> None:

@@ -6,9 +6,26 @@ import click
 from kernova_client import Kernova
 from kernova_client.protocol.runs import Prompt, Run
 from kernovad.cli.feed_printer import FeedPrinter
-from kernovad.cli.options import Options, json_object, milliseconds, with_options
-from kernovad.cli.output import print_fields, print_json, print_json_line, print_table
-from kernovad.cli.work import as_json, brief, json_value, paged, print_runs, say, status_option, when
+from kernovad.cli.options import (
+    Options,
+    json_object,
+    json_value,
+    milliseconds,
+    paged,
+    status_option,
+    with_options,
+)
+from kernovad.cli.output import (
+    as_json,
+    local_time,
+    print_fields,
+    print_json,
+    print_json_line,
+    print_result,
+    print_table,
+    shorten,
+)
+from kernovad.cli.tables import print_runs
 
 
 @click.group()
@@ -47,7 +64,7 @@ def show(options: Options, run_id: str, step: str | None) -> None:
         _print_run(options, options.run(lambda client: client.get_kernel().runs.get(run_id)))
     else:
         prompt = options.run(lambda client: client.get_kernel().runs.prompt(run_id, step or None))
-        say(options, prompt, _prompt_text(prompt))
+        print_result(options, prompt, _prompt_text(prompt))
 
 
 @runs.command()
@@ -94,7 +111,7 @@ def _follow(options: Options, run_id: str, after: int) -> None:
 def cancel(options: Options, run_id: str) -> None:
     """Cancel a run and its descendants, unless it has ended."""
     run = options.run(lambda client: client.get_kernel().runs.cancel(run_id))
-    say(options, run, f"{run_id} is {run.status}.")
+    print_result(options, run, f"{run_id} is {run.status}.")
 
 
 @runs.command()
@@ -103,7 +120,7 @@ def cancel(options: Options, run_id: str) -> None:
 def retry(options: Options, run_id: str) -> None:
     """Resume a failed or cancelled run from its recorded steps."""
     run = options.run(lambda client: client.get_kernel().runs.retry(run_id))
-    say(options, run, f"{run_id} is {run.status}.")
+    print_result(options, run, f"{run_id} is {run.status}.")
 
 
 @runs.command()
@@ -127,7 +144,9 @@ def fork(options: Options, **fields: Any) -> None:
 @with_options
 def signal(options: Options, run_id: str, name: str, data: object) -> None:
     """Send a signal to a durable function, which takes it with `ctx.receive`."""
-    say(options, options.run(lambda client: client.get_kernel().runs.signal(run_id, name, data)), "Sent.")
+    print_result(
+        options, options.run(lambda client: client.get_kernel().runs.signal(run_id, name, data)), "Sent."
+    )
 
 
 @runs.command()
@@ -140,7 +159,7 @@ def dismiss(options: Options, **fields: Any) -> None:
     if sum(map(bool, fields.values())) != 1:
         raise click.UsageError("Give one of RUN_ID, --name and --all.")
     dismissed = options.run(lambda client: client.get_kernel().runs.dismiss(**fields))
-    say(options, dismissed, f"Dismissed {dismissed.count} run{'s' * (dismissed.count != 1)}.")
+    print_result(options, dismissed, f"Dismissed {dismissed.count} run{'s' * (dismissed.count != 1)}.")
 
 
 def _prompt_text(prompt: Prompt) -> str:
@@ -168,8 +187,8 @@ def _print_run(options: Options, run: Run) -> None:
         "Owner": run.owner,
         "App": run.app,
         "Parent": run.parent_id,
-        "Created": when(run.created_at),
-        "Ended": when(run.ended_at),
+        "Created": local_time(run.created_at),
+        "Ended": local_time(run.ended_at),
         "Input": as_json(run.input),
         "Output": run.status == "completed" and as_json(run.output),
         "Error": run.error and f"{run.error.message} ({run.error.code})",
@@ -184,7 +203,7 @@ def _print_run(options: Options, run: Run) -> None:
                 step.name,
                 step.status,
                 step.attempt,
-                brief(step.error.message if step.error else as_json(step.result)),
+                shorten(step.error.message if step.error else as_json(step.result)),
             )
             for step in run.steps
         )

@@ -6,18 +6,9 @@ from zoneinfo import ZoneInfo
 import click
 
 from kernova_client.protocol.schedules import Misfire, Overlap, Schedule
-from kernovad.cli.options import Choice, Options, milliseconds, with_options
-from kernovad.cli.work import (
-    app_option,
-    goal_options,
-    last_of,
-    paged,
-    print_firings,
-    print_page,
-    say,
-    target_of,
-    when,
-)
+from kernovad.cli.options import Choice, Options, app_option, goal_options, milliseconds, paged, with_options
+from kernovad.cli.output import local_time, print_page, print_result
+from kernovad.cli.tables import describe_firing, describe_target, print_firings
 from kernovad.config.zone_names import zone_name
 
 _timezone_option = click.option(
@@ -46,7 +37,7 @@ def add(options: Options, name: str, **fields: Any) -> None:
             "Give a --goal. A schedule with a handler is defined by the script that serves it."
         )
     defined = options.run(lambda client: client.get_kernel().schedules.define(name=name, **fields))
-    say(options, defined, f"Stored the schedule `{name}`.")
+    print_result(options, defined, f"Stored the schedule `{name}`.")
 
 
 @schedules.command("list")
@@ -58,16 +49,16 @@ def list_schedules(options: Options, **query: Any) -> None:
 
     def row(each: Schedule) -> Sequence[object]:
         timing = each.cron or (f"once, after {each.delay_ms} ms" if each.delay_ms is not None else "")
-        upcoming = "paused" if each.paused else when(each.next_at)
+        upcoming = "paused" if each.paused else local_time(each.next_at)
         if each.backoff_until:
-            upcoming = f"backs off until {when(each.backoff_until)}"
+            upcoming = f"backs off until {local_time(each.backoff_until)}"
         return (
             each.name,
             each.app,
             f"{timing} {each.timezone or ''}",
-            target_of(each),
+            describe_target(each),
             upcoming,
-            last_of(each.last),
+            describe_firing(each.last),
         )
 
     page = options.run(lambda client: client.get_kernel().schedules.list(**query))
@@ -85,7 +76,9 @@ def preview(options: Options, cron: str, timezone: str | None, count: int) -> No
         lambda client: client.get_kernel().schedules.preview(cron=cron, timezone=timezone, count=count)
     )
     zone = ZoneInfo(zone_name(timezone)) if timezone else None
-    say(options, times, "\n".join(f"{time.astimezone(zone):%a %Y-%m-%d %H:%M:%S %Z}" for time in times))
+    print_result(
+        options, times, "\n".join(f"{time.astimezone(zone):%a %Y-%m-%d %H:%M:%S %Z}" for time in times)
+    )
 
 
 @schedules.command()
@@ -95,7 +88,7 @@ def preview(options: Options, cron: str, timezone: str | None, count: int) -> No
 def pause(options: Options, name: str, app: str | None) -> None:
     """Stop a schedule until it is resumed."""
     schedule = options.run(lambda client: client.get_kernel().schedules.pause(name, app=app))
-    say(options, schedule, f"Paused `{name}`.")
+    print_result(options, schedule, f"Paused `{name}`.")
 
 
 @schedules.command()
@@ -105,7 +98,7 @@ def pause(options: Options, name: str, app: str | None) -> None:
 def resume(options: Options, name: str, app: str | None) -> None:
     """Resume a schedule from its next due time."""
     schedule = options.run(lambda client: client.get_kernel().schedules.resume(name, app=app))
-    say(options, schedule, f"Resumed `{name}`. Next: {when(schedule.next_at) or 'never'}.")
+    print_result(options, schedule, f"Resumed `{name}`. Next: {local_time(schedule.next_at) or 'never'}.")
 
 
 @schedules.command()
@@ -116,7 +109,7 @@ def fire(options: Options, name: str, app: str | None) -> None:
     """Start a schedule's run now, and print its id. Exits with 1 if it neither starts nor is queued."""
     firing = options.run(lambda client: client.get_kernel().schedules.fire(name, app=app))
     reason = firing.error.message if firing.error else "Its last run has not ended."
-    say(options, firing, firing.run_id or f"Not started ({firing.outcome}). {reason}")
+    print_result(options, firing, firing.run_id or f"Not started ({firing.outcome}). {reason}")
     sys.exit(firing.outcome not in ("fired", "queued"))
 
 
@@ -139,4 +132,4 @@ def history(options: Options, name: str, **query: Any) -> None:
 def remove(options: Options, name: str, app: str | None) -> None:
     """Remove a schedule."""
     done = options.run(lambda client: client.get_kernel().schedules.remove(name, app=app))
-    say(options, done, f"Removed the schedule `{name}`.")
+    print_result(options, done, f"Removed the schedule `{name}`.")

@@ -1,7 +1,7 @@
 import click
 
 from kernovad.cli.options import Options, with_options
-from kernovad.cli.output import plain, print_json, print_table
+from kernovad.cli.output import print_page, print_result
 
 
 @click.group()
@@ -14,15 +14,12 @@ def skills() -> None:
 def list_(options: Options) -> None:
     """List the skills, and say what is wrong with any that cannot be used."""
     page = options.run(lambda app: app.get_kernel().skills.list(limit=10_000))
-    if options.json:
-        print_json(page)
-        return
-    rows = (
-        (skill.name, f"Unusable. {skill.problem}" if skill.problem else skill.description)
-        for skill in page.items
-    )
-    print_table(
-        ["Name", "Description"], rows, empty="No skills. Put Markdown files in the data folder's skills/."
+    print_page(
+        options,
+        page,
+        ["Name", "Description"],
+        lambda skill: (skill.name, f"Unusable. {skill.problem}" if skill.problem else skill.description),
+        "No skills. Put Markdown files in the data folder's skills/.",
     )
 
 
@@ -33,7 +30,4 @@ def list_(options: Options) -> None:
 def read(options: Options, name: str, file: str | None) -> None:
     """Print a skill, or another file in its folder."""
     text = options.run(lambda app: app.get_kernel().skills.read(name, file))
-    if options.json:
-        print_json(text)
-    else:
-        click.echo(plain(text.content))
+    print_result(options, text, text.content)

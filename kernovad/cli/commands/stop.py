@@ -2,7 +2,7 @@ import click
 
 from kernovad.cli.control import stop_daemon
 from kernovad.cli.options import Options, with_options
-from kernovad.cli.output import print_json
+from kernovad.cli.output import print_result
 from kernovad.cli.target import refuse_service
 
 
@@ -13,7 +13,8 @@ def stop(options: Options) -> None:
     refuse_service(options, "stop kernovad.socket kernovad")
     folder = options.folder()
     pid = stop_daemon(folder)
-    if options.json:
-        print_json({"stopped": pid is not None, "pid": pid})
-    else:
-        click.echo(f"Stopped process {pid}." if pid else f"No daemon is running in {folder}.")
+    print_result(
+        options,
+        {"stopped": pid is not None, "pid": pid},
+        f"Stopped process {pid}." if pid else f"No daemon is running in {folder}.",
+    )

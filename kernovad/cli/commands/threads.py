@@ -4,9 +4,16 @@ from typing import Any
 import click
 
 from kernova_client import Attachment, Kernova, Message, ThreadMessage
-from kernovad.cli.options import Options, with_options
-from kernovad.cli.output import plain, print_json, print_json_line, print_table
-from kernovad.cli.work import as_json, brief, message_options, say
+from kernovad.cli.options import Options, message_options, with_options
+from kernovad.cli.output import (
+    as_json,
+    plain,
+    print_json,
+    print_json_line,
+    print_page,
+    print_result,
+    shorten,
+)
 
 _owner = click.option("--owner", help="Whose thread. Default: default")
 
@@ -19,25 +26,24 @@ def threads() -> None:
 @threads.command("list")
 @click.option("--owner", help="Only this owner's. Default: everyone's")
 @click.option("--limit", default=20, show_default=True)
-@click.option("--cursor", help="The nextCursor of the page before.")
+@click.option("--cursor", help="Where the last page left off.")
 @with_options
 def list_threads(options: Options, **fields: Any) -> None:
     """List threads, newest first."""
     page = options.run(lambda app: app.get_kernel().threads.list(**fields))
-    if options.json:
-        print_json(page)
-        return
-    rows = (
-        (
+    print_page(
+        options,
+        page,
+        ("Thread", "Owner", "Agent", "Messages", "Updated"),
+        lambda each: (
             each.thread_id,
             each.owner,
             each.agent,
             each.messages,
             f"{each.updated_at.astimezone():%Y-%m-%d %H:%M}",
-        )
-        for each in page.items
+        ),
+        "No threads.",
     )
-    print_table(("Thread", "Owner", "Agent", "Messages", "Updated"), rows, empty="No threads.")
 
 
 @threads.command()
@@ -73,7 +79,7 @@ def show(options: Options, thread_id: str, owner: str | None) -> None:
 def send(options: Options, thread_id: str, text: str, owner: str | None, **request: Any) -> None:
     """Hand a thread's agent a message, and print its run's id without waiting."""
     sent = options.run(lambda app: app.thread(thread_id, owner).send(text, **request))
-    say(options, sent, sent.run_id)
+    print_result(options, sent, sent.run_id)
 
 
 @threads.command()
@@ -98,9 +104,9 @@ def follow(options: Options, thread_id: str, after: int, owner: str | None) -> N
 def _summary(message: ThreadMessage) -> str:
     if message.error:
         return message.error.message
-    calls = [brief(f"{call.name}({call.arguments})") for call in message.calls]
+    calls = [shorten(f"{call.name}({call.arguments})") for call in message.calls]
     results = [
-        f"{result.name} gave {brief(result.error.message if result.error else as_json(result.output))}"
+        f"{result.name} gave {shorten(result.error.message if result.error else as_json(result.output))}"
         for result in message.results
     ]
     files = [*message.attachments, *(file for result in message.results for file in result.attachments)]
@@ -118,7 +124,4 @@ def _names(attachments: list[Attachment]) -> list[str]:
 def remove(options: Options, thread_id: str, owner: str | None) -> None:
     """Delete a thread with its messages."""
     done = options.run(lambda app: app.get_kernel().threads.remove(thread_id, owner=owner))
-    if options.json:
-        print_json(done)
-    else:
-        click.echo(f"Removed {plain(thread_id)}.")
+    print_result(options, done, f"Removed {thread_id}.")

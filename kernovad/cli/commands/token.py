@@ -4,7 +4,7 @@ import click
 
 from kernova_client.protocol.base import Role
 from kernovad.cli.options import Choice, Options, with_options
-from kernovad.cli.output import plain, print_json, print_table
+from kernovad.cli.output import print_json, print_result, print_table
 
 
 @click.group()
@@ -78,7 +78,4 @@ def list_tokens(options: Options) -> None:
 def revoke(options: Options, id: str) -> None:
     """Remove a token, and close its connections."""
     done = options.run(lambda app: app.get_kernel().gateway.revoke_token(id))
-    if options.json:
-        print_json(done)
-    else:
-        click.echo(f"Revoked {plain(id)}.")
+    print_result(options, done, f"Revoked {id}.")

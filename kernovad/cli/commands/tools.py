@@ -7,7 +7,7 @@ from kernova_client import Kernova
 from kernova_client.protocol.base import new_id
 from kernovad.cli.approval_prompts import with_approval_prompts
 from kernovad.cli.options import Options, json_object, with_options
-from kernovad.cli.output import plain, print_json, print_table
+from kernovad.cli.output import plain, print_json, print_page, print_result, print_table
 
 
 @click.group()
@@ -22,19 +22,18 @@ def tools() -> None:
 def list_(options: Options, app: str | None, owner: str | None) -> None:
     """List the built-in tools that are on, and those of apps, agents and MCP servers."""
     page = options.run(lambda client: client.get_kernel().tools.list(app=app, owner=owner, limit=10_000))
-    if options.json:
-        print_json(page)
-        return
-    rows = (
-        (
+    print_page(
+        options,
+        page,
+        ["Name", "From", "Approval", "Description"],
+        lambda tool: (
             tool.name,
             tool.app or tool.source,
             "needed" if tool.requires_approval else "",
             tool.description.partition("\n")[0],
-        )
-        for tool in page.items
+        ),
+        "No tools.",
     )
-    print_table(["Name", "From", "Approval", "Description"], rows, empty="No tools.")
 
 
 @tools.command()
@@ -69,10 +68,7 @@ def invoke(options: Options, **call: Any) -> None:
 def remove(options: Options, **which: Any) -> None:
     """Remove an app's tool, or one that an agent made."""
     done = options.run(lambda app: app.get_kernel().tools.remove(**which))
-    if options.json:
-        print_json(done)
-    else:
-        click.echo(f"Removed {plain(which['name'])}.")
+    print_result(options, done, f"Removed {which['name']}.")
 
 
 @tools.command()

@@ -4,20 +4,17 @@ from typing import Any
 import click
 
 from kernova_client.protocol.triggers import Trigger
-from kernovad.cli.options import Options, milliseconds, with_options
-from kernovad.cli.work import (
+from kernovad.cli.options import (
+    Options,
     app_option,
-    as_json,
-    brief,
     goal_options,
     json_value,
-    last_of,
+    milliseconds,
     paged,
-    print_firings,
-    print_page,
-    say,
-    target_of,
+    with_options,
 )
+from kernovad.cli.output import as_json, print_page, print_result, shorten
+from kernovad.cli.tables import describe_firing, describe_target, print_firings
 
 
 @click.group()
@@ -38,7 +35,7 @@ def triggers() -> None:
 def add(options: Options, name: str, **fields: Any) -> None:
     """Give an agent a goal on each event that matches."""
     defined = options.run(lambda client: client.get_kernel().triggers.define(name=name, **fields))
-    say(options, defined, f"Stored the trigger `{name}`.")
+    print_result(options, defined, f"Stored the trigger `{name}`.")
 
 
 @triggers.command("list")
@@ -49,15 +46,15 @@ def list_triggers(options: Options, **query: Any) -> None:
     """List triggers."""
 
     def row(each: Trigger) -> Sequence[object]:
-        filter = brief(as_json(each.filter)) if each.filter else ""
+        filter = shorten(as_json(each.filter)) if each.filter else ""
         return (
             each.name,
             each.app,
             each.event,
             filter,
             each.cooldown_ms or "",
-            target_of(each),
-            last_of(each.last),
+            describe_target(each),
+            describe_firing(each.last),
         )
 
     page = options.run(lambda client: client.get_kernel().triggers.list(**query))
@@ -89,4 +86,4 @@ def history(options: Options, name: str, **query: Any) -> None:
 def remove(options: Options, name: str, app: str | None) -> None:
     """Remove a trigger."""
     done = options.run(lambda client: client.get_kernel().triggers.remove(name, app=app))
-    say(options, done, f"Removed the trigger `{name}`.")
+    print_result(options, done, f"Removed the trigger `{name}`.")

@@ -7,17 +7,9 @@ from typing import Any
 import click
 
 from kernova_client.protocol.watchers import Watcher
-from kernovad.cli.options import Options, milliseconds, with_options
-from kernovad.cli.work import (
-    app_option,
-    goal_options,
-    last_of,
-    paged,
-    print_firings,
-    print_page,
-    say,
-    target_of,
-)
+from kernovad.cli.options import Options, app_option, goal_options, milliseconds, paged, with_options
+from kernovad.cli.output import print_page, print_result
+from kernovad.cli.tables import describe_firing, describe_target, print_firings
 
 
 @click.group()
@@ -50,7 +42,7 @@ def add(options: Options, pattern: str, name: str | None, **fields: Any) -> None
     defined = options.run(
         lambda client: client.get_kernel().watchers.define(name=chosen, pattern=glob, cwd=cwd, **fields)
     )
-    say(options, defined, chosen)
+    print_result(options, defined, chosen)
 
 
 @watch.command("list")
@@ -66,8 +58,8 @@ def list_watchers(options: Options, **query: Any) -> None:
             each.app,
             Path(each.folder, each.pattern),
             each.action,
-            target_of(each),
-            last_of(each.last),
+            describe_target(each),
+            describe_firing(each.last),
         )
 
     page = options.run(lambda client: client.get_kernel().watchers.list(**query))
@@ -93,4 +85,4 @@ def history(options: Options, name: str, **query: Any) -> None:
 def remove(options: Options, name: str, app: str | None) -> None:
     """Remove a watcher."""
     done = options.run(lambda client: client.get_kernel().watchers.remove(name, app=app))
-    say(options, done, f"Removed the watcher `{name}`.")
+    print_result(options, done, f"Removed the watcher `{name}`.")

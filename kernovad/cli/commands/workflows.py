@@ -13,7 +13,7 @@ from kernova_client.protocol import workflows as rpc
 from kernova_client.protocol.base import Defined
 from kernova_client.workflows import definition_params
 from kernovad.cli.options import Options, json_object, with_options
-from kernovad.cli.output import plain, print_fields, print_json, print_table
+from kernovad.cli.output import print_fields, print_json, print_page, print_result, print_table
 
 _DECODERS = {".json": json.loads, ".toml": tomllib.loads}
 
@@ -43,10 +43,9 @@ def define(options: Options, file: Path, app: str | None) -> None:
     """Define a workflow from a .json or .toml file. Its id is by default the file's name."""
     params = _read(file, app)
     defined = options.run(lambda client: _define(client, file, params))
-    if options.json:
-        print_json(defined)
-    else:
-        click.echo(plain(f"Defined {defined.name}." if defined.changed else f"{defined.name} is unchanged."))
+    print_result(
+        options, defined, f"Defined {defined.name}." if defined.changed else f"{defined.name} is unchanged."
+    )
 
 
 @workflows.command()
@@ -95,10 +94,7 @@ def show(options: Options, run_id: str) -> None:
 def remove(options: Options, id: str, app: str | None) -> None:
     """Remove a workflow. Its unfinished runs carry on."""
     done = options.run(lambda client: client.get_kernel().workflows.remove(id, app=app))
-    if options.json:
-        print_json(done)
-    else:
-        click.echo(plain(f"Removed {id}."))
+    print_result(options, done, f"Removed {id}.")
 
 
 def _read(file: Path, app: str | None) -> rpc.DefineWorkflow:
@@ -126,11 +122,13 @@ async def _define(client: Kernova, file: Path, params: rpc.DefineWorkflow) -> De
 
 def _list(options: Options) -> None:
     page = options.run(lambda client: client.get_kernel().workflows.list(limit=10_000))
-    if options.json:
-        print_json(page)
-        return
-    rows = ((each.id, each.name, each.app, len(each.steps), each.description) for each in page.items)
-    print_table(["Id", "Name", "App", "Steps", "Description"], rows, empty="No workflows.")
+    print_page(
+        options,
+        page,
+        ["Id", "Name", "App", "Steps", "Description"],
+        lambda each: (each.id, each.name, each.app, len(each.steps), each.description),
+        "No workflows.",
+    )
 
 
 def _show(options: Options, instance: rpc.WorkflowInstance) -> None:
