@@ -27,7 +27,8 @@ from kernovad.engine import Engine, RunOptions, runs
 from kernovad.feed.feeds import RunFeeds
 from kernovad.gateway import http
 from kernovad.handlers import Peer
-from kernovad.kinds.ask import ASK
+from kernovad.kinds.ask import ASK, COMPLETION
+from kernovad.server.chat_tasks import is_chat_task, start_chat_task
 from kernovad.server.openai_request import ChatRequest
 from kernovad.server.resends import Resends
 from kernovad.server.scratch_threads import scratch_thread
@@ -136,6 +137,8 @@ class OpenAiRoutes:
         origin = Origin(Peer(identity, lambda _message: None), asyncio.Event())
         caller = Caller(self._store, self._engine, origin, SUBMIT, ask)
 
+        is_task = not (history or chat.stream) and is_chat_task(ask.goal)
+
         def begin(tx: Tx, options: RunOptions) -> str:
             if is_keyed:
                 self._resends.refuse_across_restore(request)
@@ -145,11 +148,15 @@ class OpenAiRoutes:
                     for each in history
                 ]
                 threads.append(tx, threads.ensure(tx, caller.owner, ask.thread_id), [*map(Entry, stored)])
-            run_id = start_ask(tx, ask, options, submitted=bool(chat.stream))
+            run_id = (
+                start_chat_task(tx, ask, options)
+                if is_task
+                else start_ask(tx, ask, options, submitted=bool(chat.stream))
+            )
             self._rates.admit(tx, options)
             return run_id
 
-        return await caller.start(ASK.kind, begin)
+        return await caller.start(COMPLETION.kind if is_task else ASK.kind, begin)
 
     async def _stream(
         self, request: web.Request, chat: ChatRequest, envelope: dict[str, Any]

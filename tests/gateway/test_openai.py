@@ -169,3 +169,30 @@ async def test_what_open_webui_sends_by_default_is_taken(client, model):
     )
     assert reply.choices[0].message.content == "ok"
     assert "search_notes" not in str(model.requests) and "max_tokens" not in model.requests[0]
+
+
+@pytest.mark.parametrize(
+    "job", ["Generate a concise title", "Generate 1-3 broad tags", "Predict 3-5 useful messages"]
+)
+@pytest.mark.parametrize("agent", ["assistant", "pirate", "custom"])
+async def test_a_chat_pages_own_request_gets_the_model_without_the_agent(
+    client, app, kernel, model, job, agent
+):
+    app.agent("pirate", instructions="Talk like a pirate.", model="openai/parrot", output={"type": "array"})
+    await app.agent("custom", execute=lambda *_: pytest.fail("It ran.")).ready()
+    await kernel.memory.remember(content="Order 8812 is for plums", owner="ada")
+    prompt = (
+        f"### Task:\n{job}\n### Chat History:\n<chat_history>\nUSER: Refund order 8812\n</chat_history>\n"
+    )
+    reply = await client.chat.completions.create(model=agent, messages=[{"role": "user", "content": prompt}])
+    (request,) = model.requests
+    assert reply.choices[0].message.content == "ok" and "tools" not in request
+    assert request["model"] == ("parrot" if agent == "pirate" else "scripted")
+    assert "pirate" not in str(request["messages"]) and "plums" not in str(request["messages"])
+    assert await runs_of(app, "ask") == [] and (await kernel.threads.list(owner="ada")).items == []
+
+
+async def test_a_chat_pages_question_about_a_file_goes_to_the_agent(client, model):
+    prompt = "### Task:\nRespond to the user query.\n<context>\n2 and 3\n</context>\nAdd them"
+    await client.chat.completions.create(model="sums", messages=[{"role": "user", "content": prompt}])
+    assert "Add up." in str(model.requests[0]["messages"]) and model.requests[0]["tools"]
