@@ -16,7 +16,7 @@ from kernovad.automation import history, rules
 from kernovad.automation.history import Cause
 from kernovad.automation.programs import SCHEDULE_LANE
 from kernovad.automation.registry import FiringContext, Registry
-from kernovad.automation.reports import JOB, report_of
+from kernovad.automation.reports import JOB, failure_report, report_of
 from kernovad.automation.rules import Stored
 from kernovad.engine import Run, RunOptions, emit_event, failures, holds, runs
 from kernovad.events.catalog import is_reserved
@@ -34,8 +34,17 @@ RuleHook = Callable[[Tx, Stored[Any], Run], object]
 
 
 class RuleDispatcher:
-    def __init__(self, registry: Registry, deliver: Callable[[Tx, Run, str | None, str], object]) -> None:
-        """`deliver` sends a completed run's answer: it takes the run, an address and the text."""
+    def __init__(
+        self,
+        registry: Registry,
+        deliver: Callable[[Tx, Run, str | None, str], object],
+        tell: Callable[[Tx, str, str | None, str], object],
+    ) -> None:
+        """`deliver` sends a completed run's answer: it takes the run, an address and the text.
+
+        `tell` speaks for a job that has no run: it takes the owner, the thread that asked and the text.
+        """
+        self._tell = tell
         self._registry = registry
         self._send_answer = deliver
 
@@ -67,8 +76,17 @@ class RuleDispatcher:
             failure = failure_of(
                 InternalError("The daemon met an unexpected error. Its log has the details.")
             )
+        previous = history.last(tx, rule.id)
         self.skip(tx, rule, cause, "error", event, failure)
+        if rule.spec.target.kind == JOB and not (previous and previous.outcome == "error"):
+            self._report_unstarted(tx, rule)
         return None
+
+    def _report_unstarted(self, tx: Tx, job: Stored[Any]) -> None:
+        """Its goal gets through although, say, its agent is gone. No other agent may take it: its policies differ."""
+        self._tell(tx, _owner(tx, job, None), job.spec.target.input["threadId"], failure_report(job))
+        if not job.spec.cron:
+            rules.SCHEDULES.catalog.remove(tx, job.spec.app, job.spec.name, only_there=True)
 
     def skip(
         self,

@@ -15,7 +15,7 @@ from kernova_client.protocol.schedules import Schedule
 from kernovad import timezones
 from kernovad.agents.catalog import ancestor_asks
 from kernovad.agents.requests import start_ask
-from kernovad.automation.cron import Cron
+from kernovad.automation.cron import Cron, check_steps
 from kernovad.automation.registry import FiringContext
 from kernovad.automation.reports import JOB
 from kernovad.automation.rules import SCHEDULES, Stored, by_id
@@ -99,6 +99,7 @@ class Reminders:
         zone_name = self._zones.name_of(run.owner)
         timezone = None if zone_name[0] in "+-" else zone_name
         if arguments.cron:
+            check_steps(arguments.cron)
             _check_period(Cron(arguments.cron, timezone), tx.now)
 
         # The outermost agent takes it up, so that the policies which bind this run bind that one.

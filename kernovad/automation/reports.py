@@ -20,7 +20,7 @@ def report_of(tx: Tx, rule: Stored[Any], run: Run) -> str | None:
     """`rule` is as it was before this run ended."""
     if run.status == "failed":
         previous = runs.get(tx, rule.last_run or "")
-        return None if previous and previous.status == "failed" else _failure_report(rule)
+        return None if previous and previous.status == "failed" else failure_report(rule)
     if run.status != "completed":
         return None
     output = load(run.output)
@@ -32,7 +32,7 @@ def report_of(tx: Tx, rule: Stored[Any], run: Run) -> str | None:
     return text + _lateness(tx, rule, run, tx.now)
 
 
-def _failure_report(rule: Stored[Any]) -> str:
+def failure_report(rule: Stored[Any]) -> str:
     """It names no cause, since its reader may not be the operator. A reminder's goal still gets through."""
     spec = rule.spec
     if spec.target.kind != JOB:

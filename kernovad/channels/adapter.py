@@ -37,6 +37,13 @@ class RemoteFile(NamedTuple):
     size: int | None
 
 
+class SentFile(NamedTuple):
+    """Names a file of an outgoing message, for a service that asks for the bytes later."""
+
+    run_id: str
+    file_id: str
+
+
 class Destination(NamedTuple):
     """The conversation in which an answer to a sent message will come, as an `IncomingMessage` would name it."""
 
@@ -97,6 +104,7 @@ class IncomingMessage(Struct, frozen=True, kw_only=True):
 class OutgoingPart(OutboundMessage, kw_only=True):
     """One part of an outgoing message, no longer than the adapter's `max_chars`."""
 
+    run_id: str
     in_reply_to: str | None = None
     route: dict[str, str] = {}
     markdown: bool = False
@@ -118,6 +126,10 @@ class Host:
     """Takes a channel, a source and its position now, and gives the position at which it was first connected."""
     decide: Callable[["Adapter[Any]", str, str, str], Awaitable[ClickOutcome]]
     """Takes the sender who pressed a button, the approval's id, and the choice."""
+    sent_file: Callable[[str, SentFile], Attachment | None]
+    """Takes an address, and gives the file with its bytes, if it was sent there and is still kept."""
+    resend_file: Callable[[str, SentFile, dict[str, str]], Awaitable[object]]
+    """Takes an address, and sends the file there again by another route, once for each route."""
     wake: Callable[[str], object]
 
 
@@ -129,7 +141,6 @@ class Adapter(Generic[C]):
     roles: ClassVar[tuple[Role, ...] | None] = None
     max_chars: ClassVar[int | None] = None
 
-    sends_files: ClassVar[bool] = False
     sends_files_apart: ClassVar[bool] = False
     """Each file is a message of its own, with no text."""
     is_ordered: ClassVar[bool] = True
@@ -176,6 +187,10 @@ class Adapter(Generic[C]):
 
     def awaited(self, recipient: str) -> str | None:
         """The topic that a message must wait on, while its recipient cannot be reached."""
+        return None
+
+    def file_refusal(self, file: Attachment, recipient: str, route: dict[str, str]) -> str | None:
+        """Why the service cannot take this file there, if that is known beforehand. It may have no `data`."""
         return None
 
     async def send(self, outgoing_part: OutgoingPart) -> str:

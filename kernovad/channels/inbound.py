@@ -24,8 +24,9 @@ from kernovad.channels.adapter import Adapter, IncomingMessage
 from kernovad.channels.admission import Admission, Admitted
 from kernovad.channels.answers import Answers
 from kernovad.channels.commands import DECISIONS, Commands, Speaker, parse_bare_decision, parse_command
-from kernovad.channels.media import Fetched, Media
+from kernovad.channels.media import Fetched, fetch_files
 from kernovad.channels.programs import MESSAGE, AgentOutcome, Assignment, Command, Received, Routing, Start
+from kernovad.channels.transcription import Transcriber, earlier_to_wait_for
 from kernovad.engine import (
     Effect,
     Engine,
@@ -54,7 +55,7 @@ class Inbound:
         self,
         store: Store,
         invoker: Invoker,
-        media: Media,
+        transcriber: Transcriber,
         history: History,
         commands: Commands,
         answers: Answers,
@@ -64,7 +65,7 @@ class Inbound:
         self._approval_timeout_ms = approval_timeout_ms
         self._store = store
         self._invoker = invoker
-        self._media = media
+        self._transcriber = transcriber
         self._history = history
         self._commands = commands
         self._answers = answers
@@ -96,9 +97,8 @@ class Inbound:
         """A message does not overtake an earlier one whose files are still being fetched."""
         async with self._arriving.setdefault(admitted.thread_id or "", asyncio.Lock()):
             db, fetched = self._store.reader, Fetched(incoming)
-            has_files = incoming.remote_files or incoming.attachments
-            if has_files and not runs.get(db, _message_id(db, adapter.channel.name, incoming)):
-                fetched = await self._media.fetch(incoming, transcribe=incoming.addressed)
+            if incoming.remote_files and not runs.get(db, _message_id(db, adapter.channel.name, incoming)):
+                fetched = await fetch_files(incoming)
             stored = self._store.write(lambda tx: self._store_message(tx, adapter, fetched, admitted))
         return await stored
 
@@ -134,7 +134,8 @@ class Inbound:
             request=channel.request,
             in_room=incoming.room is not None,
             prompt=incoming.prompt,
-            transcribed=fetched.transcribed,
+            speech=self._transcriber.speech_in(message.attachments) if incoming.addressed else [],
+            earlier=earlier_to_wait_for(tx, owner, admitted.thread_id),
             command=command,
             may_decide=command is not None and decisions.may_decide(tx, adapter, incoming.sender),
         )

@@ -12,8 +12,10 @@ from kernova_client.protocol.events import Event
 from kernova_client.protocol.messages import MAX_ATTACHMENT_BYTES, Attachment
 from kernova_client.protocol.tools import ToolFailed
 from kernovad import attachments, events
-from kernovad.channels import catalog, conversations
+from kernovad.channels import conversations
 from kernovad.channels.conversations import Conversation
+from kernovad.channels.hub import Hub
+from kernovad.channels.outbound import refusal_of_files
 from kernovad.engine import Run, RunOptions, emit_event
 from kernovad.events.cursor import Cursor
 from kernovad.kinds.ask import ASK, AskInput
@@ -26,8 +28,6 @@ from kernovad.tools.source import Call, Commit
 
 CURSOR = Cursor("notifications")
 
-_TEXT_ONLY = ("sms", "teams")
-
 
 class Notify(Arguments):
     """Send the user a message now, with any `files` from the workspace."""
@@ -39,9 +39,14 @@ class Notify(Arguments):
 
 
 class Notifier:
+    _hub: Hub
+
     def __init__(self, address: str | None) -> None:
         self._address = address
         """The setting `gateway.notifications_to`."""
+
+    def bind(self, hub: Hub) -> None:
+        self._hub = hub
 
     def tool(self, workspace: Workspace) -> BuiltIn[Notify]:
         async def notify(call: Call, notification: Notify) -> Commit:
@@ -65,11 +70,18 @@ class Notifier:
         else:
             emit_event(tx, run, "notification", {"message": text, "title": "", "level": "info"})
 
+    def tell(self, tx: Tx, owner: str, thread_id: str | None, text: str) -> None:
+        """Send word of a job that has no run to whoever scheduled it."""
+        if chat := conversations.find(tx, owner, thread_id) or self._default_chat(tx, owner):
+            conversations.send(tx, chat.message(text), RunOptions(owner=owner))
+        else:
+            events.append(tx, "notification", {"message": text, "title": "", "level": "info"}, owner=owner)
+
     def _notify(self, tx: Tx, run: Run, notification: Notify, files: list[Attachment]) -> str:
         data = {"message": notification.message, "title": notification.title, "level": notification.level}
         chat = self._chat_of(tx, run)
-        if files and not (chat and catalog.require(tx, chat.channel).value.type not in _TEXT_ONLY):
-            raise ToolFailed("This conversation cannot be sent files. Nothing was sent.")
+        if files and chat is None:
+            raise ToolFailed("Files can be sent only to a chat, and none asked. Nothing was sent.")
         emit_event(tx, run, "notification", data | ({"address": chat.address} if chat else {}))
         if chat is None:
             return "Sent." if self._address else "Published as an event. No chat is set to receive it."
@@ -78,6 +90,8 @@ class Notifier:
         is_in_thread = run.kind == ASK.kind and load(run.input, AskInput).thread_id == chat.thread_id
         outgoing = chat.message("\n".join(filter(None, (notification.title, notification.message))))
         outgoing.is_aside, outgoing.attachments = is_in_thread, attachments.store(tx, run.owner, files)
+        if files and (refusal := refusal_of_files(self._hub.connection(chat.channel).adapter, outgoing)):
+            raise ToolFailed(f"{refusal} Tell the user so.")
         run_id = conversations.send(
             tx, outgoing, RunOptions(owner=run.owner, app=run.app, exposed=is_exposed(tx, run))
         )
@@ -85,10 +99,10 @@ class Notifier:
         return "Sent."
 
     def _chat_of(self, db: Reader, run: Run) -> Conversation | None:
-        chat = conversations.of_run(db, run)
-        if chat is None and run.owner == DEFAULT and self._address is None:
-            return conversations.of_operator(db)
-        return chat
+        return conversations.of_run(db, run) or self._default_chat(db, run.owner)
+
+    def _default_chat(self, db: Reader, owner: str) -> Conversation | None:
+        return conversations.of_operator(db) if owner == DEFAULT and self._address is None else None
 
 
 def _read(workspace: Workspace, owner: str, path: str) -> Attachment:

@@ -1,27 +1,29 @@
 """The steps of an outgoing message. One that may have gone out is never sent again unasked."""
 
 import hashlib
+from typing import Any
 
 import msgspec
 
 from kernova_client.errors import HandlerFailed, KernovaError, OutcomeUnknown, TimedOut
-from kernova_client.protocol.base import Failure, Value
+from kernova_client.protocol.base import Failure, Value, run_id_for
 from kernova_client.protocol.channels import (
     ChannelError,
     ChannelUnavailable,
     DeliveryReceipt,
     OutboundMessage,
 )
+from kernova_client.protocol.messages import Attachment
 from kernovad import approvals, attachments, clock
 from kernovad.approvals.at_most_once import Unapproved, UnknownOutcome
 from kernovad.channels import catalog, conversations, decisions, formatting, programs
-from kernovad.channels.adapter import OutgoingPart
+from kernovad.channels.adapter import Adapter, OutgoingPart, SentFile
 from kernovad.channels.hub import Connection, Hub
 from kernovad.channels.programs import Layout, Part
-from kernovad.engine import Effect, Engine, Retry, Run, StepCall, backoff_ms
+from kernovad.engine import Effect, Engine, Retry, Run, RunOptions, StepCall, backoff_ms, runs
 from kernovad.handlers import Handler, Invocation, Invoker, Outcome
 from kernovad.kinds.send import LANE, SEND, Outgoing, Sent
-from kernovad.store import Reader, Tx, load
+from kernovad.store import Reader, Tx, dump, load
 from kernovad.threads.history import History
 
 _SENDS_AT_ONCE = 32
@@ -60,11 +62,6 @@ class Outbound:
             raise ChannelError(
                 f"The channel `{connection.channel.name}` only receives. Give it a `url` to send to."
             )
-        if outgoing.attachments and not connection.adapter.sends_files:
-            names = ", ".join(f"`{each.name}`" for each in outgoing.attachments)
-            raise ChannelError(
-                f"The channel `{connection.channel.name}` cannot send files, so {names} was not sent."
-            )
         return connection
 
     async def _measure(self, call: StepCall, outgoing: Outgoing) -> Effect[Layout]:
@@ -75,6 +72,8 @@ class Outbound:
         while self._connection(outgoing).adapter.is_ordered and (earlier := _ahead_of(self._db, call.run)):
             await call.until(_topic(earlier))
         adapter = self._connection(outgoing).adapter
+        if refusal := refusal_of_files(adapter, outgoing):
+            raise ChannelError(refusal)
         texts = formatting.split_blocks(outgoing.content, adapter.max_chars)
         pieces = programs.lay_out(outgoing, texts, files_apart=adapter.sends_files_apart)
         is_whole = [piece.content for piece in pieces] == [outgoing.content]
@@ -84,6 +83,7 @@ class Outbound:
         outgoing, connection = part.outgoing, self._connection(part.outgoing)
         outgoing_part = OutgoingPart(
             id="out_" + hashlib.sha256(f"{call.run.id}#{part.number}".encode()).hexdigest()[:25],
+            run_id=call.run.id,
             recipient=outgoing.address.partition(":")[2],
             content=outgoing.content,
             subject=outgoing.subject,
@@ -105,7 +105,7 @@ class Outbound:
             may_repeat = connection.adapter.idempotent and isinstance(
                 error, OutcomeUnknown | HandlerFailed | TimedOut
             )
-            if (may_repeat or isinstance(error, ChannelUnavailable)) and call.attempt < _ATTEMPTS:
+            if (may_repeat or isinstance(error, ChannelUnavailable)) and _has_attempts_left(call, outgoing):
                 pause = error.data.get("retryAfterMs") or backoff_ms(call.attempt, 1000, _MAX_PAUSE_MS)
                 raise Retry(error, pause) from None
             raise error from None
@@ -154,6 +154,48 @@ class Outbound:
             timeout_ms=self._approval_timeout_ms,
         )
         return approvals.request(tx, run, question)
+
+
+def _has_attempts_left(call: StepCall, outgoing: Outgoing) -> bool:
+    """Nobody waits for what is said to a conversation unasked, such as a reminder, so nobody would ask again."""
+    is_unasked = outgoing.thread_id is not None and outgoing.in_reply_to is None
+    return call.attempt < _ATTEMPTS or (is_unasked and clock.now() < call.run.created_at + _RECIPIENT_WAIT_MS)
+
+
+def refusal_of_files(adapter: Adapter[Any], outgoing: Outgoing) -> str | None:
+    for file in outgoing.attachments:
+        if reason := adapter.file_refusal(file, outgoing.address.partition(":")[2], outgoing.route):
+            return f"`{file.name}` cannot be sent on `{adapter.channel.name}`: {reason} Nothing was sent."
+    return None
+
+
+def sent_file(db: Reader, address: str, sent: SentFile) -> Attachment | None:
+    found = _file_in_run(db, address, sent)
+    return attachments.with_data(db, found[0].owner, [found[1]])[0] if found else None
+
+
+def resend_file(tx: Tx, address: str, sent: SentFile, route: dict[str, str]) -> None:
+    run_id = run_id_for(address, dump([sent, route]))
+    if runs.get(tx, run_id):
+        return
+    if (found := _file_in_run(tx, address, sent)) is None:
+        gone = Outgoing(
+            address, "I no longer have that file. Ask me for it again.", route=route, is_aside=True
+        )
+        conversations.send(tx, gone, RunOptions(run_id=run_id))
+        return
+    run, file = found
+    thread_id = load(run.input, Outgoing).thread_id
+    outgoing = Outgoing(address, "", route=route, attachments=[file], thread_id=thread_id, is_aside=True)
+    conversations.send(tx, outgoing, RunOptions(run_id=run_id, owner=run.owner, app=run.app))
+    attachments.keep(tx, run.owner, [file], run_id=run_id)
+
+
+def _file_in_run(db: Reader, address: str, sent: SentFile) -> tuple[Run, Attachment] | None:
+    run = runs.get(db, sent.run_id)
+    if run is None or run.kind != SEND.kind or (outgoing := load(run.input, Outgoing)).address != address:
+        return None
+    return next(((run, each) for each in outgoing.attachments if each.id == sent.file_id), None)
 
 
 def release_next(db: Reader, engine: Engine, run: Run) -> None:

@@ -6,8 +6,10 @@ from typing import Any, cast
 from msgspec import Struct, structs
 
 from kernova_client.protocol.base import Failure, Text, Value
-from kernova_client.protocol.channels import ChannelMessage
+from kernova_client.protocol.channels import ChannelError, ChannelMessage
+from kernova_client.protocol.messages import Attachment
 from kernova_client.protocol.requests import ChannelRequestOptions
+from kernova_client.protocol.spend import BudgetExceeded
 from kernovad.approvals.at_most_once import SideEffect, at_most_once, attempt_keys
 from kernovad.channels.formatting import split
 from kernovad.engine import Context, Step, StepFailed
@@ -16,6 +18,7 @@ from kernovad.kinds.send import SEND, Outgoing, Sent
 
 LANE = "messages"
 HANDLE_KEY, START_KEY, ANSWER_KEY = "handle", "start", "answer"
+_EARLIER_KEY = "earlier"
 
 FAILURE_REPLY = "Sorry, I could not answer that. Please try again later."
 """All that a sender learns of a failure. The cause stays with the run."""
@@ -36,6 +39,10 @@ class Received(Value, kw_only=True):
     in_room: bool = False
     prompt: str | None = None
     """What the channel's agent is shown, where that is more than the message's content."""
+    speech: list[int] = []
+    """The positions of the attachments to transcribe."""
+    earlier: str | None = None
+    """The message before it in its conversation, if speech held that up when this one came."""
     transcribed: list[int] = []
     """The positions of the attachments whose words are in the content."""
     command: Command | None = None
@@ -85,6 +92,8 @@ class Handled(Value):
 MESSAGE = Program(
     "message", Received, Handled, event="channel.handling", lane=lambda _: LANE, joins_triggers=True
 )
+WAIT_FOR_EARLIER = Step("message.wait_for_earlier", str, str)
+TRANSCRIBE = Step("message.transcribe", Attachment, str)
 HANDLE: Step[Received, Assignment | None] = Step("message.handle", Received, cast(Any, Assignment | None))
 HANDLING: SideEffect[Received, Assignment | None] = SideEffect.declare(HANDLE, Assignment | None)
 START: Step[Start, str | None] = Step("message.start", Start, cast(Any, str | None))
@@ -92,6 +101,10 @@ START: Step[Start, str | None] = Step("message.start", Start, cast(Any, str | No
 
 
 async def handle_message(ctx: Context, received: Received) -> Handled:
+    if received.earlier:
+        await ctx.step(_EARLIER_KEY, WAIT_FOR_EARLIER, received.earlier)
+    if received.speech:
+        received = await _with_transcripts(ctx, received)
     _, assignment = await at_most_once(ctx, HANDLING, received, attempt_keys(HANDLE_KEY))
     if assignment is None:
         return Handled()
@@ -111,6 +124,38 @@ async def handle_message(ctx: Context, received: Received) -> Handled:
         return Handled(ask_id)
     reply = received.answer(content, is_aside=True)
     return Handled(ask_id, await ctx.spawn("reply", SEND, reply, received.message.channel))
+
+
+async def _with_transcripts(ctx: Context, received: Received) -> Received:
+    """A file that could not be transcribed is left to the agent's model, which takes it or is told that it cannot."""
+    message, notes, transcribed = received.message, [], []
+    for position in received.speech:
+        file = message.attachments[position]
+        try:
+            text = await ctx.step(f"transcribe:{position}", TRANSCRIBE, file)
+        except StepFailed as failed:
+            cause = ": a spending limit had been reached" * (failed.failure.code == BudgetExceeded.code)
+            notes.append(f"[`{file.name}` could not be transcribed{cause}.]")
+        else:
+            notes.append(f"[Transcribed from speech]\n{text or '(No words were heard.)'}")
+            transcribed.append(position)
+    return structs.replace(
+        received,
+        message=structs.replace(message, content=with_notes(message.content, notes)),
+        prompt=received.prompt and with_notes(received.prompt, notes),
+        transcribed=transcribed,
+    )
+
+
+def last_speech_key(received: Received) -> str | None:
+    """The key of the last step that speech, its own or an earlier message's, puts before a message's handling."""
+    if received.speech:
+        return f"transcribe:{received.speech[-1]}"
+    return _EARLIER_KEY if received.earlier else None
+
+
+def with_notes(text: str, notes: list[str]) -> str:
+    return "\n\n".join(filter(None, (text, *notes)))
 
 
 class Piece(Value):
@@ -148,9 +193,23 @@ async def send_message(ctx: Context, outgoing: Outgoing) -> Sent:
             approval_id=outgoing.approval_id if number == last_text else None,
         )
         keys = (f"send:{number}:{attempt}" for attempt in itertools.count())
-        _, message_id = await at_most_once(ctx, DELIVERY, Part(part, number, piece is pieces[-1]), keys)
+        try:
+            _, message_id = await at_most_once(ctx, DELIVERY, Part(part, number, piece is pieces[-1]), keys)
+        except StepFailed as failed:
+            if outgoing.thread_id and not piece.content and failed.failure.code == ChannelError.code:
+                unsent = [
+                    outgoing.attachments[position] for each in pieces[number:] for position in each.files
+                ]
+                await ctx.spawn(f"unsent:{number}", SEND, _unsent_notice(outgoing, unsent))
+            raise
         message_ids.append(message_id)
     return Sent(message_ids)
+
+
+def _unsent_notice(outgoing: Outgoing, files: list[Attachment]) -> Outgoing:
+    """It joins the thread, so that the model, which was told that the files were sent, learns of it too."""
+    text = f"I could not send {', '.join(f'`{each.name}`' for each in files)}: the service refused."
+    return Outgoing(outgoing.address, text, route=outgoing.route, markdown=True, thread_id=outgoing.thread_id)
 
 
 def lay_out(outgoing: Outgoing, texts: list[str], *, files_apart: bool = False) -> list[Piece]:

@@ -38,9 +38,11 @@ class TypingIndicator:
                 await self._wanted.wait()
 
     def _working(self) -> list[Conversation]:
-        sql = """SELECT DISTINCT owner, input ->> 'threadId' FROM runs INDEXED BY runs_by_status
-            WHERE status = 'running' AND kind = 'ask' AND background"""
-        return list(filter(None, (conversations.find(self._db, *row) for row in self._db.all(sql))))
+        """Each with the route of the message that is being answered, which in a room may not be the latest."""
+        sql = """SELECT id FROM runs INDEXED BY runs_by_status
+            WHERE status = 'running' AND kind = 'ask' AND background AND input ->> 'threadId' IS NOT NULL"""
+        asks = (runs.require(self._db, id) for (id,) in self._db.all(sql))
+        return list(filter(None, (conversations.of_run(self._db, ask) for ask in asks)))
 
     async def _show(self, chat: Conversation) -> None:
         with contextlib.suppress(KernovaError, TimeoutError):

@@ -9,7 +9,7 @@ from aiohttp import web
 from kernovad import clock
 from tests.support.gateway import settled
 from tests.support.model_server import call, then_report
-from tests.support.telegram import ADA, BOB
+from tests.support.telegram import ADA, BOB, refusal
 from tests.support.waiting import eventually, pending_approval
 
 TOKYO = ZoneInfo("Asia/Tokyo")
@@ -75,20 +75,20 @@ async def test_each_owner_lists_and_cancels_only_their_own(kernel, chat):
 
 
 async def test_bad_times_and_too_many_jobs_are_refused(kernel):
-    async def refusal(**timing):
+    async def refused(**timing):
         result = await kernel.tools.invoke(
             name="schedule", arguments={"action": "create", "goal": "G", **timing}
         )
         return result.error and result.error.message
 
-    assert "has already passed" in await refusal(at="2020-01-01T09:00")
-    assert "not a date with a time" in await refusal(at="tomorrow")
-    assert "not a date with a time" in await refusal(at="2099-01-01")
-    assert "not a possible cron line" in await refusal(cron="weekdays")
-    assert "once a minute" in await refusal(cron="* * * * * *")
-    assert "either" in await refusal()
-    assert [await refusal(cron="@yearly") for _ in range(50)] == [None] * 50
-    assert "50 reminders" in await refusal(cron="@yearly")
+    assert "has already passed" in await refused(at="2020-01-01T09:00")
+    assert "not a date with a time" in await refused(at="tomorrow")
+    assert "not a date with a time" in await refused(at="2099-01-01")
+    assert "not a possible cron line" in await refused(cron="weekdays")
+    assert "once a minute" in await refused(cron="* * * * * *")
+    assert "either" in await refused()
+    assert [await refused(cron="@yearly") for _ in range(50)] == [None] * 50
+    assert "50 reminders" in await refused(cron="@yearly")
 
 
 async def test_a_digest_is_sent_quiet_or_failed_and_a_failure_is_told_once(app, kernel, chat, model):
@@ -137,3 +137,44 @@ async def test_a_forward_cannot_start_a_recurring_job_unasked(app, chat, model):
     model.script(call("schedule", action="create", cron="@daily", goal="Report"))
     chat.say("Report daily", forward_origin={"type": "hidden_user", "date": 1, "sender_user_name": "Carol"})
     assert (await pending_approval(app)).tool == "schedule"
+
+
+@pytest.mark.parametrize("line", ["*/90 * * * *", "0 */36 * * *", "0 9 */45 * *"])
+async def test_a_step_that_would_not_do_what_it_seems_to_is_refused(kernel, chat, line):
+    assert "would not fire every" in await chat.use("schedule", action="create", cron=line, goal="Drink")
+    assert (await kernel.schedules.list()).items == []
+
+
+@pytest.mark.parametrize(("timing", "left"), [({"at": "2099-01-01T09:00"}, 0), ({"cron": "0 9 * * *"}, 1)])
+async def test_a_reminder_whose_agent_is_gone_still_arrives_once(
+    app, daemon, kernel, chat, model, timing, left
+):
+    await (
+        app.agent("coach", tools=["schedule"])
+        .channel("phone", chat.adapter(allow_from=["*"]), agent="coach")
+        .ready()
+    )
+    await chat.use("schedule", action="create", goal="Call Mum", **timing)
+    await kernel.agents.remove("coach")
+    (schedule,) = (await kernel.schedules.list()).items
+    await daemon.restart(after_ms=int(schedule.next_at.timestamp() * 1000) - clock.now())
+    reminder = await chat.message(2)
+    assert "Call Mum" in reminder["text"] and reminder["chat_id"] == str(ADA)
+    await settled(app)
+    assert len((await kernel.schedules.list()).items) == left
+    if left:
+        assert (await kernel.schedules.fire(schedule.name)).outcome == "error"
+        await settled(app)
+    assert len(chat.sent) == 2 and len(model.requests) == 2
+
+
+async def test_a_reminder_outlasts_a_long_outage_of_its_service(app, kernel, chat, model):
+    await chat.use("schedule", action="create", cron="0 9 1 1 *", goal="Call Mum")
+    chat.faults += [refusal(429, "Too Many Requests: retry after 600", retry_after=600) for _ in range(14)]
+    await kernel.schedules.fire((await kernel.schedules.list()).items[0].name)
+
+    def arrived():
+        clock.jump(60_000)
+        return len(chat.sent) == 2
+
+    await eventually(arrived)

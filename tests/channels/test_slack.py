@@ -3,6 +3,7 @@ import asyncio
 import pytest
 
 from kernova_client import Attachment, ChannelError, Kernova
+from kernovad.channels import typing_indicator
 from tests.support.gateway import channel_url, messages, runs_of, settled
 from tests.support.model_server import call, then_report
 from tests.support.slack import APP_TOKEN, deliver, event
@@ -138,3 +139,22 @@ async def test_files_come_in_with_no_caption_and_go_out(app, slack, model):
     assert "Slack does not hold it" in slack.sent[0]["text"] and "Plums: 12" in str(model.requests[0])
     await app.send("slack:#ops", "Here", attachments=[Attachment("a.csv", b"1,2")])
     assert slack.sent[-1]["channel_id"] == "C1" and slack.files[slack.sent[-1]["files"][0]["id"]] == b"1,2"
+
+
+@pytest.mark.parametrize("may_react", [True, False])
+async def test_the_message_that_is_worked_on_is_marked_once(app, slack, model, monkeypatch, may_react):
+    monkeypatch.setattr(typing_indicator, "_PERIOD_S", 0.6)
+    slack.may_react = may_react
+
+    async def slow(_request):
+        await deliver(url, event("Lunch?", ts="100.2", thread_ts="100.1", user="UBOB", **IN_CHANNEL))
+        await eventually(lambda: any(method == "reactions.add" for method, _ in slack.calls))
+        await asyncio.sleep(0.7)
+        return "Done."
+
+    model.default = slow
+    url = await connected(app, slack)
+    await deliver(url, event("<@UBOT> think hard", **IN_CHANNEL))
+    assert (await slack.message())["text"] == "Done."
+    assert slack.reactions == [("C1", "100.1", "eyes")] * may_react
+    assert [method for method, _ in slack.calls].count("reactions.add") == 1

@@ -1,54 +1,11 @@
-import base64
-
 import pytest
-from aiohttp import web
 
-from kernova_client import ChannelError, NotFound, SmsAdapter
+from kernova_client import ChannelError, NotFound
 from kernovad import clock
 from kernovad.channels.adapters.sms import twilio_signature
 from tests.support.daemons import cli
-from tests.support.gateway import StandIn, channel_url, messages, post, settled
-
-TEXT = {"MessageSid": "SM1", "From": "+15550001", "To": "+15559999", "Body": "Où es-tu ?"}
-
-
-class Twilio(StandIn):
-    def routes(self):
-        account = "/2010-04-01/Accounts/AC1"
-        return [web.get(f"{account}.json", self._call), web.post(f"{account}/Messages.json", self._call)]
-
-    def adapter(self, auth_token="twilio-token", **options):
-        return SmsAdapter(
-            account_sid="AC1",
-            auth_token=auth_token,
-            from_number="+15559999",
-            base_url=self.url,
-            **{"allow_from": ["*"]} | options,
-        )
-
-    async def _call(self, request):
-        credentials = base64.b64decode(request.headers["Authorization"].removeprefix("Basic ")).decode()
-        if credentials != "AC1:twilio-token":
-            return web.json_response(
-                {"code": 20003, "message": f"Cannot authenticate {credentials}"}, status=401
-            )
-        if request.method == "GET":
-            return web.json_response({"sid": "AC1"})
-        form = dict(await request.post())
-        if form.keys() != {"To", "From", "Body"} or len(form["Body"].encode("utf-16-le")) > 3200:
-            return web.json_response({"code": 21617}, status=400)
-        return await self.take(request, form, web.json_response({"sid": f"SM{len(self.sent)}"}, status=201))
-
-
-@pytest.fixture
-async def twilio():
-    async with Twilio() as service:
-        yield service
-
-
-async def text(url, fields, signed_url=None):
-    signature = twilio_signature("twilio-token", signed_url or url, list(fields.items()))
-    return await post(url, data=fields, headers={"X-Twilio-Signature": signature})
+from tests.support.gateway import channel_url, messages, settled
+from tests.support.twilio import TEXT, text
 
 
 def test_the_signature_is_that_of_twilios_example():

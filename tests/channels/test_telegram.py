@@ -1,7 +1,6 @@
 import asyncio
 
 import pytest
-from aiohttp import web
 
 from kernova_client import Attachment, ChannelError, InvalidParams
 from kernovad import clock
@@ -32,14 +31,17 @@ async def test_a_wrong_token_is_named_and_never_shown(app, telegram):
 
 async def test_a_webhook_on_the_same_bot_is_a_problem(app, kernel, telegram, caplog):
     caplog.set_level("DEBUG")
-    telegram.has_webhook = True
     await app.channel("phone", telegram.adapter()).ready()
+    telegram.has_webhook = True
+    telegram.push()
 
     async def problem():
         return (await kernel.channels.list()).items[0].problem
 
     assert "webhook" in await eventually(problem)
     assert TOKEN not in caplog.text
+    with pytest.raises(ChannelError, match="A webhook takes"):
+        await app.channel("other", telegram.adapter()).ready()
 
 
 async def test_a_repeated_update_is_answered_once(app, chat):
@@ -88,16 +90,6 @@ async def test_a_file_that_is_too_large_gets_a_reply_that_says_so(app, chat, mod
     assert "film.mov. It is too large: the limit is 20 MB" in (await chat.message())["plain"]
     await settled(app)
     assert len(chat.sent) == 1 and model.requests == []
-
-
-async def test_a_voice_note_is_transcribed_once_or_the_model_is_told(app, chat, model):
-    model.transcripts += ["Buy milk", web.Response(status=404)]
-    chat.push(message=chat.say(voice=chat.file(b"OggS\0one", duration=1, mime_type="audio/ogg")))
-    await chat.message()
-    assert "Buy milk" in said(model) and "cannot see" not in said(model)
-    chat.say(voice=chat.file(b"OggS\0two", duration=1, mime_type="audio/ogg"))
-    await chat.message(2)
-    assert "cannot see it" in said(model) and model.speech == [b"OggS\0one", b"OggS\0two"]
 
 
 async def test_a_forward_is_shown_as_one_and_is_no_command(chat, model):

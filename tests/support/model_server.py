@@ -7,6 +7,7 @@ import re
 
 from aiohttp import web
 
+_AUDIO_ENDINGS = (".flac", ".m4a", ".mp3", ".mp4", ".mpeg", ".mpga", ".oga", ".ogg", ".wav", ".webm")
 _ids = itertools.count()
 _LATE_RESULT = re.compile(r"^\[Your call to .*\]\n(.*)", re.MULTILINE)
 _TIME_AND_SENDER = re.compile(r"(?<=<context>\n)Now: .*\n(From: .*\n)?")
@@ -85,9 +86,14 @@ class ModelServer:
         await self._runner.cleanup()
 
     async def _transcribe(self, http):
-        self.speech.append((await http.post())["file"].file.read())
+        form = await http.post()
+        self.speech.append(form["file"].file.read())
+        if not form["file"].filename.endswith(_AUDIO_ENDINGS):
+            return web.json_response({"error": {"message": "Invalid file format."}}, status=400)
         reply = self.transcripts.pop(0) if self.transcripts else web.Response(status=404)
-        return web.json_response({"text": reply}) if isinstance(reply, str) else reply
+        reply = await reply() if inspect.iscoroutinefunction(reply) else reply
+        duration = {"duration": 60.0} if form.get("response_format") == "verbose_json" else {}
+        return web.json_response({"text": reply} | duration) if isinstance(reply, str) else reply
 
     async def _complete(self, http):
         self.sent.append(await http.json())

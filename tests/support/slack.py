@@ -3,6 +3,7 @@
 import asyncio
 import hmac
 import json
+import re
 import time
 from urllib.parse import urlencode
 
@@ -22,6 +23,8 @@ class Slack(StandIn):
         self.sockets = asyncio.Queue()
         self.acks = []
         self.files = {}
+        self.reactions = []
+        self.may_react = True
 
     def routes(self):
         return [
@@ -65,7 +68,7 @@ class Slack(StandIn):
         if given.get("channel", "")[:1] not in ("C", "D", "U", "#"):
             return _reply("channel_not_found")
         if method == "reactions.add":
-            return _reply()
+            return self._react(given)
         if any(
             not 0 < len(block["text"]["text"]) <= 3000 for block in given.get("blocks", ()) if "text" in block
         ):
@@ -76,6 +79,20 @@ class Slack(StandIn):
             channel = {"#": "C1", "U": "D1"}.get(given["channel"][0], given["channel"])
             return await self.take(request, given, _reply(ts=f"200.{len(self.sent)}", channel=channel))
         return _reply() if method in ("chat.update", "chat.postEphemeral") else _reply("unknown_method")
+
+    def _react(self, given):
+        reaction = (given["channel"], given.get("timestamp"), given.get("name"))
+        rules = {
+            "missing_scope": self.may_react,
+            "channel_not_found": given["channel"][0] in "CD",
+            "bad_timestamp": re.fullmatch(r"\d+\.\d+", given.get("timestamp", "")),
+            "invalid_name": re.fullmatch(r"[\w+-]+", given.get("name", "")),
+            "already_reacted": reaction not in self.reactions,
+        }
+        if error := next((error for error, holds in rules.items() if not holds), None):
+            return _reply(error)
+        self.reactions.append(reaction)
+        return _reply()
 
     async def _file(self, request):
         if request.method == "POST":

@@ -90,6 +90,9 @@ class Telegram(StandIn):
             self._violate("MESSAGE_TOO_LONG")
         if method == "editMessageText":
             self._plain(given)
+        if method == "getWebhookInfo":
+            url = "https://bot.example/hook" * self.has_webhook
+            return {"url": url, "has_custom_certificate": False, "pending_update_count": 0}
         return BOT if method == "getMe" else True
 
     async def _updates(self, given):

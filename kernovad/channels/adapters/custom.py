@@ -10,7 +10,6 @@ class CustomConfig(ChannelConfig):
 
 class Custom(Adapter[CustomConfig]):
     config_type = CustomConfig
-    sends_files = True
     audience = "anyone"
 
     def prepare(self) -> None:

@@ -52,7 +52,6 @@ class EmailConfig(ChannelConfig):
 class Email(Adapter[EmailConfig]):
     config_type = EmailConfig
     secret_options = ("password", "apiKey", "secret")
-    sends_files = True
     exposes = True
 
     def prepare(self) -> None:

@@ -1,20 +1,41 @@
 """Calling a service over HTTP, and telling a request that surely failed from one that may not have."""
 
+import asyncio
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Annotated, Any
+from urllib.parse import urljoin
 
 import aiohttp
 import msgspec
+from yarl import URL
 
 from kernova_client.errors import KernovaError, OutcomeUnknown
 from kernova_client.protocol.channels import ChannelError, ChannelUnavailable
+from kernova_client.protocol.messages import MAX_ATTACHMENT_BYTES
 from kernovad.config.proxies import proxy_for
 from kernovad.kinds import preview
 
 Url = Annotated[str, msgspec.Meta(pattern=r"^https?://\S+$")]
 
 TIMEOUT = aiohttp.ClientTimeout(total=30, connect=10)
+_MAX_REDIRECTS = 3
+
+
+class Hosts(msgspec.Struct, frozen=True):
+    """Where a service keeps files: at the origin of its API, or over HTTPS in one of its domains."""
+
+    api_url: str
+    domains: Sequence[str] = ()
+
+    def hold(self, url: str) -> bool:
+        with contextlib.suppress(ValueError):
+            place, api = URL(url), URL(self.api_url)
+            if (place.scheme, place.host, place.port) == (api.scheme, api.host, api.port):
+                return True
+            in_domain = f".{place.host}".endswith(tuple(f".{each}" for each in self.domains))
+            return place.scheme == "https" and in_domain
+        return False
 
 
 class Reply(msgspec.Struct):
@@ -75,3 +96,29 @@ async def call(service: str, method: str, url: str, **request: Any) -> Reply:
             service, response.status, body.decode(errors="replace"), response.headers.get("Retry-After")
         )
     return Reply(body, response.headers.get("X-Message-Id"))
+
+
+async def download(service: str, url: str, hosts: Hosts, credentials: dict[str, str] | None = None) -> bytes:
+    """Fetch a file from the service's own hosts, up to a byte past the limit. No redirect gets the credentials."""
+    for _ in range(_MAX_REDIRECTS + 1):
+        if not hosts.hold(url):
+            raise ChannelError(f"{service} does not hold it.")
+        with network_faults(service):
+            # A signed address must go as it is written.
+            async with aiohttp.request(
+                "GET",
+                URL(url, encoded=url.isascii() and " " not in url),
+                headers=credentials,
+                timeout=TIMEOUT,
+                allow_redirects=False,
+                proxy=proxy_for(url),
+            ) as response:
+                if response.status == 200:
+                    try:
+                        return await response.content.readexactly(MAX_ATTACHMENT_BYTES + 1)
+                    except asyncio.IncompleteReadError as ended:
+                        return ended.partial
+        if "Location" not in response.headers:
+            break
+        url, credentials = urljoin(url, response.headers["Location"]), None
+    raise refusal(service, response.status, response.reason or "", None)

@@ -122,7 +122,6 @@ class Slack(Adapter[SlackConfig]):
     secret_options = ("token", "signingSecret", "appToken")
     max_chars = 3000
     audience = "members"
-    sends_files = True
     sends_files_apart = True
 
     def prepare(self) -> None:
@@ -194,11 +193,15 @@ class Slack(Adapter[SlackConfig]):
 
     async def show_typing(self, recipient: str, route: dict[str, str]) -> None:
         """A bot cannot be seen to type, so it marks the message that it is working on."""
-        if (message := (recipient, route.get("ts", ""))) not in self._marked:
+        message = (recipient, route.get("ts", ""))
+        if message[1] and message not in self._marked:
             self._marked.append(message)
-            await self._call(
-                "reactions.add", json={"channel": recipient, "timestamp": message[1], "name": "eyes"}
-            )
+            try:
+                await self._call(
+                    "reactions.add", json={"channel": recipient, "timestamp": message[1], "name": "eyes"}
+                )
+            except (ChannelUnavailable, OutcomeUnknown):
+                self._marked.remove(message)
 
     def destination(self, recipient: str, message_id: str) -> Destination | None:
         channel = self._channel_ids.get(recipient, recipient)

@@ -64,7 +64,6 @@ class Telegram(Adapter[TelegramConfig]):
     secret_options = ("token",)
     # Telegram's limit is 4,096, and rendering can add a little.
     max_chars = 4000
-    sends_files = True
     sends_files_apart = True
 
     def prepare(self) -> None:
@@ -91,6 +90,11 @@ class Telegram(Adapter[TelegramConfig]):
     async def connect(self) -> None:
         with http_client.harmless(), _faults():
             await self._bot.get_me()
+            webhook = await self._bot.get_webhook_info()
+        if webhook.url:
+            raise ChannelError(
+                "A webhook takes this bot's messages. Make another bot, or call Telegram's `deleteWebhook`."
+            )
 
     async def listen(self) -> None:
         with contextlib.suppress(KernovaError), _faults():

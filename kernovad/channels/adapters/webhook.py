@@ -57,7 +57,6 @@ def standard_signature(secret: str, id: str, timestamp: str, body: bytes) -> str
 class Webhook(Adapter[WebhookConfig]):
     config_type = WebhookConfig
     secret_options = ("secret", "url")
-    sends_files = True
     audience = "anyone"
     exposes = True
     is_ordered = False

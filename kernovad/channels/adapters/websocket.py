@@ -34,7 +34,6 @@ class WebSocket(Adapter[WebSocketConfig]):
     roles = ("user", "admin")
     idempotent = True
     audience = "anyone"
-    sends_files = True
 
     def prepare(self) -> None:
         self._sockets: dict[str, dict[web.WebSocketResponse, asyncio.Task[Any] | None]] = {}

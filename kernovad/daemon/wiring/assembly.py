@@ -79,7 +79,7 @@ def assemble(
     history = agents.wire(core, features, stores, agent_tools)
     automation.wire_workflows(core, features, targets, agent_tools.toolbox)
     gateway = routes.gateway(core, features, backend.routes)
-    answers = channels.wire(core, features, gateway, rules.triggers, history)
+    answers = channels.wire(core, features, gateway, rules.triggers, history, notifier)
     erasure.wire(core, features, stores.memory)
     applications.wire(core, features)
     operations.wire(core, features, supervisors)

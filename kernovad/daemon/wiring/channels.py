@@ -7,13 +7,13 @@ from kernovad.agents.limits import LimitSteps
 from kernovad.api.channels import ChannelApi
 from kernovad.automation.triggers import Triggers
 from kernovad.budgets.caps import Budgets
-from kernovad.channels import Hub, Inbound, Outbound, catalog, decisions, notifications
+from kernovad.channels import Hub, Inbound, Outbound, catalog, decisions, notifications, outbound
 from kernovad.channels.adapter import Host
 from kernovad.channels.answers import Answers
 from kernovad.channels.commands import Commands
 from kernovad.channels.declared import store_declared
-from kernovad.channels.media import Media
 from kernovad.channels.outbound import release_next
+from kernovad.channels.transcription import Transcriber
 from kernovad.channels.typing_indicator import TypingIndicator
 from kernovad.channels.wakeups import wake_waiting
 from kernovad.daemon.wiring.core import Core, Features
@@ -24,13 +24,24 @@ from kernovad.models.pricing import Pricing
 from kernovad.threads.history import History
 
 
-def wire(core: Core, features: Features, gateway: Gateway, triggers: Triggers, history: History) -> Answers:
+def wire(
+    core: Core,
+    features: Features,
+    gateway: Gateway,
+    triggers: Triggers,
+    history: History,
+    notifier: notifications.Notifier,
+) -> Answers:
     store, settings = core.store, core.settings
     timeout_ms = settings.approvals.timeout_ms
     commands = Commands(core.engine.finalizer, core.timezones)
     answers = Answers(settings.approvals.deliver_to or settings.gateway.notifications_to)
-    media = Media(core.models, settings.transcription_model)
-    inbound = Inbound(store, core.invoker, media, history, commands, answers, triggers.fire_now, timeout_ms)
+    pricing, budgets = Pricing(by_model(settings.models.prices)), Budgets(store.reader, settings.budgets)
+    transcriber = Transcriber(store.reader, core.models, pricing, budgets, settings.transcription_model)
+    transcriber.bind(core.engine)
+    inbound = Inbound(
+        store, core.invoker, transcriber, history, commands, answers, triggers.fire_now, timeout_ms
+    )
     host = Host(
         settings=settings,
         readers=core.readers,
@@ -38,12 +49,14 @@ def wire(core: Core, features: Features, gateway: Gateway, triggers: Triggers, h
         accept=inbound.accept,
         first_position=lambda *source: store.write(lambda tx: catalog.first_position(tx, *source)),
         decide=lambda *click: store.write(lambda tx: decisions.click(tx, *click)),
+        sent_file=functools.partial(outbound.sent_file, store.reader),
+        resend_file=lambda *request: store.write(lambda tx: outbound.resend_file(tx, *request)),
         wake=core.engine.wake,
     )
     hub = Hub(store.reader, gateway, host)
+    notifier.bind(hub)
     inbound.bind(core.engine)
     Outbound(store.reader, hub, core.invoker, history, timeout_ms).bind(core.engine)
-    pricing, budgets = Pricing(by_model(settings.models.prices)), Budgets(store.reader, settings.budgets)
     LimitSteps(pricing, budgets, timeout_ms).bind(core.engine)
     store.listen(runs.ENDED, functools.partial(release_next, store.reader, core.engine))
     store.listen(approvals.REQUESTED, lambda news: release_next(store.reader, core.engine, news[0]))

@@ -1,0 +1,157 @@
+"""Speech to text, as steps of a message's run: recorded, charged to its owner, and subject to budgets."""
+
+import contextlib
+
+import msgspec
+from msgspec import Struct
+
+from kernova_client.errors import KernovaError, ModelError, OutcomeUnknown
+from kernova_client.protocol.channels import ChannelUnavailable
+from kernova_client.protocol.messages import Attachment, Message
+from kernova_client.protocol.runs import Usage
+from kernovad import attachments, clock
+from kernovad.budgets import Budgets
+from kernovad.channels import programs
+from kernovad.channels.programs import Received
+from kernovad.engine import Effect, Engine, Retry, StepCall, backoff_ms, runs, steps
+from kernovad.models import Models, model_info
+from kernovad.models.pricing import Pricing
+from kernovad.models.request import BYTES_PER_TOKEN, Completion, ModelRequest, Tokens
+from kernovad.store import Reader, Tx, load
+
+_SPEECH_MODELS = {"openai": "whisper-1", "groq": "whisper-large-v3-turbo"}
+_PUBLIC_URLS = {"openai": "https://api.openai.com/v1", "groq": "https://api.groq.com/openai/v1"}
+_ATTEMPTS = 3
+_MAX_PAUSE_MS = 10_000
+# For a server that reports no usage: a voice note's usual bit rate, and OpenAI's tokens for a second of sound.
+_BYTES_PER_SECOND, _TOKENS_PER_SECOND = 2000, 10
+_RECENT_RUNS = 200
+# An earlier run that is cancelled, or is cut off by a crash just after its step, wakes nobody.
+_RECHECK_MS = 5000
+
+
+class _Usage(Struct):
+    seconds: float | None = None
+    input_tokens: int | None = None
+    output_tokens: int = 0
+
+
+class _Transcript(Struct):
+    text: str
+    duration: float | None = None
+    usage: _Usage | None = None
+
+
+class Transcriber:
+    _engine: Engine
+
+    def __init__(
+        self, db: Reader, models: Models, pricing: Pricing, budgets: Budgets, model: str | None
+    ) -> None:
+        self._db = db
+        self._models = models
+        self._pricing = pricing
+        self._budgets = budgets
+        self._chosen_model = model
+
+    def bind(self, engine: Engine) -> None:
+        self._engine = engine
+        engine.bind(programs.WAIT_FOR_EARLIER, self._wait_for_earlier)
+        engine.bind(programs.TRANSCRIBE, self._transcribe)
+
+    def speech_in(self, files: list[Attachment]) -> list[int]:
+        """The positions of the files to transcribe. Any other is left to the agent's model."""
+        found = [place for place, file in enumerate(files) if (file.media_type or "").startswith("audio/")]
+        return found if found and self._model() else []
+
+    def _model(self) -> str | None:
+        """By default, speech goes only to the provider that gets the text anyway."""
+        with contextlib.suppress(KernovaError):
+            provider, _, name = (self._chosen_model or self._models.choose().partition("/")[0]).partition("/")
+            if name := name or _SPEECH_MODELS.get(provider, ""):
+                return f"{provider}/{name}"
+        return None
+
+    async def _wait_for_earlier(self, call: StepCall, earlier: str) -> Effect[str]:
+        while _is_held_up(self._db, earlier):
+            await call.until(_topic(earlier), clock.now() + _RECHECK_MS)
+        self._wake_next(call)
+        return lambda _tx: earlier
+
+    async def _transcribe(self, call: StepCall, file: Attachment) -> Effect[str]:
+        self._wake_next(call)
+        if (model := self._model()) is None:
+            raise ModelError("No model transcribes speech. Set `transcription_model`.")
+        self._budgets.check(call, free=self._pricing.is_free(model))
+        try:
+            transcript = await self._request(
+                model, file, attachments.read(self._db, call.run.owner, file.id or "")
+            )
+        except (ChannelUnavailable, OutcomeUnknown) as error:
+            if call.attempt >= _ATTEMPTS:
+                raise ModelError(error.message) from None
+            pause_ms = error.data.get("retryAfterMs") or backoff_ms(call.attempt, 500, _MAX_PAUSE_MS)
+            raise Retry(error, min(pause_ms, _MAX_PAUSE_MS)) from None
+
+        def record(tx: Tx) -> str:
+            self._budgets.charge(tx, call.run, model, self._usage(model, file, transcript))
+            return transcript.text.strip()
+
+        return record
+
+    def _wake_next(self, call: StepCall) -> None:
+        call.on_record(lambda tx: tx.after_commit(lambda: self._engine.wake(_topic(call.run.id))))
+
+    async def _request(self, model: str, file: Attachment, data: bytes) -> _Transcript:
+        import aiohttp
+
+        from kernovad.channels.adapters import http_client
+
+        provider, _, name = model.partition("/")
+        endpoint = self._models.directory.endpoint(provider)
+        # Only this format gives Groq's `duration`, and only Whisper has it.
+        format = "verbose_json" if "whisper" in name.lower() else "json"
+        form = aiohttp.FormData({"model": name, "response_format": format})
+        form.add_field("file", data, filename=file.name, content_type=file.media_type)
+        bearer = {"authorization": f"Bearer {endpoint.api_key.reveal()}"} if endpoint.api_key else {}
+        url = f"{endpoint.base_url or _PUBLIC_URLS.get(provider)}/audio/transcriptions"
+        try:
+            reply = await http_client.call(
+                provider, "POST", url, data=form, headers=bearer | endpoint.headers
+            )
+            return msgspec.json.decode(reply.body, type=_Transcript, strict=False)
+        except KernovaError as error:
+            raise type(error)(endpoint.redact(error.message), **error.data) from None
+        except msgspec.DecodeError as error:
+            raise ModelError(f"The reply from {endpoint} is no transcript: {error}.") from None
+
+    def _usage(self, model: str, file: Attachment, transcript: _Transcript) -> Usage:
+        reported = transcript.usage or _Usage()
+        seconds = reported.seconds or transcript.duration or (file.size or 0) / _BYTES_PER_SECOND
+        if reported.input_tokens is not None:
+            tokens, usd = Tokens(reported.input_tokens, reported.output_tokens), None
+        else:
+            tokens = Tokens(round(seconds * _TOKENS_PER_SECOND), len(transcript.text) // BYTES_PER_TOKEN)
+            rate = model_info.about(model).get("input_cost_per_second")
+            usd = None if rate is None else rate * seconds
+        completion = Completion(Message("assistant", transcript.text), None, tokens, billed_usd=usd)
+        return self._pricing.usage(ModelRequest(model=model, messages=[]), completion)
+
+
+def earlier_to_wait_for(db: Reader, owner: str, thread_id: str | None) -> str | None:
+    """The conversation's last message, if speech still holds it up, so that a new one must not overtake it."""
+    sql = """SELECT id FROM runs WHERE seq IN (SELECT seq FROM runs WHERE owner = ? ORDER BY seq DESC LIMIT ?)
+        AND kind = 'message' AND input ->> '$.message.threadId' = ? ORDER BY seq DESC LIMIT 1"""
+    last: str | None = db.value(sql, (owner, _RECENT_RUNS, thread_id)) if thread_id else None
+    return last if last and _is_held_up(db, last) else None
+
+
+def _is_held_up(db: Reader, run_id: str) -> bool:
+    run = runs.get(db, run_id)
+    key = programs.last_speech_key(load(run.input, Received)) if run and run.ended_at is None else None
+    record = steps.get(db, run_id, key) if key else None
+    return key is not None and (record is None or record.status == "started")
+
+
+def _topic(run_id: str) -> str:
+    return f"the speech of the earlier message {run_id} to be transcribed"
