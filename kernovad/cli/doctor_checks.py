@@ -11,6 +11,7 @@ import msgspec
 
 from kernova_client import Kernova, KernovaConfig
 from kernova_client.errors import ConfigError, DaemonUnavailable, KernovaError
+from kernova_client.kernel import Kernel
 from kernova_client.protocol.base import DEFAULT
 from kernova_client.protocol.operations import Check
 from kernovad.backups.archive import DATABASE
@@ -75,8 +76,8 @@ async def _check_daemon(options: Options, target: Target) -> list[Check]:
     async with app:
         daemon = app.get_kernel().daemon
         tried = await daemon.check()
+        tried += _check_extensions(await _started_extensions(app.get_kernel()))
         status = await daemon.status()
-        tried += _check_extensions(await list_extensions(app.get_kernel()))
     socket = Check("socket", "ok", f"Kernova {status.version} answers, as process {status.pid}.")
     if target.socket and target.socket.stat().st_mode & stat.S_IWOTH:
         detail = "Every user may open it, and it grants everything."
@@ -90,11 +91,25 @@ async def _check_daemon(options: Options, target: Target) -> list[Check]:
     return [socket, *tried, *others]
 
 
+async def _started_extensions(kernel: Kernel) -> list[Extension]:
+    """Just after a start, one that has yet to fail would pass for sound."""
+    for _ in range(_TIMEOUT_S * 4):
+        extensions = await list_extensions(kernel)
+        if not any(each.is_starting for each in extensions):
+            break
+        await asyncio.sleep(0.25)
+    return extensions
+
+
 def _check_extensions(extensions: list[Extension]) -> Iterator[Check]:
     for kind, remedy in _EXTENSION_REMEDIES.items():
         listed = [each for each in extensions if each.kind == kind]
-        if working := [each.name for each in listed if not each.problem]:
+        if working := [each.name for each in listed if not (each.problem or each.is_starting)]:
             yield Check(kind, "ok", f"No fault in {', '.join(working)}.")
+        for slow in (each for each in listed if each.is_starting):
+            yield Check(
+                kind, "warning", f"The {kind} `{slow.name}` has not connected in {_TIMEOUT_S} s.", remedy
+            )
         for broken in (each for each in listed if each.problem):
             yield Check(kind, "failed", f"The {kind} `{broken.name}`: {broken.problem}", remedy)
 

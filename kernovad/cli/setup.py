@@ -19,6 +19,7 @@ from kernovad.cli.options import Options
 from kernovad.cli.output import plain
 from kernovad.config import load_settings
 from kernovad.config.settings import is_timezone
+from kernovad.config.zone_names import zone_name
 from kernovad.models.endpoints import HOSTED_DEFAULTS
 
 _OWN_SERVER = "other"
@@ -108,7 +109,7 @@ def ask_for_timezone() -> str:
         machines = tzlocal.get_localzone_name() or "UTC"
     except (LookupError, ValueError):
         machines = "UTC"
-    while not is_timezone(name := _prompt("Time zone", default=machines)):
+    while not is_timezone(name := zone_name(_prompt("Time zone", default=machines))):
         click.echo(plain(f"There is no time zone `{name}`. Give an IANA name, such as Europe/Paris."))
     return name
 

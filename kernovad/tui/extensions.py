@@ -10,6 +10,7 @@ class Extension(NamedTuple):
     name: str
     detail: str
     problem: str | None
+    is_starting: bool = False
 
 
 async def list_extensions(kernel: Kernel) -> list[Extension]:
@@ -19,12 +20,22 @@ async def list_extensions(kernel: Kernel) -> list[Extension]:
     return [
         *(
             Extension(
-                "channel", each.name, ", ".join(filter(None, (each.type, each.agent, each.url))), each.problem
+                "channel",
+                each.name,
+                ", ".join(filter(None, (each.type, each.agent, each.url))),
+                each.problem,
+                not (each.connected or each.problem),
             )
             for each in channels
         ),
         *(
-            Extension("mcp", name, f"{server['state']}, {server['tools']} tools", server["problem"])
+            Extension(
+                "mcp",
+                name,
+                f"{server['state']}, {server['tools']} tools",
+                server["problem"],
+                server["state"] == "starting",
+            )
             for name, server in servers.items()
         ),
         *(Extension("skill", each.name, each.description or each.path, each.problem) for each in skills),

@@ -78,6 +78,29 @@ async def test_channels_add_tries_the_token_and_keeps_only_a_good_one(daemon, ke
     assert (await kernel.channels.list()).items[0].agent == "assistant"
 
 
+@pytest.mark.parametrize("gives_up", [False, True])
+async def test_init_asks_for_a_bot_token_until_telegram_knows_it(process, telegram, model, gives_up):
+    folder = ("--data-dir", process.data_dir)
+    async with terminal("init", "--channel-url", telegram.url, *folder) as after:
+        await after("Provider", "openai\n")
+        await after("API key", "sk-test\n")
+        await after("Time zone", "europe/oslo\n")
+        await after("Channel", "\n")
+        await after("token", "@helper_bot\n")
+        await after("not a Telegram bot token")
+        await after("", "\n")
+        await after("token (", "1:wrong\n")
+        await after("does not know this bot token", "n\n" if gives_up else "\n")
+        if not gives_up:
+            await after("token (", f" {TOKEN} \n")
+        await after("kernovad channels add" if gives_up else "channels pair CODE")
+    assert TOKEN not in (process.data_dir / "kernova.toml").read_text()
+    if not gives_up:
+        telegram.say("/start")
+        await process.start()
+        assert "channels pair" in (await telegram.message())["text"]
+
+
 @pytest.mark.skipif(
     not shutil.which("bwrap") and not os.environ.get("CI"), reason="bubblewrap is not installed"
 )

@@ -1,13 +1,15 @@
 import json
+import sys
 from pathlib import Path
 
 import pytest
 from aiohttp import web
 
-from tests.support.daemons import cli
+from tests.support.daemons import ROOT, cli
 from tests.support.providers.anthropic import Anthropic
 from tests.support.providers.base import Say
 from tests.support.systemd import require
+from tests.support.telegram import TOKEN, Telegram
 
 
 async def doctor(*flags):
@@ -69,3 +71,33 @@ async def test_with_no_daemon_it_checks_the_rest_and_starts_none_in_the_folder(m
     assert (code, checks["socket"]["state"], checks["model"]["state"]) == (1, "warning", "ok")
     assert "kernovad restore" in checks["database"]["remedy"]
     assert [path.name for path in Path("kernova-data").iterdir()] == ["kernova.db"]
+
+
+async def test_each_channel_mcp_server_and_skill_is_named_once_with_its_fault(daemon, kernel):
+    async def rows():
+        code, out, _ = await cli("doctor", "--json", "--data-dir", daemon.data_dir)
+        named = [each for each in json.loads(out) if each["name"] in ("channel", "mcp", "skill", "daemon")]
+        return code, [(each["name"], each["state"], each["detail"]) for each in named]
+
+    (daemon.data_dir / "skills").mkdir()
+    (daemon.data_dir / "skills/good.md").write_text("---\ndescription: Fine.\n---\nDo it.")
+    (daemon.data_dir / "skills/bad.md").write_text("---\ntags: a: b\n---\nDo it.")
+    async with Telegram() as telegram, Telegram() as hooked:
+        hooked.has_webhook = True
+        bots = {"good": (telegram, TOKEN), "revoked": (telegram, "1:wrong"), "hooked": (hooked, TOKEN)}
+        daemon.settings["channels"] = {
+            name: {"type": "telegram", "base_url": bot.url, "token": token}
+            for name, (bot, token) in bots.items()
+        }
+        good = {"command": sys.executable, "args": [str(ROOT / "tests/tools/mcp_fixture.py")]}
+        daemon.settings["mcp"] = {"servers": {"good": good, "missing": {"command": "no-such-program"}}}
+        await daemon.restart()
+        code, found = await rows()
+    assert code == 1 and [row for row in found if row[1] == "ok"] == [
+        (kind, "ok", "No fault in good.") for kind in ("channel", "mcp", "skill")
+    ]
+    failed = [detail for _, state, detail in found if state != "ok"]
+    faults = {"revoked": "bot token", "hooked": "webhook", "missing": "no-such-program", "bad": "line 2"}
+    assert len(failed) == len(faults), failed
+    for name, cause in faults.items():
+        assert any(f"`{name}`" in each and cause in each for each in failed), failed

@@ -20,6 +20,9 @@ from kernovad.daemon.private_files import make_private
     default=None,
     help="Embed memories, with the provider if it can; or search only their text. Default: embed on this machine.",
 )
+@click.option(
+    "--channel-url", help="The channel's service, if it is one of your own, such as a Bot API server."
+)
 @click.option("--no-input", is_flag=True, help="Ask no questions, even on a terminal.")
 @with_options
 def init(
@@ -28,6 +31,7 @@ def init(
     provider: str | None,
     model: str | None,
     vector_search: bool | None,
+    channel_url: str | None,
     no_input: bool,
 ) -> None:
     """Make a data folder, with settings and skills to edit. Files that exist are left alone.
@@ -66,7 +70,7 @@ def init(
     if kept and (name or provider or model or vector_search is not None):
         click.echo("Flags change no file that was kept. Edit it, or use `kernovad config --set`.", err=True)
     if asks:
-        _set_up_channel(options)
+        _set_up_channel(options, channel_url)
 
 
 def _ask_for_settings() -> dict[str, object]:
@@ -75,10 +79,11 @@ def _ask_for_settings() -> dict[str, object]:
     return setup.ask_for_model() | {"timezone": setup.ask_for_timezone()}
 
 
-def _set_up_channel(options: Options) -> None:
+def _set_up_channel(options: Options, url: str | None) -> None:
     from kernovad.cli import setup
 
     type = setup.ask_for_channel_type(optional=True)
-    channel = None if type == "none" else setup.add_channel(options, type, {"type": type})
+    given = {"type": type} | ({"base_url": url} if url else {})
+    channel = None if type == "none" else setup.add_channel(options, type, given)
     later = "Talk to it with `kernovad chat`. `kernovad channels add` adds a channel."
     click.echo(setup.next_steps(channel) if channel else later)
