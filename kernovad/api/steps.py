@@ -24,11 +24,12 @@ class StepApi:
         if caller.parent is None:
             raise InvalidParams("A step is made from inside a handler. Give `parent`.", field="parent")
 
-        peer = caller.peer
-        # The run is stored, claimed and noted as begun in one commit, so a step costs two in all.
-        is_claimed = bool(peer.instance_id and peer.keeps_results)
+        peer, is_claimed = caller.peer, False
 
         def begin(tx: Tx, options: RunOptions) -> str:
+            nonlocal is_claimed
+            # The run is stored, claimed and noted as begun in one commit, so a step costs two in all.
+            is_claimed = bool(peer.instance_id and peer.keeps_results)
             # Its lane is that of children, which has no limit.
             options = structs.replace(options, name=params.name, claim=lambda _tx, _lane: is_claimed)
             step = StepInput(params.name, params.idempotent, params.timeout_ms)
@@ -39,6 +40,7 @@ class StepApi:
 
         run = runs.require(self._db, await caller.start(STEP.kind, begin, is_effect=not params.idempotent))
         if run.ended_at is None:
+            # A step that an earlier attempt stored may be parked, waiting for this offer.
             self._peers.offer(peer, _handler(run), is_awaited=not is_claimed)
             run = await self._engine.wait(run.id)
         return rpc.StepOutcome(load(run.output), load(run.error, Failure))

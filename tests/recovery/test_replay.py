@@ -102,6 +102,38 @@ async def test_a_step_has_a_context_of_its_own_and_its_callers_variables(app, ke
     assert (await kernel.runs.wait(await app.enqueue("order"))).output == [5, "Ann", "acme", True, 1]
 
 
+@pytest.mark.parametrize("idempotent", [True, False])
+async def test_a_step_whose_process_was_lost_is_woken_by_the_next_process(daemon, app, kernel, idempotent):
+    started = asyncio.Event()
+
+    async def hang():
+        started.set()
+        await asyncio.Event().wait()
+
+    def define(worker, function):
+        @worker.workflow
+        async def flow(_input, ctx):
+            return await ctx.step("pay", function, idempotent=idempotent)
+
+        return worker.ready()
+
+    async def step_waits_for_a_process():
+        (step,) = (await kernel.runs.list(kind="step")).items
+        return "step handler" in str((await kernel.runs.get(step.run_id)).waiting_on)
+
+    async with Kernova.create(url=daemon.url, name="shop") as first:
+        await define(first, hang)
+        handle = await app.start_workflow("flow")
+        await started.wait()
+        await first.close(drain_ms=0)
+    if not idempotent:
+        await kernel.approvals.decide((await pending_approval(app)).id, "approve")
+    await eventually(step_waits_for_a_process)
+    async with Kernova.create(url=daemon.url, name="shop") as second:
+        await define(second, lambda: "paid")
+        assert (await handle.result()).output == "paid"
+
+
 async def test_a_step_goes_on_through_a_restart_of_the_daemon(daemon, app, kernel):
     made, restarted = [], asyncio.Event()
 
