@@ -99,7 +99,9 @@ class Triggers:
         saved = self.position
         while True:
             head = await self._feed.beyond(self.position)
-            through = min(head, self.position + _BATCH_SIZE) if self.index else head
+            through = (
+                log.batch_end(self._store.reader, self.position, head, _BATCH_SIZE) if self.index else head
+            )
             is_overdue = through - saved > _UNSAVED_EVENTS
             if self.index and (is_overdue or any(self._matches(self._store.reader, self.position, through))):
                 await self._store.write_with_retry(functools.partial(self._read_through, through=through))

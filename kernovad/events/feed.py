@@ -43,7 +43,7 @@ class EventFeed:
         self._count(pattern, 1)
         try:
             while True:
-                through = min(await self.beyond(after), after + _BATCH_SIZE)
+                through = log.batch_end(self._store.reader, after, await self.beyond(after), _BATCH_SIZE)
                 log.check_cursor(self._store.reader, after)
                 found, after = log.some_between(self._store.reader, after, through, pattern, owner)
                 for event in found:

@@ -55,6 +55,14 @@ def check_cursor(db: Reader, after: int) -> None:
         raise CursorExpired(f"This log has no event {after}. Start again with no cursor.", horizon=horizon)
 
 
+def batch_end(db: Reader, after: int, newest: int, size: int) -> int:
+    """How far to read from `after` for at most `size` events. A restore leaves a wide gap in their numbers."""
+    if newest - after <= size:
+        return newest
+    first = db.value("SELECT min(seq) FROM events WHERE seq > ?", (after,)) or newest
+    return min(newest, int(first) + size - 1)
+
+
 def between(db: Reader, after: int, through: int, pattern: str, owner: str | None) -> list[Event]:
     return [_event(row) for row in _rows(db, after, through, pattern, owner)]
 

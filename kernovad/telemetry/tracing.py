@@ -13,7 +13,7 @@ from kernovad import events
 from kernovad.config.settings import TelemetrySettings
 from kernovad.engine import backoff_ms
 from kernovad.events.cursor import Cursor
-from kernovad.events.log import head
+from kernovad.events.log import batch_end, head
 from kernovad.store import Reader, Store
 
 if TYPE_CHECKING:
@@ -120,7 +120,7 @@ class Tracing:
     def _next_spans(self, db: Reader) -> tuple[list["ReadableSpan"], int]:
         # Events below the horizon have been pruned, or date from before a restore and may have been sent.
         after = max(self._position, db.value("SELECT seq FROM event_horizon"))
-        through = min(head(db), after + _BATCH_SIZE)
+        through = batch_end(db, after, head(db), _BATCH_SIZE)
         try:
             return list(self._maker.between(db, after, through)), through
         except Exception:

@@ -77,9 +77,10 @@ class Listeners:
             await self._read_batch()
 
     async def _read_batch(self) -> None:
-        through = min(self._feed.head, self._position + _BATCH_SIZE) if self._shapes else self._feed.head
+        db, head = self._store.reader, self._feed.head
+        through = log.batch_end(db, self._position, head, _BATCH_SIZE) if self._shapes else head
         is_overdue = self._shapes and through - self._saved > _UNSAVED_EVENTS
-        if is_overdue or any(self._matches(self._store.reader, through)):
+        if is_overdue or any(self._matches(db, through)):
             await self._store.write_with_retry(functools.partial(self._deliver, through=through))
             self._saved = through
         self._position = through
@@ -112,8 +113,9 @@ def _signal_listener(tx: Tx, listener: int, run_id: str, event: Event) -> None:
 
 
 def _first_match(db: Reader, owner: str, wanted: EventFilter, after: int, through: int) -> Event | None:
-    for start in range(after, through, _BATCH_SIZE):
-        for event in log.between(db, start, min(start + _BATCH_SIZE, through), wanted.pattern, None):
+    while after < through:
+        start, after = after, log.batch_end(db, after, through, _BATCH_SIZE)
+        for event in log.between(db, start, after, wanted.pattern, None):
             is_open = event.owner in (None, owner) and event.seq not in wanted.taken
             if is_open and filters.passes(event.data, wanted.filter):
                 return event
