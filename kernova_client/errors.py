@@ -117,6 +117,12 @@ class DatabaseChanged(KernovaError):
     code = "database_changed"
 
 
+class ReplicaUnavailable(KernovaError):
+    """The replica has been out of reach for 10 seconds, so new work is refused. Nothing was stored."""
+
+    code = "replica_unavailable"
+
+
 class CursorExpired(KernovaError):
     """Events after that cursor have been pruned."""
 

@@ -1,4 +1,4 @@
--- Generated from the migrations. Format version 25.
+-- Generated from the migrations. Format version 26.
 
 CREATE TABLE owners (id TEXT PRIMARY KEY, timezone TEXT) STRICT, WITHOUT ROWID;
 
@@ -515,7 +515,7 @@ CREATE TABLE held_runs (
     time_ms INTEGER  -- what was left of its time limit
 , reason TEXT NOT NULL DEFAULT 'restore') STRICT, WITHOUT ROWID;
 
-CREATE TABLE unsettled_restore (restored_at INTEGER NOT NULL) STRICT;
+CREATE TABLE unsettled_restore (restored_at INTEGER NOT NULL, is_complete INTEGER NOT NULL DEFAULT 0) STRICT;
 
 CREATE INDEX memories_by_creation ON memories (created_at);
 

@@ -11,7 +11,7 @@ from kernova_client.protocol.runs import Run
 
 
 class BadBackup(KernovaError):
-    """The file is damaged, or is not a backup."""
+    """The backup or the replica is damaged, or is not one."""
 
     code = "bad_backup"
 

@@ -16,12 +16,25 @@ from kernovad.store import Store, Tx
 async def skip_missed(store: Store, registry: Registry, data_dir: Path) -> None:
     """Call this before any rule is served. It is safe to call again."""
     await store.write(_skip_due_times)
+    await _rescan(store, registry, data_dir, only_known=False)
+
+
+async def adopt_known_files(store: Store, registry: Registry, data_dir: Path) -> None:
+    """On another machine, a file that a watcher has handled is a copy with another stamp, or is missing.
+
+    Neither is a change. A file that the watcher has never seen still is.
+    """
+    await _rescan(store, registry, data_dir, only_known=True)
+
+
+async def _rescan(store: Store, registry: Registry, data_dir: Path, *, only_known: bool) -> None:
     for rule in WATCHERS.all(store.reader):
         action = registry.watcher_actions.get(rule.spec.action)
         # An action that takes in existing files only mirrors them, and must catch up to be right.
         if not (action and action.existing):
             scan = await asyncio.to_thread(Tree(rule.spec.folder, rule.spec.pattern, data_dir).scan)
-            stamps = {path: file.stamp for path, file in scan.files.items()}
+            paths = scan.files.keys() & snapshots.stamps(store.reader, rule.id) if only_known else scan.files
+            stamps = {path: scan.files[path].stamp for path in paths}
             await store.write(lambda tx, id=rule.id, known=stamps: snapshots.reset(tx, id, known))  # type: ignore[misc]
 
 

@@ -49,7 +49,7 @@ def write_backup(data_dir: Path, destination: Path | None) -> Backup:
             ) as archive:
                 archive.writestr(MANIFEST, msgspec.json.encode(manifest))
                 archive.write(snapshot, DATABASE)
-                left_out = [path for name in KEPT_BESIDE for path in _add(archive, data_dir, name)]
+                left_out = [path for name in KEPT_BESIDE for path in add_to_archive(archive, data_dir, name)]
             sync(draft)
             _read_back(draft)
             draft.rename(path)
@@ -114,7 +114,7 @@ def _snapshot(database: Path, copy: Path) -> None:
         compaction.rebuild(target)
 
 
-def _add(archive: zipfile.ZipFile, data_dir: Path, name: str) -> list[str]:
+def add_to_archive(archive: zipfile.ZipFile, data_dir: Path, name: str) -> list[str]:
     """Add a file or a tree, and return what was left out. Agents can make links, so none in a tree is followed."""
     top = (data_dir / name).resolve()
     if top.is_file():

@@ -4,38 +4,56 @@ from pathlib import Path
 
 from kernovad import clock, events
 from kernovad.automation import Registry, rules
-from kernovad.automation.misfires import skip_missed
+from kernovad.automation.misfires import adopt_known_files, skip_missed
 from kernovad.engine import backend, holds
 from kernovad.events.log import head
 from kernovad.store import Store, Tx
 
 # More than any daemon can append.
-_EVENTS_PER_MS = 100
+_ROWS_PER_MS = 100
+_CLOCK_ERROR_MS = 10_000
 
 
 def begin(tx: Tx, taken_at: int) -> int:
     """Prepare a restored database, before any daemon opens it. Return how many runs are held."""
-    # Clients may have seen events that are now lost. The log goes on above any number that those could have
-    # had, and above those of an earlier restore of this backup, so every old cursor is below the horizon.
-    horizon = head(tx) + (abs(tx.now - taken_at) + 1) * _EVENTS_PER_MS
-    tx.execute("DELETE FROM sqlite_sequence WHERE name = 'events'")
-    tx.execute("INSERT INTO sqlite_sequence VALUES ('events', ?)", (horizon,))
+    horizon = _skip_numbers(tx, taken_at)
     tx.execute("UPDATE event_horizon SET seq = ?", (horizon,))
     rules.advance_cursors(tx, horizon)
     backend.note_restored(tx)
-    held = holds.hold_unfinished(tx, taken_at)
-    tx.execute("INSERT INTO unsettled_restore VALUES (?)", (tx.now,))
-    events.append(tx, "daemon.restored", {"takenAt": clock.moment(taken_at), "heldRuns": held})
-    return held
+    holds.hold_unfinished(tx, taken_at)
+    return _note(tx, taken_at, is_complete=False)
+
+
+def carry_on(tx: Tx, taken_at: int) -> int:
+    """As `begin`, for a database that has all that was acknowledged or begun. It goes on as after a crash."""
+    _skip_numbers(tx, taken_at)
+    return _note(tx, taken_at, is_complete=True)
 
 
 async def settle(store: Store, registry: Registry, data_dir: Path) -> None:
     """At the first start, since the original daemon may have gone on working until then."""
-    if store.reader.value("SELECT count(*) FROM unsettled_restore"):
+    is_complete = store.reader.value("SELECT min(is_complete) FROM unsettled_restore")
+    if is_complete is None:
+        return
+    if is_complete:
+        await adopt_known_files(store, registry, data_dir)
+    else:
         await skip_missed(store, registry, data_dir)
-        await store.write(_mark_settled)
+        await store.write(backend.note_restored)
+    await store.write(lambda tx: tx.execute("DELETE FROM unsettled_restore"))
 
 
-def _mark_settled(tx: Tx) -> None:
-    tx.execute("DELETE FROM unsettled_restore")
-    backend.note_restored(tx)
+def _skip_numbers(tx: Tx, taken_at: int) -> int:
+    """Go on above any number that clients saw of what is now lost, or of an earlier restore of this copy."""
+    gap = (abs(tx.now - taken_at) + _CLOCK_ERROR_MS) * _ROWS_PER_MS
+    for table in ("events", "thread_log"):
+        last = tx.value("DELETE FROM sqlite_sequence WHERE name = ? RETURNING seq", (table,)) or 0
+        tx.execute("INSERT INTO sqlite_sequence VALUES (?, ?)", (table, last + gap))
+    return head(tx)
+
+
+def _note(tx: Tx, taken_at: int, *, is_complete: bool) -> int:
+    held = holds.count(tx)
+    tx.execute("INSERT INTO unsettled_restore VALUES (?, ?)", (tx.now, is_complete))
+    events.append(tx, "daemon.restored", {"takenAt": clock.moment(taken_at), "heldRuns": held})
+    return held

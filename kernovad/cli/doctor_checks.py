@@ -22,6 +22,7 @@ from kernovad.config.env_files import with_env_files
 from kernovad.config.section import Secret
 from kernovad.daemon import lock
 from kernovad.daemon.checks import check_database
+from kernovad.replication.checks import check_replica
 from kernovad.temporal import require_extra
 from kernovad.tui.extensions import Extension, list_extensions
 
@@ -65,6 +66,10 @@ async def diagnose(options: Options, target: Target) -> list[Check]:
             checks.append(await _check_temporal(settings, target.folder))
         # The temporary daemon has a folder of its own, and so must inherit these.
         os.environ.update(with_env_files(os.environ, target.folder, settings.project))
+        if settings.replication.url:
+            checks.append(
+                await check_replica(target.folder, settings.replication, os.environ, is_running=False)
+            )
         checks += await _check_with_temporary_daemon(settings)
     return checks
 

@@ -9,6 +9,7 @@ from kernovad.config.agents import PlanningSettings, ReflectionSettings
 from kernovad.config.channels import ChannelSettings
 from kernovad.config.memory import MemorySettings, RagSettings
 from kernovad.config.models import BudgetSettings, ModelSettings, ProviderSettings, RateLimitSettings
+from kernovad.config.replication import ReplicationSettings
 from kernovad.config.section import Natural, Positive, Secret, Section, about
 from kernovad.config.tools import ApprovalSettings, BuiltInToolSettings, McpSettings, ToolPolicySettings
 
@@ -157,6 +158,7 @@ class Settings(Section, frozen=True):
     approvals: ApprovalSettings = ApprovalSettings()
     telemetry: TelemetrySettings = TelemetrySettings()
     engine: EngineSettings = EngineSettings()
+    replication: ReplicationSettings = ReplicationSettings()
     retention: RetentionSettings = RetentionSettings()
     limits: LimitSettings = LimitSettings()
 

@@ -21,6 +21,7 @@ from kernovad.memory.embedders.base import EmbedderDown
 from kernovad.memory.embedders.choice import choose_embedders
 from kernovad.memory.embedders.local import LocalEmbedder
 from kernovad.models import ModelReply, ModelRequest, Models
+from kernovad.replication.checks import check_replica
 from kernovad.store import Store, load
 from kernovad.store.extensions import load_extensions
 from kernovad.store.migrate import check_readable
@@ -77,7 +78,11 @@ class Checks:
         engine.bind(_FOLLOW_UP, self._follow_up)
 
     async def run(self) -> list[Check]:
-        return list(await asyncio.gather(self._database(), self._model(), self._embedder(), self._sandbox()))
+        checks = [self._database(), self._model(), self._embedder(), self._sandbox()]
+        if self._store.replica:
+            folder, settings = self._store.path.parent, self._settings.replication
+            checks.append(check_replica(folder, settings, self._environ, is_running=True))
+        return list(await asyncio.gather(*checks))
 
     async def _database(self) -> Check:
         for problem in self._store.problems():

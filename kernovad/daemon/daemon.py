@@ -134,7 +134,7 @@ class Daemon:
                 if peer.greeted:
                     peer.notify(STOPPING, Stopping(self._on_purpose))
             await _cancel(services)
-            await core.engine.drain(0 if store.fault else self._drain_ms)
+            await core.engine.drain(0 if store.fault or self._fault else self._drain_ms)
             # The replies to runs that have just ended are on their way out.
             await asyncio.sleep(0.01)
         log.info("Stopped")

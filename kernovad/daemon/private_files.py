@@ -15,6 +15,7 @@ _PRIVATE = (
     "kernova.backups",
     "backups",
     "workspace",
+    "replication",
     "replaced-*",
 )
 _UNTRACKED = (*_PRIVATE, "kernova.pid", "kernova.sock", "kernova.project")

@@ -1,4 +1,4 @@
-"""After an erasure has committed, clears what SQLite still holds of it: in the word index, the file and the WAL."""
+"""After an erasure has committed, clears what SQLite still holds of it: in the word index, file, WAL and replica."""
 
 import asyncio
 import contextlib
@@ -76,9 +76,10 @@ class Scrubber:
         return max(self._paid_off_at - time.monotonic() - _BURST_S / _TIME_SHARE, 0)
 
     async def _make_pass(self) -> None:
-        began = time.monotonic()
+        began, replica = time.monotonic(), self._store.replica
         try:
-            await asyncio.to_thread(_scrub, self._store.path)
+            async with replica.rewriting() if replica else contextlib.nullcontext():
+                await asyncio.to_thread(_scrub, self._store.path)
             self._problem = None
         except apsw.Error as error:
             log.warning("Cannot scrub %s yet: %s", self._store.path, error)

@@ -104,7 +104,7 @@ OTHERS = [
         "An agent used `notify`: `message`, `title`, `level`, and the `address` of its chat.",
     ),
     Kind("daemon", "heartbeat", "`pid`, `uptimeMs`, `clients`."),
-    Kind("daemon", "restored", "This folder was restored from a backup: `takenAt`, `heldRuns`."),
+    Kind("daemon", "restored", "This folder was restored from a backup or a replica: `takenAt`, `heldRuns`."),
     *(
         Kind(
             f"daemon.{hosted}",

@@ -40,6 +40,7 @@ _STATUSES = {
     "model_unavailable": 503,
     "channel_unavailable": 503,
     "storage_error": 503,
+    "replica_unavailable": 503,
     "timeout": 504,
 }
 

@@ -248,7 +248,9 @@ class Invoker:
             note = _CallNote(keeper, invocation.idempotent, invocation.scope, invocation.is_replayed)
             if earlier := call.begun(_CallNote):
                 note.resumed_at = earlier.resumed_at if earlier.suspension is None else clock.now()
-            await call.begin(note, again=again, idempotent=invocation.idempotent)
+            # Even an idempotent call waits for the replica. The client outlives a restore, and knows a call by its id,
+            # which a daemon that had lost the note could give to another call.
+            await call.begin(note, again=again)
         finally:
             peer.promised -= 1
         return await self._ask(call, invocation, peer)
@@ -278,7 +280,7 @@ class Invoker:
         if note.keeper and note.keeper not in self._departed and not late:
             if keeper := self._peers.instance(note.keeper):
                 # The note may be one that `note_call` wrote, for a call that has yet to go out.
-                if self._store.replica and not invocation.idempotent:
+                if self._store.replica:
                     await self._store.replica.confirm()
                 outcome = await self._ask(call, invocation, keeper)
                 if not (outcome and outcome.interrupted and invocation.idempotent):

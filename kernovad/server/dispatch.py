@@ -14,6 +14,7 @@ from kernova_client._wire import checked, error_object
 from kernova_client.errors import InternalError, InvalidParams, InvalidRequest, KernovaError, MethodNotFound
 from kernova_client.protocol.base import AnyMethod, Params
 from kernovad.api.caller import Caller, Function, Origin, routes
+from kernovad.api.replication import with_replica
 from kernovad.auth import authorize
 from kernovad.engine import Engine
 from kernovad.handlers import Peer
@@ -68,7 +69,7 @@ class Dispatcher:
         self._store = store
         self._engine = engine
         self._table = _Table(
-            (method.name, self._endpoint(method, function))
+            (method.name, self._endpoint(method, with_replica(store, method, function)))
             for api in apis
             for method, function in routes(api)
         )

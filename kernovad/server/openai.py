@@ -23,7 +23,7 @@ from kernovad.api.caller import Caller, Origin
 from kernovad.auth import Identity
 from kernovad.budgets import RateLimits
 from kernovad.config import Settings
-from kernovad.engine import Engine, RunOptions, runs
+from kernovad.engine import Engine, Run, RunOptions, runs
 from kernovad.feed.feeds import RunFeeds
 from kernovad.gateway import http
 from kernovad.handlers import Peer
@@ -33,6 +33,7 @@ from kernovad.server.openai_request import ChatRequest
 from kernovad.server.resends import Resends
 from kernovad.server.scratch_threads import scratch_thread
 from kernovad.store import Store, Tx
+from kernovad.store.replica import replicated
 from kernovad.threads import threads
 from kernovad.threads.entries import Entry
 
@@ -68,7 +69,9 @@ class OpenAiRoutes:
         fields: Any = http.decode_json(http.decode_text(body), limits.nesting, limits.values)
         chat = checked(fields, ChatRequest)
         try:
-            run_id = await self._start(request, body, chat, chat.options(fields))
+            run_id = await replicated(self._store.replica, self._start)(
+                request, body, chat, chat.options(fields)
+            )
         except DatabaseChanged as error:
             return http.error_response(error, HTTPStatus.FAILED_DEPENDENCY)
         with self._resends.answering(request, run_id):
@@ -79,7 +82,7 @@ class OpenAiRoutes:
         if chat.stream:
             return await self._stream(request, chat, envelope)
 
-        result = ask_result(await self._engine.wait(run_id))
+        result = await self._result(await self._engine.wait(run_id))
         if result.error:
             response = http.error_response(exception_of(result.error))
             is_retried = response.status in (408, 409, 429) or response.status >= 500
@@ -93,6 +96,11 @@ class OpenAiRoutes:
         return http.json_response(
             {**envelope, "object": "chat.completion", "choices": [choice], "usage": _usage(result)}
         )
+
+    async def _result(self, run: Run) -> AskResult:
+        if replica := self._store.replica:
+            await replica.confirm(only_if_available=True)
+        return ask_result(run)
 
     def _agents(self, identity: Identity) -> dict[str, tuple[str | None, str]]:
         """The app and name of each agent, by model id. A name that apps share is given as `app/name`."""
@@ -189,7 +197,7 @@ class OpenAiRoutes:
                 async for batch in follower.batches():
                     for new in itertools.chain.from_iterable(map(text.new_text, batch)):
                         await say({"content": new})
-                result = ask_result(follower.run)
+                result = await self._result(follower.run)
                 if result.error:
                     raise exception_of(result.error)
                 await say({}, result.finish_reason)

@@ -10,7 +10,7 @@ import contextlib
 import logging
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -56,6 +56,7 @@ class _Write:
 class Store:
     def __init__(self, path: Path, *, durable: bool = True) -> None:
         self.path = path
+        self.is_durable = durable
         self.problem: str | None = None
         """Why the last commit failed, until one that had something to write succeeds."""
         self.fault: StorageError | None = None
@@ -88,6 +89,7 @@ class Store:
         self._loop = asyncio.get_running_loop()
         self._queue: list[_Write] = []
         self._batches = 0
+        self._is_paused = False
         self._flusher: asyncio.Task[None] | None = None
         self._listeners: defaultdict[Topic[Any], list[Callable[[Any], object]]] = defaultdict(list)
         self._commit_thread = CommitThread()
@@ -114,6 +116,18 @@ class Store:
         """If many transactions are queued, wait for them. For whoever would otherwise queue more without end."""
         if len(self._queue) >= _MAX_BATCH // 2:
             await asyncio.wait([self._queue[-1].future])
+
+    @contextlib.asynccontextmanager
+    async def paused(self) -> AsyncIterator[None]:
+        """Let the open commit end, and begin no other until this block has."""
+        self._is_paused = True
+        try:
+            if self._flusher:
+                await asyncio.wait([self._flusher])
+            yield
+        finally:
+            self._is_paused = False
+            self._flusher = self._flusher or asyncio.create_task(self._flush())
 
     async def read(self, query: Callable[[Reader], T]) -> T:
         """Run a query that may be slow, off the loop, on one snapshot."""
@@ -203,7 +217,7 @@ class Store:
             listener(payload)
 
     async def _flush(self) -> None:
-        while self._queue:
+        while self._queue and not self._is_paused:
             batch, self._queue = self._queue[:_MAX_BATCH], self._queue[_MAX_BATCH:]
             self._batches += 1
             self._check_files()

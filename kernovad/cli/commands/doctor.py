@@ -13,7 +13,7 @@ _COLOURS = {"ok": "green", "warning": "yellow", "failed": "red"}
 @click.command()
 @with_options
 def doctor(options: Options) -> None:
-    """Try the settings, socket, database, model, embedder and sandbox. Exits with 1 if any fails."""
+    """Try the settings, socket, database, replica, model, embedder and sandbox. Exits with 1 if any fails."""
     from kernovad.cli.doctor_checks import diagnose
 
     checks = asyncio.run(diagnose(options, target_of(options)))

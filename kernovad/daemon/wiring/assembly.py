@@ -26,6 +26,7 @@ from kernovad.daemon.wiring import (
     erasure,
     memory,
     operations,
+    replication,
     routes,
     temporal,
     tools,
@@ -48,6 +49,7 @@ def assemble(
     data_dir: Path, settings: Settings, environ: Mapping[str, str], store: Store, supervisors: Supervisors
 ) -> tuple[Core, Features]:
     features, peers = Features(), Peers()
+    replication.wire(data_dir, settings.replication, environ, store, features)
     backend = temporal.wire(data_dir, settings, environ, store, peers, features)
     engine = Engine(store, settings.engine)
     invoker = Invoker(store, engine, peers, settings.engine.client_grace_ms, on_late=approvals.resolve)

@@ -21,6 +21,7 @@ from kernovad.engine import runs
 from kernovad.gateway import Gateway
 from kernovad.models.directory import by_model
 from kernovad.models.pricing import Pricing
+from kernovad.store.replica import replicated
 from kernovad.threads.history import History
 
 
@@ -46,9 +47,9 @@ def wire(
         settings=settings,
         readers=core.readers,
         is_private=gateway.is_private,
-        accept=inbound.accept,
+        accept=replicated(store.replica, inbound.accept),
         first_position=lambda *source: store.write(lambda tx: catalog.first_position(tx, *source)),
-        decide=lambda *click: store.write(lambda tx: decisions.click(tx, *click)),
+        decide=replicated(store.replica, lambda *click: store.write(lambda tx: decisions.click(tx, *click))),
         sent_file=functools.partial(outbound.sent_file, store.reader),
         resend_file=lambda *request: store.write(lambda tx: outbound.resend_file(tx, *request)),
         wake=core.engine.wake,

@@ -1,0 +1,257 @@
+"""The daemon's `Replica`: it supervises Litestream, one generation after another, and makes the rounds."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
+from pathlib import Path
+
+import apsw
+
+from kernova_client.errors import KernovaError, ReplicaUnavailable
+from kernova_client.protocol.daemon import Problem
+from kernovad.config.replication import ReplicationSettings
+from kernovad.engine import backend
+from kernovad.events.log import head
+from kernovad.replication import files
+from kernovad.replication import lease as leases
+from kernovad.replication.home import Home
+from kernovad.replication.lease import Replaced
+from kernovad.replication.litestream import CHECKPOINT_FRAMES, Control, Program
+from kernovad.replication.rounds import INTERVAL_S, REFUSE_AFTER_S, Rounds
+from kernovad.replication.wal import WalPin
+from kernovad.store import Store
+
+_RETRY_S = 0.5
+_OPEN_S = 10.0
+_CLOSE_S = 5.0
+_CHECKPOINT_S = 30.0
+# An upload may take this long, and a second more for each megabyte of the database. That doubles if it proves short.
+_UPLOAD_S = 10.0
+_BYTES_PER_S = 2**20
+_CHECK_STORAGE = "Check the storage and the network. The daemon keeps trying."
+
+
+class Replicator:
+    def __init__(
+        self, store: Store, data_dir: Path, settings: ReplicationSettings, environ: Mapping[str, str]
+    ) -> None:
+        self._store = store
+        self._data_dir = data_dir.absolute()
+        self._mode = settings.mode
+        self._storage = leases.open_storage(settings, environ)
+        self._litestream = Program(settings, self._storage, environ)
+        self._home = Home(self._data_dir, self._storage)
+        self._rounds = Rounds()
+        self._task: asyncio.Task[None] | None = None
+        self._ended: asyncio.Future[BaseException] = asyncio.get_running_loop().create_future()
+        self._is_inspected = False
+        self._generation: str | None = None
+        """The generation that is being written, once it is complete."""
+        self._has_older = True
+        self._files: object = None
+        self._upkeep_fault: str | None = None
+        self._patience = 1
+
+    async def available(self) -> None:
+        await self._rounds.until(lambda: self._rounds.is_available)
+
+    async def admit(self) -> None:
+        rounds = self._rounds
+        await rounds.until(lambda: rounds.is_available, lambda: rounds.refusal)
+        if refusal := rounds.refusal:
+            raise refusal
+
+    async def confirm(self, *, only_if_available: bool = False) -> None:
+        if self._mode == "sync":
+            rounds = self._rounds
+            await rounds.until(rounds.ask(), (lambda: not rounds.is_available) if only_if_available else None)
+
+    def when_replicated(self, effect: Callable[[], object]) -> None:
+        self._rounds.after_next(effect)
+
+    @contextlib.asynccontextmanager
+    async def rewriting(self) -> AsyncIterator[None]:
+        if self._task is None or self._ended.done():
+            yield
+            return
+        await self._halt()
+        self._has_older, self._upkeep_fault = True, None
+        try:
+            yield
+        finally:
+            self._resume()
+        await self._rounds.until(lambda: not self._has_older or self._upkeep_fault or self._rounds.trouble)
+
+    async def open(self) -> None:
+        """Raise for a mistake. An outage stops the start only of a folder that has never reached this replica."""
+        await self._litestream.version()
+        was_home, rounds = self._home.has_held_lease, self._rounds
+        self._resume()
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(_OPEN_S):
+                await rounds.until(lambda: rounds.finished or rounds.trouble)
+        if rounds.trouble and not (was_home and isinstance(rounds.trouble, ReplicaUnavailable)):
+            raise rounds.trouble
+
+    async def serve(self) -> None:
+        """Raise, and so stop the daemon, once it has been replaced."""
+        raise await asyncio.shield(self._ended)
+
+    async def close(self) -> None:
+        with contextlib.suppress(KernovaError, OSError, TimeoutError):
+            async with asyncio.timeout(_CLOSE_S):
+                await self._flush()
+        await self._halt()
+        self._storage.close()
+
+    def status(self) -> dict[str, object]:
+        return {"url": self._storage.url, "mode": self._mode, "available": self._rounds.is_available}
+
+    def problems(self) -> Iterator[Problem]:
+        if error := self._rounds.refusal or self._rounds.trouble:
+            yield Problem(ReplicaUnavailable.code, error.message, _CHECK_STORAGE)
+        elif self._upkeep_fault:
+            yield Problem("replica_stale", self._upkeep_fault, _CHECK_STORAGE)
+
+    def _resume(self) -> None:
+        self._task = asyncio.create_task(self._keep())
+
+    async def _halt(self) -> None:
+        if task := self._task:
+            self._task = None
+            task.cancel()
+            await asyncio.wait([task])
+
+    async def _flush(self) -> None:
+        rounds, events = self._rounds, head(self._store.reader)
+        is_replicated = rounds.ask()
+        await rounds.until(lambda: is_replicated() or rounds.trouble or self._task is None)
+        if is_replicated() and (generation := self._generation):
+            await self._upload_files(generation)
+            await self._home.mark_complete(generation, self._mode, events)
+
+    async def _keep(self) -> None:
+        """Whatever goes wrong, a new generation mends it, since it depends on nothing that went before."""
+        while True:
+            try:
+                await self._write_generation()
+            except Replaced as error:
+                self._end(error, error)
+                return
+            except KernovaError as error:
+                self._rounds.fail(error)
+            except (OSError, apsw.Error) as error:
+                self._rounds.fail(ReplicaUnavailable(f"Cannot replicate {self._data_dir}: {error}."))
+            except Exception as error:
+                self._end(error, ReplicaUnavailable("Replication met an unexpected error."))
+                return
+            await asyncio.sleep(_RETRY_S)
+
+    def _end(self, error: Exception, shown: KernovaError) -> None:
+        self._rounds.fail(shown)
+        self._ended.set_result(error)
+
+    async def _write_generation(self) -> None:
+        rounds, home = self._rounds, self._home
+        rounds.note_attempt()
+        database = backend.folder_id(self._store.reader)
+        async with contextlib.AsyncExitStack() as stack:
+            pin = stack.enter_context(contextlib.closing(WalPin(self._store)))
+            await pin.hold()
+            lock = await stack.enter_async_context(home.locked())
+            held = await (
+                home.check() if self._is_inspected else home.inspect(database, head(self._store.reader))
+            )
+            name = await home.begin_generation(database, held)
+            if not self._is_inspected:
+                await leases.require_conditional_writes(self._storage)
+                self._is_inspected = True
+            control = await stack.enter_async_context(
+                self._litestream.replicating(
+                    self._store.path.absolute(), leases.database_folder(name), home.folder / name, lock
+                )
+            )
+            self._files, self._has_older = None, True
+            await self._watching_lease(self._upload_files(name))
+            await self._watching_lease(self._require_sound())
+            events = head(self._store.reader)
+            rounds.begin()
+            await self._watching_lease(control.sync(upload=True))
+            await home.mark_complete(name, self._mode, events)
+            self._generation = name
+            stack.callback(setattr, self, "_generation", None)
+            stack.callback(asyncio.create_task(self._keep_up(name)).cancel)
+            while True:
+                rounds.finish()
+                await rounds.due()
+                await self._make_round(control, pin)
+
+    async def _require_sound(self) -> None:
+        """A copy of a damaged database must not take the place of a sound one."""
+        verdict = await self._store.read(lambda db: db.value("PRAGMA quick_check(1)"))
+        if verdict != "ok":
+            raise self._store.note_corruption(apsw.CorruptError(verdict))
+
+    async def _make_round(self, control: Control, pin: WalPin) -> None:
+        self._rounds.begin()
+        if pin.frames() >= CHECKPOINT_FRAMES:
+            await self._checkpoint(control, pin)
+        await self._watching_lease(control.sync(upload=True))
+        await self._check_lease()
+
+    async def _checkpoint(self, control: Control, pin: WalPin) -> None:
+        try:
+            async with pin.released(), asyncio.timeout(_CHECKPOINT_S):
+                await control.sync(upload=False)
+        except TimeoutError:
+            raise ReplicaUnavailable("Litestream does not answer.") from None
+
+    async def _check_lease(self) -> None:
+        """One read that fails on its way is no reason to upload the whole database again."""
+        try:
+            await self._home.check()
+        except ReplicaUnavailable:
+            await self._home.check()
+
+    async def _watching_lease(self, upload: Awaitable[None]) -> None:
+        """While a long upload goes on, the lease tells it from an outage."""
+        allowed_s = self._patience * (_UPLOAD_S + self._store.path.stat().st_size / _BYTES_PER_S)
+        task, deadline = asyncio.ensure_future(upload), time.monotonic() + allowed_s
+        try:
+            while not (await asyncio.wait([task], timeout=INTERVAL_S))[0]:
+                await self._check_lease()
+                self._rounds.note_lease()
+                if time.monotonic() > deadline and not task.done():
+                    self._patience = min(2 * self._patience, 64)
+                    raise ReplicaUnavailable(f"An upload to the replica took over {allowed_s:.0f} s.")
+            task.result()
+        finally:
+            task.cancel()
+            task.add_done_callback(lambda ended: ended.cancelled() or ended.exception())
+
+    async def _keep_up(self, generation: str) -> None:
+        """What no round waits for: deleting the older generations, and uploading the files when they change."""
+        while True:
+            doing = (
+                "Older copies of the database, with whatever has been erased since, are still in the replica."
+            )
+            try:
+                if self._has_older:
+                    await leases.remove_older(self._storage, generation)
+                    self._has_older = False
+                    self._rounds.notify()
+                doing = "The replica lacks changes to the settings, the constitution or the skills."
+                await self._upload_files(generation)
+                self._upkeep_fault = None
+            except (KernovaError, OSError) as error:
+                self._upkeep_fault = f"{doing} {error}"
+                self._rounds.notify()
+            await asyncio.sleep(REFUSE_AFTER_S if self._upkeep_fault else INTERVAL_S)
+
+    async def _upload_files(self, generation: str) -> None:
+        fingerprint = await asyncio.to_thread(files.fingerprint, self._data_dir)
+        if fingerprint != self._files:
+            packed = await asyncio.to_thread(files.pack, self._data_dir)
+            await self._storage.call(self._storage.put, leases.files_object(generation), packed)
+            self._files = fingerprint
