@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any, Protocol
 
 from kernova_client._runtime.launch import Launch, launch, launch_lock, release
-from kernova_client._runtime.locate import Address, GatewayAddress
+from kernova_client._runtime.locate import Address, GatewayAddress, systemctl_for
 from kernova_client._wire import LineProtocol, socket_address
 from kernova_client.errors import AlreadyRunning, DaemonUnavailable
 
@@ -95,9 +95,19 @@ class Dialer:
         try:
             with socket_address(path) as address:
                 _, wire = await asyncio.get_running_loop().create_unix_connection(protocol, address)
+        except PermissionError:
+            remedy = (
+                "Join the group `kernova`, and log in again."
+                if local.kind == "service"
+                else "Run this as the daemon's user."
+            )
+            raise DaemonUnavailable(f"This user may not open {path}. {remedy}") from None
         except OSError as error:
-            start = "systemctl start kernovad" if self.address.kind == "service" else "kernovad start"
-            cause = error.strerror or error
-            message = f"No daemon answers at {path}: {cause}. Start one with `{start}`."
+            remedy = (
+                f"`{systemctl_for(path)} status kernovad` says why."
+                if local.kind == "service"
+                else "Start one with `kernovad start`."
+            )
+            message = f"No daemon answers at {path}: {error.strerror or error}. {remedy}"
             raise DaemonUnavailable(message, passing=True) from None
         return wire

@@ -64,6 +64,11 @@ def locate(
     return Address("folder", folder / SOCKET_NAME)
 
 
+def systemctl_for(socket: Path) -> str:
+    """The command that controls the service with this socket."""
+    return "sudo systemctl" if socket.parent == Path("/run/kernova") else "systemctl --user"
+
+
 def _gateway(url: str, token: str) -> GatewayAddress:
     token = token.strip()
     if not (token and token.isascii() and token.isprintable()):

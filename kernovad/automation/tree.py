@@ -53,7 +53,11 @@ def resolve(pattern: str, cwd: str | None) -> tuple[str, str]:
     try:
         os.scandir(folder).close()
     except OSError as error:
-        raise InvalidParams(f"Cannot read the folder {folder}: {error.strerror}.", field="pattern") from None
+        raise InvalidParams(
+            f"Cannot read the folder {folder}: {error.strerror}. "
+            "A daemon in a service or a container sees only the folders that it is given.",
+            field="pattern",
+        ) from None
     return os.path.normpath(folder), rest
 
 

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from kernova_client._runtime.locate import Address, _installed_services, locate
+from kernova_client._runtime.locate import Address, _installed_services, locate, systemctl_for
 from kernova_client.errors import ConfigError
 from kernovad.cli.options import Options
 from kernovad.daemon import lock
@@ -25,8 +25,8 @@ class Target(NamedTuple):
 
     @property
     def systemctl(self) -> str:
-        is_system = self.socket is not None and self.socket.parent == Path("/run/kernova")
-        return "sudo systemctl" if is_system else "systemctl --user"
+        assert self.socket
+        return systemctl_for(self.socket)
 
     @property
     def restart_command(self) -> str:

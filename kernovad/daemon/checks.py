@@ -172,7 +172,8 @@ class Checks:
             return Check("sandbox", "ok", "A command ran inside bubblewrap.")
         remedy = (
             "Install the package `bubblewrap`. If it is there, allow user namespaces: see the sysctls "
-            "user.max_user_namespaces and kernel.apparmor_restrict_unprivileged_userns."
+            "user.max_user_namespaces and kernel.apparmor_restrict_unprivileged_userns. "
+            "A container must allow them too, and leave /proc unmasked."
         )
         return Check(
             "sandbox", "failed" if any(map(settings.is_on, _SANDBOXED)) else "warning", fault, remedy

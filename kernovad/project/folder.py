@@ -13,6 +13,11 @@ _LAST_GOOD_NAME = "kernova.project"
 
 
 def check(project: Path) -> None:
+    if not os.access(project, os.X_OK):
+        raise ConfigError(
+            f"Cannot open the project {project}. "
+            "A daemon in a service or a container sees only the folders that it is given."
+        )
     if not os.path.isdir(project / PACKAGE):  # noqa: PTH112 (Path.is_dir raises where it may not look)
         raise ConfigError(
             f"{project} is not a project: it has no folder `{PACKAGE}`. Make that, or give another --project."
