@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import faulthandler
 import functools
 import gc
 import logging
@@ -43,6 +44,8 @@ def run_daemon(
     handler = logging.StreamHandler()
     handler.setFormatter(log_formatter(os.environ))
     logging.basicConfig(handlers=[handler])
+    # systemd's watchdog ends a stuck daemon with SIGABRT, and the log should say where it was stuck.
+    faulthandler.enable()
     systemd, environ = Systemd(os.environ), with_credentials(os.environ)
     start = StartSettings(data_dir, environ, overrides, given, defaults)
     process = _Process(data_dir, systemd, environ, start, auto_started, durable)
@@ -103,9 +106,13 @@ class _Process:
 
     def stop(self, drain_ms: int | None = None) -> None:
         self._is_stopping = True
-        self._systemd.stopping()
+        self._systemd.stopping(self._drain_ms if drain_ms is None else drain_ms)
         if self._daemon:
             self._daemon.stop(drain_ms)
+
+    @property
+    def _drain_ms(self) -> int:
+        return self._serving.engine.shutdown_timeout_ms if self._serving else 0
 
     def _load(self) -> Settings:
         settings = self._start.load()
@@ -124,7 +131,7 @@ class _Process:
     def _reload(self) -> None:
         if self._is_stopping or self._daemon is None:
             return
-        self._systemd.reloading()
+        self._systemd.reloading(self._drain_ms)
         variables = dict(self._environ)
         try:
             settings = self._load()

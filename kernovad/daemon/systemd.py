@@ -15,6 +15,7 @@ from kernova_client.errors import ConfigError
 log = logging.getLogger(__name__)
 
 _FIRST_PASSED = 3
+_AFTER_DRAIN_MS = 90_000
 # systemd names each file of a folder of credentials after the folder's own name in the unit.
 _CREDENTIAL_PREFIX = "kernova_"
 _PRIORITIES = {logging.DEBUG: 7, logging.INFO: 6, logging.WARNING: 4, logging.ERROR: 3, logging.CRITICAL: 2}
@@ -35,11 +36,11 @@ class Systemd:
     def ready(self, status: str) -> None:
         self._notify("READY=1", f"STATUS={' '.join(status.split())}")
 
-    def reloading(self) -> None:
-        self._notify("RELOADING=1", f"MONOTONIC_USEC={time.monotonic_ns() // 1000}")
+    def reloading(self, drain_ms: int) -> None:
+        self._notify("RELOADING=1", f"MONOTONIC_USEC={time.monotonic_ns() // 1000}", _time_for(drain_ms))
 
-    def stopping(self) -> None:
-        self._notify("STOPPING=1", "STATUS=Draining")
+    def stopping(self, drain_ms: int) -> None:
+        self._notify("STOPPING=1", "STATUS=Draining", _time_for(drain_ms))
 
     async def feed_watchdog(self) -> None:
         """This runs on the daemon's loop, so a loop that is stuck gets the daemon restarted."""
@@ -59,6 +60,11 @@ class Systemd:
             log.warning("Cannot reach systemd at %s: %s", self._address, error)
 
 
+def _time_for(drain_ms: int) -> str:
+    """Without this, systemd would kill a drain that outlasts the unit's own time limit."""
+    return f"EXTEND_TIMEOUT_USEC={(drain_ms + _AFTER_DRAIN_MS) * 1000}"
+
+
 def _adopt(descriptor: int) -> socket.socket:
     """A passed socket grants everything with no token, so only one that a file's mode guards will do."""
     with contextlib.suppress(OSError):
@@ -76,7 +82,8 @@ def _adopt(descriptor: int) -> socket.socket:
 def with_credentials(environ: Mapping[str, str]) -> dict[str, str]:
     """The environment, with each credential as the variable of its name."""
     merged = dict(environ)
-    if folder := merged.pop("CREDENTIALS_DIRECTORY", None):
+    # With no credentials to give, a user's systemd names a folder that it has not made.
+    if (folder := merged.pop("CREDENTIALS_DIRECTORY", None)) and os.access(folder, os.F_OK):
         try:
             for file in sorted(Path(folder).iterdir()):
                 name = file.name.removeprefix(_CREDENTIAL_PREFIX)

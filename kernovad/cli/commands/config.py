@@ -13,6 +13,7 @@ from kernovad.cli.output import plain, print_json
 from kernovad.cli.target import Target, target_of
 from kernovad.config import CONFIG_NAME, load_settings, public_settings
 from kernovad.config.editor import edit_settings, key_path, value_at
+from kernovad.config.env_files import with_env_files
 from kernovad.config.loader import parse_value
 
 
@@ -53,8 +54,13 @@ def _check(options: Options, target: Target) -> None:
         raise ConfigError("--check reads the data folder. Give --data-dir, as a user who may read it.")
     file = target.folder / CONFIG_NAME
     from kernovad.daemon.dry_run import check_settings
+    from kernovad.daemon.systemd import with_credentials
 
-    asyncio.run(check_settings(target.folder, load_settings([file], os.environ, {}), os.environ))
+    environ = with_credentials(os.environ)
+    settings = load_settings([file], environ, {})
+    asyncio.run(
+        check_settings(target.folder, settings, with_env_files(environ, target.folder, settings.project))
+    )
     if options.json:
         print_json({"path": str(file), "valid": True})
     else:

@@ -68,7 +68,9 @@ def uninstall(options: Options, user: bool, root: Path) -> None:
     paths = [_below(root, path) for path in installation.files]
     systemctl = _systemctl(user)
     if any(link for path in paths for link in path.parent.glob(f"*.wants/{path.name}")):
-        raise Conflict(f"The service is enabled. First run `{systemctl} disable --now kernovad`.")
+        raise Conflict(
+            f"The service is enabled. First run `{systemctl} disable --now kernovad.socket kernovad`."
+        )
     present = [path for path in paths if path.exists()]
     with _writing():
         for path in present:
