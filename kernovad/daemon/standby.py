@@ -20,8 +20,9 @@ _READING = {
     "messages",
     "getContext",
     "read",
+    "export",
 }
-_STOPPING_WORK = {"cancel", "dismiss", "pause", "shutdown"}
+_STOPPING_WORK = {"cancel", "dismiss", "pause", "remove", "shutdown"}
 _IDLE_METHODS = {"ping", "rpc.discover", "client.hello", "client.goodbye", "token.create", "token.revoke"}
 
 

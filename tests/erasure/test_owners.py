@@ -1,5 +1,6 @@
 """Removing an owner leaves no trace of it. A marker is planted through every method that stores text or bytes."""
 
+import asyncio
 import base64
 import json
 from fnmatch import fnmatchcase
@@ -264,3 +265,11 @@ async def test_removing_default_spares_other_owners_files_and_unknown_names_are_
     assert [str(path.relative_to(workspace)) for path in workspace.rglob("*.txt")] == ["owners/bob/a/b.txt"]
     code, _, error = await cli("owners", "remove", "bbo", "--data-dir", daemon.data_dir)
     assert code == 1 and "no owner `bbo`" in error
+
+
+async def test_one_command_removes_many_owners_and_a_misspelt_name_stops_none(kernel, daemon):
+    names = [f"user{number}" for number in range(300)]
+    await asyncio.gather(*(kernel.owners.update(owner=name, timezone="UTC") for name in (*names, "bob")))
+    code, said, error = await cli("owners", "remove", "bbo", *names, names[0], "--data-dir", daemon.data_dir)
+    assert (code, said.count("Removed"), "no owner `bbo`." in error) == (1, 300, True)
+    assert {each.owner for each in (await kernel.owners.list()).items} - {"default"} == {"bob"}

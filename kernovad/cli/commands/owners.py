@@ -1,3 +1,5 @@
+import asyncio
+
 import click
 
 from kernova_client import Kernova
@@ -47,20 +49,30 @@ def export(options: Options, owner: str) -> None:
 
 
 @owners.command()
-@click.argument("owner")
+@click.argument("names", nargs=-1, required=True, metavar="OWNER...")
 @with_options
-def remove(options: Options, owner: str) -> None:
-    """Erase OWNER for good: its memories, documents, threads, runs, rules, tokens and files."""
+def remove(options: Options, names: tuple[str, ...]) -> None:
+    """Erase each OWNER for good: its memories, documents, threads, runs, rules, tokens and files."""
 
-    async def erase(app: Kernova) -> OwnerRemoved:
+    async def erase(app: Kernova, owner: str) -> bool:
         existed = (await app.get_kernel().owners.list(owner=owner)).items
         # It is removed in any case, which finishes a removal that a crash cut short.
         removed = await app.get_kernel().owners.remove(owner=owner)
-        if not (existed or removed.backups):
-            raise NotFound(f"There is no owner `{owner}`. `kernovad owners` lists them.")
-        return removed
+        if is_found := bool(existed or removed.backups):
+            _report(options, owner, removed)
+        return is_found
 
-    removed = options.run(erase)
+    async def erase_all(app: Kernova) -> list[bool]:
+        # Removals that overlap share their rebuilds of the database.
+        return await asyncio.gather(*(erase(app, owner) for owner in names))
+
+    names = tuple(dict.fromkeys(names))
+    found = options.run(erase_all)
+    if missing := [f"`{owner}`" for owner, is_found in zip(names, found, strict=True) if not is_found]:
+        raise NotFound(f"There is no owner {' or '.join(missing)}. `kernovad owners` lists them.")
+
+
+def _report(options: Options, owner: str, removed: OwnerRemoved) -> None:
     if options.json:
         print_json(removed)
         return
