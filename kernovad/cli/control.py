@@ -13,7 +13,7 @@ from typing import Any
 import click
 
 from kernova_client._runtime.launch import Launch, launch, launch_lock
-from kernova_client.errors import DaemonUnavailable, TimedOut
+from kernova_client.errors import Conflict, DaemonUnavailable, TimedOut
 from kernovad.cli.options import F, Options
 from kernovad.cli.output import plain, print_json
 from kernovad.config.loader import from_assignments
@@ -112,6 +112,10 @@ def stop_daemon(folder: Path) -> int | None:
     pid = lock.holder(folder)
     if not pid:
         return None
+    if not lock.is_holder_here(folder, pid) and lock.holder(folder) == pid:
+        raise Conflict(
+            f"The daemon of {folder} runs in another container, or as another user. Stop it there."
+        )
     with contextlib.suppress(ProcessLookupError):
         os.kill(pid, signal.SIGTERM)
     deadline = time.monotonic() + _STOP_WAIT_S

@@ -46,6 +46,15 @@ def holder(data_dir: Path) -> int | None:
         os.close(descriptor)
 
 
+def is_holder_here(data_dir: Path, pid: int) -> bool:
+    """False if the daemon is in another container, since its process id then means some other process here."""
+    for descriptor in Path(f"/proc/{pid}/fd").glob("*"):
+        with contextlib.suppress(OSError):
+            if descriptor.samefile(data_dir / PID_NAME):
+                return True
+    return False
+
+
 def _try_lock(descriptor: int, mode: int) -> bool:
     try:
         fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
