@@ -8,7 +8,7 @@ from msgspec import inspect
 
 
 def spelling(word: str) -> str:
-    """What every way to type a word has in common."""
+    """A word without its case, spaces, hyphens and underscores, for comparing."""
     return re.sub(r"[\s_-]", "", word).casefold()
 
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _SKIPPED_FOLDERS = ("node_modules", "__pycache__", "site-packages")
 # These mark a data folder, whose settings may hold keys, and virtual environments.
-_MARKS = ("kernova.db", "pyvenv.cfg", "conda-meta")
+_SKIP_MARKERS = ("kernova.db", "pyvenv.cfg", "conda-meta")
 
 _Rules = list[tuple[Path, "GitIgnoreSpec"]]
 """Folders, outermost first, each with its `.gitignore`."""
@@ -75,7 +75,7 @@ def read_file(path: Path, max_bytes: int) -> bytes:
 
 
 def _is_wanted(folder: Path) -> bool:
-    is_special = any(os.path.exists(folder / name) for name in _MARKS)  # noqa: PTH110
+    is_special = any(os.path.exists(folder / name) for name in _SKIP_MARKERS)  # noqa: PTH110
     return not (folder.name.startswith(".") or folder.name in _SKIPPED_FOLDERS or is_special)
 
 

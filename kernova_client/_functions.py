@@ -70,7 +70,7 @@ async def call_with_context(
         return await call_function(function, **keywords | {name: context})
 
 
-def own_context(
+def context_keyword(
     function: Function, args: tuple[Any, ...], kwargs: dict[str, Any], context: Context
 ) -> dict[str, Context]:
     """The keyword that passes a context to a parameter which is annotated `Context`, and was given no argument."""
@@ -82,7 +82,7 @@ def own_context(
     return {} if is_given else {str(name): context}
 
 
-def passing_input(function: Function) -> Handler:
+def as_handler(function: Function) -> Handler:
     """Wrap a function as a handler.
 
     It is passed the input, if it takes an argument, and a `Context` if it wants one.

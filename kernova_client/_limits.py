@@ -26,14 +26,14 @@ class ShapeLimits(NamedTuple):
         skeleton = _skeleton(text, 2 * self.values + self.nesting)
         changes = memoryview(skeleton.translate(_DEPTH_CHANGE)).cast("b")
         if max(itertools.accumulate(changes), default=0) > self.nesting:
-            raise _past(f"is nested more than {self.nesting} levels deep", "nesting")
+            raise _limit_exceeded(f"is nested more than {self.nesting} levels deep", "nesting")
         if self.batch is not None and skeleton.startswith(b"["):
             comma_depths = itertools.compress(itertools.accumulate(changes), skeleton.translate(_IS_COMMA))
             if list(comma_depths).count(1) >= self.batch:
-                raise _past(f"is a batch of more than {self.batch} calls", "batch")
+                raise _limit_exceeded(f"is a batch of more than {self.batch} calls", "batch")
         opened = skeleton.count(b"[") + skeleton.count(b"{")
         if max(opened + skeleton.count(b","), len(skeleton) // 2) > self.values:
-            raise _past(f"has more than {self.values} values", "values")
+            raise _limit_exceeded(f"has more than {self.values} values", "values")
 
 
 def _skeleton(text: bytes, enough: int) -> bytes:
@@ -55,5 +55,5 @@ def _skeleton(text: bytes, enough: int) -> bytes:
     return bytes(skeleton)
 
 
-def _past(cause: str, setting: str) -> LimitExceeded:
+def _limit_exceeded(cause: str, setting: str) -> LimitExceeded:
     return LimitExceeded(f"The message {cause}. Send less, or raise limits.{setting}.", setting=setting)

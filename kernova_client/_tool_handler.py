@@ -5,7 +5,7 @@ import logging
 from collections.abc import Mapping
 from typing import Any
 
-from kernova_client._functions import Function, call_with_context, passing_input
+from kernova_client._functions import Function, as_handler, call_with_context
 from kernova_client._typed_function import Arguments, TypedFunction
 from kernova_client._types import Refused, Schema
 from kernova_client.context import Context
@@ -14,7 +14,7 @@ from kernova_client.protocol.handlers import Verdict
 
 log = logging.getLogger("kernova")
 
-_NAMES_FOR_ALL = ("params", "parameters", "args", "arguments", "input")
+_DICTIONARY_PARAMETER_NAMES = ("params", "parameters", "args", "arguments", "input")
 
 
 class ArgumentsRefused(ToolInputValidationError):
@@ -30,7 +30,7 @@ class ToolHandler:
         self._function = function
         by_name = not _takes_dictionary(self.typed, schema, is_execute=is_execute)
         self._arguments = Arguments(self.typed) if by_name else None
-        self._with_dictionary = None if by_name else passing_input(function)
+        self._with_dictionary = None if by_name else as_handler(function)
         self._own_schema = schema
         self.schema = schema or (self._arguments.schema() if self._arguments else None)
         self._rule = _ApprovalRule(approval_rule, self._names()) if approval_rule else None
@@ -66,10 +66,10 @@ class ToolHandler:
         if self._arguments is None:
             return input
         if self._own_schema:
-            input = self._as_the_function_takes(input, self._own_schema)
+            input = self._fit_to_signature(input, self._own_schema)
         return self._arguments.load(input)
 
-    def _as_the_function_takes(self, input: dict[str, Any], schema: Schema) -> dict[str, Any]:
+    def _fit_to_signature(self, input: dict[str, Any], schema: Schema) -> dict[str, Any]:
         """A parameter that the schema does not name, such as `db=db`, is not the model's to set."""
         parameters, properties = self.typed.parameters, schema.get("properties") or self.typed.parameters
         given = {
@@ -113,7 +113,7 @@ class _ApprovalRule:
         try:
             # With no schema to go by, only the call can show that a lone parameter names an argument.
             if self._takes_dictionary and not keywords:
-                required = await passing_input(self._function)(arguments, context)
+                required = await as_handler(self._function)(arguments, context)
             else:
                 required = await call_with_context(self._function, context, typed.context_name, **keywords)
             return required is not None and not required
@@ -138,7 +138,7 @@ def _takes_dictionary(function: TypedFunction, schema: Schema | None, *, is_exec
     if not is_execute:
         return False
     if first.annotation is inspect.Parameter.empty or function.type_of(first.name) is Any:
-        return not others or first.name in _NAMES_FOR_ALL or first.name.startswith("_")
+        return not others or first.name in _DICTIONARY_PARAMETER_NAMES or first.name.startswith("_")
     return function.is_mapping(first.name)
 
 

@@ -98,7 +98,7 @@ def pydantic_adapter(annotation: Any) -> Adapter:
     except (TypeError, NameError, pydantic.PydanticUserError) as error:
         raise InvalidParams(str(error).partition("\n")[0]) from None
     # As JSON, so that a strict model still takes a date or an enum from a string.
-    return Adapter(_root_spelt_out(schema), lambda value: adapter.validate_json(msgspec.json.encode(value)))
+    return Adapter(_inline_root(schema), lambda value: adapter.validate_json(msgspec.json.encode(value)))
 
 
 def embed(schema: Schema, shared: Schema) -> Schema:
@@ -134,7 +134,7 @@ def _msgspec_adapter(annotation: Any) -> Adapter:
         return embed(adapter_for(custom).schema, shared)
 
     own = _with_numeric_decimals(msgspec.json.schema(annotation, schema_hook=custom_schema))
-    schema = _root_spelt_out(own | {"$defs": own.get("$defs", {}) | shared})
+    schema = _inline_root(own | {"$defs": own.get("$defs", {}) | shared})
 
     def load_custom(custom: Any, value: Any) -> Any:
         return value if custom is object else adapter_for(custom).load(value)
@@ -146,7 +146,7 @@ def _msgspec_adapter(annotation: Any) -> Adapter:
     )
 
 
-def _root_spelt_out(schema: Schema) -> Schema:
+def _inline_root(schema: Schema) -> Schema:
     """Providers want the root in full. It stays among the definitions only if it refers to itself."""
     shared = schema.pop("$defs", {})
     if reference := schema.pop("$ref", None):

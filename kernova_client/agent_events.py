@@ -21,35 +21,37 @@ def event_detail(event: AgentEvent) -> str:
         case events.ConfigEvent():
             return f"{event.model}, tools: {', '.join(event.tools) or 'none'}"
         case events.TranscriptEvent():
-            return f"{event.messages} message{'s' * (event.messages != 1)}: {_brief(event.goal)}"
+            return f"{event.messages} message{'s' * (event.messages != 1)}: {_preview(event.goal)}"
         case events.LlmCallEvent():
-            said = f"calls {', '.join(event.tool_calls)}" if event.tool_calls else _brief(event.text)
-            return f"{event.model}, {event.usage.input_tokens} in, {event.usage.output_tokens} out: {said}"
+            reply = f"calls {', '.join(event.tool_calls)}" if event.tool_calls else _preview(event.text)
+            return f"{event.model}, {event.usage.input_tokens} in, {event.usage.output_tokens} out: {reply}"
         case events.ThoughtEvent() | events.TextEvent() | events.ProgressEvent():
-            return _brief(event.text)
+            return _preview(event.text)
         case events.ToolCallEvent():
-            return f"{event.tool} {_brief(event.arguments)}" + " (dry run)" * event.dry_run
+            return f"{event.tool} {_preview(event.arguments)}" + " (dry run)" * event.dry_run
         case events.ToolResultEvent():
             outcome = (
-                f"failed: {_brief(event.error.message)}" if event.error else f"gave {_brief(event.output)}"
+                f"failed: {_preview(event.error.message)}"
+                if event.error
+                else f"gave {_preview(event.output)}"
             )
             return f"{event.tool} {outcome}"
         case events.DelegationEvent():
-            return f"to {event.member}: {_brief(event.task)}"
+            return f"to {event.member}: {_preview(event.task)}"
         case events.InterruptEvent():
-            return f"{event.approval.id}: {_brief(event.approval.message)}"
+            return f"{event.approval.id}: {_preview(event.approval.message)}"
         case events.ReflectionEvent():
-            return f"{event.score:.2f}: {_brief(event.feedback)}"
+            return f"{event.score:.2f}: {_preview(event.feedback)}"
         case events.NotificationEvent():
-            return _brief(event.message)
+            return _preview(event.message)
         case events.OutputEvent():
-            return _brief(event.output)
+            return _preview(event.output)
         case events.ErrorEvent():
-            return f"{event.error.code}: {_brief(event.error.message)}"
+            return f"{event.error.code}: {_preview(event.error.message)}"
         case events.KillEvent():
             return ""
 
 
-def _brief(value: object) -> str:
+def _preview(value: object) -> str:
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     return text if len(text) <= _MAX_CHARS else text[:_MAX_CHARS] + "…"

@@ -35,11 +35,13 @@ class MockModel:
 
     async def complete(self, request: ProviderRequest) -> AsyncIterator[str | ProviderReply]:
         self.calls.append(request)
-        said = next((message.content for message in reversed(request.messages) if message.role == "user"), "")
-        script = next((script for pattern, script in self._scripts if pattern.search(said)), None)
+        last_message = next(
+            (message.content for message in reversed(request.messages) if message.role == "user"), ""
+        )
+        script = next((script for pattern, script in self._scripts if pattern.search(last_message)), None)
         if script is None:
             raise ModelError(
-                f"No handler of the mock matches {said[:200]!r}. Add one, or give it a `response`."
+                f"No handler of the mock matches {last_message[:200]!r}. Add one, or give it a `response`."
             )
         given = next(script)
         reply = as_reply(await call_function(given, request) if callable(given) else given)

@@ -52,7 +52,7 @@ class Process:
     async def call(self, *args: Any, **kwargs: Any) -> Any:
         """Do the work, and return the result. By default, wait for `exit`.
 
-        It may take the tool's arguments, as a dictionary, and a `Context`. A restored process is called afresh.
+        It may take the tool's arguments, as a dictionary, and a `Context`. After a restore, it is called again.
         """
         await asyncio.Event().wait()
 

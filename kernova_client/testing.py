@@ -12,7 +12,7 @@ from typing import Any, Self, TypeVar, Unpack, cast
 import msgspec
 
 from kernova_client import sync
-from kernova_client._functions import Function, call_function, own_context
+from kernova_client._functions import Function, call_function, context_keyword
 from kernova_client._json import to_json
 from kernova_client._runtime.client import CallName, Client
 from kernova_client._runtime.connection import Connection
@@ -172,7 +172,7 @@ class TestContext(Context[UserType]):
     ) -> Any:
         try:
             result = await call_function(
-                function, *args, **kwargs | own_context(function, args, kwargs, self)
+                function, *args, **kwargs | context_keyword(function, args, kwargs, self)
             )
             return msgspec.json.decode(msgspec.json.encode(to_json(result)))
         except AssertionError:
@@ -188,7 +188,7 @@ class TestContext(Context[UserType]):
         function = getattr(self._tools[name], "_function", self._tools[name])
         keywords = dict(arguments or {})
         return tool_result_json(
-            await call_function(function, **keywords | own_context(function, (), keywords, self))
+            await call_function(function, **keywords | context_keyword(function, (), keywords, self))
         )
 
     async def complete(self, prompt: str, **options: Unpack[CompleteOptions[R]]) -> R:

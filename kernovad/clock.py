@@ -9,9 +9,9 @@ from time import CLOCK_BOOTTIME, clock_gettime_ns
 
 # The loop's own clock stands still while a laptop sleeps, so no alarm trusts it for longer than this.
 _RECHECK_S = 30.0
-# A step forward would expire approvals and fire every timer, so a large one is believed only once it has lasted.
+# A step forward would expire approvals and fire every timer, so a large one is accepted only once it has lasted.
 _LARGE_STEP_MS = 60_000
-_BELIEVED_AFTER_MS = 10_000
+_ACCEPT_STEP_AFTER_MS = 10_000
 
 _offset_ms = 0
 _skipped_ms = 0
@@ -26,23 +26,23 @@ class StepFilter:
 
     def __init__(self) -> None:
         self.lag_ms = 0
-        """How far the system's clock is ahead of the time that is believed."""
+        """How far the system's clock is ahead of the time that `read` gives."""
         self.steps = 0
-        """Counts each time that the system's clock moves away from the believed time, or the two meet again."""
+        """Counts each time that the system's clock moves away from that time, or the two meet again."""
         self._boot_time = _system_ms() - uptime()
-        self._doubted_since: int | None = None
+        self._ignoring_since: int | None = None
 
     def read(self) -> int:
         system, up = _system_ms(), uptime()
         step = system - up - self._boot_time
-        if step > _LARGE_STEP_MS and self._doubted_since is None:
-            self._doubted_since = up
+        if step > _LARGE_STEP_MS and self._ignoring_since is None:
+            self._ignoring_since = up
             self.steps += 1
-        if self._doubted_since is not None:
-            if step > _LARGE_STEP_MS and up - self._doubted_since < _BELIEVED_AFTER_MS:
+        if self._ignoring_since is not None:
+            if step > _LARGE_STEP_MS and up - self._ignoring_since < _ACCEPT_STEP_AFTER_MS:
                 self.lag_ms = step
                 return system - step
-            self._doubted_since, self.lag_ms = None, 0
+            self._ignoring_since, self.lag_ms = None, 0
             self.steps += 1
         self._boot_time += step
         return system
@@ -53,7 +53,7 @@ _filter: StepFilter | None = None
 
 @contextlib.contextmanager
 def filtered() -> Iterator[StepFilter]:
-    """While this is open, a brief wild reading of the system's clock has no effect on `now`."""
+    """While this is open, a brief wrong reading of the system's clock has no effect on `now`."""
     global _filter
     opened = _filter = StepFilter()
     try:
@@ -103,7 +103,7 @@ def optional_moment(ms: int | None) -> datetime | None:
 
 
 def jump(ms: int) -> None:
-    """Move this process's clock, and ring the alarms that it passes. This is how tests set the time."""
+    """Move this process's clock, and fire the alarms that it passes. This is how tests set the time."""
     global _offset_ms, _skipped_ms
     _offset_ms += ms
     _skipped_ms += max(ms, 0)
@@ -120,8 +120,8 @@ def recheck_timers() -> None:
 class Alarm:
     """Calls back once, at the earliest time that it has been set for."""
 
-    def __init__(self, ring: Callable[[], object]) -> None:
-        self._ring = ring
+    def __init__(self, callback: Callable[[], object]) -> None:
+        self._callback = callback
         self._due: int | None = None
         self._timer: asyncio.TimerHandle | None = None
 
@@ -147,6 +147,6 @@ class Alarm:
     def _wake(self) -> None:
         if self._due is not None and self._due <= now():
             self.clear()
-            self._ring()
+            self._callback()
         else:
             self.recheck()

@@ -80,7 +80,7 @@ class Catalog(Generic[T]):
             "ON CONFLICT DO UPDATE SET hash = excluded.hash",
             (self.kind, app, name, hash),
         )
-        _announce(tx, self.kind, app, name, "updated" if before else "created")
+        _emit_change(tx, self.kind, app, name, "updated" if before else "created")
         return Defined(name, app, changed=True)
 
     def get(self, db: Reader, app: str, name: str) -> Definition[T] | None:
@@ -190,10 +190,10 @@ def _remove(tx: Tx, app: str, named: Named) -> None:
     tx.execute(
         "DELETE FROM definitions WHERE kind = ? AND app = ? AND name = ?", (named.kind, app, named.name)
     )
-    _announce(tx, named.kind, app, named.name, "removed")
+    _emit_change(tx, named.kind, app, named.name, "removed")
     tx.notify(REMOVED, (app, named))
 
 
-def _announce(tx: Tx, kind: str, app: str, name: str, change: str) -> None:
+def _emit_change(tx: Tx, kind: str, app: str, name: str, change: str) -> None:
     events.append(tx, f"{kind}.{change}", {"name": name, "app": app})
     tx.notify(CHANGED, Named(kind, name))

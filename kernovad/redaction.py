@@ -29,7 +29,7 @@ _PATTERNS = [
         # Services whose URLs hold the credential in their path.
         r"(/bot)\d{3,}:[\w-]+",
         r"(hooks\.slack\.com/\w+/|/api/webhooks/)[\w/-]+",
-        # Keys that announce themselves.
+        # Keys with a well-known prefix.
         r"\b()(?-i:(?:sk|rk)[-_]|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|xapp-|hf_|knv_|whsec_|AIza|AKIA|SG\.|eyJ)[\w.-]{15,}[\w-]",
     )
 ]

@@ -18,12 +18,12 @@ from kernova_client.protocol import durable as rpc
 from kernova_client.protocol.base import AnyMethod, Params, Parent
 
 # Calls that only wait for a run, which goes on without this process.
-_AWAITING_A_RUN = {
+_METHODS_THAT_AWAIT_A_RUN = {
     method.name
     for method in (tools.INVOKE, intents.ASK, intents.RESULT, runs.WAIT, workflows.RUN, agent_runs.INTERRUPT)
 }
 # Enough for a result to pass through a few nested `gather`s, and for the losers of a race to be cancelled.
-_SETTLING_TURNS = 12
+_SETTLING_TICKS = 12
 # A shorter wait than this costs less than a replay.
 _LINGER_MS = 500
 _FIRST_PAUSE_S = 0.02
@@ -77,7 +77,7 @@ class Activation:
         return run_id in self._records
 
     async def replay_step(self, run_id: str) -> rpc.Recorded:
-        recorded = await self._await_turn(run_id, None)
+        recorded = await self._await_in_order(run_id, None)
         self._replayed.append(run_id)
         return recorded
 
@@ -85,7 +85,7 @@ class Activation:
         label = f"{kind}:{name}"
         self._occurrences[label] += 1
         key = f"{label}:{self._occurrences[label]}"
-        return (await self._await_turn(key, build(key))).output
+        return (await self._await_in_order(key, build(key))).output
 
     def before_call(self, method: AnyMethod, params: Params) -> Callable[[asyncio.Future[Any]], None] | None:
         """Told of each call that the code makes to the daemon. It is then given the reply's future."""
@@ -99,9 +99,9 @@ class Activation:
             self._connection.send(rpc.REPLAYED, replayed).add_done_callback(
                 lambda done: done.cancelled() or done.exception()
             )
-        stays = any(getattr(params, name, None) for name in ("middleware", "output"))
-        is_awaiting = method.name in _AWAITING_A_RUN and not (
-            stays or (method is runs.WAIT and getattr(params, "timeout_ms", None))
+        needs_this_process = any(getattr(params, name, None) for name in ("middleware", "output"))
+        is_awaiting = method.name in _METHODS_THAT_AWAIT_A_RUN and not (
+            needs_this_process or (method is runs.WAIT and getattr(params, "timeout_ms", None))
         )
 
         def track(reply: asyncio.Future[Any]) -> None:
@@ -111,7 +111,7 @@ class Activation:
 
         return track
 
-    async def _await_turn(self, key: str, wait: rpc.Wait | None) -> rpc.Recorded:
+    async def _await_in_order(self, key: str, wait: rpc.Wait | None) -> rpc.Recorded:
         if self._suspension or self._has_ended:
             raise asyncio.CancelledError
         future: asyncio.Future[rpc.Recorded] = asyncio.get_running_loop().create_future()
@@ -144,7 +144,7 @@ class Activation:
         pause_s = _FIRST_PAUSE_S
         try:
             while self._has_work and not self._suspension:
-                for _ in range(_SETTLING_TURNS):
+                for _ in range(_SETTLING_TICKS):
                     await asyncio.sleep(0)
                 self._changed.clear()
                 if recorded := [self._records[key] for key in self._open if key in self._records]:

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Any, TypeVar
 
-from kernova_client._functions import Function, passing_input
+from kernova_client._functions import Function, as_handler
 from kernova_client._runtime.registry import Registry
 from kernova_client._wire import build
 from kernova_client.automation import ScheduleOptions, TaskOptions, TriggerDefinition, WatchOptions
@@ -26,7 +26,7 @@ class Automation:
     def add_task(self, name: str | None, options: TaskOptions, function: F) -> F:
         chosen = getattr(function, "__name__", "") if name is None else name
         params = build(tasks.DefineTask, name=chosen, **options)
-        self._registry.define(tasks.DEFINE, params, Named("task", chosen), passing_input(function))
+        self._registry.define(tasks.DEFINE, params, Named("task", chosen), as_handler(function))
         return function
 
     def add_schedule(
@@ -49,7 +49,7 @@ class Automation:
         )
 
         def define(function: F) -> F:
-            self._registry.define(schedules.DEFINE, params, named, passing_input(function))
+            self._registry.define(schedules.DEFINE, params, named, as_handler(function))
             return function
 
         has_target = any(options.get(field) is not None for field in ("goal", "agent", "workflow"))

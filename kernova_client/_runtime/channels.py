@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from kernova_client._attachments import read_attachments
-from kernova_client._functions import Function, Handler, call_function, passing_input
+from kernova_client._functions import Function, Handler, as_handler, call_function
 from kernova_client._json import camel_keys
 from kernova_client._runtime.client import Client
 from kernova_client._runtime.providers import Providers
@@ -71,7 +71,7 @@ class Channels:
         # The handler comes first, so that the channel's first message finds it.
         if definition._on_message:
             self._subscribe_to(
-                name, [_MessageHandler(passing_input(definition._on_message), definition._idempotent)]
+                name, [_MessageHandler(as_handler(definition._on_message), definition._idempotent)]
             )
         if adapter or self._client.connection.welcome.role != "worker":
             self._registry.define(
@@ -83,7 +83,7 @@ class Channels:
             self._start_adapter(name, adapter)
 
     def add_message_handler(self, channel: str, idempotent: bool, function: Function) -> None:
-        added = _MessageHandler(passing_input(function), idempotent)
+        added = _MessageHandler(as_handler(function), idempotent)
         self._subscribe_to(channel, [*self._message_handlers.get(channel, ()), added])
 
     async def reply(

@@ -31,7 +31,9 @@ _MAX_BACKOFF_S = 0.5
 _HELLO_TIMEOUT_S = 10.0
 _PING_INTERVAL_S = 5.0
 _MAX_SILENT_INTERVALS = 4
-_FROZEN = "The daemon does not answer. If it is stopped or stuck, `kill -9` is safe: its work will resume."
+_UNRESPONSIVE = (
+    "The daemon does not answer. If it is stopped or stuck, `kill -9` is safe: its work will resume."
+)
 _RESTORED = (
     "The daemon now serves another database, as after a restore. This call may have taken effect before that, "
     "so it was not sent again."
@@ -79,7 +81,7 @@ class Connection:
         self._ids = itertools.count(1)
         self._calls: dict[int | str | None, _Call] = {}
         self._listeners: dict[str, tuple[Any, Callable[[Any, Any], object]]] = {}
-        self._greeting: Wire | None = None
+        self._connecting: Wire | None = None
         self._reconnecting: asyncio.Task[None] | None = None
         self._closed = False
         self._loop = asyncio.get_running_loop()
@@ -88,12 +90,12 @@ class Connection:
         self._silent_intervals = 0
         self._watchdog: asyncio.TimerHandle | None = None
         self.listen(daemon.STOPPING, self._daemon_stopping)
-        self.listen(daemon.ARE_YOU_THERE, lambda _params: self._ping())
+        self.listen(daemon.CLIENT_PING, lambda _params: self._ping())
 
     @property
     def current(self) -> Wire | None:
         """The transport on which the daemon's requests arrive. One may arrive before the handshake has ended."""
-        return self.wire or self._greeting
+        return self.wire or self._connecting
 
     def listen(self, callback: Callback[R], listener: Callable[[R], object]) -> None:
         self._listeners[callback.name] = (callback.params, lambda params, _id: listener(params))
@@ -104,8 +106,8 @@ class Connection:
 
     async def open(self) -> None:
         kind = self.dialer.address.kind
-        patience = _CONNECT_TIMEOUT_S if self.dialer.may_start else _SERVICE_WAIT_S * (kind == "service")
-        deadline = time.monotonic() + patience
+        timeout_s = _CONNECT_TIMEOUT_S if self.dialer.may_start else _SERVICE_WAIT_S * (kind == "service")
+        deadline = time.monotonic() + timeout_s
         while True:
             try:
                 await self._connect()
@@ -198,7 +200,7 @@ class Connection:
         return future
 
     async def _connect(self) -> None:
-        wire = self._greeting = await self.dialer.dial(self._receive, self._lost)
+        wire = self._connecting = await self.dialer.dial(self._receive, self._lost)
         hello = daemon.Hello(
             app=self.app,
             instance_id=self._instance_id,
@@ -214,15 +216,15 @@ class Connection:
             wire.send(line)
             async with asyncio.timeout(_HELLO_TIMEOUT_S):
                 self.welcome = await self._expect(id, line, daemon.Welcome, repeat=False)
-            if self._greeting is not wire:
+            if self._connecting is not wire:
                 raise DaemonUnavailable("The connection to the daemon was lost.", passing=True)
         except TimeoutError:
             wire.close()
-            raise DaemonUnavailable(_FROZEN, passing=True) from None
+            raise DaemonUnavailable(_UNRESPONSIVE, passing=True) from None
         except BaseException:
             wire.close()
             raise
-        self.wire, self._greeting = wire, None
+        self.wire, self._connecting = wire, None
         # A daemon that was started by hand is not restarted automatically.
         self.dialer.may_start &= self.welcome.auto_started
         if self._database_id not in (None, self.welcome.database_id):
@@ -247,7 +249,7 @@ class Connection:
         if self._silent_intervals == 2:
             self._ping()
         elif self._silent_intervals > _MAX_SILENT_INTERVALS:
-            self._lost(wire, _FROZEN)
+            self._lost(wire, _UNRESPONSIVE)
             wire.close()
 
     def _ping(self) -> None:
@@ -271,9 +273,9 @@ class Connection:
                 )
 
     def _lost(self, wire: Wire, cause: str = "The connection to the daemon was lost.") -> None:
-        if wire is not self.wire and wire is not self._greeting:
+        if wire is not self.wire and wire is not self._connecting:
             return
-        was_open, self.wire, self._greeting = wire is self.wire, None, None
+        was_open, self.wire, self._connecting = wire is self.wire, None, None
         for id, call in list(self._calls.items()):
             if not call.repeat or call.future.done():
                 self._fail(id, DaemonUnavailable(cause, passing=True))
@@ -282,8 +284,8 @@ class Connection:
 
     async def _reconnect(self) -> None:
         """Retry for as long as the app is open. Waiting calls time out meanwhile, but their runs are not lost."""
-        patience = 0 if self.dialer.address.kind == "ephemeral" else self._reconnect_timeout_s
-        deadline, pause = time.monotonic() + patience, 0.02
+        timeout_s = 0 if self.dialer.address.kind == "ephemeral" else self._reconnect_timeout_s
+        deadline, pause = time.monotonic() + timeout_s, 0.02
         while True:
             try:
                 await self._connect()
@@ -295,8 +297,8 @@ class Connection:
             await asyncio.sleep(pause)
             pause = min(pause * 2, _MAX_BACKOFF_S)
 
-    def _daemon_stopping(self, news: daemon.Stopping) -> None:
-        if news.on_purpose:
+    def _daemon_stopping(self, stopping: daemon.Stopping) -> None:
+        if stopping.on_purpose:
             self.dialer.may_start = False
 
     def _fail(self, id: int | str | None, error: KernovaError) -> None:

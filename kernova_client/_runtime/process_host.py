@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from kernova_client._functions import passing_input
+from kernova_client._functions import as_handler
 from kernova_client._json import to_json
 from kernova_client._runtime.client import Client, log
 from kernova_client._runtime.connection import Connection
@@ -194,9 +194,7 @@ class ProcessActivation:
 
     async def _work(self) -> rpc.ProcessExit | None:
         try:
-            return rpc.ProcessExit(
-                True, await passing_input(self._process.call)(self._arguments, self._context)
-            )
+            return rpc.ProcessExit(True, await as_handler(self._process.call)(self._arguments, self._context))
         except SystemExit as error:
             raise RuntimeError(f"The process called sys.exit({error.code!r}). Use self.exit().") from None
         except DaemonUnavailable:

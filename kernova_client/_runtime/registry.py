@@ -26,7 +26,7 @@ class Registry:
         self._client = client
         self._handlers = handlers.by_name
         self._versions: dict[Named, str] = {}
-        self._workers_tools: dict[str, DefineTool] = {}
+        self._worker_tools: dict[str, DefineTool] = {}
         self._declared: list[Named] | None = None
         handlers.make_offer = self._offer
 
@@ -57,7 +57,7 @@ class Registry:
                 future = connection.send(
                     handlers.OFFER, handlers.Offer(handlers=list(served), tools=[*tools])
                 )
-                self._workers_tools |= {tool.name: tool for tool in tools}
+                self._worker_tools |= {tool.name: tool for tool in tools}
             else:
                 if isinstance(params, Defining):
                     params.hold = True
@@ -116,5 +116,5 @@ class Registry:
                 for each, version in self._versions.items()
             ],
             declared=self._declared,
-            tools=list(self._workers_tools.values()),
+            tools=list(self._worker_tools.values()),
         )

@@ -106,7 +106,7 @@ def plain_settings(settings: dict[str, Any]) -> dict[str, Any]:
 
 @contextlib.contextmanager
 def on_stop_signal(stop: Callable[[], object]) -> Iterator[None]:
-    """Call `stop` at either signal, and afterwards put the program's own handlers back."""
+    """Call `stop` on SIGINT or SIGTERM, and afterwards put the program's own handlers back."""
     loop = asyncio.get_running_loop()
     numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
     before = {number: signal.getsignal(number) for number in numbers}

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from kernova_client._functions import Function, call_function, own_context
+from kernova_client._functions import Function, call_function, context_keyword
 from kernova_client._runtime.client import Client
 from kernova_client._runtime.handlers import Handlers
 from kernova_client._runtime.scope import CURRENT_SCOPE, CallScope
@@ -83,7 +83,7 @@ class Steps:
             return await call_function(
                 step.function,
                 *step.args,
-                **step.kwargs | own_context(step.function, step.args, step.kwargs, context),
+                **step.kwargs | context_keyword(step.function, step.args, step.kwargs, context),
             )
         except Exception as error:
             step.raised = error

@@ -106,7 +106,7 @@ STATUS = Method("daemon.status", Params, Status, "admin", "Report health and loa
 SHUTDOWN = Method("daemon.shutdown", Shutdown, Done, "admin", "Drain, then exit.")
 CONFIG = Method("config.get", Params, dict[str, Any], "admin", "Show the settings in force, without secrets.")
 
-ARE_YOU_THERE = Callback("client.ping", Params, "Sent to a client with open calls, if it has `answersPings`.")
+CLIENT_PING = Callback("client.ping", Params, "Sent to a client with open calls, if it has `answersPings`.")
 NOTICE = Callback("daemon.notice", Notice, "Something for a person to read. Sent only after `client.hello`.")
 STOPPING = Callback(
     "daemon.stopping", Stopping, "The daemon is about to exit. Sent only after `client.hello`."

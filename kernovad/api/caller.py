@@ -37,7 +37,7 @@ Function = Callable[["Caller", Any], Awaitable[Any]]
 
 
 class Origin(NamedTuple):
-    """The message that a call came in."""
+    """The connection that a call came on, and an event that is set once its reply has been sent."""
 
     peer: Peer
     replied: asyncio.Event
@@ -53,7 +53,7 @@ class Caller:
         """The one owner whose data the call may see, or None for all."""
         self.is_user = peer.identity.role == "user"
         self.user_app = (peer.identity.app or "") if self.is_user else None
-        """What marks the runs that a `user` token starts."""
+        """Stored on each run that a `user` token starts, so that the token can find its own runs."""
         is_confined = peer.identity.role != "admin"
         if is_confined:
             self.parent = confine(store.reader, peer, method, params)
@@ -87,7 +87,7 @@ class Caller:
         return self.parent.memory_owner if self.parent and not is_named else self.owner
 
     def shown(self, value: R) -> R | None:
-        """A result or an event, less what the caller may not see."""
+        """A result or an event, without the parts that the caller may not see."""
         return UserView(self._store.reader, self.peer.identity).of(value) if self.is_user else value
 
     def write(self, transaction: Callable[[Tx], R], *, effect: tuple[str, str] | None = None) -> Awaitable[R]:
@@ -198,7 +198,7 @@ class Caller:
     def _fingerprint(self, what: str) -> bytes:
         is_named = self._params.parent and self._params.parent.named
         fields = {} if is_named else msgspec.to_builtins(self._params)
-        # What is asked for, and not by whom or from where.
+        # The fingerprint covers what is asked for, and not who asks or from where.
         for name in ("key", "owner", "parent"):
             fields.pop(name, None)
         if isinstance(self._params, Starting):
@@ -209,7 +209,7 @@ class Caller:
 
 
 def _is_apps_own_job(db: Reader, engine: Engine, run: Run) -> bool:
-    """Whether a run is the app's own code, working for no owner in particular and at no model's bidding."""
+    """Whether a run is the app's own code, which works for no particular owner and was not started by a model."""
     programs = engine.finalizer.programs
     return run.owner == DEFAULT and all(programs[each.kind].works_in_client for each in runs.lineage(db, run))
 

@@ -46,7 +46,7 @@ class ChannelApi:
                     await self._hub.install(connection)
                 return defined
 
-        # A caller that leaves between the commit and the change of adapters must not part the two.
+        # Shielded, so that the adapter is swapped even if the caller disconnects just after the commit.
         defined = await asyncio.shield(connect_and_store())
         if params.type == "custom":
             self._peers.offer(caller.peer, Handler(caller.app, CHANNELS.kind, params.name))

@@ -10,10 +10,10 @@ from kernovad.engine import Engine, runs
 from kernovad.store import Store
 
 _RECHECK_S = 0.005
-# A schedule or a trigger starts its run a moment after its time or its event, so one quiet look is not enough.
-_QUIET_LOOKS = 4
+# A schedule or a trigger starts its run a moment after its time or its event, so one check is not enough.
+_IDLE_CHECKS = 4
 # A handler may be waiting for the test itself.
-_PATIENCE_S = 10
+_IDLE_TIMEOUT_S = 10
 
 
 class ClockApi:
@@ -37,9 +37,9 @@ class ClockApi:
         return Done()
 
     async def _until_idle(self) -> None:
-        quiet = 0
+        idle_checks = 0
         with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(_PATIENCE_S):
-                while quiet < _QUIET_LOOKS:
+            async with asyncio.timeout(_IDLE_TIMEOUT_S):
+                while idle_checks < _IDLE_CHECKS:
                     await asyncio.sleep(_RECHECK_S)
-                    quiet = quiet + 1 if await self._store.write(self._engine.is_idle) else 0
+                    idle_checks = idle_checks + 1 if await self._store.write(self._engine.is_idle) else 0

@@ -15,7 +15,7 @@ from kernovad.handlers import Invoker, Peers
 
 @dataclass(frozen=True)
 class Controls:
-    """What only the daemon as a whole can say or do."""
+    """What `DaemonApi` needs from the daemon itself: its status, and a way to stop it."""
 
     auto_started: bool
     database_id: str

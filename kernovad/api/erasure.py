@@ -6,7 +6,7 @@ from kernova_client.protocol import memory as memory_rpc
 from kernova_client.protocol import threads as threads_rpc
 from kernova_client.protocol.base import Done, Listing, Page
 from kernovad.api.caller import Caller, serves
-from kernovad.api.memory import changeable
+from kernovad.api.memory import require_changeable
 from kernovad.erasure import export, memories, owners
 from kernovad.erasure import threads as thread_erasure
 from kernovad.erasure.owners import OwnerRemoval
@@ -31,7 +31,7 @@ class ErasureApi:
     async def forget(self, caller: Caller, params: memory_rpc.Forget) -> memory_rpc.Forgotten:
         def find(db: Reader) -> memories.Traces:
             try:
-                return memories.find_traces(db, changeable(db, caller, params.id))
+                return memories.find_traces(db, require_changeable(db, caller, params.id))
             except NotFound:
                 # A repeated key gets the first call's result, which the write looks up.
                 return memories.Traces([], [])
@@ -39,7 +39,7 @@ class ErasureApi:
         traces = await self._store.read(find)
 
         def forget(tx: Tx) -> memory_rpc.Forgotten:
-            entry = changeable(tx, caller, params.id)
+            entry = require_changeable(tx, caller, params.id)
             memories.forget(tx, self._memory, entry, traces)
             shown = [each for each in traces.shown_for if caller.scope in (None, each.owner)]
             return memory_rpc.Forgotten(shown_for=shown)

@@ -1,7 +1,7 @@
 from kernova_client.protocol import journal as rpc
 from kernova_client.protocol.base import Page
 from kernovad.api.caller import Caller, serves
-from kernovad.api.memory import reach, run_to_end
+from kernovad.api.memory import owner_scope, run_to_end
 from kernovad.engine import Engine
 from kernovad.memory import Journal, programs
 from kernovad.models import Models
@@ -20,7 +20,7 @@ class JournalApi:
 
     @serves(rpc.LIST)
     async def list_entries(self, caller: Caller, params: rpc.ListJournal) -> Page[rpc.JournalEntry]:
-        return await self._journal.listed(reach(caller), params)
+        return await self._journal.listed(owner_scope(caller), params)
 
     @serves(rpc.SEARCH)
     async def search(self, caller: Caller, params: rpc.SearchJournal) -> list[rpc.JournalEntry]:

@@ -25,7 +25,7 @@ def check_may_share(caller: Caller, shared: bool) -> None:
         raise Forbidden("A `user` token cannot change what is shared among all owners.")
 
 
-def reach(caller: Caller) -> str | None:
+def owner_scope(caller: Caller) -> str | None:
     """The one owner whose data a call may touch, or None for all. Inside a run, that is the run's."""
     return caller.owner if caller.parent else caller.scope
 
@@ -73,7 +73,7 @@ class MemoryApi:
 
     @serves(rpc.GET)
     async def get(self, caller: Caller, params: rpc.GetMemory) -> rpc.MemoryEntry:
-        return memories.require(self._store.reader, params.id, reach(caller))
+        return memories.require(self._store.reader, params.id, owner_scope(caller))
 
     @serves(rpc.PIN)
     async def pin(self, caller: Caller, params: rpc.Pin) -> rpc.MemoryEntry:
@@ -106,26 +106,26 @@ class MemoryApi:
         return window
 
     async def _note_shown(self, caller: Caller, entries: list[rpc.MemoryEntry]) -> None:
-        """A handler may pass what it reads on to its run's model."""
+        """Count the entries as shown to the run's model, since the handler that reads them may pass them on."""
         if entries and (run := caller.parent):
             await self._store.write(lambda tx: exposure.show_memories(tx, run, [each.id for each in entries]))
 
     @serves(rpc.DECAY)
     async def decay(self, caller: Caller, params: rpc.Maintain) -> rpc.Maintained:
         return await run_to_end(
-            caller, self._engine, programs.DECAY, programs.MaintenanceScope(reach(caller))
+            caller, self._engine, programs.DECAY, programs.MaintenanceScope(owner_scope(caller))
         )
 
     @serves(rpc.CLEANUP)
     async def cleanup(self, caller: Caller, params: rpc.Maintain) -> rpc.Maintained:
         return await run_to_end(
-            caller, self._engine, programs.CLEANUP, programs.MaintenanceScope(reach(caller))
+            caller, self._engine, programs.CLEANUP, programs.MaintenanceScope(owner_scope(caller))
         )
 
     @serves(rpc.CONSOLIDATE)
     async def consolidate(self, caller: Caller, params: rpc.Maintain) -> rpc.Maintained:
         full = await run_to_end(
-            caller, self._engine, programs.CONSOLIDATE, programs.MaintenanceScope(reach(caller))
+            caller, self._engine, programs.CONSOLIDATE, programs.MaintenanceScope(owner_scope(caller))
         )
         passes = [await output_of(self._engine, run_id, rpc.Maintained) for run_id in full.runs]
         return rpc.Maintained(sum(each.count for each in passes))
@@ -138,7 +138,7 @@ class MemoryApi:
         self, caller: Caller, entry_id: str, change: Callable[[Tx, rpc.MemoryEntry], None]
     ) -> rpc.MemoryEntry:
         def write(tx: Tx) -> rpc.MemoryEntry:
-            entry = changeable(tx, caller, entry_id)
+            entry = require_changeable(tx, caller, entry_id)
             change(tx, entry)
             return _without_content(entry)
 
@@ -155,8 +155,8 @@ class MemoryApi:
         return await caller.write(lambda tx: transfer.store_imported(tx, params.entries, params.owner))
 
 
-def changeable(db: Reader, caller: Caller, entry_id: str) -> rpc.MemoryEntry:
-    entry = memories.require(db, entry_id, reach(caller))
+def require_changeable(db: Reader, caller: Caller, entry_id: str) -> rpc.MemoryEntry:
+    entry = memories.require(db, entry_id, owner_scope(caller))
     check_may_share(caller, entry.shared)
     return entry
 

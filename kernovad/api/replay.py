@@ -53,19 +53,19 @@ class ReplayGuard:
 
     async def _write_when_allowed(self, written: Awaitable[R], transaction: Callable[[Tx], R]) -> R:
         loop = asyncio.get_running_loop()
-        behind, ask_at = 0, 0.0
+        skipped_count, ask_at = 0, 0.0
         while True:
             try:
                 return await written
             except Diverged as error:
                 diverged = error
-            if len(diverged.passed_over) != behind:
-                behind, ask_at = len(diverged.passed_over), loop.time() + _CATCH_UP_S
+            if len(diverged.skipped) != skipped_count:
+                skipped_count, ask_at = len(diverged.skipped), loop.time() + _CATCH_UP_S
             if loop.time() < ask_at:
                 await asyncio.sleep(_RECHECK_S)
             else:
                 await self._ask(diverged)
-                behind = 0
+                skipped_count = 0
             written = self._store.write(transaction)
 
     async def _ask(self, diverged: Diverged) -> None:
@@ -81,25 +81,25 @@ class ReplayGuard:
         parent = runs.require(tx, self._attempt.run_id)
         if parent.ended_at is not None:
             raise ReplayMismatch(f"{_describe(diverged)} Its run has ended.")
-        for call in diverged.passed_over:
+        for call in diverged.skipped:
             if (asked := runs.get(tx, call.question_id or "")) and asked.ended_at is None:
                 return asked.id
         question = Question(
             f"{_describe(diverged)} Approve to make the new call too. To avoid this, name the call with `key=`.",
             {
                 "input": preview(diverged.new.input, _SHOWN_CHARS),
-                "passedOver": [call.id for call in diverged.passed_over[:_MAX_NAMED]],
+                "passedOver": [call.id for call in diverged.skipped[:_MAX_NAMED]],
             },
             ReplayMismatch.code,
         )
         options = RunOptions(name=diverged.new.name, app=parent.app, parent=parent)
         question_id = start(tx, QUESTION, question, options)
-        replay.set_question(tx, self._attempt, diverged.passed_over, question_id)
+        replay.set_question(tx, self._attempt, diverged.skipped, question_id)
         return question_id
 
 
 def _describe(diverged: Diverged) -> str:
-    earlier = " and ".join([*dict.fromkeys(map(str, diverged.passed_over))][:_MAX_NAMED])
+    earlier = " and ".join([*dict.fromkeys(map(str, diverged.skipped))][:_MAX_NAMED])
     return (
         f"Code that is running again has not repeated its earlier call to {earlier}, "
         f"and would now make a different call to {diverged.new}."

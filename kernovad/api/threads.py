@@ -4,7 +4,7 @@ from kernova_client.protocol.base import Done, Page
 from kernova_client.protocol.messages import GET_ATTACHMENT, AttachmentData, GetAttachment, Message
 from kernovad import attachments
 from kernovad.api.caller import Caller, serves
-from kernovad.api.memory import reach
+from kernovad.api.memory import owner_scope
 from kernovad.store import Store, Tx
 from kernovad.threads import log, threads
 from kernovad.threads.history import History
@@ -62,4 +62,4 @@ class ThreadApi:
 
     @serves(rpc.LIST)
     async def list_threads(self, caller: Caller, params: rpc.ListThreads) -> Page[rpc.ThreadInfo]:
-        return await self._store.read(lambda db: threads.listed(db, reach(caller), params))
+        return await self._store.read(lambda db: threads.listed(db, owner_scope(caller), params))

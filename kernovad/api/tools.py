@@ -49,8 +49,8 @@ class ToolApi:
     async def invoke(self, caller: Caller, params: rpc.InvokeTool) -> rpc.InvokeResult:
         def begin(tx: Tx, options: RunOptions) -> str:
             tool = self._toolbox.require(tx, Scope(caller.app, caller.owner), params.name)
-            above = ancestor_asks(tx, caller.parent) if caller.parent else ()
-            dry_run = params.dry_run or any(ask.dry_run for ask, _ in above)
+            ancestors = ancestor_asks(tx, caller.parent) if caller.parent else ()
+            dry_run = params.dry_run or any(ask.dry_run for ask, _ in ancestors)
             options = structs.replace(options, name=tool.name, app=tool.app or caller.app)
             return start(tx, TOOL, ToolInput(tool.name, params.arguments, dry_run), options)
 

@@ -1,4 +1,4 @@
-"""What a token's role rules out, beyond the least role of each method."""
+"""The limits on `user` and `worker` tokens, beyond the minimum role that each method requires."""
 
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
@@ -18,14 +18,14 @@ from kernovad.store import Reader, load
 
 T = TypeVar("T")
 
-_OPERATORS_OPTIONS = ("model", "instructions", "model_settings", "middleware")
+_ADMIN_ONLY_OPTIONS = ("model", "instructions", "model_settings", "middleware")
 
 # These compute, or act on the owner's own memory, so they give a user nothing that its token lacks.
 _COMPUTING_TOOLS = ["date-time", "json-parse", "math-eval", "regex-match"]
 _MEMORY_TOOLS = ["remember", "recall", "forget", "search_documents", "search_threads"]
 
 # What a worker may call from outside any handler. Those that concern a handler check its token themselves.
-_HOUSEKEEPING = {
+_ALLOWED_OUTSIDE_HANDLERS = {
     method.name
     for method in (
         *(daemon.PING, daemon.DISCOVER, daemon.HELLO, daemon.GOODBYE),
@@ -42,7 +42,7 @@ class TokenPeer(Peer):
         self.open_calls: set[str] = set()
 
     def notify(self, callback: Callback[T], params: T) -> None:
-        # Notices are for whoever runs the daemon: they name its folders and its models.
+        # Only admins get notices, which name the daemon's folders and models.
         if callback.name != daemon.NOTICE.name:
             super().notify(callback, params)
 
@@ -67,20 +67,22 @@ def confine(db: Reader, peer: Peer, method: AnyMethod, params: Params) -> Run | 
             raise Forbidden(
                 "A user serves no handlers, so it makes no calls from inside one. Leave `parent` out."
             )
-        for option in _OPERATORS_OPTIONS:
+        for option in _ADMIN_ONLY_OPTIONS:
             if getattr(params, option, None) not in (None, False):
                 raise Forbidden(f"A user's asks go to each agent as it was defined. Leave `{option}` out.")
         return None
-    if method.name in _HOUSEKEEPING:
+    if method.name in _ALLOWED_OUTSIDE_HANDLERS:
         params.parent = None
         return None
     if method is events.SUBSCRIBE:
         raise Forbidden("A worker cannot subscribe, since the subscription would outlast its handler.")
 
-    about = getattr(params, "call_id", "")
-    call_id = params.parent.call_id if params.parent else about
+    target_call_id = getattr(params, "call_id", "")
+    call_id = params.parent.call_id if params.parent else target_call_id
     run_id = call_id.partition("#")[0]
-    is_consistent = about in ("", call_id) and (params.parent is None or params.parent.run_id == run_id)
+    is_consistent = target_call_id in ("", call_id) and (
+        params.parent is None or params.parent.run_id == run_id
+    )
     if not (is_consistent and _is_serving(db, peer, call_id)):
         raise Forbidden(f"A worker may call {method.name} only from inside a handler that it is running.")
     return runs.require(db, run_id)

@@ -61,7 +61,10 @@ class UserView:
                 input = {"input": value.input["input"]} if is_workflow else value.input
                 return structs.replace(value, input=input, steps=[])
             case WorkflowInstance():
-                steps = [structs.replace(each, output=None, error=_bare(each.error)) for each in value.steps]
+                steps = [
+                    structs.replace(each, output=None, error=_without_details(each.error))
+                    for each in value.steps
+                ]
                 return structs.replace(value, steps=steps)
             case Approval():
                 return status_only(value) if self._works_for_user(value.run_id) else None
@@ -76,7 +79,7 @@ class UserView:
             case ToolCall():
                 return structs.replace(value, arguments="{}", extra={})
             case CallResult():
-                return structs.replace(value, output=None, error=_bare(value.error))
+                return structs.replace(value, output=None, error=_without_details(value.error))
             case JournalEntry():
                 return None if value.event else value
             case Event():
@@ -101,5 +104,5 @@ class UserView:
         return run is not None and started_by(self._identity, runs.get(self._db, run.root_id))
 
 
-def _bare(error: Failure | None) -> Failure | None:
+def _without_details(error: Failure | None) -> Failure | None:
     return error and Failure(error.code, "The call failed.")

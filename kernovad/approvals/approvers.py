@@ -1,4 +1,4 @@
-"""Whether anyone could answer an approval. One that only a default demands is not left waiting for nobody."""
+"""Whether anyone could answer an approval. If nobody could, a call that a default guard holds is refused at once."""
 
 import contextlib
 from collections.abc import Callable, Iterator
@@ -24,7 +24,7 @@ class Approvers:
 
     @contextlib.contextmanager
     def subscribed(self, peer: Peer, params: Subscribe) -> Iterator[None]:
-        """`on_approval`, a terminal's prompt and the dashboard subscribe to approvals by name, unlike a mere log."""
+        """Count a subscriber as an approver if its pattern names approvals, as `on_approval` and the dashboard do."""
         with contextlib.ExitStack() as stack:
             if peer.identity.role == "admin" and params.pattern in ("approval.*", "approval.requested"):
                 self._subscriptions.append(params)

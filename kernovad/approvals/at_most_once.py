@@ -82,11 +82,11 @@ class SideEffect(Generic[A, R]):
 
             return ask
 
-        async def conclude(call: StepCall, unapproved: Unapproved[A]) -> Effect[R]:
+        async def settle_step(call: StepCall, unapproved: Unapproved[A]) -> Effect[R]:
             return lambda tx: settle(tx, call.run, unapproved, _late_result(tx, call.run, unapproved.key))
 
         engine.bind(self.question, question)
-        engine.bind(self.settle, conclude)
+        engine.bind(self.settle, settle_step)
 
 
 def attempt_keys(key: str) -> Iterator[str]:

@@ -26,7 +26,7 @@ class Claims:
         peers.on_count_changed.append(self._drop_abandoned)
 
     async def take(self, peer: Peer, approval_id: str) -> bool:
-        """Whether this process is the one. While another is at it, wait, in case that one goes away."""
+        """Whether this process gets the claim. While another holds it, wait, in case that one disconnects."""
         while table.get(self._db, approval_id).status == "pending" and peer in self._peers.connected:
             claim = self._claims.setdefault(approval_id, _Claim(peer))
             if len(self._claims) > _MAX_CLAIMS:

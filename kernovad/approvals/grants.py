@@ -1,4 +1,4 @@
-"""Standing grants: what an approver has allowed for good, by deciding with `always`."""
+"""Standing grants: what an approver has allowed permanently, by deciding with `always`."""
 
 from typing import Any
 

@@ -55,7 +55,7 @@ def request(tx: Tx, run: Run, question: Question) -> str:
             None if question.parameters is None else dump(question.parameters),
         ),
     )
-    _await_answer(tx, run, get(tx, id), expires_at)
+    _start_waiting(tx, run, get(tx, id), expires_at)
     return id
 
 
@@ -148,7 +148,7 @@ def problems(db: Reader) -> Iterator[Problem]:
         yield Problem(reason, message, f"Decide with `kernovad approvals approve {which}`, or `deny`.")
 
 
-def _await_answer(tx: Tx, run: Run, approval: Approval, expires_at: int) -> None:
+def _start_waiting(tx: Tx, run: Run, approval: Approval, expires_at: int) -> None:
     expect(tx, run.id, wait_key(approval.id), expires_at)
     emit_event(tx, run, "approval.requested", approval)
     tx.notify(REQUESTED, (run, approval))
@@ -189,7 +189,7 @@ def reopen_cancelled(tx: Tx, run: Run) -> None:
         (tx.now, run.id),
     )
     for id, expires_at in reopened:
-        _await_answer(tx, run, get(tx, id), expires_at)
+        _start_waiting(tx, run, get(tx, id), expires_at)
 
 
 def _select(db: Reader, condition: str, bindings: Row) -> list[Approval]:

@@ -18,7 +18,7 @@ from kernovad.store import Reader, Tx
 
 # A tree or a chain that has spent nothing for this long starts again from nothing.
 _TALLY_DAYS = 90
-# Sums of floats fall a hair short: ten calls at $0.10 must use up a dollar.
+# Totals are rounded, because sums of floats fall just short: ten calls at $0.10 must use up a dollar.
 _USD_DIGITS = 9
 # One approval grants as much again as the limit that was reached, up to this.
 _MAX_EXTENSION_USD, _MAX_EXTENSION_TOKENS = 2.0, 500_000
@@ -63,8 +63,8 @@ class Budgets:
             return
         call.on_record(lambda tx: emit_event(tx, run, "budget.exceeded", error.data))
         is_daily = error.data["setting"].split(".")[1] not in ("run", "chain", "unattended_chain")
-        is_upkeep = run.kind == SUMMARY_KIND or run.app == BUILT_IN_APP
-        if is_daily and run.background and not is_upkeep and not runs.answers_a_chat(self._db, run):
+        is_maintenance = run.kind == SUMMARY_KIND or run.app == BUILT_IN_APP
+        if is_daily and run.background and not is_maintenance and not runs.answers_a_chat(self._db, run):
             raise Wait(BUDGET_TOPIC, (clock.now() // DAY_MS + 1) * DAY_MS)
         raise error
 
@@ -92,7 +92,7 @@ class Budgets:
         charge(tx, run, usage)
         ledger.add_spend(tx, run.owner, model, usage, spent)
         for tally in self._tallies(run, today):
-            # A day is always counted, so that a budget which is set at noon knows of the morning.
+            # Daily totals are always kept, so that a budget which is set at noon includes the morning's spending.
             if _is_set(tally.budget) or tally.key.endswith("_day"):
                 ledger.add_to_tally(tx, tally.key, tally.subject, spent)
         for share in shares_of(self._settings, run, today):
@@ -132,7 +132,7 @@ class Budgets:
         return error
 
     def _errors(self, run: Run, free: bool, granted: Spent) -> Iterator[BudgetExceeded | None]:
-        def raised(budget: Budget) -> Budget:
+        def extended(budget: Budget) -> Budget:
             return Budget(
                 None if budget.usd is None else round(budget.usd + granted.usd, _USD_DIGITS),
                 None if budget.tokens is None else budget.tokens + granted.tokens,
@@ -142,18 +142,20 @@ class Budgets:
         for key, subject, budget in self._tallies(run, today):
             if _is_set(budget):
                 yield self._exceeded(
-                    key, _SPENDERS[key], raised(budget), ledger.tally(self._db, key, subject), free
+                    key, _SPENDERS[key], extended(budget), ledger.tally(self._db, key, subject), free
                 )
         for share in shares_of(self._settings, run, today):
             spent = ledger.tally(self._db, share.pool, share.subject)
-            yield self._exceeded(share.pool, share.spender, raised(share.budget), spent, free, share.setting)
+            yield self._exceeded(
+                share.pool, share.spender, extended(share.budget), spent, free, share.setting
+            )
         key, budget = "owner_day", self._settings.owner_day
         if run.owner in self._settings.owners:
             key, budget = f"owners.{run.owner}", self._settings.owners[run.owner]
         if _is_set(budget):
             spender = f"Today (UTC) the owner `{run.owner}` has"
             yield self._exceeded(
-                key, spender, raised(budget), ledger.of_owner(self._db, run.owner, today), free
+                key, spender, extended(budget), ledger.of_owner(self._db, run.owner, today), free
             )
 
     def _exceeded(

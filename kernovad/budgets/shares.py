@@ -28,10 +28,10 @@ def shares_of(settings: BudgetSettings, run: Run, day: int) -> Iterator[Share]:
         together = _part(budget, settings.all_senders_share)
         yield Share(pool, f"{day} senders", together, "Today (UTC) senders have", "budgets.all_senders_share")
 
-    # A tally outlives its owner, so it does not hold the name.
+    # The name is hashed, because a tally is kept after its owner is erased.
     subject = f"{day} {hashlib.sha256(run.guest.encode()).hexdigest()[:32]}"
     spender = f"Today (UTC) `{run.guest}` has"
-    # A user's own asks may draw on no common budget. They must not be unlimited for that.
+    # A user's asks may fall under no shared budget. They then get a share of the one for unattended runs.
     for pool, budget in (pools or {"unattended_day": settings.unattended_day}).items():
         if own := settings.owners.get(run.guest):
             yield Share(pool, subject, own, spender, f"budgets.owners.{run.guest}")

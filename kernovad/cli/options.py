@@ -50,13 +50,13 @@ class Options:
         return asyncio.run(connected())
 
 
-def _remember(ctx: click.Context, option: click.Parameter, value: object) -> None:
+def _store_option(ctx: click.Context, option: click.Parameter, value: object) -> None:
     if value:
         setattr(ctx.ensure_object(Options), str(option.name), value)
 
 
 def common_options(function: F) -> F:
-    option = functools.partial(click.option, expose_value=False, callback=_remember)
+    option = functools.partial(click.option, expose_value=False, callback=_store_option)
     function = option("--json", is_flag=True, help="Print JSON, for scripts.")(function)
     function = option(
         "--url", metavar="URL", help="A daemon's address. ws:// and wss:// need KERNOVA_TOKEN."

@@ -22,21 +22,21 @@ class ProjectWatcher:
         self._ignored = f"{data_dir / 'workspace'}/"
         # Before the first start there is no data folder to exclude, so the root is given in its place.
         self._tree = Tree(str(project), _PATTERN, Path(project.anchor))
-        self._stamps = self._scan()
+        self._files = self._scan()
 
     async def follow(self) -> AsyncIterator[list[str]]:
-        loop, bell = asyncio.get_running_loop(), asyncio.Event()
-        fs_watcher = FsWatcher(self._tree, lambda _paths: loop.call_soon_threadsafe(bell.set))
+        loop, has_changed = asyncio.get_running_loop(), asyncio.Event()
+        fs_watcher = FsWatcher(self._tree, lambda _paths: loop.call_soon_threadsafe(has_changed.set))
         fs_watcher.start()
         try:
             while True:
-                await bell.wait()
+                await has_changed.wait()
                 # Debounce: an editor's save, or a checkout, is several changes.
-                while bell.is_set():
-                    bell.clear()
+                while has_changed.is_set():
+                    has_changed.clear()
                     await asyncio.sleep(_DEBOUNCE_S)
-                before, self._stamps = self._stamps, await asyncio.to_thread(self._scan)
-                if changed := {path for path, _ in before ^ self._stamps}:
+                before, self._files = self._files, await asyncio.to_thread(self._scan)
+                if changed := {path for path, _ in before ^ self._files}:
                     yield sorted(os.path.relpath(path, self._project) for path in changed)
         finally:
             fs_watcher.stop()

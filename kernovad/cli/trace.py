@@ -61,30 +61,32 @@ class Trace:
         config = KernovaConfig(name="kernova dev", url=self._url)
         async with await Kernova._open(config, may_start=False) as app:
             app._client.notices.muted.add("approval")
-            kernel, arrivals = app.get_kernel(), asyncio.Queue[Event](1)
+            kernel, incoming = app.get_kernel(), asyncio.Queue[Event](1)
             status = await kernel.daemon.status()
             if not self._as_json:
-                await self._introduce(kernel, status, await app._client.connection.send(LINK, CreateLink()))
+                await self._print_banner(
+                    kernel, status, await app._client.connection.send(LINK, CreateLink())
+                )
             # Replay recent events, since the project loads and runs resume before this can subscribe.
             recent = (await kernel.events.list(newest_first=True, limit=_MAX_REPLAYED)).items
             since = [event.seq - 1 for event in recent if event.timestamp >= status.started_at]
-            await kernel.events.subscribe("*", arrivals.put, after=min(since, default=None))
+            await kernel.events.subscribe("*", incoming.put, after=min(since, default=None))
             while True:
-                await self._show(kernel, await arrivals.get())
+                await self._show(kernel, await incoming.get())
 
-    async def _introduce(self, kernel: Kernel, status: Status, link: Link) -> None:
+    async def _print_banner(self, kernel: Kernel, status: Status, link: Link) -> None:
         url, model = status.components["gateway"]["url"], status.model or "none"
         click.echo(Line("Daemon", f"Listening on {url}, with the model {model}. Ctrl-C stops it."))
         click.echo(Line("Daemon", f"Chat in a browser: {link.url}"))
         for approval in (await kernel.approvals.list()).items:
             if approval.created_at < status.started_at:
-                click.echo(self._request(msgspec.to_builtins(approval)))
+                click.echo(self._approval_line(msgspec.to_builtins(approval)))
 
     async def _show(self, kernel: Kernel, event: Event) -> None:
         if self._as_json:
             print_json_line(event)
         elif event.type == "approval.requested":
-            click.echo(self._request(event.data))
+            click.echo(self._approval_line(event.data))
         else:
             for line in describe(event):
                 click.echo(line)
@@ -93,7 +95,7 @@ class Trace:
                     if channel.url:
                         click.echo(Line(f"Channel: {channel.name}", channel.url))
 
-    def _request(self, approval: dict[str, Any]) -> Line:
+    def _approval_line(self, approval: dict[str, Any]) -> Line:
         # The arguments are never shortened: what is left out could be the part that matters.
         return Line(
             "Approval",
@@ -107,7 +109,7 @@ def describe(event: Event) -> Iterator[Line]:
     match event.type.split("."):
         case ["daemon", "project" | "plugin" as kind, change]:
             subject = "Project" if kind == "project" else f"Plugin: {data['app'].partition(':')[2]}"
-            yield from _hosting(subject, change, data)
+            yield from _host_lines(subject, change, data)
         case ["channel", "message", *_]:
             text = f"Received a message from {_short(data['sender'])}: {_short(data['content'])}"
             yield Line(f"Channel: {data['channel']}", text)
@@ -144,7 +146,7 @@ def describe(event: Event) -> Iterator[Line]:
             yield Line(f"Event: {event.type}", _short(as_json(data)))
 
 
-def _hosting(subject: str, change: str, data: dict[str, Any]) -> Iterator[Line]:
+def _host_lines(subject: str, change: str, data: dict[str, Any]) -> Iterator[Line]:
     if change == "loaded":
         names = defaultdict(list)
         for each in data["definitions"]:

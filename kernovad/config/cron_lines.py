@@ -31,7 +31,7 @@ def standard(line: str) -> str:
     """The line as cronsim takes it: names as numbers, and no range that runs past the end of the week or year."""
     fields = re.sub(r"\s*,\s*", ",", _ALIASES.get(line.strip().lower(), line)).split()
     if len(fields) >= 5:
-        fields[-2:] = _numbered(fields[-2], _MONTHS, 1), _numbered(fields[-1], _DAYS, 0)
+        fields[-2:] = _names_to_numbers(fields[-2], _MONTHS, 1), _names_to_numbers(fields[-1], _DAYS, 0)
     return " ".join(fields)
 
 
@@ -51,16 +51,16 @@ def fault_in(line: str) -> str | None:
 
 def misleading_step_in(line: str) -> str | None:
     """Why a line such as `*/90 * * * *` would not do what it seems to, if it would not."""
-    for field, (unit, most) in zip(reversed(standard(line).split()), _FIELDS, strict=False):
-        if (step := max(map(int, re.findall(r"/(\d{1,9})", field)), default=0)) > most:
+    for field, (unit, period) in zip(reversed(standard(line).split()), _FIELDS, strict=False):
+        if (step := max(map(int, re.findall(r"/(\d{1,9})", field)), default=0)) > period:
             return (
-                f"`{line}` would not fire every {step} {unit}, since cron starts to count again after {most}. "
+                f"`{line}` would not fire every {step} {unit}, since cron starts to count again after {period}. "
                 "For any period, use a trigger on an event such as `schedule.90m`."
             )
     return None
 
 
-def _numbered(field: str, names: list[str], first: int) -> str:
+def _names_to_numbers(field: str, names: list[str], first: int) -> str:
     def number(word: re.Match[str]) -> str:
         typed = word[0].lower()
         found = [place for place, name in enumerate(names, first) if name.startswith(typed)]

@@ -113,12 +113,12 @@ def _replace(file: Path, text: str) -> None:
     descriptor, draft = tempfile.mkstemp(prefix=f".{file.name}.", dir=file.parent)
     try:
         with os.fdopen(descriptor, "wb") as stream:
-            like = (file if file.exists() else file.parent).stat()
+            template = (file if file.exists() else file.parent).stat()
             # Root may edit a service's file, which its own user must still be able to read.
             with contextlib.suppress(PermissionError):
-                os.fchown(descriptor, like.st_uid, like.st_gid)
+                os.fchown(descriptor, template.st_uid, template.st_gid)
             if file.exists():
-                os.fchmod(descriptor, like.st_mode)
+                os.fchmod(descriptor, template.st_mode)
             stream.write(text.encode())
             stream.flush()
             os.fsync(descriptor)

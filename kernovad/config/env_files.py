@@ -28,9 +28,13 @@ def _read(file: Path) -> dict[str, str]:
     except OSError as error:
         raise ConfigError(f"Cannot read {file}: {error.strerror}.") from None
     for binding in dotenv.parser.parse_stream(io.StringIO(text)):
-        said = binding.original.string
-        if binding.error or "\0" in said or (binding.key and (binding.value is None or "=" in binding.key)):
+        original = binding.original.string
+        if (
+            binding.error
+            or "\0" in original
+            or (binding.key and (binding.value is None or "=" in binding.key))
+        ):
             # The line may hold a key, so it is not quoted.
-            line = binding.original.line + said[: len(said) - len(said.lstrip())].count("\n")
+            line = binding.original.line + original[: len(original) - len(original.lstrip())].count("\n")
             raise ConfigError(f"Cannot read line {line} of {file}. Write it as NAME=value.")
     return {name: value for name, value in dotenv.dotenv_values(stream=io.StringIO(text)).items() if value}

@@ -33,7 +33,11 @@ _VARIABLES = {
     "KERNOVA_EMBEDDER": "memory.embedder",
 }
 # Likely guesses, for which the nearest spelling is the wrong setting.
-_MEANT = {"model": "models.default", "api_key": "providers.<provider>.api_key", "port": "gateway.port"}
+_COMMON_GUESSES = {
+    "model": "models.default",
+    "api_key": "providers.<provider>.api_key",
+    "port": "gateway.port",
+}
 _UNKNOWN = re.compile(r"unknown field `(?P<name>.*?)`(?: - at `\$\.(?P<table>.*)`)?$", re.DOTALL)
 
 
@@ -156,12 +160,12 @@ def _leaves(tree: Tree, prefix: str = "") -> Iterator[tuple[str, object]]:
             yield prefix + name, value
 
 
-def _as_meant(tree: Tree) -> Tree:
+def _normalized(tree: Tree) -> Tree:
     """The tree with durations such as `5m` in milliseconds, and with time zones by their proper names."""
 
     def read(key: str, value: object) -> object:
         if isinstance(value, dict):
-            return _as_meant(value)
+            return _normalized(value)
         if key == "timezone" and isinstance(value, str):
             return zone_name(value)
         ms = duration_ms(value) if isinstance(value, str) and str(key).endswith("_ms") else None
@@ -191,7 +195,7 @@ def _choices(fault: str) -> str:
 def _convert(tree: Tree, source: str) -> Settings:
     try:
         # Not strict, because variables and flags give numbers and booleans as text.
-        settings: Settings = convert(_as_meant(tree), Settings, strict=False, dec_hook=_secret)
+        settings: Settings = convert(_normalized(tree), Settings, strict=False, dec_hook=_secret)
         return settings
     except msgspec.ValidationError as error:
         unknown = _UNKNOWN.search(str(error))
@@ -201,6 +205,6 @@ def _convert(tree: Tree, source: str) -> Settings:
         key = ".".join(filter(None, (unknown["table"], unknown["name"])))
         known = [name for name, _ in _leaves(public_settings(Settings()))] + list(Settings.__struct_fields__)
         close = difflib.get_close_matches(key, known, n=1)
-        close = [_MEANT[key]] if key in _MEANT else close
+        close = [_COMMON_GUESSES[key]] if key in _COMMON_GUESSES else close
         hint = f"Did you mean `{close[0]}`?" if close else "docs/reference/settings.md lists them all."
         raise ConfigError(f"Unknown setting `{key}` in {source}. {hint}", key=key) from None

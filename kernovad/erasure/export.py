@@ -102,7 +102,9 @@ def _rows(db: Reader, type: str, owner: str, after: int) -> tuple[list[OwnerReco
     cursor = db.connection.execute(sql, (owner, after))
     for after, *values in cursor:  # noqa: B007
         records.append(
-            OwnerRecord(type, {name: _shown(name, value) for name, value in zip(names, values, strict=True)})
+            OwnerRecord(
+                type, {name: _exported_value(name, value) for name, value in zip(names, values, strict=True)}
+            )
         )
         if (chars := chars + len(dump(values))) > _PAGE_CHARS:
             break
@@ -110,7 +112,7 @@ def _rows(db: Reader, type: str, owner: str, after: int) -> tuple[list[OwnerReco
     return records, after
 
 
-def _shown(name: str, value: Any) -> Any:
+def _exported_value(name: str, value: Any) -> Any:
     return load(value) if name in _JSON else clock.optional_moment(value) if name in _TIMES else value
 
 

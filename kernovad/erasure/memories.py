@@ -1,6 +1,6 @@
 """Forgetting a memory, with the copies of it in tool calls, tool results, events and summaries.
 
-A prompt names a memory by its id, so it needs nothing here. What a user or a model said is theirs, and stays.
+A prompt names a memory by its id, so it needs nothing here. The text of messages is not changed.
 """
 
 import contextlib
@@ -26,7 +26,7 @@ _MAX_SHOWN_FOR = 1000
 # Each place that may hold a copy: its table, its column, and the condition for one owner's rows.
 _OF_RUNS = "run_id IN (SELECT id FROM runs WHERE :owner IN ('', owner))"
 _OF_THREADS = "thread IN (SELECT id FROM threads WHERE :owner IN ('', owner))"
-_PLACES = [
+_COLUMNS_WITH_COPIES = [
     ("messages", "body", _OF_THREADS),
     ("thread_log", "body", _OF_THREADS),
     ("steps", "result", _OF_RUNS),
@@ -56,7 +56,7 @@ def find_traces(db: Reader, entry: MemoryEntry) -> Traces:
     cleaner = _Cleaner(erased)
     bindings = {"owner": "" if entry.shared else entry.owner, "marks": dump(cleaner.marks)}
     copies = []
-    for table, column, condition in _PLACES:
+    for table, column, condition in _COLUMNS_WITH_COPIES:
         is_running = "(SELECT ended_at IS NULL FROM runs WHERE id = run_id)" if table == "steps" else "0"
         rows = db.connection.execute(
             f"""SELECT rowid, {column}, {is_running} FROM {table} AS place WHERE {condition}
@@ -120,7 +120,7 @@ class _Cleaner:
             max(re.findall(r"[A-Za-z0-9]+", text[:200]), key=len, default="") for text in self._texts
         )
         self.marks = [*self._ids, *longest_words]
-        """A row with a copy holds one of these, however its JSON is escaped."""
+        """Strings to search for. A row with a copy contains one of them, however its JSON is escaped."""
 
     def in_calls(self, value: Any, is_running: bool) -> Any:
         """A message, a log entry or a step's result, with only its tool calls, results and reasoning cleaned."""
@@ -202,7 +202,7 @@ def _shown_for(db: Reader, owner: str, ids: list[str]) -> list[ShownFor]:
 
 
 def _drop_summaries(tx: Tx, thread: int, message: int) -> None:
-    """A summary may put a copy in other words. The thread is summarised afresh, from its cleaned messages."""
+    """A summary may put a copy in other words. The thread is summarised again, from its cleaned messages."""
     tx.execute("DELETE FROM past_summaries WHERE thread = ? AND through >= ?", (thread, message))
     tx.execute(
         "UPDATE threads SET summary = NULL, summary_through = 0 WHERE id = ? AND summary_through >= ?",

@@ -50,7 +50,7 @@ class RunFeeds:
         ]
 
     def open_draft(self, call: StepCall, *, is_final: bool) -> Draft:
-        """Begin a reply. `is_final` says that followers may hear it as it is written. `record` or `close` ends it."""
+        """Begin a reply. With `is_final`, followers get it as it is written. `record` or `close` ends it."""
         run = call.run
         text_id = texts.next_id(self._store.reader, run.id) if is_final else None
         draft = self._drafts[run.id] = Draft(run, call.key, text_id, on_first_text=self._place)
@@ -63,7 +63,7 @@ class RunFeeds:
         run = call.run
         if text:
             id = draft.text_id if draft and text.startswith("".join(draft.answer)) else None
-            # If the draft is not how the text begins, its row must stay void, even if it has yet to be written.
+            # If the text does not begin with the draft, the draft's row is abandoned, even if it is not written yet.
             id = id or max(texts.next_id(tx, run.id), ((draft and draft.text_id) or 0) + 1)
             texts.place(tx, run.id, id, call.key, len(text))
             tx.after_commit(lambda: self._wake(run.root_id))
@@ -74,7 +74,7 @@ class RunFeeds:
         draft.close()
 
     def _place(self, draft: Draft) -> None:
-        """A draft gets its row only when someone is to hear it, so a call that nobody follows costs no commit."""
+        """A draft gets its row only when a follower wants its text, so a call that nobody follows costs no commit."""
         run, id = draft.run, draft.text_id
         if not (id and draft.answer and any(follower.wants_text for follower in self.followers_of(run))):
             return
@@ -93,15 +93,15 @@ class RunFeeds:
         self._wake(run.root_id)
 
     def _appended(self, seq: int) -> None:
-        """One query for each turn of the loop finds the trees that have news, however many are followed."""
+        """One query for each turn of the loop finds the trees that have new events, however many are followed."""
         self._head = seq
         if not self._followers:
             self._woken_through = seq
         elif not self._is_waking:
             self._is_waking = True
-            asyncio.get_running_loop().call_soon(self._wake_trees_with_news)
+            asyncio.get_running_loop().call_soon(self._wake_changed_trees)
 
-    def _wake_trees_with_news(self) -> None:
+    def _wake_changed_trees(self) -> None:
         after, self._woken_through, self._is_waking = self._woken_through, self._head, False
         if self._followers:
             for root_id in runs.roots_with_events(self._store.reader, after, self._head):

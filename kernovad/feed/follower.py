@@ -18,7 +18,7 @@ from kernovad.kinds.ask import ASK, Answer
 from kernovad.store import Store, load
 
 _BATCH_SIZE = 256
-_VOID_POSITIONS = 2**26
+_ABANDONED_CALL_POSITIONS = 2**26
 """The positions that a call which broke off takes up. A crash leaves no record of how much it had written."""
 _ANSWER_STEP = "answer"
 
@@ -51,10 +51,10 @@ class Follower:
         self._drafts: dict[int, Draft] = {}
         self._is_reading_draft = False
         self.is_stopped = False
-        self._news = asyncio.Event()
+        self._changed = asyncio.Event()
 
     def wake(self) -> None:
-        self._news.set()
+        self._changed.set()
 
     def stop(self) -> None:
         self.is_stopped = True
@@ -69,7 +69,7 @@ class Follower:
         """Yield the events after the cursor, until the run has ended or, if asked, until approvals are pending."""
         db = self._store.reader
         while True:
-            self._news.clear()
+            self._changed.clear()
             # The state is read before the events, so that those which led to it are never left unsent.
             self.run = runs.require(db, self.run.id)
             has_ended = self.run.ended_at is not None
@@ -107,7 +107,7 @@ class Follower:
     async def _wait(self) -> None:
         self._store.raise_fault()
         if not self.is_stopped:
-            await self._news.wait()
+            await self._changed.wait()
         if self.is_stopped:
             raise RunCancelled("This call stopped following the run.")
 
@@ -134,7 +134,7 @@ class Follower:
         draft, count, offset = self._drafts.pop(id, None), 0, 0
         self._is_reading_draft = True
         while draft and (draft.is_open or count < len(draft.answer)):
-            self._news.clear()
+            self._changed.clear()
             if pieces := draft.answer[count:]:
                 yield self._text_events(pieces, start, offset, step, time)
                 count, offset = count + len(pieces), offset + sum(map(len, pieces))
@@ -145,15 +145,19 @@ class Follower:
             chars = texts.length(db, self.run.id, id)
 
         self._last_text = id
-        self._text_positions += _VOID_POSITIONS if chars is None else chars
+        self._text_positions += _ABANDONED_CALL_POSITIONS if chars is None else chars
         if chars is not None:
             self._last_whole_step = step
             if offset < chars and start + chars > self._after:
                 yield self._text_events(
                     [texts.content(db, self.run.id, step)[offset:]], start, offset, step, time
                 )
-        elif self.wants_text and (offset or start < self._after) and self._after < start + _VOID_POSITIONS:
-            yield [self._text_event("", start + _VOID_POSITIONS, 0, step, time)]
+        elif (
+            self.wants_text
+            and (offset or start < self._after)
+            and self._after < start + _ABANDONED_CALL_POSITIONS
+        ):
+            yield [self._text_event("", start + _ABANDONED_CALL_POSITIONS, 0, step, time)]
 
     def _answer(self, seq: int, time: int) -> list[AgentEvent]:
         """An answer that no model call streamed: one that was reviewed, written by code, or shared by steering."""

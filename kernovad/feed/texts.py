@@ -9,7 +9,7 @@ def next_id(db: Reader, run_id: str) -> int:
 
 
 def place(tx: Tx, run_id: str, id: int, step: str, chars: int | None) -> None:
-    """Put a text at the end of the feed, unless it has its place. `chars` says that it is whole."""
+    """Add a text at the end of the feed, unless it is there already. `chars` is given once it is complete."""
     tx.execute(
         "INSERT INTO feed_texts VALUES (?, ?, ?, ?, ?, ?) "
         "ON CONFLICT DO UPDATE SET chars = coalesce(chars, excluded.chars)",

@@ -1,4 +1,4 @@
-"""The HTTP listener and its tokens. It has no routes of its own: each feature enters those that it serves.
+"""The HTTP listener and its tokens. It has no routes of its own: each feature registers those that it serves.
 
 Importing this package does not import aiohttp. `http` and `listener` do, once a port is opened.
 """

@@ -116,10 +116,10 @@ class Listener:
             del self._authorized[task]
 
     def _route(self, path: str) -> Route:
-        below = (
+        by_prefix = (
             route for key, route in self.routes.items() if key.endswith("/*") and path.startswith(key[:-1])
         )
-        route = self.routes.get(path.rstrip("/") or "/") or next(below, None)
+        route = self.routes.get(path.rstrip("/") or "/") or next(by_prefix, None)
         if route is None:
             raise NotFound(f"Nothing is served at {path!a}.")
         return route

@@ -1,4 +1,4 @@
-"""What a feature enters for each path that it serves."""
+"""A route: the handler of one path, with the methods and roles that it accepts."""
 
 from collections.abc import Awaitable, Callable, Collection
 from dataclasses import dataclass

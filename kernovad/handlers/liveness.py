@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Iterator
 
 from kernova_client.protocol.base import Params
-from kernova_client.protocol.daemon import ARE_YOU_THERE, Problem
+from kernova_client.protocol.daemon import CLIENT_PING, Problem
 from kernovad.handlers.peers import Peer, Peers
 
 # Silence is counted in ticks and not in time, so that a pause of the daemon's own is not blamed on its clients.
@@ -27,7 +27,7 @@ class Liveness:
             for peer in [each for each in self._peers.connected if each.answers_pings and each.requests]:
                 peer.silent_ticks += 1
                 if peer.silent_ticks == 1:
-                    peer.notify(ARE_YOU_THERE, Params())
+                    peer.notify(CLIENT_PING, Params())
                 # A handler that blocks its event loop looks the same, so it is cut off only if that lets work go on.
                 elif peer.silent_ticks > max_ticks and self._has_substitute(peer):
                     self._give_up(peer)

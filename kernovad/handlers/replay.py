@@ -42,14 +42,14 @@ class RecordedCall(NamedTuple):
 class Diverged(Exception):
     """Undoes the transaction that would have started a new effect."""
 
-    def __init__(self, new: RecordedCall, passed_over: list[RecordedCall]) -> None:
+    def __init__(self, new: RecordedCall, skipped: list[RecordedCall]) -> None:
         self.new = new
-        self.passed_over = passed_over
+        self.skipped = skipped
 
 
 def record(tx: Tx, attempt: HandlerAttempt, call: RecordedCall, *, is_effect: bool) -> None:
     """Note a call that no attempt has made before. Raises `Diverged`."""
-    if is_effect and (earlier := _passed_over(tx, attempt, call)):
+    if is_effect and (earlier := _skipped_calls(tx, attempt, call)):
         raise Diverged(call, earlier)
     tx.execute(
         "INSERT OR REPLACE INTO recorded_calls VALUES (?, ?, ?, ?, ?, ?, ?, NULL)",
@@ -97,7 +97,7 @@ def checkpoint(tx: Tx, scope: str, *, keep_unfinished: bool) -> None:
     tx.execute(sql, (scope, keep_unfinished))
 
 
-def _passed_over(db: Reader, attempt: HandlerAttempt, new: RecordedCall) -> list[RecordedCall]:
+def _skipped_calls(db: Reader, attempt: HandlerAttempt, new: RecordedCall) -> list[RecordedCall]:
     if not attempt.is_replayed and new.kind not in ("tool", "step"):
         return []
     side = f"""SELECT id, kind, name, question_id FROM recorded_calls INDEXED BY recorded_effects

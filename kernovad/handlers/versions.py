@@ -39,7 +39,7 @@ class Versions:
         """Store a definition. With `hold`, the connection holds it, and it is stored unless another holds a newer."""
         if not hold:
             return self._make_current(tx, handler, value)
-        version = _remember(tx, handler, value)
+        version = _store_version(tx, handler, value)
         others = (each.versions[handler] for each in self._holders.get(handler, ()) if each is not peer)
         is_newest = all(other.seq <= version.seq for other in others)
         defined = Defined(handler.name, handler.app, changed=False)
@@ -47,7 +47,7 @@ class Versions:
             defined = self._make_current(tx, handler, value)
         self._hold(peer, handler, version)
         if not is_newest:
-            self._settle(tx, handler)
+            self._store_newest(tx, handler)
         return structs.replace(defined, version=version.hash)
 
     def resume(self, peer: Peer, app: str, held: Collection[HeldVersion]) -> None:
@@ -63,7 +63,7 @@ class Versions:
                     Version(row[0], each.version, load(row[1], self._catalogs[each.kind].type)),
                 )
                 resumed.append(handler)
-        self._settle_later(resumed)
+        self._store_newest_later(resumed)
 
     def declare(self, tx: Tx, peer: Peer, app: str, names: Collection[Named]) -> list[Named]:
         """Remove what an app's code no longer defines, except what another version of it is still using."""
@@ -92,7 +92,7 @@ class Versions:
     def _make_current(self, tx: Tx, handler: Handler, value: object) -> Defined:
         return self._catalogs[handler.kind].define(tx, handler.app, handler.name, value)
 
-    def _settle(self, tx: Tx, handler: Handler) -> None:
+    def _store_newest(self, tx: Tx, handler: Handler) -> None:
         """Store the newest version that is held. What someone has removed, or replaced by hand, is left so."""
         held = [peer.versions[handler] for peer in self._holders.get(handler, ())]
         stored = self._stored(tx, handler)
@@ -101,13 +101,13 @@ class Versions:
             if tx.value(sql, (*handler, dump(stored))):
                 self._make_current(tx, handler, newest.value)
 
-    def _settle_later(self, handlers: list[Handler]) -> None:
-        def settle(tx: Tx) -> None:
+    def _store_newest_later(self, handlers: list[Handler]) -> None:
+        def store(tx: Tx) -> None:
             for handler in handlers:
-                self._settle(tx, handler)
+                self._store_newest(tx, handler)
 
         if handlers:
-            self._write_later(settle, 0)
+            self._write_later(store, 0)
 
     def _in_use(self, app: str, but: Peer | None = None) -> set[Named]:
         names: set[Named] = set()
@@ -127,7 +127,7 @@ class Versions:
                     del self._holders[handler]
                 elif all(other.versions[handler].seq < version.seq for other in holders):
                     changed.append(handler)
-        self._settle_later(changed)
+        self._store_newest_later(changed)
         declared = self._declared.pop(peer, None)
         if declared and declared - self._in_use(peer.app):
             # One whose connection was lost may be about to come back.
@@ -150,7 +150,7 @@ class Versions:
             task.add_done_callback(self._tasks.discard)
 
 
-def _remember(tx: Tx, handler: Handler, value: object) -> Version:
+def _store_version(tx: Tx, handler: Handler, value: object) -> Version:
     body = dump(value)
     hash = hashlib.sha256(body.encode()).hexdigest()[:32]
     named = "app = ?1 AND kind = ?2 AND name = ?3"

@@ -1,4 +1,4 @@
-"""The kinds of run. A declaration here lets any package start a run of a program above it."""
+"""The kinds of run. They are declared here so that any package can start one without importing its program."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

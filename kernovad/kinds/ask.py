@@ -26,7 +26,7 @@ class Fork(Value):
     thread_id: str | None
     """The thread that it sees, though it is not on it."""
     heard: list[int]
-    """The passes of the loop at which the original took up steering."""
+    """The passes of the agent loop at which the original run took steering messages."""
 
 
 class AskInput(RequestOptions, kw_only=True, forbid_unknown_fields=False):

@@ -31,7 +31,7 @@ class Outgoing(Value, omit_defaults=True):
     thread_id: str | None = None
     """The thread that it joins once it is sent. By default, that of the latest conversation at its address."""
     is_aside: bool = False
-    """It joins no thread: that has it already, or the model has no use for it."""
+    """It is not added to a thread, because the thread has it already or the model does not need it."""
 
 
 class Sent(Value):

@@ -1,4 +1,4 @@
-"""A task on the queue, and the payload that a file watcher gives its action."""
+"""A task on the queue."""
 
 from typing import Any, cast
 

@@ -50,7 +50,7 @@ class Documents:
         self._drafts: set[str] = set()
         """The hidden documents that are being written."""
         self._batching = asyncio.Lock()
-        self._left_over = asyncio.Event()
+        self._has_hidden = asyncio.Event()
 
     async def ingest(
         self,
@@ -71,7 +71,7 @@ class Documents:
             return False
         tx.execute("UPDATE documents SET hidden = 1, source = ? WHERE id = ?", (new_id("removed"), document))
         _delete_batch(tx, document)
-        tx.after_commit(self._left_over.set)
+        tx.after_commit(self._has_hidden.set)
         return True
 
     async def purge(self) -> None:
@@ -84,11 +84,11 @@ class Documents:
 
     async def serve(self) -> None:
         while True:
-            self._left_over.clear()
+            self._has_hidden.clear()
             # While the disk refuses writes, which is reported, what is left over stays hidden.
             with contextlib.suppress(StorageError):
                 await self.purge()
-            await self._left_over.wait()
+            await self._has_hidden.wait()
 
     def listed(self, db: Reader, owner: str, query: Listing) -> Page[Document]:
         rows = db.all(
@@ -153,7 +153,7 @@ class Documents:
                 raise Conflict(f"The owner `{owner}` was removed during the ingest.")
             _add_chunks(tx, space, document, source, chunks[stored:end], stored)
             if draft not in self._drafts:  # The ingest was cancelled while this was queued.
-                tx.after_commit(self._left_over.set)
+                tx.after_commit(self._has_hidden.set)
             return document
 
         def finish(tx: Tx) -> Document:
@@ -178,7 +178,7 @@ class Documents:
             document = await commit(finish)
         finally:
             self._drafts.remove(draft)
-            self._left_over.set()
+            self._has_hidden.set()
         report("Storing", len(chunks), len(chunks))
         return document
 

@@ -137,7 +137,7 @@ class Journal:
         lines = [
             f"[{entry.created_at:%Y-%m-%d %H:%M}] {entry.type}: {entry.content}" for entry in recent.items
         ]
-        lines = summarizer.fitting(lines, summarizer.reading_room(self._models, job.model))
+        lines = summarizer.fitting(lines, summarizer.input_budget(self._models, job.model))
         reflection = await summarizer.summarise(
             self._models, call, job.model, _INSTRUCTIONS, "\n".join(reversed(lines))
         )

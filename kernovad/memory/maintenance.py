@@ -93,7 +93,7 @@ class Maintenance:
         if model is None or not group:
             return self._finish(job)
         lines = [f"[{entry.created_at:%Y-%m-%d}] {entry.content}" for entry in group]
-        lines = summarizer.fitting(lines, summarizer.reading_room(self._models, model))
+        lines = summarizer.fitting(lines, summarizer.input_budget(self._models, model))
         group = group[: len(lines)]
         summary = await summarizer.summarise(
             self._models, call, model, _INSTRUCTIONS, "\n".join(sorted(lines))

@@ -276,7 +276,7 @@ def least_important(db: Reader, space: int, layer: MemoryLayer, limit: int, now:
 
 
 def promote(tx: Tx, entry: MemoryEntry, layer: MemoryLayer) -> None:
-    """It joins the layer's active context, as important as a new entry there, and starts to decay afresh."""
+    """It joins the layer's active context, as important as a new entry there, and starts to decay from now."""
     tx.execute(
         """UPDATE memories SET layer = ?, importance = ?, decays_from = ?, archived = replaced_by IS NOT NULL
         WHERE id = ?""",

@@ -58,12 +58,14 @@ def once(step: Step[A, R]) -> Callable[[Context, A], Awaitable[R]]:
     return lambda ctx, args: ctx.step("once", step, args)
 
 
-def repeating(step: Step[A, int], most: Callable[[A], int]) -> Callable[[Context, A], Awaitable[Maintained]]:
+def repeating(
+    step: Step[A, int], max_batches: Callable[[A], int]
+) -> Callable[[Context, A], Awaitable[Maintained]]:
     """A program that repeats one step until it finds nothing to do, and adds up what it did."""
 
     async def program(ctx: Context, args: A) -> Maintained:
         count = 0
-        for batch in range(most(args)):
+        for batch in range(max_batches(args)):
             done = await ctx.step(f"stride:{batch}", step, args)
             if not done:
                 break

@@ -21,12 +21,12 @@ _RELEVANT = 2.8
 _CLEARLY_RELEVANT = 3.5
 _SAME_SUBJECT = 5.0
 _RELATED = 0.4
-# What it adds to have all of the goal's words.
-_WORDS_WORTH = 3.0
+# Added to the score of an entry that has all of the goal's words.
+_KEYWORD_BONUS = 3.0
 _MAX_RELATED = 2
 # How near a goal must be to a precaution's requests, and an entry to its facts. A needless caution costs little.
-_CALLS_FOR_CAUTION = 3.0
-_IS_CAUTION = 3.5
+_PRECAUTION_GOAL_SCORE = 3.0
+_PRECAUTION_FACT_SCORE = 3.5
 _MAX_CAUTIONS = 5
 
 
@@ -35,7 +35,8 @@ def select(matcher: "Matcher", goal: str) -> list[int]:
     ids = [memories.number(entry.id) for entry in ranked]
     matches, closeness = matcher.matches(ids), matcher.closeness(ids)
     scores = {
-        entry: score + _WORDS_WORTH * sum(matches[entry].terms.values()) for entry, score in closeness.items()
+        entry: score + _KEYWORD_BONUS * sum(matches[entry].terms.values())
+        for entry, score in closeness.items()
     }
     relevant = [
         entry
@@ -46,7 +47,7 @@ def select(matcher: "Matcher", goal: str) -> list[int]:
         later, related = _associated(matcher, relevant[0], {entry.id for entry in relevant})
         relevant = [relevant[0], *later, *relevant[1:], *related]
     relevant = [*relevant[:1], *_cautions(matcher), *relevant[1:]]
-    return [memories.number(entry.id) for entry in _varied(relevant)[:_MAX_ENTRIES]]
+    return [memories.number(entry.id) for entry in _diversified(relevant)[:_MAX_ENTRIES]]
 
 
 def _cautions(matcher: "Matcher") -> list[MemoryEntry]:
@@ -54,13 +55,13 @@ def _cautions(matcher: "Matcher") -> list[MemoryEntry]:
     db, now = matcher.db, clock.now()
     scores: dict[int, float] = {}
     for precaution in PRECAUTIONS:
-        for like in matcher.by_examples(precaution, _CALLS_FOR_CAUTION):
-            hidden = memories.hidden_in(db, [space.id for space in like.spaces], now)
-            for entry, score in like.closeness(like.candidates(_CANDIDATES, None, hidden)).items():
-                if score >= max(_IS_CAUTION, scores.get(entry, 0)):
+        for similar in matcher.by_examples(precaution, _PRECAUTION_GOAL_SCORE):
+            hidden = memories.hidden_in(db, [space.id for space in similar.spaces], now)
+            for entry, score in similar.closeness(similar.candidates(_CANDIDATES, None, hidden)).items():
+                if score >= max(_PRECAUTION_FACT_SCORE, scores.get(entry, 0)):
                     scores[entry] = score
     nearest = sorted(scores, key=scores.__getitem__, reverse=True)
-    return _varied(memories.fetch(db, nearest, now))[:_MAX_CAUTIONS] if nearest else []
+    return _diversified(memories.fetch(db, nearest, now))[:_MAX_CAUTIONS] if nearest else []
 
 
 def _associated(
@@ -84,10 +85,10 @@ def _associated(
         if to_best[memories.number(entry.id)] >= _SAME_SUBJECT
         and (entry.stated_at, entry.id) > (best.stated_at, best.id)
     ]
-    return later[:_MAX_RELATED], _varied([entry for entry in found if entry not in later])[:_MAX_RELATED]
+    return later[:_MAX_RELATED], _diversified([entry for entry in found if entry not in later])[:_MAX_RELATED]
 
 
-def _varied(ranked: list[MemoryEntry]) -> list[MemoryEntry]:
+def _diversified(ranked: list[MemoryEntry]) -> list[MemoryEntry]:
     """Keep the latest of exact copies, and move near copies to the end, so that they crowd nothing out."""
     by_age = sorted(ranked, key=lambda entry: (entry.stated_at, entry.id))
     latest = {memories.wording(entry.content): entry for entry in by_age}

@@ -17,6 +17,7 @@ from kernova_client.protocol.memory import (
 from kernovad import clock, events
 from kernovad.config.memory import MemorySettings
 from kernovad.engine import Run, runs
+from kernovad.kinds import REMOVED
 from kernovad.memory import layers, memories, recall, relevance, tokens
 from kernovad.memory.maintenance import Maintenance
 from kernovad.memory.search import entries
@@ -79,7 +80,7 @@ class Memory:
             )
 
     def restore(self, tx: Tx, entry: MemoryEntry) -> None:
-        """Put back a replaced entry, as the latest word on its subject."""
+        """Make a replaced entry current again."""
         if entry.replaced_by:
             memories.restate(tx, memories.number(entry.id))
             self.pin(tx, memories.number(entry.id), entry.pinned)
@@ -117,9 +118,9 @@ class Memory:
         )
         return [memories.public_id(number) for number in dict.fromkeys([*pinned, *found])]
 
-    def fitting(self, ids: list[str], most_tokens: int) -> tuple[list[MemoryEntry], int]:
+    def fitting(self, ids: list[str], max_tokens: int) -> tuple[list[MemoryEntry], int]:
         """The pinned among these entries and as many others as fit, and the length to which the others are cut."""
-        budget = min(most_tokens, self._settings.prompt_tokens)
+        budget = min(max_tokens, self._settings.prompt_tokens)
         found = memories.fetch(self._store.reader, [memories.number(each) for each in ids], clock.now())
         shown = [entry for entry in found if entry.pinned]
         for entry in (entry for entry in found if not entry.pinned):
@@ -142,7 +143,7 @@ class Memory:
             entry.pinned = entry.id in pinned
             entry.content = entry.content if entry.pinned else tokens.clip(entry.content, entry_tokens)
         heading = format_context(ContextWindow(found, 0), zone) or "## Memories"
-        return heading + "\n- [removed]" * (len(ids) - len(found))
+        return heading + f"\n- {REMOVED}" * (len(ids) - len(found))
 
     def stats(self, owner: str) -> MemoryStats:
         stats = {

@@ -12,16 +12,16 @@ _MAX_READ = 8000
 _MAX_WORDS = 300
 
 
-def ready_model(models: Models, wish: str | None, app: str | None = None) -> str | None:
+def ready_model(models: Models, requested: str | None, app: str | None = None) -> str | None:
     """The model for background work, unless there is none or it would have to be downloaded."""
     try:
-        model = models.choose(wish, app=app)
+        model = models.choose(requested, app=app)
     except KernovaError:
         return None
     return None if models.needs_download(model) else model
 
 
-def reading_room(models: Models, model: str) -> int:
+def input_budget(models: Models, model: str) -> int:
     """The tokens of material for one call. The rest of the context is for an earlier summary and the reply."""
     return min(models.context_size(model) // 2, _MAX_READ)
 

@@ -13,20 +13,20 @@ def of_message(message: Message) -> int:
     return _PER_MESSAGE + count(message.content) + calls + _PER_IMAGE * len(message.attachments)
 
 
-def clip_middle(text: str, most: int) -> str:
+def clip_middle(text: str, max_tokens: int) -> str:
     """The text, or as much of its start and its end as fits. How a command ended is in the end of its output."""
-    if count(text) <= most:
+    if count(text) <= max_tokens:
         return text
-    tail = clip(text[::-1], most // 2).removesuffix(_CUT)[::-1]
-    return f"{clip(text, most - count(tail) - 1)}\n{tail}"
+    tail = clip(text[::-1], max_tokens // 2).removesuffix(_CUT)[::-1]
+    return f"{clip(text, max_tokens - count(tail) - 1)}\n{tail}"
 
 
-def clip(text: str, most: int) -> str:
+def clip(text: str, max_tokens: int) -> str:
     """The text, or as much of its start as fits, with a note that it was cut."""
     size = count(text)
-    if size <= most:
+    if size <= max_tokens:
         return text
-    room = max(most - count(_CUT), 0)
+    room = max(max_tokens - count(_CUT), 0)
     while size > room:
         text = text[: len(text) * room // size]
         size = count(text)

@@ -42,7 +42,7 @@ def start_process(tx: Tx, params: rpc.StartProcess, parent: Run, call_id: str, p
     if parent.status == "cancelled":
         raise RunCancelled("The run was cancelled, so its tool starts no process.")
     asks = [(run, load(run.input, AskInput)) for run in runs.lineage(tx, parent) if run.kind == ASK.kind]
-    asker, ask = min(asks, key=lambda pair: pair[1].thread_id is None, default=(None, None))
+    ask_run, ask = min(asks, key=lambda pair: pair[1].thread_id is None, default=(None, None))
     input = ProcessInput(
         type=params.type,
         tool=params.tool,
@@ -63,7 +63,11 @@ def start_process(tx: Tx, params: rpc.StartProcess, parent: Run, call_id: str, p
     start(tx, PROCESS, input, options)
     thread = threads.find(tx, parent.owner, input.thread_id) if input.thread_id else None
     table.insert(
-        tx, id, asker.id if asker else None, thread, _with_file_stored(tx, parent.owner, id, params.snapshot)
+        tx,
+        id,
+        ask_run.id if ask_run else None,
+        thread,
+        _with_file_stored(tx, parent.owner, id, params.snapshot),
     )
     return id
 

@@ -1,4 +1,4 @@
-"""Telling a file's format, and handing it to the reader for that format."""
+"""Detects a file's format, and passes it to the reader for that format."""
 
 import io
 import re

@@ -5,7 +5,7 @@ import lxml.etree
 import lxml.html
 from lxml.html import HtmlElement
 
-_UNSEEN = """//script | //style | //template | //svg | //iframe | //head | //title
+_INVISIBLE = """//script | //style | //template | //svg | //iframe | //head | //title
     | //*[@hidden and @hidden != 'until-found']"""
 _CONTENT = ("//main | //*[@role='main']", "//article")
 _MENUS = """//nav | //*[@role='navigation' or @role='banner' or @role='contentinfo'] | //header//ul[.//a]
@@ -23,7 +23,7 @@ def to_markdown(html: str, url: str | None = None) -> str:
     title = " ".join((page.findtext(".//title") or "").split())
     if url:
         page.make_links_absolute(url, handle_failures="discard")
-    for element in page.xpath(_UNSEEN):
+    for element in page.xpath(_INVISIBLE):
         if element is not page:
             element.drop_tree()
     _simplify(page)

@@ -1,4 +1,4 @@
-"""A PDF as Markdown. PDFium gives the text in reading order, and where it stands tells headings and tables."""
+"""A PDF as Markdown. PDFium gives the text in reading order, and its positions reveal headings and tables."""
 
 import ctypes
 import io

@@ -24,9 +24,9 @@ from kernovad.readers.values import (
     framed,
 )
 
-_AT_ONCE = 2
+_MAX_CONCURRENT = 2
 _IDLE_S = 10.0
-# Processor time is what bounds a job, so that a busy machine does not fail it. The clock is the backstop.
+# A job is limited by CPU time, so that a busy machine does not fail it. Wall time is only a backstop.
 _CLOCK_FACTOR = 10
 # Plain text up to these sizes costs less to read here than to send to a child.
 _MAX_INLINE_BYTES = 2**20
@@ -41,8 +41,8 @@ class Readers:
         self._settings = settings
         self._environ = {name: value for name, value in environ.items() if name.startswith(_INHERITED)}
         # Ingests queue apart, so that a folder of them holds up no tool, attachment or mail.
-        self._reading = asyncio.Semaphore(_AT_ONCE)
-        self._chunking = asyncio.Semaphore(_AT_ONCE)
+        self._reading = asyncio.Semaphore(_MAX_CONCURRENT)
+        self._chunking = asyncio.Semaphore(_MAX_CONCURRENT)
         self._idle: dict[children.Child, asyncio.TimerHandle] = {}
         self._stopping: set[asyncio.Task[None]] = set()
 
@@ -55,8 +55,8 @@ class Readers:
         """A file as Markdown, or with `chunk_limits` as chunks. Raises `UnreadableDocument`, with the cause."""
         job = Job(file, chunk_limits)
         try:
-            most = _MAX_INLINE_CHUNKED_BYTES if chunk_limits else _MAX_INLINE_BYTES
-            if len(file.data) <= most and formats.is_plain(file):
+            max_bytes = _MAX_INLINE_CHUNKED_BYTES if chunk_limits else _MAX_INLINE_BYTES
+            if len(file.data) <= max_bytes and formats.is_plain(file):
                 return await asyncio.to_thread(formats.run, job, on_progress)
             return await self.run(job, on_progress)
         except Unreadable as error:

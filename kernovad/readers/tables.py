@@ -70,12 +70,12 @@ def read_workbook(data: bytes) -> Reading:
             warnings.append(f"The hidden sheet `{sheet.name}` is left out.")
         elif sheet.typ == python_calamine.SheetTypeEnum.WorkSheet:
             rows = workbook.get_sheet_by_name(sheet.name).to_python()
-            if table := to_markdown([_shown(value) for value in row] for row in rows):
+            if table := to_markdown([_cell_text(value) for value in row] for row in rows):
                 sections.append(f"## {sheet.name}\n\n{table}")
     return Reading("xlsx", ["\n\n".join(sections)], warnings)
 
 
-def _shown(value: object) -> str:
+def _cell_text(value: object) -> str:
     """Excel shows 15 digits, which hides the noise of binary fractions."""
     if isinstance(value, float):
         return f"{value:.0f}" if value.is_integer() else f"{value:.15g}"

@@ -1,4 +1,4 @@
-"""What the daemon and a reader's process say to each other."""
+"""The messages between the daemon and a reader's process."""
 
 from collections.abc import Callable
 from typing import Literal
@@ -27,7 +27,7 @@ class File(Struct):
     url: str | None = None
     """What its links are relative to."""
     format: Format | None = None
-    """By default, it is told by the content, the media type and the name."""
+    """By default, it is detected from the content, the media type and the name."""
     raw: bool = False
     """Give a text file of any format as it is."""
     body_only: bool = False

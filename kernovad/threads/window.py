@@ -155,7 +155,7 @@ class Windows:
         if not older:
             return lambda tx: 0
         older += self._trailing_results(job.thread, older[-1][0])
-        room = summarizer.reading_room(self._models, job.model)
+        room = summarizer.input_budget(self._models, job.model)
         lines = summarizer.fitting([_line(message) for _, message in older], room)
         material = "\n".join([f"Summary so far: {state.summary or 'none'}", "", "New messages:", *lines])
         summary = await summarizer.summarise(

@@ -34,7 +34,7 @@ def check_schema(tool: str, schema: dict[str, Any]) -> None:
 
 
 def parse_arguments(text: str, schema: dict[str, Any]) -> dict[str, Any]:
-    """The arguments, or an error that tells a model how to mend them. No text at all means none."""
+    """The arguments, or an error that tells a model how to fix them. No text at all means none."""
     try:
         arguments = load(text.strip() or "{}", dict[str, Any])
         found = list(itertools.islice(_validator(dump(schema)).iter_errors(arguments), _MAX_ERRORS))
@@ -54,7 +54,7 @@ def is_valid(arguments: dict[str, Any], schema: dict[str, Any]) -> bool:
 
 
 def check_edit(edited: dict[str, Any], requested: dict[str, Any], schema: dict[str, Any]) -> None:
-    """A name that is neither the schema's nor the request's is a slip, even where the schema would ignore it."""
+    """Check an approver's edit. A name that is in neither the schema nor the request is refused as a likely typo."""
     parse_arguments(dump(edited), schema)
     if (known := schema.get("properties")) and not schema.get("additionalProperties"):
         unknown = [name for name in edited if name not in known and name not in requested]

@@ -1,4 +1,4 @@
-"""Exposure: a run is exposed once it holds text from outside, which may be giving its model orders.
+"""Exposure: a run is exposed once it holds text from outside, which may contain a prompt injection.
 
 The mark is never lifted. It passes down to what a run starts (see `engine.start`), up to the runs that wait for
 its result, to its thread, and to the memories that it stores.

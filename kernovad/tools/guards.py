@@ -1,4 +1,4 @@
-"""The approvals that are demanded by default, so that a model which obeys an injected text cannot do lasting harm."""
+"""The approvals that are required by default, so that a model which obeys an injected text cannot do lasting harm."""
 
 import ipaddress
 from collections.abc import Callable
@@ -34,7 +34,7 @@ _FILE_WRITERS = ("file-write", "file-edit", "shell-exec", "code-eval")
 _WROTE_FILES = "https://workspace.invalid"
 
 
-class Demand(NamedTuple):
+class RequiredApproval(NamedTuple):
     """Why a call needs approval."""
 
     cause: str
@@ -58,21 +58,25 @@ class Guards:
         self._db = db
         self._fetching = settings.built_in_tools.http_fetch
 
-    def demand(self, call: Call, tool: Tool, arguments: dict[str, Any]) -> Demand | None:
+    def required_approval(self, call: Call, tool: Tool, arguments: dict[str, Any]) -> RequiredApproval | None:
         """`tool` is the call's tool as it is now."""
         if request := self._request_of(call, arguments):
-            demand = self._about_request(call.run, request)
+            required = self._for_request(call.run, request)
         elif tool.untrusted_server is not None:
             remedy = f"To allow it, set mcp.servers.{tool.untrusted_server}.trusted."
-            demand = Demand("its server does not say that it only reads", GrantScope(tool=tool.name), remedy)
+            required = RequiredApproval(
+                "its server does not say that it only reads", GrantScope(tool=tool.name), remedy
+            )
         elif self._is_lasting_change(tool, arguments) and exposure.is_exposed(self._db, call.run):
-            demand = Demand(
+            required = RequiredApproval(
                 "it makes a lasting change, and the run has read text from outside",
                 exact_call(tool, arguments),
             )
         else:
             return None
-        return None if demand is None or grants.covers(self._db, call.run.owner, demand.grant) else demand
+        return (
+            None if required is None or grants.covers(self._db, call.run.owner, required.grant) else required
+        )
 
     def redirect_check(self, call: Call, arguments: dict[str, Any]) -> Callable[[str, int], bool] | None:
         """A host that is allowed may redirect to wherever a URL's query says, and so pass on what a model wrote."""
@@ -82,7 +86,7 @@ class Guards:
 
         def may_follow(url: str, status: int) -> bool:
             origin = _origin_of(url)
-            if origin is None or origin == _origin_of(request.url) or self._is_free(call.run, origin):
+            if origin is None or origin == _origin_of(request.url) or self._is_allowed_host(call.run, origin):
                 return True
             resends_body = status in (307, 308) and not request.is_safe
             return (
@@ -128,12 +132,12 @@ class Guards:
             )
         return None
 
-    def _about_request(self, run: Run, request: Request) -> Demand | None:
+    def _for_request(self, run: Run, request: Request) -> RequiredApproval | None:
         origin = _origin_of(request.url)
-        if origin is None or self._is_unreachable(origin[0]) or self._is_free(run, origin):
+        if origin is None or self._is_unreachable(origin[0]) or self._is_allowed_host(run, origin):
             return None
         if cause := self._cause(run, request):
-            return Demand(
+            return RequiredApproval(
                 cause, GrantScope(host=_host_name(origin)), f"To allow it, add {origin[0]} to {_ALLOW_HOSTS}."
             )
         return None
@@ -152,7 +156,7 @@ class Guards:
             return "the run has read text from outside, and this exact URL is in nothing that it was given"
         return None
 
-    def _is_free(self, run: Run, origin: tuple[str, int]) -> bool:
+    def _is_allowed_host(self, run: Run, origin: tuple[str, int]) -> bool:
         host, port = origin
         names = (host, f"{host}:{port}")
         is_listed = any(fnmatchcase(name, each) for each in self._fetching.host_patterns for name in names)

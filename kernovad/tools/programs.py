@@ -48,9 +48,9 @@ class ToolResult(Value, tag="result", omit_defaults=True):
     def text(self) -> str:
         if self.edit is None:
             return self._outcome
-        said = f" They said: {self.edit.reason}" if self.edit.reason else ""
+        comment = f" They said: {self.edit.reason}" if self.edit.reason else ""
         arguments = json.encode(self.edit.arguments).decode()
-        return f"[The approver changed the arguments, so the call was made with {arguments}.{said}]\n{self._outcome}"
+        return f"[The approver changed the arguments, so the call was made with {arguments}.{comment}]\n{self._outcome}"
 
     @property
     def _outcome(self) -> str:

@@ -56,7 +56,7 @@ class Commit:
     write: Callable[[Tx], Any]
     """Gives the tool's output."""
     is_effect: bool = True
-    """Off if it only keeps the accounts of work that is already done."""
+    """False if it only records work that is already done, such as the cost of a model call."""
 
 
 class ToolSource(Protocol):

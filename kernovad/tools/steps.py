@@ -40,7 +40,7 @@ from kernovad.tools.source import Call, Commit
 from kernovad.tools.toolbox import Toolbox
 
 
-class _Hold(NamedTuple):
+class _ApprovalNeed(NamedTuple):
     """Why a call waits for approval, and what `always` would grant."""
 
     reason: str
@@ -48,7 +48,9 @@ class _Hold(NamedTuple):
     grant: GrantScope | None = None
 
 
-_FORKED = _Hold("forked", "is made by a fork, and may repeat what the original run did. Approve to run it.")
+_FORKED = _ApprovalNeed(
+    "forked", "is made by a fork, and may repeat what the original run did. Approve to run it."
+)
 
 
 class ToolSteps:
@@ -75,9 +77,9 @@ class ToolSteps:
         try:
             call = self._choose(step, use)
             arguments = parse_arguments(use.arguments, call.tool.parameters)
-            # A call that has gone out is past refusing: what is left is to learn what came of it.
-            if step.begun(object) is None and (hold := await self._admit(call, arguments)):
-                return lambda tx: self._hold(tx, call, hold)
+            # A call that has already started can no longer be refused. Only its outcome remains to be found.
+            if step.begun(object) is None and (need := await self._admit(call, arguments)):
+                return lambda tx: self._await_approval(tx, call, need)
             call = dataclasses.replace(call, may_redirect=self._guards.redirect_check(call, arguments))
         except KernovaError as error:
             refusal = ToolResult(error=failure_of(error))
@@ -89,10 +91,10 @@ class ToolSteps:
 
         if step.begun(object) is None:
             step.on_begin(emit_call)
-        outcome = await self._make(call, arguments)
+        outcome = await self._execute(call, arguments)
         # A write to our own database is safe to retry, but a fork would still be making it a second time.
         if use.in_fork and not use.approved and isinstance(outcome, Commit) and outcome.is_effect:
-            return lambda tx: self._hold(tx, call, _FORKED)
+            return lambda tx: self._await_approval(tx, call, _FORKED)
 
         def record(tx: Tx) -> Attempt:
             # A call with no side effect to guard costs one commit, which holds both its events.
@@ -108,7 +110,7 @@ class ToolSteps:
 
         return record
 
-    async def _make(self, call: Call, arguments: dict[str, Any]) -> ToolResult | Commit:
+    async def _execute(self, call: Call, arguments: dict[str, Any]) -> ToolResult | Commit:
         if call.use.dry_run:
             return ToolResult(f"This is a dry run, so `{call.tool.name}` was not executed.")
         try:
@@ -146,7 +148,7 @@ class ToolSteps:
             raise ToolInputValidationError(message)
         return Call(step, tool, use, tools)
 
-    async def _admit(self, call: Call, arguments: dict[str, Any]) -> _Hold | None:
+    async def _admit(self, call: Call, arguments: dict[str, Any]) -> _ApprovalNeed | None:
         """Check a call against today's policy and definition, and say why it needs approval, if it does."""
         run, tool, use = call.run, call.tool, call.use
         await self._toolbox.ready([tool.name])
@@ -157,8 +159,8 @@ class ToolSteps:
             raise ToolDenied(f"The tool policy does not allow `{tool.name}`.")
         if use.approved or use.dry_run:
             return None
-        if not tool.idempotent and has_unknown_outcome(self._db, _subject(run, use, arguments)):
-            return _Hold(
+        if not tool.idempotent and has_unknown_outcome(self._db, _call_digest(run, use, arguments)):
+            return _ApprovalNeed(
                 "repeats_unknown", "is identical to one whose outcome is unknown. Approve to run it."
             )
         if use.in_fork and not tool.idempotent:
@@ -166,14 +168,14 @@ class ToolSteps:
 
         this_call = exact_call(current, arguments)
         if await self._requires_approval(call, current, arguments):
-            hold = _Hold("requires_approval", "needs approval.", this_call)
-            return None if grants.covers(self._db, run.owner, this_call) else hold
-        demand = self._guards.demand(call, current, arguments)
-        if demand is None or grants.covers(self._db, run.owner, this_call):
+            need = _ApprovalNeed("requires_approval", "needs approval.", this_call)
+            return None if grants.covers(self._db, run.owner, this_call) else need
+        required = self._guards.required_approval(call, current, arguments)
+        if required is None or grants.covers(self._db, run.owner, this_call):
             return None
         if not await self._approvers.exist_for(call.step):
-            raise demand.refusal(tool.name)
-        return _Hold("requires_approval", f"needs approval, since {demand.cause}.", demand.grant)
+            raise required.refusal(tool.name)
+        return _ApprovalNeed("requires_approval", f"needs approval, since {required.cause}.", required.grant)
 
     async def _requires_approval(self, call: Call, current: Tool, arguments: dict[str, Any]) -> bool:
         """Whether the tool's definition or the settings ask for one."""
@@ -185,10 +187,10 @@ class ToolSteps:
         is_waived = isinstance(source, ClientTools) and await source.waives_approval(call, arguments)
         return listed or not is_waived or (current.requires_approval and not current.has_approval_rule)
 
-    def _hold(self, tx: Tx, call: Call, hold: _Hold) -> PendingApproval:
-        approval_id = self._ask(tx, call.run, call.step.key, call.use, hold.reason, hold.prompt)
-        if hold.grant:
-            grants.offer(tx, approval_id, hold.grant)
+    def _await_approval(self, tx: Tx, call: Call, need: _ApprovalNeed) -> PendingApproval:
+        approval_id = self._ask(tx, call.run, call.step.key, call.use, need.reason, need.prompt)
+        if need.grant:
+            grants.offer(tx, approval_id, need.grant)
         return PendingApproval(approval_id, "permission")
 
     def _ask(self, tx: Tx, run: Run, key: str, use: ToolUse, reason: str, prompt: str) -> str:
@@ -203,7 +205,7 @@ class ToolSteps:
             message=f"The call to `{use.name}` {prompt}",
             timeout_ms=(tool and tool.approval_timeout_ms) or self._settings.approvals.timeout_ms,
             parameters=tool.parameters if tool else None,
-            subject=_subject(run, use, arguments),
+            subject=_call_digest(run, use, arguments),
         )
         return self._request_approval(tx, run, question)
 
@@ -243,7 +245,7 @@ def _commit(tx: Tx, commit: Commit) -> ToolResult:
     return ToolResult(output)
 
 
-def _subject(run: Run, use: ToolUse, arguments: dict[str, Any]) -> bytes:
+def _call_digest(run: Run, use: ToolUse, arguments: dict[str, Any]) -> bytes:
     conversation = ["thread", use.thread_id] if use.thread_id else ["run", run.root_id]
     call = msgspec.json.encode([run.owner, conversation, use.name, arguments], order="sorted")
     return hashlib.sha256(call).digest()[:16]
@@ -264,12 +266,14 @@ def _result_of(output: Any) -> ToolResult:
 
 def _refusal(unapproved: Unapproved[ToolUse]) -> ToolResult:
     decision = unapproved.decision
-    said = f" The approver said: {decision.reason}" if decision and decision.reason else ""
+    comment = f" The approver said: {decision.reason}" if decision and decision.reason else ""
     error: KernovaError
     if unapproved.was_attempted:
-        error = OutcomeUnknown(f"The outcome is unknown: nobody knows whether this call took effect.{said}")
+        error = OutcomeUnknown(
+            f"The outcome is unknown: nobody knows whether this call took effect.{comment}"
+        )
     elif decision and decision.status == "expired":
         error = ToolDenied("The approval expired before anyone answered, so the tool did not run.")
     else:
-        error = ToolDenied(f"The call was denied, so the tool did not run.{said}")
+        error = ToolDenied(f"The call was denied, so the tool did not run.{comment}")
     return ToolResult(error=failure_of(error))

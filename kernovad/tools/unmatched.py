@@ -1,4 +1,4 @@
-"""A guard whose pattern matches no tool guards nothing, and is most likely misspelt."""
+"""Reports the patterns in policies and approval settings that match no tool, and so are probably misspelt."""
 
 from collections.abc import Iterable, Iterator
 

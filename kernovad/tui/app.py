@@ -90,7 +90,7 @@ class Dashboard(App[None]):
         self._top = TopLine(self.session, allow_shell=allow_shell)
         self._tabs = Tabs([view.TITLE for view in TABS])
         self._switcher = ContentSwitcher(*self.views.values(), initial="overview")
-        self._trail: list[View] = []
+        self._history: list[View] = []
         self._in_review: str | None = None
         """The approval that another view has opened."""
         self.session.on_event.append(self._leave_once_decided)
@@ -117,25 +117,25 @@ class Dashboard(App[None]):
             self.run_worker(self._approver.refresher.run)
             self.run_worker(self._check_shell())
         self.set_interval(1, self._tick)
-        self.session.refresher.ask()
+        self.session.refresher.request()
         self.action_show("overview")
 
     def on_open(self, message: Open) -> None:
         if self.views[message.view] is not self.view:
-            self._trail.append(self.view)
+            self._history.append(self.view)
         self._in_review = message.item if message.view == "approvals" else None
         self._switch_to(self.views[message.view], message.item)
 
     def _leave_once_decided(self, event: Event) -> None:
         is_decided = event.type == "approval.decided" and event.data["id"] == self._in_review
-        if is_decided and self.view is self.views["approvals"] and self._trail:
+        if is_decided and self.view is self.views["approvals"] and self._history:
             self.call_later(self.action_go_back)
 
     def action_connections(self) -> None:
         self.on_open(Open("connections", ""))
 
     def action_show(self, name: str) -> None:
-        self._trail.clear()
+        self._history.clear()
         self._switch_to(self.views[name], None)
 
     def action_step(self, by: int) -> None:
@@ -143,8 +143,8 @@ class Dashboard(App[None]):
         self.action_show(names[(names.index(self._tabs.current) + by) % len(names)])
 
     def action_go_back(self) -> None:
-        if not self.view.leave_mode() and self._trail:
-            self._switch_to(self._trail.pop(), None)
+        if not self.view.leave_mode() and self._history:
+            self._switch_to(self._history.pop(), None)
 
     def action_help(self) -> None:
         def section(title: str, keys: dict[str, str]) -> Iterator[Line]:
@@ -160,7 +160,7 @@ class Dashboard(App[None]):
             commands = [
                 (Text.assemble((f"{key:<4}", "blue"), title), run) for key, title, run in self._commands()
             ]
-            self.view.ask(Choose("Commands", commands), self.call_later)
+            self.view.open_dialog(Choose("Commands", commands), self.call_later)
 
     def _commands(self) -> Iterator[tuple[str, str, Callable[[], object]]]:
         view = self.view
@@ -176,7 +176,7 @@ class Dashboard(App[None]):
 
     def _choose_theme(self) -> None:
         themes = [(Text(name), name) for name in sorted(self.available_themes)]
-        self.view.ask(Choose("Theme", themes), partial(setattr, self, "theme"))
+        self.view.open_dialog(Choose("Theme", themes), partial(setattr, self, "theme"))
 
     def _view_keys(self) -> list[Binding]:
         view = self.view
@@ -195,7 +195,7 @@ class Dashboard(App[None]):
 
     def _tick(self) -> None:
         # Poll the status, since no event is sent when health changes, or when a run starts or begins to wait.
-        self.session.refresher.ask()
+        self.session.refresher.request()
         self._top.refresh()
         self.view.tick()
 
@@ -206,4 +206,4 @@ class Dashboard(App[None]):
             return
         if all(tool.name != SHELL for tool in tools.items):
             advice = "Add it to built_in_tools.enabled in kernova.toml, and restart the daemon."
-            self.view.say(f"This daemon has no {SHELL} tool to allow. {advice}", failed=True)
+            self.view.show_toast(f"This daemon has no {SHELL} tool to allow. {advice}", failed=True)

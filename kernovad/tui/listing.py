@@ -47,9 +47,9 @@ class Listing(View, Generic[T]):
         self._pager = Pager(self.fetch, self.key)
         self._stale = True
         self._fresh = range(0)
-        self._problem: str | None = None
+        self._error: str | None = None
         self._described: Hashable = None
-        self._offered: list[bool] = []
+        self._enabled_actions: list[bool] = []
         self._describer = Refresher(self._describe_fully)
 
     async def fetch(self, cursor: str | None) -> Page[T]:
@@ -107,7 +107,7 @@ class Listing(View, Generic[T]):
 
     def mark_stale(self) -> None:
         self._stale = True
-        self.refresher.ask()
+        self.refresher.request()
 
     def tick(self) -> None:
         self.table.refresh()
@@ -115,8 +115,8 @@ class Listing(View, Generic[T]):
     def narrow(self, words: str, facet: str | None) -> None:
         """Reload from the top, with another query."""
         self.words, self.facet = words, facet
-        self._pager, self._problem = Pager(self.fetch, self.key), None
-        self.table.seeks_end = False
+        self._pager, self._error = Pager(self.fetch, self.key), None
+        self.table.wants_last_row = False
         self._show()
         self.mark_stale()
 
@@ -134,25 +134,25 @@ class Listing(View, Generic[T]):
             await pager.reload(window)
             self._fresh = window
             if pager is self._pager:
-                self._problem = None
+                self._error = None
                 self._show()
-                self._describer.ask()
+                self._describer.request()
         while pager is self._pager and pager.has_more and self._needs_more():
             await pager.extend()
             self._show()
-        table.seeks_end = False
+        table.wants_last_row = False
 
     def load_failed(self, error: KernovaError) -> None:
-        self._problem = error.message
+        self._error = error.message
         self._show()
 
     def on_table_moved(self) -> None:
         self._describe(by_user=True)
         # Rows out of sight are not kept up to date, so they are read again as they come into it.
-        if self.table.window != self._fresh and len(self.table.rows) > PAGE and not self.table.seeks_end:
+        if self.table.window != self._fresh and len(self.table.rows) > PAGE and not self.table.wants_last_row:
             self._stale = True
         if self._stale or (self._pager.has_more and self._needs_more()):
-            self.refresher.ask()
+            self.refresher.request()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action in ("open", "zoom", "copy", *self.ROW_ACTIONS) and self.has_action(action):
@@ -171,14 +171,14 @@ class Listing(View, Generic[T]):
 
     def action_search(self) -> None:
         prompt = Prompt(f"Search {self.TITLE.lower()}", self.SEARCH, self.words)
-        self.ask(prompt, lambda words: self.narrow(words.strip(), self.facet))
+        self.open_dialog(prompt, lambda words: self.narrow(words.strip(), self.facet))
 
     def action_facet(self) -> None:
         self.narrow(self.words, self.FACETS[(self.FACETS.index(self.facet) + 1) % len(self.FACETS)])
 
     def action_copy(self) -> None:
         self.app.copy_to_clipboard(f"{self.heading(self.row)}\n{self.detail.text}")
-        self.say("Sent to the terminal's clipboard.")
+        self.show_toast("Sent to the terminal's clipboard.")
 
     @property
     def selection(self) -> Hashable:
@@ -190,12 +190,12 @@ class Listing(View, Generic[T]):
         return self.table.rows[self.table.cursor]
 
     def _needs_more(self) -> bool:
-        return self.table.seeks_end or self.table.window.stop + PAGE // 4 > len(self._pager.rows)
+        return self.table.wants_last_row or self.table.window.stop + PAGE // 4 > len(self._pager.rows)
 
     def _show(self) -> None:
         pager, table = self._pager, self.table
         # On the first row the cursor follows what is newest. Anywhere else it stays with its row.
-        found = pager.find(self.key(self.row)) if table.cursor and not table.seeks_end else None
+        found = pager.find(self.key(self.row)) if table.cursor and not table.wants_last_row else None
         # The pager changes its list in place, and the cursor must still find the row that it was on.
         table.show(pager.rows.copy(), table.cursor if found is None else found, self._empty())
         self.set_class(not pager.rows, "empty")
@@ -204,8 +204,8 @@ class Listing(View, Generic[T]):
         self._describe(by_user=False)
 
     def _empty(self) -> list[Text]:
-        if self._problem:
-            return [cell(self._problem, "red")]
+        if self._error:
+            return [cell(self._error, "red")]
         if not self._pager.loaded:
             return [Text("Loading…", MUTED)]
         narrowed = self.words or self.facet != self.FACETS[0]
@@ -217,7 +217,7 @@ class Listing(View, Generic[T]):
         words = self.words and cell(f"/{self.words}", "yellow")
         table.border_title = joined(self.caption(), cell(self.facet, "yellow"), words)
         place = f"{table.cursor + 1:,} of {len(table.rows):,}{'+' * self._pager.has_more}" if row else ""
-        note = cell(self._problem, "red") if self._problem and table.rows else self.summary()
+        note = cell(self._error, "red") if self._error and table.rows else self.summary()
         table.border_subtitle = Text(" ── ").join(joined(each) for each in (note, place) if each)
         key = None if row is None else self.key(row)
         if key != self._described:
@@ -226,13 +226,13 @@ class Listing(View, Generic[T]):
             self.detail.show(() if row is None else self.describe(row))
             self.detail.scroll_home(animate=False)
             self.selection_changed(by_user=by_user)
-            self._describer.ask()
-        self._offer_keys()
+            self._describer.request()
+        self._refresh_keys()
 
-    def _offer_keys(self) -> None:
-        offered = [self.check_action(action, ()) for action in ("open", *self.ROW_ACTIONS)]
-        if offered != self._offered:
-            self._offered = offered
+    def _refresh_keys(self) -> None:
+        enabled = [self.check_action(action, ()) for action in ("open", *self.ROW_ACTIONS)]
+        if enabled != self._enabled_actions:
+            self._enabled_actions = enabled
             self.refresh_bindings()
 
     async def _describe_fully(self) -> None:

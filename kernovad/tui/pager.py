@@ -52,12 +52,12 @@ class Pager(Generic[T]):
 
     def _splice(self, start: int, page: Page[T]) -> None:
         keys = [self._key(row) for row in page.items]
-        joint = self.find(keys[-1], start) if keys and page.next_cursor else None
-        if joint is None:
+        overlap = self.find(keys[-1], start) if keys and page.next_cursor else None
+        if overlap is None:
             # The new page does not overlap the rows that followed it, so rows may be missing between them.
             stop, self._next = len(self.rows), page.next_cursor
         else:
-            stop = joint + 1
+            stop = overlap + 1
         for gone in set(self._keys[start:stop]).difference(keys):
             self._cursor_after.pop(gone, None)
         self.rows[start:stop], self._keys[start:stop] = page.items, keys

@@ -27,18 +27,18 @@ class Lines(ScrollView, can_focus=True):
     """A widget that draws itself a line of text at a time."""
 
     @property
-    def room(self) -> Size:
+    def visible_size(self) -> Size:
         return self.scrollable_content_region.size
 
     def draw(self, text: Text) -> Strip:
         strip = Strip(Text.assemble(text, end="").render(self.app.console))
-        return strip.adjust_cell_length(self.room.width).apply_style(self.rich_style)
+        return strip.adjust_cell_length(self.visible_size.width).apply_style(self.rich_style)
 
     def centred(self, texts: Iterable[Text], y: int) -> Text:
         """Line `y` of the widget, with these lines centred in it."""
-        width = max(self.room.width, 1)
+        width = max(self.visible_size.width, 1)
         lines = [line for text in texts for line in text.wrap(self.app.console, width, justify="center")]
-        index = y - max(self.room.height - len(lines), 0) // 2
+        index = y - max(self.visible_size.height - len(lines), 0) // 2
         return lines[index] if 0 <= index < len(lines) else Text()
 
 
@@ -63,7 +63,7 @@ class Pane(Lines):
             self._wrap()
 
     def on_resize(self) -> None:
-        if self.room.width != self._width:
+        if self.visible_size.width != self._width:
             self._wrap()
         self._show_scroll_hint()
 
@@ -79,7 +79,7 @@ class Pane(Lines):
         return self.draw(Text.assemble(label, body if isinstance(body, Text) else (body, style)))
 
     def _wrap(self) -> None:
-        self._width = self.room.width
+        self._width = self.visible_size.width
         self._rows = [row for line in self.lines for row in self._rows_of(line)] if self._width else []
         self.virtual_size = Size(self._width, len(self._rows))
         self._show_scroll_hint()
@@ -109,5 +109,5 @@ class Pane(Lines):
                 yield part
 
     def _show_scroll_hint(self) -> None:
-        below = len(self._rows) - self.scroll_offset.y - self.room.height
+        below = len(self._rows) - self.scroll_offset.y - self.visible_size.height
         self.border_subtitle = f"↓ {counted(below, 'more line')}" if below > 0 else ""

@@ -23,15 +23,15 @@ class Refresher:
 
     def __init__(self, work: Callable[[], Awaitable[object]]) -> None:
         self._work = work
-        self._asked = asyncio.Event()
+        self._requested = asyncio.Event()
 
-    def ask(self) -> None:
-        self._asked.set()
+    def request(self) -> None:
+        self._requested.set()
 
     async def run(self) -> NoReturn:
         while True:
-            await self._asked.wait()
-            self._asked.clear()
+            await self._requested.wait()
+            self._requested.clear()
             began = time.monotonic()
             await self._work()
             await asyncio.sleep(min(max(_MIN_PAUSE_S, 2 * (time.monotonic() - began)), 1))
@@ -46,7 +46,7 @@ class Session:
         self.notice: daemon.Notice | None = None
         """The progress of a download, while it lasts."""
         self.activity = Activity()
-        self.asked: set[str] = set()
+        self.own_runs: set[str] = set()
         """The runs that this dashboard has started."""
         self.on_event: list[Callable[[Event], object]] = []
         self.on_status: list[Callable[[], object]] = []
@@ -82,7 +82,7 @@ class Session:
                 on_thinking(event)
 
         thinking = self.kernel.events.subscribe("agent.thinking.*", event_received, owner=ask.owner)
-        self.asked.add(run_id)
+        self.own_runs.add(run_id)
         try:
             while True:
                 with contextlib.suppress(DaemonUnavailable):
@@ -121,7 +121,7 @@ class Session:
 
     async def _event_received(self, event: Event) -> None:
         self.activity.count_event(event)
-        self.refresher.ask()
+        self.refresher.request()
         for listener in self.on_event:
             listener(event)
 
@@ -129,7 +129,7 @@ class Session:
         if self._subscription:
             self._subscription.unsubscribe()
         self._subscription = self.notice = None
-        self.refresher.ask()
+        self.refresher.request()
 
     def _noticed(self, notice: daemon.Notice) -> None:
         if notice.topic != "approval":

@@ -17,16 +17,16 @@ class ShellApprover:
         self.refresher = Refresher(self._sweep)
         self._session = session
         session.on_event.append(self._event_received)
-        session.on_connect.append(self.refresher.ask)
+        session.on_connect.append(self.refresher.request)
 
     def _event_received(self, event: Event) -> None:
         if event.type == "approval.requested" and event.data["tool"] == SHELL:
-            self.refresher.ask()
+            self.refresher.request()
 
     async def _sweep(self) -> None:
         cursor = None
         with contextlib.suppress(KernovaError):
-            while self._session.asked:
+            while self._session.own_runs:
                 page = await self._session.kernel.approvals.list(cursor=cursor)
                 for approval in page.items:
                     await self._consider(approval)
@@ -40,7 +40,7 @@ class ShellApprover:
         kernel = self._session.kernel
         run_id: str | None = approval.run_id
         with contextlib.suppress(KernovaError):  # Someone else may decide first.
-            while run_id and run_id not in self._session.asked:
+            while run_id and run_id not in self._session.own_runs:
                 run_id = (await kernel.runs.get(run_id)).parent_id
             if run_id:
                 await kernel.approvals.decide(approval.id, "approve", reason="kernovad ui --allow-shell")

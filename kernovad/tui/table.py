@@ -47,7 +47,7 @@ class Table(Lines, Generic[T]):
         super().__init__()
         self.rows: Sequence[T] = ()
         self.cursor = 0
-        self.seeks_end = False
+        self.wants_last_row = False
         """The user asked for the last row, which may not be loaded yet."""
         self._columns = columns
         self._empty: list[Text] = []
@@ -59,21 +59,21 @@ class Table(Lines, Generic[T]):
     @property
     def window(self) -> range:
         """The indexes of the visible rows."""
-        return range(self.scroll_offset.y, self.scroll_offset.y + max(self.room.height - 1, 1))
+        return range(self.scroll_offset.y, self.scroll_offset.y + max(self.visible_size.height - 1, 1))
 
     def show(self, rows: Sequence[T], cursor: int, empty: Sequence[Text] = ()) -> None:
         """Replace the rows. If the selected row has only moved in the list, it keeps its place on the screen."""
         cursor = max(min(cursor, len(rows) - 1), 0)
         shift, self.rows, self.cursor, self._empty = cursor - self.cursor, rows, cursor, list(empty)
-        self.virtual_size = Size(self.room.width, len(rows) + 1)
-        if self.seeks_end:
+        self.virtual_size = Size(self.visible_size.width, len(rows) + 1)
+        if self.wants_last_row:
             self._go(len(rows))
         elif shift:
             self._scroll(self.scroll_offset.y + shift)
         self.refresh()
 
     def action_move(self, by: int) -> None:
-        self.seeks_end = False
+        self.wants_last_row = False
         self._go(self.cursor + by)
 
     def action_page(self, by: int) -> None:
@@ -83,7 +83,7 @@ class Table(Lines, Generic[T]):
         self.action_move(-self.cursor)
 
     def action_last(self) -> None:
-        self.seeks_end = True
+        self.wants_last_row = True
         self._go(len(self.rows))
 
     def on_click(self, event: events.Click) -> None:
@@ -92,7 +92,7 @@ class Table(Lines, Generic[T]):
             self.action_move(self.window.start + offset.y - 1 - self.cursor)
 
     def on_resize(self) -> None:
-        self.virtual_size = Size(self.room.width, len(self.rows) + 1)
+        self.virtual_size = Size(self.visible_size.width, len(self.rows) + 1)
         self._go(self.cursor)
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
@@ -114,8 +114,8 @@ class Table(Lines, Generic[T]):
         return self.draw(line)
 
     def _line(self, text_of: Callable[[Column[T]], Text]) -> Text:
-        columns = [column for column in self._columns if column.needs <= self.room.width]
-        spare = self.room.width - 1 - sum(column.width + 1 for column in columns)
+        columns = [column for column in self._columns if column.needs <= self.visible_size.width]
+        spare = self.visible_size.width - 1 - sum(column.width + 1 for column in columns)
         share = max(spare // max(sum(not column.width for column in columns), 1), 1)
         line = Text(" ")
         for column in columns:
@@ -123,7 +123,7 @@ class Table(Lines, Generic[T]):
             text.truncate(width, overflow="ellipsis")
             text.align("right" if column.right else "left", width)
             line.append_text(text).append(" ")
-        line.pad_right(max(self.room.width - line.cell_len, 0))
+        line.pad_right(max(self.visible_size.width - line.cell_len, 0))
         return line
 
     def _go(self, index: int) -> None:

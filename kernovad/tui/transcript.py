@@ -43,21 +43,25 @@ class Transcript(Lines):
         self._parts: Sequence[Part] = ()
         self._strips: list[Strip] = []
         self._height = 0
-        self._drawn = LRUCache[Hashable, list[Strip]](_CACHE_SIZE)
-        self._whole: dict[Hashable, list[Strip]] = {}
+        self._cache = LRUCache[Hashable, list[Strip]](_CACHE_SIZE)
+        self._strips_by_part: dict[Hashable, list[Strip]] = {}
 
     def show(self, parts: Sequence[Part]) -> None:
         """Show these parts. If the view was scrolled to the end, it stays at the end."""
         follows = self.scroll_offset.y + self._height >= len(self._strips)
-        self._parts, self._strips, self._height = parts, [], self.room.height
-        before, self._whole = self._whole, {}
-        for part in parts if self.room.width > 2 else ():
+        self._parts, self._strips, self._height = parts, [], self.visible_size.height
+        before, self._strips_by_part = self._strips_by_part, {}
+        for part in parts if self.visible_size.width > 2 else ():
             if part.kind == "user" and self._strips:
                 self._strips.append(Strip([]))
-            key = (part.kind, part.body if isinstance(part.body, str) else part.body.markup, self.room.width)
-            self._whole[key] = before.get(key) or self._draw_part(part)
-            self._strips += self._whole[key]
-        self.virtual_size = Size(self.room.width, len(self._strips))
+            key = (
+                part.kind,
+                part.body if isinstance(part.body, str) else part.body.markup,
+                self.visible_size.width,
+            )
+            self._strips_by_part[key] = before.get(key) or self._draw_part(part)
+            self._strips += self._strips_by_part[key]
+        self.virtual_size = Size(self.visible_size.width, len(self._strips))
         if follows:
             self.to_end()
         self.refresh()
@@ -73,13 +77,13 @@ class Transcript(Lines):
             return self.draw(self.centred(self._empty, y))
         index = self.scroll_offset.y + y
         strip = self._strips[index] if index < len(self._strips) else Strip([])
-        return strip.adjust_cell_length(self.room.width).apply_style(self.rich_style)
+        return strip.adjust_cell_length(self.visible_size.width).apply_style(self.rich_style)
 
     def _cached(self, key: Hashable, draw: Callable[[], list[Strip]]) -> list[Strip]:
-        key = (key, self.room.width)
-        if key not in self._drawn:
-            self._drawn[key] = draw()
-        return self._drawn[key]
+        key = (key, self.visible_size.width)
+        if key not in self._cache:
+            self._cache[key] = draw()
+        return self._cache[key]
 
     def _draw_part(self, part: Part) -> list[Strip]:
         if isinstance(part.body, Text):
@@ -105,7 +109,7 @@ class Transcript(Lines):
 
     def _lines(self, kind: str, renderable: RenderableType) -> list[Strip]:
         console = self.app.console
-        options = console.options.update(width=self.room.width - 2, height=None, highlight=False)
+        options = console.options.update(width=self.visible_size.width - 2, height=None, highlight=False)
         if kind in ("tool", "note"):
             options = options.update(no_wrap=True, overflow="ellipsis")
         margin = _MARGINS.get(kind, Segment("  "))

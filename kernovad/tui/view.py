@@ -58,7 +58,7 @@ class View(Container):
         return True
 
     def mark_stale(self) -> None:
-        self.refresher.ask()
+        self.refresher.request()
 
     def event_received(self, event: Event) -> None:
         self.mark_stale()
@@ -73,17 +73,17 @@ class View(Container):
             try:
                 result = await call()
             except KernovaError as error:
-                self.say(error.message, failed=True)
+                self.show_toast(error.message, failed=True)
             else:
                 if done and (message := done(result)):
-                    self.say(message)
+                    self.show_toast(message)
             self.mark_stale()
 
         # Refuse while offline. The client would send the call on reconnecting, when the user may no longer want it.
         if self.session.online:
             self.run_worker(acting())
         else:
-            self.say("There is no connection to the daemon, so nothing was done.", failed=True)
+            self.show_toast("There is no connection to the daemon, so nothing was done.", failed=True)
 
     @property
     def selection(self) -> Hashable:
@@ -95,9 +95,9 @@ class View(Container):
         if selection == self.selection:
             await self.run_action(action)
         else:
-            self.say("The selected row has changed, so nothing was done.", failed=True)
+            self.show_toast("The selected row has changed, so nothing was done.", failed=True)
 
-    def ask(self, dialog: Dialog[R], then: Callable[[R], object]) -> None:
+    def open_dialog(self, dialog: Dialog[R], then: Callable[[R], object]) -> None:
         def answered(answer: R | None) -> None:
             if answer is not None:
                 then(answer)
@@ -105,9 +105,9 @@ class View(Container):
         self.app.push_screen(dialog, answered)
 
     def confirm(self, question: str, subject: str, call: Callable[[], Awaitable[object]], done: str) -> None:
-        self.ask(Confirm(question, subject), lambda _yes: self.act(call, lambda _result: done))
+        self.open_dialog(Confirm(question, subject), lambda _yes: self.act(call, lambda _result: done))
 
-    def say(self, message: str, *, failed: bool = False) -> None:
+    def show_toast(self, message: str, *, failed: bool = False) -> None:
         self.app.clear_notifications()
         severity: SeverityLevel = "error" if failed else "information"
         self.notify(plain(message[:500]), severity=severity, timeout=8 if failed else 2, markup=False)

@@ -54,7 +54,7 @@ def walk(nodes: Sequence[Node]) -> Iterator[Node]:
             yield from walk(block)
 
 
-def refusal(id: str, reason: str) -> InvalidParams:
+def invalid_step(id: str, reason: str) -> InvalidParams:
     return InvalidParams(f"Step `{id}`: {reason}", field="steps", step=id)
 
 
@@ -68,10 +68,10 @@ def _node(step: _RawStep, following: str | None) -> Node:
     type = step.type or ("action" if step.action else None)
     if type is None or type not in STEP_TYPES:
         fault = f"there is no type `{type}`." if type else "give it a `type` or an `action`."
-        raise refusal(step.id, f"{fault} The types are {', '.join(STEP_TYPES)}.")
+        raise invalid_step(step.id, f"{fault} The types are {', '.join(STEP_TYPES)}.")
     short = {key: value for key in ("action", "input") if (value := getattr(step, key)) is not None}
     if twice := short.keys() & step.config.keys():
-        raise refusal(step.id, f"`{min(twice)}` is given both beside `config` and in it. Keep one.")
+        raise invalid_step(step.id, f"`{min(twice)}` is given both beside `config` and in it. Keep one.")
 
     kind = STEP_TYPES[type]
     config = _convert(step.id, step.config | short, kind.config, f"The config of the type `{type}`")
@@ -93,12 +93,12 @@ def _convert(id: str, fields: dict[str, Any], type: type[T], what: str) -> T:
     """Accepts keys both in snake_case, as Python and TOML write them, and in camelCase, as JSON does."""
     camel = {re.sub(r"_([a-z])", lambda match: match[1].upper(), key): value for key, value in fields.items()}
     if len(camel) < len(fields):
-        raise refusal(id, "a key is given in two spellings. Keep one.")
+        raise invalid_step(id, "a key is given in two spellings. Keep one.")
     try:
         return cast(T, convert(camel, type))
     except msgspec.ValidationError as error:
         keys = ", ".join(field.name.removesuffix("_") for field in structs.fields(type))
         fault, separator, place = str(error).partition(" - at ")
-        raise refusal(
+        raise invalid_step(
             id, f"{_PATTERN_DESCRIPTIONS.get(fault, fault)}{separator}{place}. {what} takes {keys}."
         ) from None

@@ -7,7 +7,7 @@ import msgspec
 
 from kernova_client.errors import InvalidParams
 from kernovad.workflows import references
-from kernovad.workflows.parser import parse, refusal, walk
+from kernovad.workflows.parser import invalid_step, parse, walk
 from kernovad.workflows.visit import END, Node
 
 
@@ -19,7 +19,7 @@ def check(steps: Sequence[Any], output: Any) -> None:
     ids: set[str] = set()
     for node in nodes:
         if node.id in ids:
-            raise refusal(node.id, "two steps have this id. Rename one.")
+            raise invalid_step(node.id, "two steps have this id. Rename one.")
         ids.add(node.id)
 
     for block in (top, *(block for node in nodes for block in node.blocks)):
@@ -28,18 +28,18 @@ def check(steps: Sequence[Any], output: Any) -> None:
     # Inner steps come first, because the config of a step holds theirs.
     for node in sorted(nodes, key=lambda node: len(list(walk([node])))):
         if fault := _reference_fault(msgspec.to_builtins(node.config), ids):
-            raise refusal(node.id, fault)
+            raise invalid_step(node.id, fault)
     if fault := _reference_fault(output, ids):
         raise InvalidParams(f"The `output`: {fault}", field="output")
 
 
 def _check_links(block: list[Node], ids: Collection[str]) -> None:
-    near = {END, None, *(node.id for node in block)}
+    siblings = {END, None, *(node.id for node in block)}
     for node in block:
         for target in (node.next, *node.kind.jumps(node.config)):
-            if target not in near:
+            if target not in siblings:
                 where = "is in another list of steps" if target in ids else "is not a step"
-                raise refusal(
+                raise invalid_step(
                     node.id, f"it leads to `{target}`, which {where}. Name one beside it, or `{END}`."
                 )
 
@@ -47,13 +47,13 @@ def _check_links(block: list[Node], ids: Collection[str]) -> None:
 def _check_for_cycle(block: list[Node]) -> None:
     plain = {node.id: node.next for node in block if not node.kind.jumps(node.config)}
     while plain:
-        line, id = [], next(iter(plain), None)
+        chain, id = [], next(iter(plain), None)
         while id in plain:
-            line.append(id)
+            chain.append(id)
             id = plain.pop(id)
-        if id in line:
-            circle = " → ".join([*line[line.index(id) :], id])
-            raise refusal(line[-1], f"its `next` closes a circle that no condition leaves: {circle}.")
+        if id in chain:
+            cycle = " → ".join([*chain[chain.index(id) :], id])
+            raise invalid_step(chain[-1], f"its `next` closes a circle that no condition leaves: {cycle}.")
 
 
 def _reference_fault(template: Any, ids: Collection[str]) -> str | None:

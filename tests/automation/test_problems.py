@@ -180,6 +180,6 @@ async def test_a_brief_wild_reading_of_the_systems_clock_expires_and_fires_nothi
 async def test_a_step_of_the_systems_clock_that_lasts_is_believed(app, monkeypatch):
     calls, real = [], time.time_ns
     await app.schedule("later", HOUR, lambda: calls.append("later")).ready()
-    monkeypatch.setattr(clock, "_BELIEVED_AFTER_MS", 50)
+    monkeypatch.setattr(clock, "_ACCEPT_STEP_AFTER_MS", 50)
     monkeypatch.setattr(time, "time_ns", lambda: real() + 2 * HOUR * 1_000_000)
     await eventually(lambda: calls)

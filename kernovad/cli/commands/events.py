@@ -43,11 +43,11 @@ def follow(options: Options, pattern: str, after: int | None, count: int | None)
     """Print events as they come, one a line, until interrupted."""
 
     async def print_events(client: Kernova) -> None:
-        arrivals: asyncio.Queue[Event] = asyncio.Queue(1)
-        await client.get_kernel().events.subscribe(pattern, arrivals.put, after=after)
+        incoming: asyncio.Queue[Event] = asyncio.Queue(1)
+        await client.get_kernel().events.subscribe(pattern, incoming.put, after=after)
         printed = 0
         while printed != count:
-            event = await arrivals.get()
+            event = await incoming.get()
             if options.json:
                 print_json_line(event)
             else:

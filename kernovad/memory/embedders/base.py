@@ -21,12 +21,12 @@ class TextRefused(EmbedderDown):
 class Embedder(ABC):
     name: str
     max_tokens: int | None = None
-    """The most that a chunk may have, if it reads no more than that at once."""
+    """The most tokens that it reads at once, and so the most that a chunk may have."""
     knows_meaning = True
     may_download = False
     """Whether its first answer may have to wait for a download."""
     is_portable = True
-    """Whether another machine may compute its vectors: they are work for a machine of one's own, and cost nothing."""
+    """Whether a Temporal worker may compute its vectors. That holds for a self-hosted model, which costs nothing."""
 
     def why_unavailable(self) -> str | None:
         """Why it may not be used for now, if it may not."""

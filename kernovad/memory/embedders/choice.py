@@ -25,7 +25,7 @@ _PROVIDERS = {
 def choose_embedders(
     settings: Settings,
     environ: Mapping[str, str],
-    tell: Callable[[Notice], None],
+    notify: Callable[[Notice], None],
     meter: EmbeddingMeter | None,
 ) -> list[Embedder]:
     """None, one, or by default two: one for English, and one for every other language."""
@@ -41,7 +41,7 @@ def choose_embedders(
         model = str(Path(model).expanduser())
     is_allowed = name is not None or settings.env != "production"
     return [
-        LocalEmbedder(each, settings.models.local.cache_dir, environ, tell, is_download_allowed=is_allowed)
+        LocalEmbedder(each, settings.models.local.cache_dir, environ, notify, is_download_allowed=is_allowed)
         for each in ([model] if model else [ENGLISH, MULTILINGUAL])
     ]
 
@@ -49,18 +49,18 @@ def choose_embedders(
 def _remote(
     provider: str, model: str, settings: Settings, environ: Mapping[str, str], meter: EmbeddingMeter | None
 ) -> Embedder:
-    usual_url, usual_model = _PROVIDERS[provider]
+    default_url, default_model = _PROVIDERS[provider]
     configured = settings.providers.get(provider, ProviderSettings())
     if provider == "ollama":
-        host = ollama.address(configured.base_url or environ.get("OLLAMA_HOST") or usual_url)
+        host = ollama.address(configured.base_url or environ.get("OLLAMA_HOST") or default_url)
         url = f"{host.rstrip('/').removesuffix('/v1')}/v1"
         model = model or environ.get("OLLAMA_EMBED_MODEL", "")
     else:
         variables = (
             environ.get(f"{provider.upper()}_{name}", "").strip() for name in ("BASE_URL", "API_BASE")
         )
-        url = configured.base_url or next(filter(None, variables), usual_url)
+        url = configured.base_url or next(filter(None, variables), default_url)
     key = environ.get(f"{provider.upper()}_API_KEY", "").strip()
     return RemoteEmbedder(
-        provider, model or usual_model, url, configured.api_key or (Secret(key) if key else None), meter
+        provider, model or default_model, url, configured.api_key or (Secret(key) if key else None), meter
     )

@@ -38,7 +38,7 @@ PINNED: dict[str, tuple[str, dict[str, str | None]]] = {
     ),
 }
 
-_USUAL_WINDOW = 256
+_DEFAULT_WINDOW = 256
 _MAX_WINDOW = 512
 _MAX_TOKENS_READ = 768
 _E5_PROMPTS = {"query": "query: ", "passage": "passage: "}
@@ -50,14 +50,14 @@ def has_files(folder: Path) -> bool:
 
 class LocalEmbedder(Embedder):
     may_download = True
-    max_tokens = _USUAL_WINDOW - 16
+    max_tokens = _DEFAULT_WINDOW - 16
 
     def __init__(
         self,
         model: str,
         cache_dir: str | None,
         environ: Mapping[str, str],
-        tell: Callable[[Notice], None],
+        notify: Callable[[Notice], None],
         *,
         is_download_allowed: bool,
     ) -> None:
@@ -70,7 +70,7 @@ class LocalEmbedder(Embedder):
         self._hub_cache = [str(cache / "hub")] if cache_dir else []
         self._environ = environ
         self._is_download_allowed = is_download_allowed
-        self._tell = tell
+        self._notify = notify
         self._encoder: _Encoder | None = None
 
     def is_downloaded(self) -> bool:
@@ -86,7 +86,7 @@ class LocalEmbedder(Embedder):
 
     async def embed(self, texts: Sequence[str], *, query: bool) -> list[bytes]:
         encoder = self._encoder = self._encoder or await self._load()
-        # One at a time: the model quantises each batch as a whole, so a text's vector would depend on its company.
+        # One at a time: the model quantises each batch as a whole, so a text's vector would depend on the others.
         try:
             return await asyncio.to_thread(lambda: [encoder.vector(text, query=query) for text in texts])
         except Exception as error:  # Both libraries raise plain exceptions.
@@ -117,7 +117,7 @@ class LocalEmbedder(Embedder):
                 match line.split():
                     case [done, total] if done.isdigit() and total.isdigit():
                         message = f"Downloading the embedder {self._model} ({int(total) / 1e6:.0f} MB), once."
-                        self._tell(Notice("download", message, int(done), int(total)))
+                        self._notify(Notice("download", message, int(done), int(total)))
                     case _:
                         cause = line.decode(errors="replace").strip().rstrip(".")
         finally:
@@ -136,7 +136,7 @@ class _Encoder:
             return json.loads((folder / name).read_bytes()) if (folder / name).exists() else {}
 
         window = min(
-            settings("sentence_bert_config.json").get("max_seq_length") or _USUAL_WINDOW, _MAX_WINDOW
+            settings("sentence_bert_config.json").get("max_seq_length") or _DEFAULT_WINDOW, _MAX_WINDOW
         )
         self._max_windows = max(_MAX_TOKENS_READ // window, 1)
         self._takes_first_token = bool(settings("1_Pooling/config.json").get("pooling_mode_cls_token"))

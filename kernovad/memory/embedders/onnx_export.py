@@ -59,14 +59,16 @@ def export(config: dict[str, Any], checkpoint: Path, target: Path) -> None:
     }
     graph = _Graph(weights, config["layer_norm_eps"])
     first_position = 0 if config["model_type"] == "bert" else config["pad_token_id"] + 1
-    places = (
+    positions = (
         weights["embeddings.position_embeddings.weight"]
         + weights["embeddings.token_type_embeddings.weight"][0]
     )
     length = graph.add("Shape", "input_ids", start=1)
-    placed = graph.add("Slice", places[None, first_position:], np.array([0]), length, np.array([1]))
+    position_vectors = graph.add(
+        "Slice", positions[None, first_position:], np.array([0]), length, np.array([1])
+    )
     words = graph.lookup(weights["embeddings.word_embeddings.weight"], "input_ids")
-    state = graph.add_and_norm(words, placed, "embeddings")
+    state = graph.add_and_norm(words, position_vectors, "embeddings")
     for number in range(config["num_hidden_layers"]):
         layer = f"encoder.layer.{number}"
         projections = [
@@ -88,7 +90,7 @@ def export(config: dict[str, Any], checkpoint: Path, target: Path) -> None:
     onnx.save(model, target)
 
 
-def _quantised(matrix: NDArray[np.float32], most: int) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
-    """Each row as whole numbers up to `most`, and its scale."""
-    scales = np.maximum(np.abs(matrix).max(axis=1, keepdims=True), 1e-9) / np.float32(most)
+def _quantised(matrix: NDArray[np.float32], max_value: int) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
+    """Each row as whole numbers up to `max_value`, and its scale."""
+    scales = np.maximum(np.abs(matrix).max(axis=1, keepdims=True), 1e-9) / np.float32(max_value)
     return np.rint(matrix / scales).astype(np.int8), scales

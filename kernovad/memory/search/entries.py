@@ -13,7 +13,7 @@ Kind = Literal["memory", "chunk", "journal"]
 ADDED: Topic[None] = Topic("an entry waits for its vector")
 
 _COLUMNS = "id, size, last_number, embedded_through, quantized_through, multilingual"
-_START_AGAIN = "embedded_through = 0, quantized_through = 0"
+_RESET_PROGRESS = "embedded_through = 0, quantized_through = 0"
 
 
 class Space(NamedTuple):
@@ -208,7 +208,7 @@ def adopt_embedder(tx: Tx, multilingual: bool, name: str, probe: bytes) -> bool:
 def mark_stale(tx: Tx, multilingual: bool) -> None:
     """Forget an embedder, so that every entry that it served is embedded again."""
     tx.execute("DELETE FROM embedder WHERE multilingual = ?", (multilingual,))
-    tx.execute(f"UPDATE spaces SET {_START_AGAIN} WHERE multilingual = ?", (multilingual,))
+    tx.execute(f"UPDATE spaces SET {_RESET_PROGRESS} WHERE multilingual = ?", (multilingual,))
 
 
 def has_multilingual(db: Reader, owner: str | None) -> bool:
@@ -220,11 +220,12 @@ def has_multilingual(db: Reader, owner: str | None) -> bool:
 def make_multilingual(tx: Tx, spaces: Sequence[int]) -> None:
     for space in spaces:
         tx.execute(
-            f"UPDATE spaces SET multilingual = 1, {_START_AGAIN} WHERE id = ? AND NOT multilingual", (space,)
+            f"UPDATE spaces SET multilingual = 1, {_RESET_PROGRESS} WHERE id = ? AND NOT multilingual",
+            (space,),
         )
     tx.notify(ADDED, None)
 
 
 def leave_multilingual(tx: Tx) -> None:
     """One embedder has been named, and serves every space."""
-    tx.execute(f"UPDATE spaces SET multilingual = 0, {_START_AGAIN} WHERE multilingual")
+    tx.execute(f"UPDATE spaces SET multilingual = 0, {_RESET_PROGRESS} WHERE multilingual")

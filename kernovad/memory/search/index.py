@@ -68,7 +68,7 @@ class Index:
         spaces = entries.visible(self._store.reader, owner, kind)
         if not spaces:
             return []
-        await self._follow_language(spaces, query)
+        await self._match_query_language(spaces, query)
         flags = await self._wait_for_vectors(owner, kind, _READER_TIMEOUT_S)
         queries = {flag: await self._indexers[flag].embed_query(owner, query) for flag in flags}
 
@@ -80,7 +80,7 @@ class Index:
         return await self._store.read(read)
 
     async def settle(self, owner: str, kind: Kind) -> None:
-        """Give the embedder a moment for what was just stored. This also holds a flood of writes to its pace."""
+        """Wait briefly until what was just stored is embedded. This also paces a flood of writes."""
         await self._wait_for_vectors(owner, kind, _WRITER_TIMEOUT_S)
 
     @contextlib.contextmanager
@@ -109,7 +109,7 @@ class Index:
             indexer.is_deferring = self._ingests > 0
             indexer.wake()
 
-    def _wake(self, _news: None) -> None:
+    def _wake(self, _payload: None) -> None:
         for indexer in self._indexers.values():
             indexer.wake()
 
@@ -138,8 +138,8 @@ class Index:
             [space for space, last in foreign.items() if await self._is_foreign_up_to(last)]
         )
 
-    async def _follow_language(self, spaces: Sequence[Space], query: str) -> None:
-        """The English embedder makes nothing of a query in another language, whatever the entries are in."""
+    async def _match_query_language(self, spaces: Sequence[Space], query: str) -> None:
+        """Move spaces to the multilingual embedder if the query is not in English, which the other cannot embed."""
         english = [space for space in spaces if not space.multilingual]
         if not (
             english and self._offers_multilingual() and await asyncio.to_thread(language.is_foreign, query)
@@ -151,7 +151,7 @@ class Index:
             if space.size <= _SMALL_SPACE or await self._is_foreign_up_to(space.entry(space.last_number))
         ]
         if moving:
-            # They keep the vectors that they have unless there are others to be had.
+            # They keep their vectors unless the multilingual embedder works.
             await self._indexers[True].wait_until_loaded(_READER_TIMEOUT_S)
             if self._indexers[True].is_usable():
                 await self._move(moving)

@@ -64,7 +64,7 @@ class Indexer:
         """Someone waits for it to load, even if no entry does."""
         self._rebuilding = False
         self._timed_out = False
-        """Someone has waited in vain for any answer, so nobody waits again until there is one."""
+        """A wait has timed out with no answer, so callers do not wait again until the embedder answers."""
         self._work = asyncio.Event()
         self._progress = asyncio.Event()
 
@@ -166,7 +166,7 @@ class Indexer:
         if self._fault is None:
             log.warning("The embedder is down: %s", reason)
         self._fault, self._is_wanted = reason, True
-        # What comes back may be another model.
+        # The server may come back with another model.
         self._vector_bytes = None
 
     async def _embed(
@@ -242,7 +242,7 @@ class Indexer:
             vectors = await self._embed([text for _, text in batch], owners) if batch else []
             return {entry: vector for (entry, _), vector in zip(batch, vectors, strict=True)}
         except TextRefused:
-            # One that refuses even this is down.
+            # If it refuses the probe too, it is down, and the texts are not at fault.
             await self._embed([PROBE])
         results: dict[int, bytes | str] = {}
         for (entry, text), owner in zip(batch, owners, strict=True):

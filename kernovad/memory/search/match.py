@@ -22,11 +22,11 @@ class Match(NamedTuple):
     def score(self) -> float:
         return (sum(self.terms.values()) + self.meaning) / 2
 
-    def is_similar(self, least: float | None) -> bool:
+    def is_similar(self, minimum: float | None) -> bool:
         """What has no vector to compare passes by its words."""
-        if least is None:
+        if minimum is None:
             return True
-        return bool(self.terms) if self.similarity is None else self.similarity >= least
+        return bool(self.terms) if self.similarity is None else self.similarity >= minimum
 
     def score_in_context(self, neighbours: Sequence[tuple["Match", float]]) -> float:
         """Its score, with partial credit for the terms and the meaning that only the turns around it have."""

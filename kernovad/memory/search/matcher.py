@@ -43,16 +43,18 @@ class Matcher:
         self._terms = self._look_up(words.terms(query))
         self._similarities: dict[int, float] = {}
 
-    def candidates(self, count: int, only: Sequence[int] | None, never: Collection[int] = ()) -> set[int]:
+    def candidates(self, count: int, only: Sequence[int] | None, excluded: Collection[int] = ()) -> set[int]:
         """The best `count` by words, and as many by meaning, among `only` if that is given."""
         among = None if only is None else np.array(only, np.int64)
-        wider = count + len(never)
+        wider = count + len(excluded)
         rankings = [
             self._by_words(wider, among)[::-1],
             *(self._by_meaning(each, wider, among) for each in self.spaces),
         ]
         return {
-            entry for ranking in rankings for entry in [each for each in ranking if each not in never][:count]
+            entry
+            for ranking in rankings
+            for entry in [each for each in ranking if each not in excluded][:count]
         }
 
     def matches(self, ids: Collection[int]) -> dict[int, Match]:
@@ -71,9 +73,9 @@ class Matcher:
         limit: int,
         only: Sequence[int] | None,
         min_similarity: float | None,
-        never: Collection[int] = (),
+        excluded: Collection[int] = (),
     ) -> list[tuple[int, Match]]:
-        matches = self.matches(self.candidates(max(limit * 2, 40), only, never))
+        matches = self.matches(self.candidates(max(limit * 2, 40), only, excluded))
         kept = [pair for pair in matches.items() if pair[1].is_similar(min_similarity)]
         return sorted(kept, key=lambda pair: (-pair[1].score, pair[0]))[:limit]
 
@@ -101,14 +103,14 @@ class Matcher:
         )
         return Matcher(self.db, [space], "", {space.multilingual: query and query._replace(vector=vector)})
 
-    def by_examples(self, precaution: Precaution, least: float) -> Iterator["Matcher"]:
+    def by_examples(self, precaution: Precaution, minimum: float) -> Iterator["Matcher"]:
         """If the query is this close to one of the precaution's requests, a matcher for each of its facts."""
         for flag, query in self._queries.items():
             calibration = query.calibration if query else None
             if (
                 query
                 and calibration
-                and calibration.closeness_to_examples(query.vector, precaution.requests) >= least
+                and calibration.closeness_to_examples(query.vector, precaution.requests) >= minimum
             ):
                 spaces = [space for space in self.spaces if space.multilingual == flag]
                 for text in precaution.facts:

@@ -6,9 +6,9 @@ import sys
 import msgspec
 
 from kernova_client._terminal import plain
-from kernovad.project.host.client import serve, tell
+from kernovad.project.host.client import send_message, serve
 from kernovad.project.host.contents import DefinitionError, gather
-from kernovad.project.host.shutdown import end_soon
+from kernovad.project.host.shutdown import exit_soon
 from kernovad.project.messages import Launch, Refused
 
 
@@ -28,8 +28,8 @@ def main() -> None:
     try:
         contents = gather(launch.code)
     except DefinitionError as error:
-        tell(control, Refused(error.problem))
-        end_soon()
+        send_message(control, Refused(error.problem))
+        exit_soon()
         return
     # This comes after the user's code is imported, so that its own logging setup takes precedence.
     handler = logging.StreamHandler()

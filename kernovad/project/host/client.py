@@ -16,7 +16,7 @@ from kernova_client.app import Definition
 from kernova_client.errors import Conflict, KernovaError
 from kernova_client.protocol import daemon
 from kernovad.project.host.contents import Contents, DefinitionError, Found, is_definition
-from kernovad.project.host.shutdown import end_soon, finish, hand_over
+from kernovad.project.host.shutdown import exit_soon, finish, withdraw
 from kernovad.project.messages import Launch, Loaded, LoadError, Refused, Withdrawn
 
 # The reaper sends SIGKILL two seconds after its SIGTERM.
@@ -28,43 +28,43 @@ class _HostedApp(Kernova):
         raise Conflict("`setup` must return. Remove `app.serve()`: the daemon keeps this app served.")
 
 
-def tell(control: socket.socket, news: Loaded | Refused | Withdrawn) -> None:
+def send_message(control: socket.socket, message: Loaded | Refused | Withdrawn) -> None:
     with contextlib.suppress(ConnectionError):
-        control.sendall(msgspec.json.encode(news) + b"\n")
+        control.sendall(msgspec.json.encode(message) + b"\n")
 
 
 async def serve(launch: Launch, contents: Contents, control: socket.socket) -> None:
     try:
         app = await _HostedApp._open(KernovaConfig(name=launch.app, url=launch.url), may_start=False)
     except KernovaError as error:
-        tell(control, Refused(LoadError(error.message)))
+        send_message(control, Refused(LoadError(error.message)))
         return
     # Notices are meant for a person at a terminal, and a host has none.
     app._client.connection.listen(daemon.NOTICE, lambda _notice: None)
-    living = asyncio.create_task(_live(app, contents, control))
-    asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, living.cancel)
+    serving = asyncio.create_task(_define_and_serve(app, contents, control))
+    asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, serving.cancel)
     closing = asyncio.create_task(app._stopped.wait())
-    closing.add_done_callback(lambda _: living.cancel())
+    closing.add_done_callback(lambda _: serving.cancel())
     try:
-        await asyncio.wait([living])
+        await asyncio.wait([serving])
     finally:
-        end_soon()
+        exit_soon()
         with contextlib.suppress(KernovaError):
             await app.close(drain_ms=_SIGTERM_DRAIN_MS)
-    if not living.cancelled():
-        living.result()
+    if not serving.cancelled():
+        serving.result()
 
 
-async def _live(app: Kernova, contents: Contents, control: socket.socket) -> None:
+async def _define_and_serve(app: Kernova, contents: Contents, control: socket.socket) -> None:
     try:
         await _define(app, contents, control)
     except DefinitionError as error:
-        tell(control, Refused(error.problem, has_defined=True))
+        send_message(control, Refused(error.problem, has_defined=True))
     else:
-        tell(control, Loaded(list(app._registry.defined), contents.warnings))
+        send_message(control, Loaded(list(app._registry.defined), contents.warnings))
     await _end_of_input(control)
-    await hand_over(app)
-    tell(control, Withdrawn())
+    await withdraw(app)
+    send_message(control, Withdrawn())
     await finish(app)
 
 

@@ -12,13 +12,13 @@ _ACK_TIMEOUT_S = 30
 _EXIT_TIMEOUT_S = 5
 
 
-def end_soon() -> None:
+def exit_soon() -> None:
     """Have this process killed in a few seconds, in case a thread or task of the user's never ends."""
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
     signal.alarm(_EXIT_TIMEOUT_S)
 
 
-async def hand_over(app: Kernova) -> None:
+async def withdraw(app: Kernova) -> None:
     """Return once the daemon will send no more calls for the app's definitions."""
     handlers = app._handlers
     await handlers.withdraw(repeat=True)

@@ -32,7 +32,7 @@ def _power(base: Number, exponent: Number) -> Number:
     return result
 
 
-def _for_small(function: Callable[..., int]) -> Callable[..., int]:
+def _with_small_arguments(function: Callable[..., int]) -> Callable[..., int]:
     def bounded(*numbers: int) -> int:
         if max(numbers) > _MAX_FACTORS:
             raise OverflowError
@@ -64,7 +64,7 @@ _FROM_MATH = (
 )
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{name: getattr(math, name) for name in _FROM_MATH},
-    **{name: _for_small(getattr(math, name)) for name in ("factorial", "comb", "perm")},
+    **{name: _with_small_arguments(getattr(math, name)) for name in ("factorial", "comb", "perm")},
     "abs": abs,
     "ln": math.log,
     "max": max,

@@ -29,7 +29,7 @@ if last:
 
 # A `&` that is no part of `&&`, `|&`, `2>&1` or `&>`.
 _AMPERSAND = r"(?<![&|<>\\])&(?![&>])"
-_BACKGROUND_AT_ONCE = 8
+_MAX_BACKGROUND_COMMANDS = 8
 _RUN = Step("command.run", CommandInput, dict[str, Any])
 
 
@@ -54,10 +54,10 @@ class CommandTools:
     def bind(self, engine: Engine) -> None:
         engine.bind_program(COMMAND, _run_in_background)
         engine.bind(_RUN, self._run)
-        engine.set_capacity(LANE, _BACKGROUND_AT_ONCE)
+        engine.set_capacity(LANE, _MAX_BACKGROUND_COMMANDS)
 
     def built_ins(self) -> list[BuiltIn[Any]]:
-        settings, asks = self._settings, not self._settings.allow_shell
+        settings, needs_approval = self._settings, not self._settings.allow_shell
         description = (
             f"Run a shell command in the workspace, for at most {settings.shell_timeout_ms} ms. With `background`, "
             f"it may take {settings.background_timeout_ms} ms, and you are given its result when it ends."
@@ -65,9 +65,13 @@ class CommandTools:
         described = msgspec.defstruct("ShellExec", [], bases=(ShellExec,), namespace={"__doc__": description})
         return [
             BuiltIn(
-                "shell-exec", cast(Any, described), self._shell, idempotent=False, requires_approval=asks
+                "shell-exec",
+                cast(Any, described),
+                self._shell,
+                idempotent=False,
+                requires_approval=needs_approval,
             ),
-            BuiltIn("code-eval", CodeEval, self._code, idempotent=False, requires_approval=asks),
+            BuiltIn("code-eval", CodeEval, self._code, idempotent=False, requires_approval=needs_approval),
         ]
 
     async def _shell(self, call: Call, arguments: ShellExec) -> dict[str, Any] | Commit:
@@ -79,17 +83,17 @@ class CommandTools:
             call.run.owner, ["sh", "-c", command], timeout_ms=arguments.timeout_ms
         )
         if not re.search(rf"{_AMPERSAND}\s", command):
-            return ended.report(self._room(call))
+            return ended.report(self._max_chars(call))
         note = "Whatever `&` had left running was stopped. To keep it going, use `background`."
-        room = self._room(call)
-        return ended.report(room and room - 2 * len(note)) | {"note": note}
+        max_chars = self._max_chars(call)
+        return ended.report(max_chars and max_chars - 2 * len(note)) | {"note": note}
 
     async def _code(self, call: Call, arguments: CodeEval) -> dict[str, Any]:
         await call.begin(repeatable=False)
         ended = await self._sandbox.run(call.run.owner, ["python3", "-u", "-c", _EVALUATE], arguments.code)
-        return ended.report(self._room(call))
+        return ended.report(self._max_chars(call))
 
-    def _room(self, call: Call) -> int | None:
+    def _max_chars(self, call: Call) -> int | None:
         return None if call.use.whole else self._result_chars
 
     async def _run(self, call: StepCall, input: CommandInput) -> Effect[dict[str, Any]]:

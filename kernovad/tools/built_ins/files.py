@@ -61,12 +61,12 @@ def file_tools(
     workspace: Workspace, jobs: Jobs, readers: Readers, query_timeout_ms: int
 ) -> list[BuiltIn[Any]]:
     async def read(call: Call, arguments: FileRead) -> str | list[str]:
-        def look() -> bytes | list[str]:
+        def read_or_list() -> bytes | list[str]:
             folder = workspace.of(call.run.owner)
             names = folder.list(arguments.path)
             return read_bytes(folder, arguments.path) if names is None else names
 
-        found = await asyncio.to_thread(look)
+        found = await asyncio.to_thread(read_or_list)
         if isinstance(found, list):
             return found
         has_range = bool(arguments.start_line or arguments.end_line)

@@ -72,7 +72,7 @@ class Connection:
         files = list(filter(None, map(_file_of, result.content)))
         texts = [_text_of(block) for block in result.content if _file_of(block) is None]
         structured = result.structured_content
-        if texts and structured is not None and not _says_the_same(texts, structured):
+        if texts and structured is not None and not _is_same_content(texts, structured):
             texts.append(json.dumps(structured, ensure_ascii=False))
         if result.is_error:
             raise ToolFailed("\n".join(texts) or "The tool failed, and gave no reason.")
@@ -125,7 +125,7 @@ def cause_of(error: BaseException) -> str:
     return str(error).partition("\n")[0] or type(error).__name__
 
 
-def _says_the_same(texts: list[str], structured: Any) -> bool:
+def _is_same_content(texts: list[str], structured: Any) -> bool:
     """Servers are told to repeat their structured result as text, and SDKs wrap a bare value as `result`."""
 
     def is_copy(text: str, value: Any) -> bool:

@@ -1,4 +1,4 @@
-"""One MCP server: kept up, and called."""
+"""Keeps one MCP server running, and calls its tools."""
 
 import asyncio
 import contextlib
@@ -68,7 +68,7 @@ class Server:
         state = "up" if self._connection else "down" if self.tried.is_set() else "starting"
         return {"state": state, "tools": len(self.tools), "problem": self._problem}
 
-    async def keep_up(self) -> None:
+    async def supervise(self) -> None:
         failures = 0
         while True:
             started = time.monotonic()

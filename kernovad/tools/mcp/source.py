@@ -28,7 +28,7 @@ class McpTools:
 
     async def open(self) -> None:
         """They start in the background, and outlast the drain, in which runs still need them."""
-        self._tasks = [asyncio.create_task(server.keep_up()) for server in self._servers]
+        self._tasks = [asyncio.create_task(server.supervise()) for server in self._servers]
 
     async def close(self) -> None:
         for task in self._tasks:

@@ -30,7 +30,7 @@ _GIT_CONFIG = Path(__file__).with_name("gitconfig")
 _PATH = "/usr/local/bin:/usr/bin:/bin"
 _SCRATCH_BYTES = 256 * 2**20
 _MAX_PROCESSES = 256
-_MAX_AT_ONCE = 16
+_MAX_CONCURRENT = 16
 _TAIL_CHARS = 2000
 
 
@@ -43,7 +43,7 @@ class Sandbox:
         self._data_dir = data_dir.resolve()
         self._daemon_path = environ.get("PATH", _PATH)
         self._mounts = [_checked_mount(Path(mount), self._data_dir) for mount in settings.sandbox_mounts]
-        self._places = asyncio.Semaphore(_MAX_AT_ONCE)
+        self._slots = asyncio.Semaphore(_MAX_CONCURRENT)
         self._env = {
             "PATH": self._daemon_path if settings.sandbox == "none" else _PATH,
             "LANG": "C.UTF-8",
@@ -74,8 +74,8 @@ class Sandbox:
         timeout_ms = min(timeout_ms or limit_ms, limit_ms)
         folder = await asyncio.to_thread(self._workspace.of, owner)
         wrapper, home = await asyncio.to_thread(self._wrapper, folder, command[0])
-        # Background commands have a lane of their own, and must not take every place for an hour.
-        async with contextlib.nullcontext() if background else self._places:
+        # Background commands have a lane of their own, and must not hold every slot for an hour.
+        async with contextlib.nullcontext() if background else self._slots:
             ended = await capture(
                 [*wrapper, *command],
                 {"HOME": str(home), **self._env},
@@ -84,12 +84,14 @@ class Sandbox:
                 max_bytes=settings.shell_output_bytes,
                 cwd=folder.root,
             )
-        if ended.passed:
-            said = f"What it had done stays done. Its last output: {(ended.stdout + ended.stderr)[-_TAIL_CHARS:]}"
-            if ended.passed == "time":
+        if ended.exceeded:
+            details = f"What it had done stays done. Its last output: {(ended.stdout + ended.stderr)[-_TAIL_CHARS:]}"
+            if ended.exceeded == "time":
                 limit = ", which is the most that is allowed" * (timeout_ms == limit_ms)
-                raise TimedOut(f"It was stopped after {timeout_ms} ms{limit}. {said}")
-            raise ToolFailed(f"It was stopped for printing over {settings.shell_output_bytes} bytes. {said}")
+                raise TimedOut(f"It was stopped after {timeout_ms} ms{limit}. {details}")
+            raise ToolFailed(
+                f"It was stopped for printing over {settings.shell_output_bytes} bytes. {details}"
+            )
         if ended.exit_code and ended.stderr.startswith("bwrap: "):
             raise ToolFailed(
                 f"The sandbox could not start ({ended.stderr.strip()}). "

@@ -16,7 +16,7 @@ class Captured(Struct, frozen=True):
     exit_code: int
     stdout: str
     stderr: str
-    passed: Literal["time", "output"] | None
+    exceeded: Literal["time", "output"] | None
     """The limit for which it was stopped."""
 
     def report(self, max_chars: int | None = None) -> dict[str, Any]:
@@ -25,15 +25,15 @@ class Captured(Struct, frozen=True):
         while True:
             report = {
                 "exitCode": self.exit_code,
-                "stderr": _ends(self.stderr, kept),
-                "stdout": _ends(self.stdout, kept),
+                "stderr": _head_and_tail(self.stderr, kept),
+                "stdout": _head_and_tail(self.stdout, kept),
             }
             if max_chars is None or kept < 2 or len(json.encode(report).decode()) <= max_chars:
                 return report
             kept = kept * 3 // 4
 
 
-def _ends(text: str, chars: int) -> str:
+def _head_and_tail(text: str, chars: int) -> str:
     if len(text) <= chars:
         return text
     head = chars // 2
@@ -59,31 +59,31 @@ async def capture(
         raise ToolFailed(f"The command cannot be started: {error}.") from None
     process, stdout, stderr = child.process, bytearray(), bytearray()
     assert process.stdin and process.stdout and process.stderr
-    passed: Literal["time", "output"] | None = None
-    over = asyncio.Event()
+    exceeded: Literal["time", "output"] | None = None
+    finished = asyncio.Event()
 
     async def collect(stream: asyncio.StreamReader, kept: bytearray) -> None:
-        nonlocal passed
+        nonlocal exceeded
         # It reads on past the limit, because a process with a full pipe is never seen to end.
         while chunk := await stream.read(2**16):
             room = max_bytes - len(stdout) - len(stderr)
             kept += chunk[:room]
             if len(chunk) > room:
-                passed = passed or "output"
-                over.set()
+                exceeded = exceeded or "output"
+                finished.set()
 
     reading = asyncio.gather(collect(process.stdout, stdout), collect(process.stderr, stderr), process.wait())
-    reading.add_done_callback(lambda _: over.set())
+    reading.add_done_callback(lambda _: finished.set())
     try:
         # uvloop refuses a write to a command that has ended already.
         with contextlib.suppress(RuntimeError):
             process.stdin.write(stdin)
         process.stdin.close()
         async with asyncio.timeout(timeout_ms / 1000):
-            await over.wait()
+            await finished.wait()
     except TimeoutError:
-        passed = "time"
+        exceeded = "time"
     finally:
         await child.stop()
     *_, exit_code = await reading
-    return Captured(exit_code, stdout.decode(errors="replace"), stderr.decode(errors="replace"), passed)
+    return Captured(exit_code, stdout.decode(errors="replace"), stderr.decode(errors="replace"), exceeded)

@@ -136,20 +136,20 @@ class Fetcher:
                 max_redirects=_MAX_REDIRECTS,
             ) as reply,
         ):
-            most = self._settings.max_response_bytes
-            body = await _read(reply.content, most + 1)
+            max_bytes = self._settings.max_response_bytes
+            body = await _read(reply.content, max_bytes + 1)
             return Response(
                 reply.status,
                 str(reply.url),
                 ascii(reply.content_type)[1:-1],
                 reply.charset,
-                body[:most],
-                len(body) > most,
+                body[:max_bytes],
+                len(body) > max_bytes,
             )
 
 
-async def _read(content: "aiohttp.StreamReader", most: int) -> bytes:
+async def _read(content: "aiohttp.StreamReader", max_bytes: int) -> bytes:
     body = bytearray()
-    while len(body) < most and (chunk := await content.read(min(most - len(body), 2**16))):
+    while len(body) < max_bytes and (chunk := await content.read(min(max_bytes - len(body), 2**16))):
         body += chunk
     return bytes(body)

@@ -37,12 +37,12 @@ class Folder:
             _require_regular(os.stat(name, dir_fd=parent, follow_symlinks=False), path)
         return self.resolve(path)
 
-    def read(self, path: str, most: int, offset: int = 0) -> bytes:
+    def read(self, path: str, max_bytes: int, offset: int = 0) -> bytes:
         with self._parent(path) as (parent, name), _opened(name, os.O_RDONLY | _FILE, parent) as descriptor:
             _require_regular(os.fstat(descriptor), path)
             with open(descriptor, "rb", closefd=False) as file:
                 file.seek(offset)
-                return file.read(most)
+                return file.read(max_bytes)
 
     def files(self) -> list[str]:
         """The path of every regular file, in order."""

@@ -112,7 +112,7 @@ class Approvals(Listing[Approval]):
     def action_explain(self) -> None:
         row = self.row
         prompt = Prompt(f"Deny {row.tool}", "The reason, which the model will read")
-        self.ask(prompt, lambda reason: self._decide(row, "deny", reason=reason.strip() or None))
+        self.open_dialog(prompt, lambda reason: self._decide(row, "deny", reason=reason.strip() or None))
 
     def action_edit(self) -> None:
         self._edit(self.row, text.editable(self.row.arguments))
@@ -126,15 +126,17 @@ class Approvals(Listing[Approval]):
                 arguments = msgspec.json.decode(answer, type=dict[str, Any])
             except (msgspec.DecodeError, RecursionError) as error:
                 self._edit(row, answer)
-                self.say(f"The arguments must be a JSON object. {error}", failed=True)
+                self.show_toast(f"The arguments must be a JSON object. {error}", failed=True)
             else:
                 self._decide(row, "approve", arguments=arguments)
 
-        self.ask(Prompt(f"Approve {row.tool} with these arguments", text=draft), edited)
+        self.open_dialog(Prompt(f"Approve {row.tool} with these arguments", text=draft), edited)
 
     def _was_read(self) -> bool:
         if time.monotonic() < self._readable_at:
-            self.say("This call has only just appeared. Read it, then press the key again.", failed=True)
+            self.show_toast(
+                "This call has only just appeared. Read it, then press the key again.", failed=True
+            )
             return False
         return True
 

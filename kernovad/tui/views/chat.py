@@ -148,7 +148,7 @@ class Chat(View):
         self._history: ThreadContext | None = None
         self._exchanges: list[Exchange] = []
         self._unfold = False
-        self._offered: list[bool] = []
+        self._enabled_actions: list[bool] = []
 
     def compose(self) -> ComposeResult:
         yield self._transcript
@@ -164,7 +164,7 @@ class Chat(View):
     def mark_stale(self) -> None:
         for exchange in self._exchanges:
             exchange.stale |= exchange.is_open
-        self.refresher.ask()
+        self.refresher.request()
 
     def event_received(self, event: Event) -> None:
         if any(event.run_id == exchange.ask.run_id for exchange in self._exchanges):
@@ -201,7 +201,7 @@ class Chat(View):
         if not goal:
             return
         if not self.session.online:
-            self.say("There is no connection to the daemon, so the message was not sent.", failed=True)
+            self.show_toast("There is no connection to the daemon, so the message was not sent.", failed=True)
             return
         self._editor.clear()
         if goal.lower() == "/new":
@@ -216,7 +216,7 @@ class Chat(View):
         self._exchanges = [*self._exchanges[-_TURNS_KEPT:], exchange]
         self._transcript.to_end()
         self.run_worker(self._run_exchange(exchange))
-        self.refresher.ask()
+        self.refresher.request()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return {
@@ -234,11 +234,11 @@ class Chat(View):
         self._transcript.focus()
 
     def action_page(self, by: int) -> None:
-        self._transcript.scroll_relative(y=by * self._transcript.room.height, animate=False)
+        self._transcript.scroll_relative(y=by * self._transcript.visible_size.height, animate=False)
 
     def action_unfold(self) -> None:
         self._unfold = not self._unfold
-        self.refresher.ask()
+        self.refresher.request()
 
     def action_stop(self) -> None:
         open_runs = [str(each.ask.run_id) for each in reversed(self._exchanges) if each.is_open]
@@ -262,7 +262,7 @@ class Chat(View):
                 (_choice("automatic", "the thread's agent, or else the best match"), (None,)),
                 *((_choice(each.name, each.description, each.app), (each,)) for each in page.items),
             ]
-            self.ask(Choose("Agent", choices), chosen)
+            self.open_dialog(Choose("Agent", choices), chosen)
 
         def chosen(choice: tuple[Agent | None]) -> None:
             (self._agent,) = choice
@@ -275,7 +275,9 @@ class Chat(View):
             if not page.items:
                 return "There are no threads yet."
             threads = sorted(page.items, key=lambda thread: thread.updated_at, reverse=True)
-            self.ask(Choose("Thread", [(_thread_choice(thread), thread) for thread in threads]), chosen)
+            self.open_dialog(
+                Choose("Thread", [(_thread_choice(thread), thread) for thread in threads]), chosen
+            )
             return None
 
         def chosen(thread: ThreadInfo) -> None:
@@ -299,7 +301,7 @@ class Chat(View):
         self._history = context
         self._transcript.to_end()
         self._label()
-        self.refresher.ask()
+        self.refresher.request()
 
     def _label(self) -> None:
         agent = text.cell(self._agent.name if self._agent else "any agent", "blue")
@@ -309,11 +311,11 @@ class Chat(View):
     async def _run_exchange(self, exchange: Exchange) -> None:
         def take(event: AgentEvent) -> None:
             exchange.take(event)
-            self.refresher.ask()
+            self.refresher.request()
 
         def think(event: Event) -> None:
             exchange.think(event)
-            self.refresher.ask()
+            self.refresher.request()
 
         ask = exchange.ask
         try:
@@ -331,16 +333,16 @@ class Chat(View):
             exchange.refusal = error.message
             if not self._editor.text:
                 self._editor.insert(ask.content)
-        self.refresher.ask()
+        self.refresher.request()
 
     def _draw(self) -> None:
         shown = list(self._earlier(self._history)) if self._history else []
         for exchange in self._exchanges:
             shown += exchange.parts(unfold=self._unfold)
         self._transcript.show(shown)
-        offered = [self.check_action(action, ()) for action in ("stop", "review")]
-        if offered != self._offered:
-            self._offered = offered
+        enabled = [self.check_action(action, ()) for action in ("stop", "review")]
+        if enabled != self._enabled_actions:
+            self._enabled_actions = enabled
             self.refresh_bindings()
 
     def _earlier(self, context: ThreadContext) -> Iterator[Part]:

@@ -97,7 +97,7 @@ class Journal(Listing[JournalEntry]):
                     lambda: self.kernel.journal.add(content, type, owner=self._owner), lambda _: "Noted."
                 )
 
-        self.ask(Prompt(f"New {type}", "Something worth keeping"), add)
+        self.open_dialog(Prompt(f"New {type}", "Something worth keeping"), add)
 
     def action_run(self) -> None:
         self.post_message(Open("steps", str(self.row.run_id)))
@@ -107,4 +107,4 @@ class Journal(Listing[JournalEntry]):
             self._owner = owner.strip() or DEFAULT
             self.narrow(self.words, self.facet)
 
-        self.ask(Prompt("Whose journal?", DEFAULT, self._owner), switch)
+        self.open_dialog(Prompt("Whose journal?", DEFAULT, self._owner), switch)

@@ -101,7 +101,9 @@ class Memory(Listing[MemoryEntry]):
                     lambda entry: f"Remembered in {entry.layer}.",
                 )
 
-        self.ask(Prompt(f"Remember in {self.facet or 'longterm'}", "A fact for agents to recall"), add)
+        self.open_dialog(
+            Prompt(f"Remember in {self.facet or 'longterm'}", "A fact for agents to recall"), add
+        )
 
     def action_promote(self) -> None:
         row = self.row
@@ -124,7 +126,7 @@ class Memory(Listing[MemoryEntry]):
             self._owner, self._stats = owner.strip() or DEFAULT, None
             self.narrow(self.words, self.facet)
 
-        self.ask(Prompt("Whose memory?", DEFAULT, self._owner), switch)
+        self.open_dialog(Prompt("Whose memory?", DEFAULT, self._owner), switch)
 
     @property
     def _layer(self) -> Any:

@@ -119,7 +119,7 @@ class Rules(Listing[AnyRule]):
 
     def action_fire(self) -> None:
         row = self.row
-        self.ask(
+        self.open_dialog(
             Confirm(f"Fire {row.name} now?", _target(row).plain),
             lambda _yes: self.act(
                 lambda: self.kernel.schedules.fire(row.name, app=row.app),

@@ -17,7 +17,7 @@ from kernovad.tui.table import Column
 from kernovad.tui.text import MUTED, Line
 from kernovad.tui.view import Open, View
 
-_SCANNED_AT_ONCE, _MAX_SCANS = 500, 20
+_SCAN_PAGE, _MAX_SCANS = 500, 20
 
 STATUSES: tuple[str | None, ...] = (None, "running", "waiting", "pending", "failed", "completed", "cancelled")
 RUN_KEYS = [
@@ -141,13 +141,11 @@ class Runs(RunListing):
         def is_shown(run: Run) -> bool:
             if not words:
                 return "kind" in filters or not _is_part_of_a_turn(run)
-            said = f"{run.status} {run.kind} {run.name} {run.owner} {subject(run)}".casefold()
-            return all(word.casefold() in said for word in words)
+            searched = f"{run.status} {run.kind} {run.name} {run.owner} {subject(run)}".casefold()
+            return all(word.casefold() in searched for word in words)
 
         for _ in range(_MAX_SCANS):
-            page = await self.kernel.runs.list(
-                limit=_SCANNED_AT_ONCE if words else PAGE, cursor=cursor, **filters
-            )
+            page = await self.kernel.runs.list(limit=_SCAN_PAGE if words else PAGE, cursor=cursor, **filters)
             shown, cursor = list(filter(is_shown, page.items)), page.next_cursor
             if shown or cursor is None:
                 return Page(shown, cursor)

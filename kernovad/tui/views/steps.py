@@ -55,14 +55,14 @@ class Node:
 
     @property
     def label(self) -> Text:
-        name, gist = self._words()
+        name, summary = self._name_and_summary()
         attempts = f" (attempt {self.step.attempt})" if self.step and self.step.attempt > 1 else ""
         title = text.cell(name + attempts, "" if self.step else "bold blue")
         return Text.assemble(
-            (self.branch, MUTED), text.mark(self.status), " ", title, " ", text.cell(gist, MUTED)
+            (self.branch, MUTED), text.mark(self.status), " ", title, " ", text.cell(summary, MUTED)
         )
 
-    def _words(self) -> tuple[str, object]:
+    def _name_and_summary(self) -> tuple[str, object]:
         run, step = self.run, self.step
         if step is None:
             return f"{run.kind} {run.name}", runs.subject(run)
@@ -206,9 +206,9 @@ class Steps(Listing[Node]):
 
         def ask_instructions(model: str) -> None:
             dialog = dialogs.Prompt("With which instructions?", "Leave this empty for the same")
-            self.ask(dialog, lambda instructions: fork(model, instructions))
+            self.open_dialog(dialog, lambda instructions: fork(model, instructions))
 
-        self.ask(
+        self.open_dialog(
             dialogs.Prompt(f"Fork at {at}, with which model?", "provider/model, or empty for the same"),
             ask_instructions,
         )
@@ -227,12 +227,12 @@ class Steps(Listing[Node]):
         runs.retry(self, self.row.run)
 
 
-def _flatten(node: Node, rails: str) -> Iterable[Node]:
+def _flatten(node: Node, indent: str) -> Iterable[Node]:
     yield node
     for child in node.children:
         last = child is node.children[-1]
-        child.branch = rails + ("└─" if last else "├─")
-        yield from _flatten(child, rails + ("  " if last else "│ "))
+        child.branch = indent + ("└─" if last else "├─")
+        yield from _flatten(child, indent + ("  " if last else "│ "))
 
 
 def _describe_prompt(prompt: Prompt) -> Iterator[Line]:

@@ -43,7 +43,7 @@ class Tasks(runs.RunListing):
 
     def mark_stale(self) -> None:
         super().mark_stale()
-        self._counter.ask()
+        self._counter.request()
 
     async def fetch(self, cursor: str | None) -> Page[Run]:
         status: Any = self.facet

@@ -34,9 +34,9 @@ async def perform(visit: Visit, config: Config) -> dict[str, Any]:
     decision = await approvals.await_decision(visit.ctx, await visit.ctx.step(key, REQUEST, request))
     if decision.status != "approved":
         what = "expired before anyone answered" if decision.status == "expired" else "was denied"
-        said = f" The approver said: {decision.reason}" if decision.reason else ""
+        comment = f" The approver said: {decision.reason}" if decision.reason else ""
         raise NodeFailed(
-            failure_of(ApprovalDenied(f"The approval {what}.{said}", status=decision.status)), [key]
+            failure_of(ApprovalDenied(f"The approval {what}.{comment}", status=decision.status)), [key]
         )
 
     arguments = shown if decision.arguments is None else decision.arguments

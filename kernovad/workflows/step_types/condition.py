@@ -14,7 +14,7 @@ from kernovad.kinds import preview
 from kernovad.store import dump
 from kernovad.workflows.visit import StepType, Visit
 
-Way = Name | list[Any]
+Branch = Name | list[Any]
 
 
 class Config(Input):
@@ -27,8 +27,8 @@ class Config(Input):
     at_most: Any = UNSET
     contains: Any = UNSET
     one_of: Any = UNSET
-    then: Way = []
-    else_: Way = field(default_factory=list, name="else")
+    then: Branch = []
+    else_: Branch = field(default_factory=list, name="else")
 
     def __post_init__(self) -> None:
         if not self.then and not self.else_:
@@ -86,16 +86,16 @@ _TESTS: dict[str, Callable[[Any, Any], bool]] = {
 async def perform(visit: Visit, config: Config) -> bool:
     value = visit.fill(config.value)
     tests = {name: other for name in _TESTS if (other := getattr(config, name)) is not UNSET}
-    holds = (
+    is_true = (
         all(_test(name, value, visit.fill(other)) for name, other in tests.items())
         if tests
         else bool(_read(value))
     )
-    way, block = (config.then, visit.node.blocks[0]) if holds else (config.else_, visit.node.blocks[1])
-    if isinstance(way, str):
-        visit.jump = way
+    branch, block = (config.then, visit.node.blocks[0]) if is_true else (config.else_, visit.node.blocks[1])
+    if isinstance(branch, str):
+        visit.jump = branch
     await visit.run_block(block, visit.scope)
-    return holds
+    return is_true
 
 
 def _test(name: str, value: Any, other: Any) -> bool:
@@ -111,6 +111,8 @@ TYPE = StepType(
     Config,
     perform,
     sets_previous=False,
-    blocks=lambda config: [way if isinstance(way, list) else [] for way in (config.then, config.else_)],
-    jumps=lambda config: [way for way in (config.then, config.else_) if isinstance(way, str)],
+    blocks=lambda config: [
+        branch if isinstance(branch, list) else [] for branch in (config.then, config.else_)
+    ],
+    jumps=lambda config: [branch for branch in (config.then, config.else_) if isinstance(branch, str)],
 )

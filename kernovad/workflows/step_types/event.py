@@ -27,8 +27,8 @@ GIVE_UP: Step[int, None] = Step("workflow.give_up", int, type(None))
 async def perform(visit: Visit, config: Config) -> Any:
     ctx, scope, key = visit.ctx, visit.scope, f"{visit.key}:listen"
     after = scope.events_after if config.since == "run" else None
-    interest = EventFilter(config.event, visit.fill(config.filter), after, scope.events_taken)
-    listener = await ctx.step(key, LISTEN, interest)
+    wanted = EventFilter(config.event, visit.fill(config.filter), after, scope.events_taken)
+    listener = await ctx.step(key, LISTEN, wanted)
     event = await ctx.wait(listeners.wait_key(listener), Event, config.timeout_ms)
     if event is None:
         await ctx.step(f"{listeners.wait_key(listener)}:give up", GIVE_UP, listener)
@@ -43,7 +43,7 @@ async def _give_up(_call: StepCall, listener: int) -> Effect[None]:
 
 
 def bind(services: Services) -> None:
-    services.engine.bind(LISTEN, lambda call, interest: services.listeners.listen(call.run, interest))
+    services.engine.bind(LISTEN, lambda call, wanted: services.listeners.listen(call.run, wanted))
     services.engine.bind(GIVE_UP, _give_up)
 
 

@@ -46,9 +46,9 @@ async def call_tool(visit: Visit, name: str, signature: Signature, input: Any) -
 def _default_arguments(visit: Visit, signature: Signature) -> dict[str, Any]:
     """The default arguments: the fields of the previous output that the tool takes, and then of the run's input."""
     declared = {name: value for name, value in visit.scope.input.items() if name in signature.parameters}
-    handed = as_object(visit.scope.previous).items()
+    previous = as_object(visit.scope.previous).items()
     return declared | {
-        name: value for name, value in handed if name in signature.parameters or not signature.is_closed
+        name: value for name, value in previous if name in signature.parameters or not signature.is_closed
     }
 
 
