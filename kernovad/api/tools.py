@@ -7,7 +7,6 @@ from kernovad import attachments
 from kernovad.agents.catalog import ancestor_asks
 from kernovad.api.caller import Caller, serves
 from kernovad.engine import Engine, RunOptions, start
-from kernovad.handlers import Peers
 from kernovad.kinds.tool import TOOL, ToolInput, ToolOutput
 from kernovad.store import Store, Tx, load, page
 from kernovad.tools import TOOLS, ClientTools, Toolbox
@@ -16,10 +15,9 @@ from kernovad.tools.source import Scope
 
 
 class ToolApi:
-    def __init__(self, store: Store, engine: Engine, peers: Peers, toolbox: Toolbox) -> None:
+    def __init__(self, store: Store, engine: Engine, toolbox: Toolbox) -> None:
         self._store = store
         self._engine = engine
-        self._peers = peers
         self._toolbox = toolbox
 
     @serves(rpc.LIST)

@@ -16,7 +16,6 @@ from kernovad.agents.review.steps import ReviewSteps
 from kernovad.api.agents import AgentApi
 from kernovad.api.feeds import FeedApi
 from kernovad.api.owners import OwnerApi
-from kernovad.api.prompts import PromptApi
 from kernovad.api.requests import RequestApi
 from kernovad.api.threads import ThreadApi
 from kernovad.automation.history import is_fired
@@ -68,8 +67,7 @@ def wire(core: Core, features: Features, stores: MemoryStores, tools: AgentTools
     features.apis += [
         feeds,
         RequestApi(store, engine, core.peers, feeds, models.rates),
-        AgentApi(store, core.peers),
-        PromptApi(store, stores.memory),
+        AgentApi(store, models, stores.memory),
         OwnerApi(store, core.timezones),
         ThreadApi(store, history, windows),
     ]

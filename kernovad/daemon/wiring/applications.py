@@ -1,10 +1,9 @@
-"""What an application's own code takes part in: versions, durable functions, validators, decisions and forks."""
+"""What an application's own code takes part in: versions, durable functions, validators and decisions."""
 
 from kernovad.agents.review import validators
-from kernovad.api.decisions import DecisionApi
+from kernovad.api.approvals import ApprovalApi
 from kernovad.api.definitions import VERSIONED, DefinitionApi
 from kernovad.api.durable import DurableApi
-from kernovad.api.forks import ForkApi
 from kernovad.approvals.claims import Claims
 from kernovad.daemon.wiring.core import Core, Features
 from kernovad.handlers import Versions
@@ -22,6 +21,5 @@ def wire(core: Core, features: Features) -> None:
     features.apis += [
         DefinitionApi(peers, versions),
         DurableApi(store),
-        DecisionApi(store, Claims(store.reader, peers), client_tools),
-        ForkApi(core.models),
+        ApprovalApi(store, Claims(store.reader, peers), client_tools),
     ]

@@ -15,8 +15,6 @@ from kernovad.agents.create_task import CREATE_TASK
 from kernovad.agents.prompt.builder import Section
 from kernovad.agents.prompt.context import ContextProvider
 from kernovad.agents.teams import Members
-from kernovad.api.approvals import ApprovalApi
-from kernovad.api.grants import GrantApi
 from kernovad.api.processes import ProcessApi
 from kernovad.api.skills import SkillApi
 from kernovad.api.tools import ToolApi
@@ -102,11 +100,9 @@ def wire(
     )
 
     features.apis += [
-        ToolApi(store, core.engine, core.peers, toolbox),
+        ToolApi(store, core.engine, toolbox),
         SkillApi(skills),
-        GrantApi(store),
         ProcessApi(store, core.engine, process_host),
-        ApprovalApi(store),
     ]
     return AgentTools(
         toolbox,
