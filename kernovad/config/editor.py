@@ -13,7 +13,7 @@ import tomlkit
 
 from kernova_client.errors import ConfigError, StorageError
 from kernovad.config import last_start
-from kernovad.config.loader import Tree, _convert, _merge, _read, load_settings
+from kernovad.config.loader import Tree, load_settings, merge, read_toml, to_settings
 from kernovad.config.section import Secret
 from kernovad.config.settings import Settings
 
@@ -40,16 +40,16 @@ def value_at(tree: Any, path: Sequence[str]) -> Any:
 def edit_settings(file: Path, values: Mapping[str, Any], environ: Mapping[str, str]) -> list[str]:
     """Set these keys, or remove those whose value is None. Return the keys that a variable overrides."""
     folder, file = file.parent, file.resolve()
-    tree = _read(file) if file.exists() else {}
+    tree = read_toml(file) if file.exists() else {}
     paths = {key: key_path(key) for key in values}
     is_in_file = {key: value_at(tree, path) is not None for key, path in paths.items()}
     for key, value in values.items():
         if value is None:
             _remove(tree, paths[key])
         else:
-            tree = _merge(tree, _nested(paths[key], value))
+            tree = merge(tree, _nested(paths[key], value))
     # A flag gives every value as text. The file gets each in the type that its setting has.
-    typed = _revealed(_convert(tree, "the change"))
+    typed = _revealed(to_settings(tree, "the change"))
     for key, path in paths.items():
         table = value_at(typed, path[:-1])
         if (
@@ -65,7 +65,7 @@ def edit_settings(file: Path, values: Mapping[str, Any], environ: Mapping[str, s
         for key, value in values.items():
             _put(document, paths[key], value, typed)
         text = document.as_string()
-        if _revealed(_convert(tomllib.loads(text), str(file))) != typed:
+        if _revealed(to_settings(tomllib.loads(text), str(file))) != typed:
             raise ConfigError(f"The change does not fit the layout of {file}. Make it in an editor.")
         _replace(file, text.replace("\n", "\r\n") if "\r\n" in original else text)
     except OSError as error:

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from kernova_client.errors import ConfigError
-from kernovad.config.loader import Tree, _from_environment, _merge
+from kernovad.config.loader import Tree, environment_layers, merge
 from kernovad.config.settings import Settings
 
 FILE_NAME = "kernova.flags"
@@ -57,13 +57,13 @@ def forget_flags(data_dir: Path, paths: Sequence[Sequence[str]]) -> None:
 
 
 def variables(environ: Mapping[str, str]) -> Tree:
-    return merged(*(tree for _, tree in _from_environment(environ)))
+    return merged(*(tree for _, tree in environment_layers(environ)))
 
 
 def merged(*layers: Tree) -> Tree:
     tree: Tree = {}
     for layer in layers:
-        tree = _merge(tree, layer)
+        tree = merge(tree, layer)
     return tree
 
 

@@ -47,24 +47,26 @@ def load_settings(
     """The settings, in which later files win, and last of them that of the project, if they name one."""
     data_dir = files[0].parent if files else Path()
     variables = with_env_files(environ, data_dir) if files else environ
-    settings = _merged(files, variables, overrides, defaults or {})
+    settings = _settings_from(files, variables, overrides, defaults or {})
     if not settings.project:
         return settings
     project = (data_dir / os.path.expanduser(settings.project)).resolve()  # noqa: PTH111
     variables = with_env_files(environ, data_dir, str(project)) if files else environ
-    return _merged(
+    return _settings_from(
         [*files, project / CONFIG_NAME], variables, overrides | {"project": str(project)}, defaults or {}
     )
 
 
-def _merged(files: Sequence[Path], environ: Mapping[str, str], overrides: Tree, tree: Tree) -> Settings:
+def _settings_from(
+    files: Sequence[Path], environ: Mapping[str, str], overrides: Tree, tree: Tree
+) -> Settings:
     """Each source is checked as it joins, so an error names its source."""
-    sources = [(str(file), _read(file)) for file in files if file.exists()]
-    sources += _from_environment(environ)
+    sources = [(str(file), read_toml(file)) for file in files if file.exists()]
+    sources += environment_layers(environ)
     sources.append(("the arguments", overrides))
     for source, layer in sources:
-        tree = _merge(tree, layer)
-        settings = _convert(tree, source)
+        tree = merge(tree, layer)
+        settings = to_settings(tree, source)
     return settings
 
 
@@ -73,7 +75,7 @@ def check_shared(settings: Settings, wanted: Tree) -> None:
     if not wanted:
         return
     ours = msgspec.to_builtins(settings, enc_hook=Secret.reveal)
-    theirs = msgspec.to_builtins(_convert(_merge(ours, wanted), "the arguments"), enc_hook=Secret.reveal)
+    theirs = msgspec.to_builtins(to_settings(merge(ours, wanted), "the arguments"), enc_hook=Secret.reveal)
     running = dict(_leaves(ours))
     for key, value in _leaves(theirs):
         if running.get(key) != value:
@@ -120,11 +122,11 @@ def from_assignments(assignments: Sequence[str]) -> Tree:
         key, equals, text = assignment.partition("=")
         if not equals:
             raise ConfigError(f"`{assignment}` needs a value: write it as key=value.")
-        tree = _merge(tree, nest(key.strip(), parse_value(text.strip())))
+        tree = merge(tree, nest(key.strip(), parse_value(text.strip())))
     return tree
 
 
-def _read(file: Path) -> Tree:
+def read_toml(file: Path) -> Tree:
     try:
         return tomllib.loads(file.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError:
@@ -133,7 +135,7 @@ def _read(file: Path) -> Tree:
         raise ConfigError(f"Cannot read {file}: {error}.") from None
 
 
-def _from_environment(environ: Mapping[str, str]) -> Iterator[tuple[str, Tree]]:
+def environment_layers(environ: Mapping[str, str]) -> Iterator[tuple[str, Tree]]:
     """`KERNOVA_ENGINE__CLIENT_GRACE_MS` sets `engine.client_grace_ms`. An empty variable is an unset one."""
     # Our own variables come last, and so win.
     for name, text in sorted(environ.items(), key=lambda item: (item[0].startswith("KERNOVA_"), item[0])):
@@ -144,11 +146,11 @@ def _from_environment(environ: Mapping[str, str]) -> Iterator[tuple[str, Tree]]:
             yield f"the variable {name}", nest(key, parse_value(text.strip()))
 
 
-def _merge(base: Tree, layer: Tree) -> Tree:
+def merge(base: Tree, layer: Tree) -> Tree:
     merged = dict(base)
     for key, value in layer.items():
         both_tables = isinstance(value, dict) and isinstance(base.get(key), dict)
-        merged[key] = _merge(base[key], value) if both_tables else value
+        merged[key] = merge(base[key], value) if both_tables else value
     return merged
 
 
@@ -192,7 +194,7 @@ def _choices(fault: str) -> str:
     return f" Choose from: {', '.join(words)}." if words else ""
 
 
-def _convert(tree: Tree, source: str) -> Settings:
+def to_settings(tree: Tree, source: str) -> Settings:
     try:
         # Not strict, because variables and flags give numbers and booleans as text.
         settings: Settings = convert(_normalized(tree), Settings, strict=False, dec_hook=_secret)

@@ -6,6 +6,8 @@ from typing import Annotated, Literal
 from kernova_client.built_ins import AGENT_TOOLS, DEFAULT_BUILT_IN_TOOLS, UNSAFE_BUILT_IN_TOOLS
 from kernovad.config.section import Positive, Secret, Section, about
 
+BUILT_IN_TOOLS = DEFAULT_BUILT_IN_TOOLS + UNSAFE_BUILT_IN_TOOLS + AGENT_TOOLS
+
 
 class ToolPolicySettings(Section, frozen=True):
     allow: Annotated[list[str] | None, about("Patterns of the only tools that agents may call.")] = None
@@ -83,10 +85,9 @@ class BuiltInToolSettings(Section, frozen=True):
     ] = None
 
     def __post_init__(self) -> None:
-        known = DEFAULT_BUILT_IN_TOOLS + UNSAFE_BUILT_IN_TOOLS + AGENT_TOOLS
         for name in (*(self.enabled or ()), *self.disabled):
-            if name not in known:
-                raise ValueError(f"`{name}` is not a built-in tool. They are {', '.join(known)}")
+            if name not in BUILT_IN_TOOLS:
+                raise ValueError(f"`{name}` is not a built-in tool. They are {', '.join(BUILT_IN_TOOLS)}")
         _check_url(self.web_search_provider, "web_search_provider")
 
     def is_on(self, tool: str) -> bool:

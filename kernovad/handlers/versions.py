@@ -5,7 +5,6 @@ is the newest version that some connection holds, by when each was first seen. W
 """
 
 import asyncio
-import hashlib
 from collections.abc import Callable, Collection
 from typing import Any
 
@@ -151,13 +150,12 @@ class Versions:
 
 
 def _store_version(tx: Tx, handler: Handler, value: object) -> Version:
-    body = dump(value)
-    hash = hashlib.sha256(body.encode()).hexdigest()[:32]
+    hash = definitions.content_hash(value)
     named = "app = ?1 AND kind = ?2 AND name = ?3"
     seq = tx.value(f"SELECT seq FROM definition_versions WHERE {named} AND hash = ?4", (*handler, hash))
     if seq is None:
         sql = "INSERT INTO definition_versions (app, kind, name, hash, body) VALUES (?, ?, ?, ?, ?) RETURNING seq"
-        seq = tx.value(sql, (*handler, hash, body))
+        seq = tx.value(sql, (*handler, hash, dump(value)))
         tx.execute(
             f"""DELETE FROM definition_versions WHERE {named} AND seq <= (
             SELECT seq FROM definition_versions WHERE {named} ORDER BY seq DESC LIMIT 1 OFFSET {_MAX_KEPT})""",

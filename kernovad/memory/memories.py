@@ -65,6 +65,16 @@ def public_id(entry: int) -> str:
     return f"mem_{entry:x}"
 
 
+def to_ms(moment: datetime) -> int:
+    """A moment as it is stored. One with no zone is in UTC."""
+    return (moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH) // _MILLISECOND
+
+
+def from_ms(ms: int) -> datetime:
+    """Unlike `clock.moment`, this is exact in any year, and a memory may be dated in any."""
+    return _EPOCH + ms * _MILLISECOND
+
+
 def wording(content: str) -> str:
     """What two statements of one fact have in common, whatever their case, spacing and final stop.
 
@@ -79,7 +89,7 @@ def add(tx: Tx, owner: str, params: Remember) -> int:
     created = created if created.tzinfo else created.replace(tzinfo=UTC)
     if not 1 < created.year < 9999:
         raise InvalidParams("Invalid params: `createdAt` must be in the years 2 to 9998.", field="createdAt")
-    created_at = (created - _EPOCH) // _MILLISECOND if params.created_at else tx.now
+    created_at = to_ms(created) if params.created_at else tx.now
     tags = _distinct(params.tags)
     space = entries.ensure_space(tx, owner, "memory", params.shared)
     entry = entries.add(tx, space, ", ".join(tags), params.content, _date_words(created))
@@ -368,7 +378,7 @@ def _entry(row: Row) -> MemoryEntry:
         metadata=load(metadata),
         tokens=size,
         archived=bool(archived),
-        created_at=_EPOCH + created_at * _MILLISECOND,
+        created_at=from_ms(created_at),
         expires_at=clock.optional_moment(expires_at),
         repeated_at=clock.optional_moment(repeated_at),
         pinned=bool(pinned),

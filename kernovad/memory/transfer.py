@@ -1,13 +1,11 @@
 """Exporting and importing memories."""
 
-from datetime import UTC, datetime
-
 from kernova_client.protocol.base import DEFAULT, Listing, Page
 from kernova_client.protocol.memory import Remember
 from kernova_client.protocol.transfer import Imported, IncomingMemory, PortableMemory
 from kernovad import clock, events
 from kernovad.memory import memories
-from kernovad.memory.memories import _EPOCH, _MILLISECOND
+from kernovad.memory.memories import from_ms, to_ms
 from kernovad.memory.search import entries
 from kernovad.store import Reader, Row, Tx, load, page
 
@@ -43,7 +41,7 @@ def store_imported(tx: Tx, incoming: list[IncomingMemory], owner: str | None) ->
     imported = Imported([], 0)
     for each in incoming:
         entry, its_owner = each.entry, owner or each.entry.owner or DEFAULT
-        if entry.expires_at and _ms(entry.expires_at) <= tx.now:
+        if entry.expires_at and to_ms(entry.expires_at) <= tx.now:
             imported.ids.append(None)
             continue
         number = _stored_copy(tx, its_owner, each)
@@ -68,7 +66,7 @@ def _stored_copy(db: Reader, owner: str, incoming: IncomingMemory) -> int | None
     number: int | None = db.value(
         """SELECT id FROM memories INDEXED BY memories_by_creation CROSS JOIN entries USING (id)
         WHERE created_at = ? AND memories.space = ? AND content = ? ORDER BY id LIMIT 1 OFFSET ?""",
-        (_ms(entry.created_at), space, entry.content, incoming.copies_before),
+        (to_ms(entry.created_at), space, entry.content, incoming.copies_before),
     )
     return number
 
@@ -84,14 +82,14 @@ def _add(tx: Tx, owner: str, entry: PortableMemory) -> int:
         thread_id=entry.thread_id,
         metadata=entry.metadata,
         created_at=entry.created_at,
-        ttl_ms=_ms(entry.expires_at) - tx.now if entry.expires_at else None,
+        ttl_ms=to_ms(entry.expires_at) - tx.now if entry.expires_at else None,
         pinned=entry.pinned,
     )
     number = memories.add(tx, owner, params)
     if entry.importance_at:
-        tx.execute("UPDATE memories SET decays_from = ? WHERE id = ?", (_ms(entry.importance_at), number))
+        tx.execute("UPDATE memories SET decays_from = ? WHERE id = ?", (to_ms(entry.importance_at), number))
     if entry.repeated_at:
-        memories.restate(tx, number, _ms(entry.repeated_at))
+        memories.restate(tx, number, to_ms(entry.repeated_at))
     if entry.replaced:
         # Its replacement has no id yet, and nothing depends on which it was.
         tx.execute("UPDATE memories SET archived = 1, replaced_by = 0 WHERE id = ?", (number,))
@@ -110,12 +108,12 @@ def _portable(row: Row) -> PortableMemory:
         layer=layer,
         tags=load(tags),
         importance=importance,
-        importance_at=None if decays_from == created_at else _EPOCH + decays_from * _MILLISECOND,
+        importance_at=None if decays_from == created_at else from_ms(decays_from),
         source=source,
         shared=bool(shared),
         thread_id=thread,
         metadata=load(metadata),
-        created_at=_EPOCH + created_at * _MILLISECOND,
+        created_at=from_ms(created_at),
         expires_at=clock.optional_moment(expires_at),
         archived=bool(archived),
         summary=memories.public_id(summary) if summary else None,
@@ -123,7 +121,3 @@ def _portable(row: Row) -> PortableMemory:
         pinned=bool(pinned),
         replaced=replaced_by is not None,
     )
-
-
-def _ms(moment: datetime) -> int:
-    return (moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH) // _MILLISECOND

@@ -2,7 +2,6 @@
 
 from msgspec import structs
 
-from kernova_client.protocol.base import run_id_for
 from kernova_client.protocol.processes import APPLET, Snapshot, Window
 from kernova_client.protocol.tools import Tool
 from kernovad.engine import Run, RunOptions, start
@@ -47,7 +46,7 @@ def start_applet(tx: Tx, url: str, thread_id: str, options: RunOptions, *, ask_i
 
 def start_for_agent(tx: Tx, url: str, thread_id: str, ask: Run, call_id: str) -> str:
     """Start the applet of a tool call. If the call is made again, it gets the same one."""
-    id = run_id_for(ask.owner, call_id).replace("run", "proc", 1)
+    id = table.id_for_call(ask.owner, call_id)
     options = RunOptions(run_id=id, owner=ask.owner, app=ask.app, parent=ask, follows=ask)
     return id if table.get(tx, id) else start_applet(tx, url, thread_id, options, ask_id=ask.id)
 

@@ -10,7 +10,6 @@ from msgspec import structs
 
 from kernova_client.errors import Conflict, HandlerFailed, RunCancelled
 from kernova_client.protocol import processes as rpc
-from kernova_client.protocol.base import run_id_for
 from kernova_client.protocol.handlers import CANCEL, CallRef
 from kernovad import attachments
 from kernovad.engine import Effect, Engine, Run, RunOptions, StepCall, emit_event, runs, start
@@ -36,7 +35,7 @@ def handler_of(process: Process) -> Handler:
 
 def start_process(tx: Tx, params: rpc.StartProcess, parent: Run, call_id: str, peer: Peer) -> str:
     """Start the process of a tool call. If the call's handler is run again, it gets the same process."""
-    id = run_id_for(parent.owner, call_id).replace("run", "proc", 1)
+    id = table.id_for_call(parent.owner, call_id)
     if table.get(tx, id):
         return id
     if parent.status == "cancelled":

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from kernova_client.errors import NotFound
-from kernova_client.protocol.base import Failure
+from kernova_client.protocol.base import Failure, run_id_for
 from kernova_client.protocol.processes import APPLET, ListProcesses, ProcessInfo, ProcessStatus, Snapshot
 from kernovad import clock
 from kernovad.engine import Run, runs
@@ -69,6 +69,11 @@ class Process(Struct, frozen=True):
 
 _SELECT = """SELECT processes.seq, run_id, ask_id, thread, suspended, host, host_call, saved_at, snapshot
     FROM processes CROSS JOIN runs ON runs.id = run_id"""
+
+
+def id_for_call(owner: str, call_id: str) -> str:
+    """The id of the process that a tool call starts, so that a repeat of the call finds it."""
+    return run_id_for(owner, call_id).replace("run", "proc", 1)
 
 
 def topic(id: str) -> str:

@@ -2,10 +2,10 @@
 
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 
-from kernova_client.built_ins import AGENT_TOOLS, DEFAULT_BUILT_IN_TOOLS, UNSAFE_BUILT_IN_TOOLS
 from kernova_client.errors import NotFound
 from kernova_client.protocol.agents import ToolPolicy
 from kernova_client.protocol.tools import Tool
+from kernovad.config.tools import BUILT_IN_TOOLS
 from kernovad.definitions import pinned
 from kernovad.engine import Run
 from kernovad.store import Reader
@@ -116,7 +116,7 @@ def _first_of_each_name(tools: Iterable[Tool]) -> list[Tool]:
 def _hint(name: str) -> str:
     if name == "web-search":
         return "It needs built_in_tools.web_search_provider, and must be enabled."
-    if name in DEFAULT_BUILT_IN_TOOLS + UNSAFE_BUILT_IN_TOOLS + AGENT_TOOLS:
+    if name in BUILT_IN_TOOLS:
         return "That built-in is off: add it to built_in_tools.enabled."
     if "__" in name:
         return "If it is an MCP server's, `kernovad tools servers` shows whether that is up."

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
-from kernova_client.built_ins import AGENT_TOOLS, DEFAULT_BUILT_IN_TOOLS, UNSAFE_BUILT_IN_TOOLS
 from kernova_client.protocol.agents import Agent
 from kernova_client.protocol.base import DEFAULT
 from kernova_client.protocol.daemon import Problem
 from kernovad.config import Settings
+from kernovad.config.tools import BUILT_IN_TOOLS
 from kernovad.store import Reader
 from kernovad.tools.clients import TOOLS
 from kernovad.tools.made import table as made_tools
@@ -33,7 +33,7 @@ def problems(db: Reader, toolbox: Toolbox, settings: Settings, agents: Iterable[
         return
 
     # A built-in that is off may be guarded against the day when it is turned on.
-    names = {*DEFAULT_BUILT_IN_TOOLS, *UNSAFE_BUILT_IN_TOOLS, *AGENT_TOOLS, *made_tools.all_names(db)}
+    names = {*BUILT_IN_TOOLS, *made_tools.all_names(db)}
     names |= {each.name for each in TOOLS.all(db)}
     names |= {tool.name for app in apps for tool in toolbox.visible(db, Scope(app, DEFAULT))}
     # Nobody knows the tools of a server that has not listed them yet.

@@ -3,10 +3,9 @@
 import asyncio
 from typing import Any
 
-from kernova_client.built_ins import AGENT_TOOLS, DEFAULT_BUILT_IN_TOOLS, UNSAFE_BUILT_IN_TOOLS
 from kernova_client.errors import Conflict, NotFound, ToolDenied
 from kernova_client.protocol.tools import Tool, ToolFailed
-from kernovad.config.tools import BuiltInToolSettings
+from kernovad.config.tools import BUILT_IN_TOOLS, BuiltInToolSettings
 from kernovad.store import Reader, Tx, dump
 from kernovad.tools.built_ins import BuiltIn
 from kernovad.tools.built_ins.text import parse_json
@@ -21,7 +20,6 @@ _INTERPRETERS = {
     "python": ["python3", "-c", recipes.PYTHON],
     "javascript": ["node", "-e", recipes.JAVASCRIPT],
 }
-_RESERVED = DEFAULT_BUILT_IN_TOOLS + UNSAFE_BUILT_IN_TOOLS + AGENT_TOOLS
 _ERROR_CHARS = 2000
 
 
@@ -86,7 +84,7 @@ class MadeTools:
         def create(tx: Tx) -> str:
             defined = (definition.name for definition in TOOLS.all(tx))
             # Two underscores mark the tools of an MCP server.
-            if recipe.name in (*_RESERVED, *defined) or "__" in recipe.name:
+            if recipe.name in (*BUILT_IN_TOOLS, *defined) or "__" in recipe.name:
                 raise Conflict(f"The name `{recipe.name}` is taken or reserved. Choose another.")
             table.save(tx, call.run, recipe)
             return f"The tool `{recipe.name}` is ready to call."
