@@ -14,7 +14,7 @@ from kernova_client.errors import Conflict, InvalidParams, StorageError
 from kernova_client.protocol.base import Listing
 from kernova_client.protocol.transfer import EXPORT, IMPORT, ImportMemories, IncomingMemory, PortableMemory
 from kernovad.cli.options import Options, with_options
-from kernovad.cli.output import json_line, print_json
+from kernovad.cli.output import json_line, print_result
 
 _BATCH_ENTRIES = 100
 _BATCH_BYTES = 2**20
@@ -42,10 +42,7 @@ def export_memory(options: Options, file: Path, owner: str | None) -> None:
     finally:
         if draft.exists():
             draft.unlink()
-    if options.json:
-        print_json({"path": str(file), "exported": count})
-    else:
-        click.echo(f"Exported {_entries(count)} to {file}.")
+    print_result(options, {"path": str(file), "exported": count}, f"Exported {_entries(count)} to {file}.")
 
 
 @click.command("import")
@@ -56,11 +53,8 @@ def import_memory(options: Options, file: BinaryIO, owner: str | None) -> None:
     """Store the entries of a JSON Lines FILE, or of -, that are not there yet. A bad line stops all of it."""
     entries = _read(file)
     counts = options.run(lambda app: _store(app, entries, owner))
-    if options.json:
-        print_json(counts)
-    else:
-        skipped = f"{counts['present']} there already, {counts['expired']} expired"
-        click.echo(f"Imported {_entries(counts['added'])} ({skipped}).")
+    skipped = f"{counts['present']} there already, {counts['expired']} expired"
+    print_result(options, counts, f"Imported {_entries(counts['added'])} ({skipped}).")
 
 
 async def _write(app: Kernova, owner: str | None, stream: BinaryIO) -> int:

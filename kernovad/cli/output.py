@@ -66,9 +66,9 @@ def as_json(value: object) -> str:
     return msgspec.json.encode(value).decode()
 
 
-def shorten(text: str) -> str:
+def shorten(text: str, max_chars: int = _CELL_CHARS) -> str:
     line = " ".join(text.split())
-    return line if len(line) <= _CELL_CHARS else line[: _CELL_CHARS - 1] + "…"
+    return line if len(line) <= max_chars else line[: max_chars - 1] + "…"
 
 
 def print_result(options: Options, result: object, message: str) -> None:

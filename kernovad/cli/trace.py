@@ -18,7 +18,7 @@ from kernova_client.protocol.daemon import Status
 from kernova_client.protocol.events import Event
 from kernova_client.protocol.web import LINK, CreateLink, Link
 from kernovad.cli.options import Options
-from kernovad.cli.output import as_json, plain, print_json_line
+from kernovad.cli.output import as_json, plain, print_json_line, shorten
 from kernovad.events.catalog import is_listed, is_reserved
 from kernovad.kinds import BUILT_IN_APP
 from kernovad.project.messages import LoadError
@@ -166,8 +166,7 @@ def _host_lines(subject: str, change: str, data: dict[str, Any]) -> Iterator[Lin
 
 
 def _short(text: str) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= _MAX_CHARS else line[: _MAX_CHARS - 1] + "…"
+    return shorten(text, _MAX_CHARS)
 
 
 def log_handler(debug: bool) -> logging.Handler:

@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from kernova_client.protocol.runs import RunStatus, Started
-from kernovad.cli.commands.runs import cancel, dismiss, retry, show
+from kernovad.cli.commands.runs import cancel, dismiss, print_runs, retry, show
 from kernovad.cli.options import (
     Options,
     json_value,
@@ -14,7 +14,6 @@ from kernovad.cli.options import (
     with_options,
 )
 from kernovad.cli.output import print_json, print_result, print_table
-from kernovad.cli.tables import print_runs
 
 
 @click.group(commands=[show, cancel, dismiss, retry])

@@ -1,9 +1,11 @@
 import sys
+from collections.abc import Sequence
 from typing import Any
 
 import click
 
 from kernova_client import Kernova
+from kernova_client.protocol.base import Page
 from kernova_client.protocol.runs import Prompt, Run
 from kernovad.cli.feed_printer import FeedPrinter
 from kernovad.cli.options import (
@@ -21,11 +23,11 @@ from kernovad.cli.output import (
     print_fields,
     print_json,
     print_json_line,
+    print_page,
     print_result,
     print_table,
     shorten,
 )
-from kernovad.cli.tables import print_runs
 
 
 @click.group()
@@ -160,6 +162,17 @@ def dismiss(options: Options, **fields: Any) -> None:
         raise click.UsageError("Give one of RUN_ID, --name and --all.")
     dismissed = options.run(lambda client: client.get_kernel().runs.dismiss(**fields))
     print_result(options, dismissed, f"Dismissed {dismissed.count} run{'s' * (dismissed.count != 1)}.")
+
+
+def print_runs(options: Options, page: Page[Run], empty: str) -> None:
+    def row(run: Run) -> Sequence[object]:
+        note = run.error.message if run.error else ""
+        if run.waiting_on:
+            note = f"waits on {', '.join(run.waiting_on)}"
+        created = local_time(run.created_at)
+        return run.run_id, run.kind, run.name, run.status, run.priority, created, shorten(note)
+
+    print_page(options, page, ["Id", "Kind", "Name", "Status", "Priority", "Created", "Note"], row, empty)
 
 
 def _prompt_text(prompt: Prompt) -> str:

@@ -8,7 +8,7 @@ import click
 from kernova_client.protocol.schedules import Misfire, Overlap, Schedule
 from kernovad.cli.options import Choice, Options, app_option, goal_options, milliseconds, paged, with_options
 from kernovad.cli.output import local_time, print_page, print_result
-from kernovad.cli.tables import describe_firing, describe_target, print_firings
+from kernovad.cli.rules import describe_firing, describe_target, rule_commands
 from kernovad.config.zone_names import zone_name
 
 _timezone_option = click.option(
@@ -16,7 +16,7 @@ _timezone_option = click.option(
 )
 
 
-@click.group()
+@click.group(commands=rule_commands("schedule"))
 def schedules() -> None:
     """Add, list, pause, fire and preview schedules."""
 
@@ -111,25 +111,3 @@ def fire(options: Options, name: str, app: str | None) -> None:
     reason = firing.error.message if firing.error else "Its last run has not ended."
     print_result(options, firing, firing.run_id or f"Not started ({firing.outcome}). {reason}")
     sys.exit(firing.outcome not in ("fired", "queued"))
-
-
-@schedules.command()
-@click.argument("name")
-@app_option
-@paged
-@with_options
-def history(options: Options, name: str, **query: Any) -> None:
-    """List a schedule's firings, newest first."""
-    print_firings(
-        options, options.run(lambda client: client.get_kernel().schedules.history(name=name, **query))
-    )
-
-
-@schedules.command()
-@click.argument("name")
-@app_option
-@with_options
-def remove(options: Options, name: str, app: str | None) -> None:
-    """Remove a schedule."""
-    done = options.run(lambda client: client.get_kernel().schedules.remove(name, app=app))
-    print_result(options, done, f"Removed the schedule `{name}`.")

@@ -6,7 +6,6 @@ import click
 from kernova_client.protocol.triggers import Trigger
 from kernovad.cli.options import (
     Options,
-    app_option,
     goal_options,
     json_value,
     milliseconds,
@@ -14,10 +13,10 @@ from kernovad.cli.options import (
     with_options,
 )
 from kernovad.cli.output import as_json, print_page, print_result, shorten
-from kernovad.cli.tables import describe_firing, describe_target, print_firings
+from kernovad.cli.rules import describe_firing, describe_target, rule_commands
 
 
-@click.group()
+@click.group(commands=rule_commands("trigger"))
 def triggers() -> None:
     """Add, list and remove triggers."""
 
@@ -65,25 +64,3 @@ def list_triggers(options: Options, **query: Any) -> None:
         row,
         "No triggers.",
     )
-
-
-@triggers.command()
-@click.argument("name")
-@app_option
-@paged
-@with_options
-def history(options: Options, name: str, **query: Any) -> None:
-    """List a trigger's firings, newest first."""
-    print_firings(
-        options, options.run(lambda client: client.get_kernel().triggers.history(name=name, **query))
-    )
-
-
-@triggers.command()
-@click.argument("name")
-@app_option
-@with_options
-def remove(options: Options, name: str, app: str | None) -> None:
-    """Remove a trigger."""
-    done = options.run(lambda client: client.get_kernel().triggers.remove(name, app=app))
-    print_result(options, done, f"Removed the trigger `{name}`.")

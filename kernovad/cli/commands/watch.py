@@ -7,12 +7,12 @@ from typing import Any
 import click
 
 from kernova_client.protocol.watchers import Watcher
-from kernovad.cli.options import Options, app_option, goal_options, milliseconds, paged, with_options
+from kernovad.cli.options import Options, goal_options, milliseconds, paged, with_options
 from kernovad.cli.output import print_page, print_result
-from kernovad.cli.tables import describe_firing, describe_target, print_firings
+from kernovad.cli.rules import describe_firing, describe_target, rule_commands
 
 
-@click.group()
+@click.group(commands=rule_commands("watcher"))
 def watch() -> None:
     """Add, list and remove file watchers."""
 
@@ -64,25 +64,3 @@ def list_watchers(options: Options, **query: Any) -> None:
 
     page = options.run(lambda client: client.get_kernel().watchers.list(**query))
     print_page(options, page, ["Name", "App", "Pattern", "Action", "Target", "Last"], row, "No watchers.")
-
-
-@watch.command()
-@click.argument("name")
-@app_option
-@paged
-@with_options
-def history(options: Options, name: str, **query: Any) -> None:
-    """List a watcher's firings, newest first."""
-    print_firings(
-        options, options.run(lambda client: client.get_kernel().watchers.history(name=name, **query))
-    )
-
-
-@watch.command()
-@click.argument("name")
-@app_option
-@with_options
-def remove(options: Options, name: str, app: str | None) -> None:
-    """Remove a watcher."""
-    done = options.run(lambda client: client.get_kernel().watchers.remove(name, app=app))
-    print_result(options, done, f"Removed the watcher `{name}`.")
