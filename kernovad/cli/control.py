@@ -13,6 +13,7 @@ from typing import Any
 import click
 
 from kernova_client._runtime.launch import Launch, launch, launch_lock
+from kernova_client._wire import SOCKET_NAME
 from kernova_client.errors import Conflict, DaemonUnavailable, TimedOut
 from kernovad.cli.options import F, Options
 from kernovad.cli.output import plain, print_json
@@ -102,8 +103,12 @@ def stop_lingering(options: Options) -> None:
             return
         if status.clients == 1:
             stop_daemon(folder)
-    deadline = time.monotonic() + _LINGER_WAIT_S
-    while lock.holder(folder) == pid and time.monotonic() < deadline:
+    began = time.monotonic()
+    while lock.holder(folder) == pid:
+        # A daemon removes its socket as it begins to stop, and keeps the lock until its work has drained.
+        patience = _LINGER_WAIT_S if (folder / SOCKET_NAME).exists() else _STOP_WAIT_S
+        if time.monotonic() - began > patience:
+            return
         time.sleep(0.02)
 
 

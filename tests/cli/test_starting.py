@@ -8,9 +8,11 @@ import signal
 import pytest
 
 from kernova_client import ConfigError, Kernova
+from kernovad.cli import control
+from kernovad.cli.options import Options
 from kernovad.daemon import lock
 from tests.support.daemons import cli
-from tests.support.model_server import call, then_report
+from tests.support.model_server import Chunks, call, then_report
 from tests.support.waiting import eventually, pending_approval
 
 
@@ -70,6 +72,25 @@ async def test_a_command_that_only_looks_resumes_no_work_and_the_next_keeps_the_
     assert (await cli("start", "--detach"))[0] == 0
     async with Kernova.create() as app:
         assert (await pending_approval(app)).tool == "math-eval"
+
+
+async def test_a_start_waits_for_a_daemon_that_is_slow_to_stop(process, model, monkeypatch):
+    monkeypatch.setattr(control, "_LINGER_WAIT_S", 0)
+    may_answer = asyncio.Event()
+    model.default = Chunks(may_answer.wait, "Done.")
+    await process.start()
+    async with Kernova.create(url=process.url) as app:
+        await app.submit("Hello")
+        await eventually(lambda: model.requests)
+    process.process.terminate()
+    await eventually(lambda: not (process.data_dir / "kernova.sock").exists())
+
+    waiting = asyncio.create_task(asyncio.to_thread(control.stop_lingering, Options(str(process.data_dir))))
+    await asyncio.wait([waiting], timeout=0.3)
+    assert not waiting.done()
+    may_answer.set()
+    await waiting
+    assert lock.holder(process.data_dir) is None
 
 
 async def test_a_shell_with_no_key_does_not_downgrade_the_model(folder, monkeypatch):
