@@ -6,6 +6,7 @@ import textwrap
 from kernova_client.built_ins import AGENT_TOOLS, DEFAULT_BUILT_IN_TOOLS, UNSAFE_BUILT_IN_TOOLS
 from kernovad.config import CONFIG_NAME
 
+# No table's header is commented out: a key that is set later would land below it, and change tables with it.
 _SETTINGS = """\
 # Kernova's settings. Restart the daemon after a change. docs/reference/settings.md lists every key.
 
@@ -17,9 +18,9 @@ env = "development"
 # downloaded on first use and runs on this machine.
 {default}
 
-# Any server that speaks Chat Completions, such as vLLM or llama.cpp:
-# [providers.openai]
-# base_url = "http://127.0.0.1:8000/v1"
+[providers]
+# Any server that speaks Chat Completions, such as vLLM or llama.cpp. Its models are then named vllm/MODEL.
+# vllm = {{ base_url = "http://127.0.0.1:8000/v1" }}
 
 [memory]
 # "local" runs a small embedder on this machine. With "none", only text is searched.
@@ -35,15 +36,13 @@ enabled = [
 # web-search is offered once it has a SearXNG server:
 # web_search_provider = "http://127.0.0.1:8888"
 
-# A channel. `kernovad channels add` adds one with no restart.
-# [channels.phone]
-# type = "telegram"
-# token = "123456:ABC-DEF"
+[channels]
+# `kernovad channels add` adds one with no restart.
+# phone = {{ type = "telegram", token = "123456:ABC-DEF" }}
 
-# An MCP server, whose tools are then named time__*:
-# [mcp.servers.time]
-# command = "uvx"
-# args = ["mcp-server-time"]
+[mcp.servers]
+# This server's tools are named time__*:
+# time = {{ command = "uvx", args = ["mcp-server-time"] }}
 """
 
 _CONSTITUTION = """\

@@ -1,10 +1,13 @@
 import json
+import re
 import tomllib
 from pathlib import Path
 
 import pytest
 
 from kernova_client import ConfigError
+from kernovad.cli.templates import starter_files
+from kernovad.config import load_settings
 from kernovad.config.editor import edit_settings
 from tests.support.daemons import cli
 
@@ -86,3 +89,22 @@ async def test_a_running_daemon_says_when_it_needs_a_restart(daemon, kernel):
     assert (await cli("config", "debug", "--url", daemon.url))[1] == "false\n"
     await daemon.restart()
     assert json.loads((await cli("config", "--json", "--url", daemon.url))[1])["debug"] is True
+
+
+def test_the_starter_files_examples_still_work_after_keys_have_been_set(tmp_path):
+    file = tmp_path / "kernova.toml"
+    file.write_text(starter_files("")["kernova.toml"])
+    changes = {
+        "timezone": "Europe/Paris",
+        "models.max_retries": 1,
+        "providers.openai.api_key": "secret",
+        "built_in_tools.shell_timeout_ms": 5,
+        "mcp.servers.wiki.url": "http://127.0.0.1:1/mcp",
+    }
+    edit_settings(file, changes, {})
+    file.write_text(re.sub(r"^# (?=\w+ = |\[)", "", file.read_text(), flags=re.MULTILINE))
+
+    settings = load_settings([file], {}, {})
+    assert (settings.models.max_retries, settings.built_in_tools.shell_timeout_ms) == (1, 5)
+    assert (set(settings.mcp.servers), set(settings.channels)) == ({"time", "wiki"}, {"phone"})
+    assert {"openai", "vllm"} <= set(settings.providers)
