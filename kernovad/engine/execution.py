@@ -59,7 +59,7 @@ class Execution:
             if record and record.due_at and record.due_at > clock.now():
                 await self._branches.block(f"retry of {key}", record.due_at)
             else:
-                record = await self._attempt(Call(self, self._branches, key, step.name, record), args)
+                record = await self._attempt(_Call(self, self._branches, key, step.name, record), args)
         return _outcome(record, step.result)
 
     async def wait(self, key: str, type: type[R], timeout_ms: int | None = None) -> R | None:
@@ -142,7 +142,7 @@ class Execution:
     def _reread(self, key: str) -> Record | None:
         return steps.get(self._store.reader, self.run.id, key)
 
-    async def _attempt(self, call: "Call", args: object) -> Record | None:
+    async def _attempt(self, call: "_Call", args: object) -> Record | None:
         """Call the body once, and return the step's record as that leaves it."""
         try:
             effect = await self._call_body(call, args)
@@ -162,7 +162,7 @@ class Execution:
         self.records[call.key] = record
         return record
 
-    async def _call_body(self, call: "Call", args: object) -> Effect[Any]:
+    async def _call_body(self, call: "_Call", args: object) -> Effect[Any]:
         try:
             return await self._bodies[call.name](call, args)
         except Exception as error:
@@ -173,7 +173,7 @@ class Execution:
     async def _write_once(self, key: str, name: str, effect: Effect[Any], type: type[R]) -> R:
         record = self._enter(key, name)
         if record is None:
-            call = Call(self, self._branches, key, name, None)
+            call = _Call(self, self._branches, key, name, None)
             record = await self.commit(lambda tx: call.end(tx, "completed", result=dump(effect(tx))))
             self.records[key] = record
         return _outcome(record, type)
@@ -219,7 +219,7 @@ def _outcome(record: Record, type: type[R]) -> R:
     return load(record.result or "", type)
 
 
-class Call:
+class _Call:
     """One attempt at a step: the `StepCall` that its body is given."""
 
     def __init__(self, execution: Execution, branches: Branches, key: str, name: str, record: Record | None):
