@@ -69,7 +69,6 @@ class Models:
         self.clients = ClientProviders(invoker, settings.models.timeout_ms)
         self.rates = RateLimits(store.reader, settings.rate_limits)
         self._send: Send = functools.partial(offload, self._send_here) if offload else self._send_here
-        self._is_offloaded = offload is not None
         self._settings = settings.models
         self._budgets = Budgets(store.reader, settings.budgets)
         self._pricing = Pricing(by_model(settings.models.prices))
@@ -207,7 +206,7 @@ class Models:
         in_client = defined.value if defined and not extended else None
         streamed_chars = 0
 
-        if (pass_on := on_text) and (in_client or self._is_offloaded):
+        if (pass_on := on_text) and in_client:
 
             def on_text(text: str) -> None:
                 nonlocal streamed_chars
@@ -231,8 +230,8 @@ class Models:
                 raise
             except asyncio.CancelledError as cancelled:
                 tokens = spent_before(cancelled)
-                # Another process makes the call, so it is estimated. A run that only parks is cancelled too.
-                was_sent = call.begun(object) is not None if in_client else self._is_offloaded
+                # A client makes the call, so it is estimated. A run that only parks is cancelled too.
+                was_sent = in_client and call.begun(object) is not None
                 if tokens is None and was_sent and not runs.is_running(self._db, call.run.id):
                     tokens = Tokens(
                         rough_tokens(request.messages, request.tools), streamed_chars // BYTES_PER_TOKEN

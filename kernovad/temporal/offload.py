@@ -4,10 +4,12 @@ A model call is made wherever it gets a slot. Embedding and reading never depend
 answer, the home daemon does itself.
 """
 
+import asyncio
 import logging
 import re
 from collections.abc import Mapping, Sequence
 
+from aiohttp.web import WebSocketResponse
 from msgspec import structs
 
 from kernova_client._wire import exception_of
@@ -15,7 +17,7 @@ from kernovad import clock
 from kernovad.config.memory import RagSettings
 from kernovad.engine import StepCall, Wait
 from kernovad.memory.embedders.base import PROBE, Embedder, is_same_model
-from kernovad.models.request import Completion, ModelRequest, OnText
+from kernovad.models.request import BYTES_PER_TOKEN, Completion, ModelRequest, OnText, Tokens, rough_tokens
 from kernovad.models.service import Send
 from kernovad.readers import values
 from kernovad.readers.pool import Readers
@@ -34,27 +36,42 @@ _MIN_EMBEDDED_CHARS = 2000
 async def call_model(
     queue: JobQueue, send_here: Send, call: StepCall, request: ModelRequest, on_text: OnText | None
 ) -> Completion:
-    run, on_reasoning = call.run, request.on_reasoning
+    run = call.run
     priority = min(max(3 - round(run.priority / 10), 1), 5)
     job = Job(frames.MODEL_CALL, priority, run.id if _GENERATED_RUN_ID.fullmatch(run.id) else None)
     async with queue.assign(job) as worker:
         if worker is None:
             return await send_here(call, request, on_text)
-        order = frames.CallModel(
-            structs.replace(request, on_reasoning=None), bool(on_text), bool(on_reasoning)
-        )
+        if completion := await _call_on_worker(worker, request, on_text):
+            return completion
+    # The worker was lost. The step begins again, as after a crash, and uses up no retry.
+    raise Wait("another worker", clock.now())
+
+
+async def _call_on_worker(
+    worker: WebSocketResponse, request: ModelRequest, on_text: OnText | None
+) -> Completion | None:
+    on_reasoning, streamed_chars = request.on_reasoning, 0
+    order = frames.CallModel(structs.replace(request, on_reasoning=None), bool(on_text), bool(on_reasoning))
+    try:
         async for report in reports(worker, order):
             match report:
                 case frames.Text(text) if on_text:
+                    streamed_chars += len(text)
                     on_text(text)
                 case frames.Reasoning(text) if on_reasoning:
+                    streamed_chars += len(text)
                     on_reasoning(text)
                 case frames.Completed(completion):
                     return completion
                 case frames.Failed(failure):
                     raise exception_of(failure)
-    # The worker was lost. The step begins again, as after a crash, and uses up no retry.
-    raise Wait("another worker", clock.now())
+    except asyncio.CancelledError as cancelled:
+        # The provider charges for what the worker has sent it. `spent_before` reads this estimate.
+        spent = Tokens(rough_tokens(request.messages, request.tools), streamed_chars // BYTES_PER_TOKEN)
+        cancelled.args += (spent,)
+        raise
+    return None
 
 
 class OffloadedReaders(Readers):

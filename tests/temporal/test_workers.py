@@ -138,6 +138,24 @@ async def test_a_stream_goes_on_when_its_worker_is_lost(app, model, worker):
     assert "".join(tokens) == "Hello"
 
 
+async def test_a_cancelled_call_is_charged_only_if_a_worker_had_it(daemon, app, kernel, model, worker):
+    model.script(Chunks("word " * 8000, asyncio.Event().wait))
+    sent = await app.submit("go")
+    async for event in sent.events():
+        if event.type == "text":
+            break
+    unsent = await app.submit("go")
+    await eventually(lambda: len(dispatcher_of(daemon).models.jobs) == 2)
+    for handle in (unsent, sent):
+        await handle.cancel()
+
+    async def spend():
+        return [each.usage for each in (await kernel.spend.list()).items if each.usage.output_tokens]
+
+    (usage,) = await eventually(spend)
+    assert (usage.model_calls, usage.output_tokens) == (1, 10_000)
+
+
 @pytest.mark.parametrize("engine", [{"model_slots": 4}])
 async def test_a_budget_ends_a_run(daemon, app, model):
     daemon.settings["budgets"] = {"run": {"tokens": 30}}
