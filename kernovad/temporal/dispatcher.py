@@ -22,6 +22,8 @@ log = logging.getLogger(__name__)
 
 _MAX_CONCURRENT_RPCS = 16
 _CHECK_S = 2.0
+# A worker connects to the home daemon first, and may take this long to begin polling Temporal.
+_WORKER_START_S = 10.0
 # An activity that no worker has taken for this long may have been terminated, or lost with its server.
 _REPUBLISH_S = 30.0
 # This ends the activities of a daemon that was killed, if no worker comes to find that their jobs are gone.
@@ -31,6 +33,7 @@ _NO_TIMEOUT = timedelta(days=3650)
 # Only the first worker to ask for a job gets it, so an activity may be retried.
 _RETRY = RetryPolicy(maximum_interval=timedelta(seconds=5))
 _NO_WORKER = "Model calls wait for a worker. Start `kernovad worker --slots N`, or raise engine.model_slots."
+_NOT_POLLING = "Model calls wait for a worker. Give each worker the engine.address of the home daemon."
 
 
 class Dispatcher:
@@ -153,10 +156,11 @@ class Dispatcher:
             self._set_reachable(False)
             return error.message
         self._set_reachable(True)
-        if self.models.is_stuck() and (
-            not self.models.worker_slots or await connection.lacks_workers(self.client, self.models.name)
-        ):
-            return _NO_WORKER
+        stuck_s = self.models.stuck_s()
+        if not self.models.worker_slots:
+            return _NO_WORKER if stuck_s > _CHECK_S else None
+        if stuck_s > _WORKER_START_S and await connection.lacks_workers(self.client, self.models.name):
+            return _NOT_POLLING
         return None
 
     def _report(self, problem: str | None) -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import time
 from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass, field
 
@@ -25,7 +26,9 @@ class Job:
     taker: asyncio.Future[WebSocketResponse | None] = field(default_factory=asyncio.Future)
     """The socket of the worker that has the job, or None for the home daemon. Cancelled if the job is withdrawn."""
     ended: asyncio.Event = field(default_factory=asyncio.Event)
+    opened_at: float = field(default_factory=time.monotonic)
     is_reserved: bool = False
+    """Whether it is kept for the workers for now."""
 
 
 class JobQueue:
@@ -70,10 +73,12 @@ class JobQueue:
             job.taker.set_result(worker)
             await job.ended.wait()
 
-    def is_stuck(self) -> bool:
-        """Whether there are jobs that only a worker can do, and none is being done."""
+    def stuck_s(self) -> float:
+        """How long the oldest job has waited, if only a worker can do it and no job is being done. Otherwise 0."""
         jobs = self.jobs.values()
-        return self.home_slots == 0 and bool(jobs) and not any(job.taker.done() for job in jobs)
+        if self.home_slots != 0 or not jobs or any(job.taker.done() for job in jobs):
+            return 0
+        return time.monotonic() - min(job.opened_at for job in jobs)
 
     def _is_workers_turn(self) -> bool:
         """Whether the workers have a free slot, and a smaller share of theirs in use than the home daemon."""

@@ -72,6 +72,19 @@ async def test_an_activity_ends_with_its_job_and_is_started_again_if_it_ends_fir
     await listed(daemon, 2, "Terminated")
 
 
+@only_on_workers
+async def test_a_worker_that_does_not_poll_is_reported_but_not_while_it_may_be_starting(
+    daemon, app, monkeypatch
+):
+    dispatcher = dispatcher_of(daemon)
+    with dispatcher.counting_worker(4):
+        await app.submit("go")
+        await eventually(lambda: dispatcher.models.jobs)
+        assert await dispatcher._diagnose() is None
+        monkeypatch.setattr("kernovad.temporal.dispatcher._WORKER_START_S", 0)
+        assert "engine.address" in await dispatcher._diagnose()
+
+
 async def test_the_workflows_of_release_0_1_0_are_ended_and_their_runs_finish(
     daemon, app, model, monkeypatch
 ):
