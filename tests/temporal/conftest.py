@@ -16,8 +16,10 @@ def settings(temporal, engine):
 
 
 @pytest.fixture
-async def workers(temporal, tmp_path):
+async def workers(temporal, tmp_path, monkeypatch):
     """Gives a function that makes a worker, not yet started, for the daemon that an app is connected to."""
+    # On a busy machine, the home daemon would take back a job that a test means for a worker.
+    monkeypatch.setattr("kernovad.temporal.jobs._RESERVED_S", 20)
     made = []
 
     async def make(app, role="admin"):

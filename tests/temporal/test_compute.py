@@ -8,7 +8,7 @@ from kernova_client.protocol.rag import UnreadableDocument
 from kernovad.readers.pool import Readers
 from tests.support.embeddings import Embeddings
 from tests.support.samples import pdf
-from tests.support.temporal import needs_temporal
+from tests.support.temporal import dispatcher_of, needs_temporal
 from tests.support.waiting import eventually
 
 pytestmark = needs_temporal
@@ -32,7 +32,9 @@ async def worker(workers, app, ollamas):
     return await (await workers(app)).start(OLLAMA_HOST=ollamas[1].host)
 
 
-async def test_a_worker_reads_and_the_home_daemon_has_the_last_word_on_a_refusal(kernel, worker, monkeypatch):
+async def test_a_worker_reads_and_the_home_daemon_has_the_last_word_on_a_refusal(
+    daemon, kernel, worker, monkeypatch
+):
     async def read_at_home(readers, job, on_progress):
         at_home.append(job.file.name)
         return await run(readers, job, on_progress)
@@ -46,6 +48,7 @@ async def test_a_worker_reads_and_the_home_daemon_has_the_last_word_on_a_refusal
     with pytest.raises(UnreadableDocument, match=r"torn\.pdf"):
         await kernel.rag.ingest(data=b"%PDF-1.4 torn", source="torn.pdf")
     await worker.kill()
+    await eventually(lambda: not dispatcher_of(daemon).compute.worker_slots)
     await kernel.rag.ingest(data=pdf("A bird"), source="late.pdf")
     assert at_home == ["torn.pdf", "late.pdf"]
 
