@@ -3,7 +3,8 @@
     python -m tests.benchmarks.workers [--beside CHECKOUT]
 
 First, asks that are bound by the engine: the model answers at once. Then asks that are bound by the workers' slots:
-the model takes a fixed time. Each checkout is measured by this file, with its own daemon, client and test support.
+the model takes a fixed time. Another checkout runs the first part of this file, with its own daemon, client and test
+support.
 """
 
 import argparse
@@ -89,19 +90,22 @@ async def bound_by_slots(workers):
         return await asks_a_second(app, workers * SLOTS * ROUNDS, 36)
 
 
-async def measure():
+async def measure_cost():
     figures = await bound_by_engine("SQLite", "sqlite")
     figures |= await bound_by_engine("Temporal, no worker", "temporal")
-    figures |= await bound_by_engine("Temporal, every call on a worker", "temporal", [64])
+    return figures | await bound_by_engine("Temporal, every call on a worker", "temporal", [64])
+
+
+async def measure_scaling():
     one, three = [await bound_by_slots(workers) for workers in (1, 3)]
-    return figures | {
+    return {
         f"One worker of {SLOTS} slots, a model of {MODEL_S:g} s, asks/s": one,
         "Three such workers, asks/s": three,
         "Three over one": three / one,
     }
 
 
-def measure_in(checkout):
+def measure_cost_in(checkout):
     command = [checkout / "scripts/python", "-P", __file__, "--json"]
     environ = os.environ | {"PYTHONPATH": str(checkout)}
     return json.loads(subprocess.check_output(command, cwd=checkout, env=environ))
@@ -110,19 +114,21 @@ def measure_in(checkout):
 def main():
     parser = argparse.ArgumentParser(prog="python -m tests.benchmarks.workers", description=__doc__)
     parser.add_argument("--beside", type=Path, metavar="CHECKOUT", help="measure that checkout too")
-    parser.add_argument("--json", action="store_true", help="print this checkout's figures as JSON")
+    parser.add_argument("--json", action="store_true", help="print only the first part, as JSON")
     options = parser.parse_args()
     if options.json:
-        print(json.dumps(asyncio.run(measure())))
+        print(json.dumps(asyncio.run(measure_cost())))
         return
     if options.beside and not (options.beside / "scripts/python").exists():
         parser.error(f"{options.beside} is not a checkout of Kernova")
-    ours = measure_in(ROOT)
-    theirs = measure_in(options.beside.resolve()) if options.beside else None
+    ours = measure_cost_in(ROOT)
+    theirs = measure_cost_in(options.beside.resolve()) if options.beside else None
     print(f"{'':<58}{'this':>9}" + (f"{'other':>9}{'ratio':>9}" if theirs else ""))
     for name, figure in ours.items():
         beside = f"{theirs[name]:>9.2f}{figure / theirs[name]:>9.2f}" if theirs else ""
-        print(f"{name:<58}{figure:>9.2f}{beside}")
+        print(f"{name:<58}{figure:>9.2f}{beside}", flush=True)
+    for name, figure in asyncio.run(measure_scaling()).items():
+        print(f"{name:<58}{figure:>9.2f}")
 
 
 if __name__ == "__main__":
