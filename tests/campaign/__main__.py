@@ -1,13 +1,14 @@
 """Kill a daemon and its clients under a mixed load, then check that the promise held."""
 
 import argparse
+import contextlib
 import shutil
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-from tests.campaign import audit, report, shards
+from tests.campaign import audit, report, shards, temporal
 from tests.campaign.breakages import BREAKAGES
 from tests.campaign.processes import Site
 
@@ -22,6 +23,11 @@ def main():
     parser.add_argument("--grace-ms", type=int, default=5000, help="the daemon's engine.client_grace_ms")
     parser.add_argument("--break", dest="breakage", choices=BREAKAGES, help="break recovery on purpose")
     parser.add_argument(
+        "--temporal",
+        action="store_true",
+        help="leave every model call to Temporal workers, and kill those too",
+    )
+    parser.add_argument(
         "--keep", type=Path, metavar="FOLDER", help="a new folder for the ledger and the data"
     )
     options = parser.parse_args()
@@ -32,9 +38,10 @@ def main():
     folder = (options.keep or Path(tempfile.mkdtemp(prefix="kernova-campaign-"))).resolve()
     started = time.monotonic()
 
-    folders = shards.carry_out(
-        folder, options.jobs, options.seed, options.kills, options.grace_ms, options.breakage
-    )
+    with temporal.server() if options.temporal else contextlib.nullcontext() as address:
+        folders = shards.carry_out(
+            folder, options.jobs, options.seed, options.kills, options.grace_ms, options.breakage, address
+        )
     evidence = [audit.Evidence(Site(each)) for each in folders]
     print(f"Seed {options.seed}, {time.monotonic() - started:.0f} s")
     report.print_figures(evidence)

@@ -9,10 +9,11 @@ import socket
 import time
 from typing import NamedTuple
 
-from tests.campaign import faults, outside, processes, shop
+from tests.campaign import faults, outside, processes, shop, temporal
 from tests.campaign.jobs import KINDS
 from tests.campaign.ledger import now
 from tests.campaign.processes import Site, Victim
+from tests.support.gateway import new_token
 
 CLIENTS = 3
 AT_RANDOM, AT_START = "at a random moment", "while starting"
@@ -25,6 +26,7 @@ _STALL_S = 90.0
 # A restart gives every absent client its grace anew, so without a lull no outcome would be called unknown.
 _KILLS_BETWEEN_LULLS = 50
 _KILLS_BETWEEN_DEPLOYS = 10
+_KILLS_BETWEEN_LOST_WORKERS = 5
 
 
 class Kill(NamedTuple):
@@ -68,7 +70,7 @@ def settings_for(site, model_url, grace_ms):
     }
 
 
-async def carry_out(folder, seed, kills, grace_ms, breakage, on_kill):
+async def carry_out(folder, seed, kills, grace_ms, breakage, on_kill, temporal_address=None):
     """Leave in the folder a ledger, a log, and the data of a daemon that has finished its work and stopped."""
     async with contextlib.AsyncExitStack() as stack:
         # Bound and never listening, it keeps the gateway's port from anyone else while the daemon is down.
@@ -78,6 +80,8 @@ async def carry_out(folder, seed, kills, grace_ms, breakage, on_kill):
         site = Site(folder, reservation.getsockname()[1])
         ledger = site.ledger()
         settings = settings_for(site, await stack.enter_async_context(outside.model(ledger)), grace_ms)
+        if temporal_address:
+            settings["engine"] |= temporal.home_settings(temporal_address)
         receiver_url = await stack.enter_async_context(outside.receiver(ledger))
         campaign = _Campaign(site, ledger, seed, settings, breakage)
         stack.push_async_callback(campaign.close)
@@ -86,10 +90,11 @@ async def carry_out(folder, seed, kills, grace_ms, breakage, on_kill):
             for number, (kill, following) in enumerate(itertools.pairwise([*plan(seed, kills), None]), 1):
                 await campaign.strike(kill, following)
                 on_kill(number)
-                if number % _KILLS_BETWEEN_DEPLOYS == 0 and not (
-                    following and following.point in _STARTING_POINTS
-                ):
+                may_start = not (following and following.point in _STARTING_POINTS)
+                if number % _KILLS_BETWEEN_DEPLOYS == 0 and may_start:
                     await campaign.deploy(number % CLIENTS)
+                if temporal_address and number % _KILLS_BETWEEN_LOST_WORKERS == 0 and may_start:
+                    await campaign.kill_worker()
                 if number % _KILLS_BETWEEN_LULLS == 0:
                     await asyncio.sleep(grace_ms / 1000)
             await campaign.settle()
@@ -106,15 +111,20 @@ class _Campaign:
         self._site = site
         self._ledger = ledger
         self._seed = seed
-        self._daemon_arguments = (settings, breakage)
+        self._settings = settings
+        self._breakage = breakage
         self._numbers = itertools.count()
         self._daemon = self._new_daemon()
         self._clients = []
         self._clients_fuse = faults.Fuse(processes.FORKS)
+        self._workers = []
+        self._worker_points = itertools.cycle(faults.WORKER_POINTS)
         self._app = None
 
     async def open(self, receiver_url):
         self._app = await self._outcome("the first start", processes.connect(self._site))
+        if self._settings["engine"].get("backend") == "temporal":
+            await self._outcome("the Temporal workers", self._start_workers())
         outside.approve_and_listen(self._app, self._ledger)
         shop.define_rules(self._app, receiver_url)
         await self._app.ready()
@@ -123,6 +133,11 @@ class _Campaign:
         for job in jobs:
             self._ledger.note("begun", job=job, pid=None)
         self._clients = [self._new_client(jobs[number::CLIENTS]) for number in range(CLIENTS)]
+
+    async def kill_worker(self):
+        place = await self._kill(self._workers, 0, "worker", next(self._worker_points))
+        dead = self._workers[place]
+        self._workers[place] = Victim(self._site, temporal.worker, *dead.arguments, fuse=dead.fuse)
 
     async def strike(self, kill, following):
         wanted = self._effects() + kill.effects
@@ -186,7 +201,7 @@ class _Campaign:
             raise _Derailed(f"The daemon stopped with the exit code {code}.")
 
     async def close(self):
-        for process in (*self._clients, self._daemon):
+        for process in (*self._clients, *self._workers, self._daemon):
             process.send(signal.SIGKILL)
             await process.ended()
         if self._app:
@@ -210,8 +225,7 @@ class _Campaign:
 
     async def _is_reached(self, fuse, role, point):
         if point not in faults.RECOVERY_POINTS:
-            points = faults.DAEMON_POINTS if role == "daemon" else faults.CLIENT_POINTS
-            self._site.wanted.write_text(points[point] or "")
+            self._site.wanted.write_text(faults.POINTS[role][point] or "")
             fuse.arm(point)
         deadline, enough = time.monotonic() + _POINT_S, self._effects() + _POINT_EFFECTS
         await self._until(
@@ -224,8 +238,17 @@ class _Campaign:
         await self._until(f"a death at `{point}`", lambda: fuse.blown_in)
         return True
 
+    async def _start_workers(self):
+        token, fuse = await new_token(self._app, "admin"), faults.Fuse(processes.FORKS)
+        self._workers = [
+            Victim(self._site, temporal.worker, self._settings, token, fuse=fuse)
+            for _ in range(temporal.WORKERS)
+        ]
+        while not (await self._app.get_kernel().daemon.status()).components["temporal"]["workerSlots"]:
+            await asyncio.sleep(0.05)
+
     def _new_daemon(self, armed=""):
-        return Victim(self._site, processes.daemon, *self._daemon_arguments, armed=armed)
+        return Victim(self._site, processes.daemon, self._settings, self._breakage, armed=armed)
 
     def _new_client(self, inherited):
         return Victim(
@@ -251,7 +274,7 @@ class _Campaign:
     async def _until(self, what, is_met):
         answers, deadline = None, 0
         while not is_met():
-            for process in (self._daemon, *self._clients):
+            for process in (self._daemon, *self._clients, *self._workers):
                 # It may have reached an armed point since the test above.
                 if process.exit_code is not None and not is_met():
                     raise _Derailed(f"A process ended by itself, with the exit code {process.exit_code}.")

@@ -73,6 +73,12 @@ DAEMON_POINTS = (
 CLIENT_POINTS = _around("the effect", {action: _kind_with(action) for action in EFFECTS}) | _around(
     "sending", _CLIENT_LINES | {"a reply": None}
 )
+WORKER_POINTS = {
+    "before reporting Text": "followed",
+    "before reporting Completed": None,
+}
+"""Those of a Temporal worker, in the middle of a job."""
+POINTS = {"daemon": DAEMON_POINTS, "client": CLIENT_POINTS, "worker": WORKER_POINTS}
 
 
 class Fuse:

@@ -37,7 +37,8 @@ _DRAIN_MS = 40_000
 _REASKING_S = 0.3
 
 FORKS = multiprocessing.get_context("forkserver")
-FORKS.set_forkserver_preload([__name__, *_IMPORTED_ON_DEMAND])
+PRELOADED = [__name__, *_IMPORTED_ON_DEMAND]
+FORKS.set_forkserver_preload(PRELOADED)
 
 
 class Site(NamedTuple):

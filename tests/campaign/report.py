@@ -18,8 +18,9 @@ def print_figures(campaigns):
         return sum(len(set(map(key, evidence.read(what)))) for evidence in campaigns)
 
     kills, effects, feeds = read("killed"), len(read("effect")), read("followed")
-    named = {("daemon", point) for point in faults.DAEMON_POINTS | faults.RECOVERY_POINTS}
-    named |= {("client", point) for point in faults.CLIENT_POINTS}
+    named = {("daemon", point) for point in faults.RECOVERY_POINTS}
+    roles = {"daemon", "client"} | {kill.role for kill in kills}
+    named |= {(role, point) for role in roles for point in faults.POINTS[role]}
     hits = [(kill.role, kill.point) for kill in kills if (kill.role, kill.point) in named]
     repeats = effects - distinct("effect", lambda effect: (effect.job, effect.action))
     broken_off = len(column("SELECT id FROM feed_texts WHERE chars IS NULL"))

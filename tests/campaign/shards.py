@@ -9,7 +9,7 @@ from tests.campaign import campaign
 _KILLS_BETWEEN_REPORTS = 100
 
 
-def carry_out(folder, count, seed, kills, grace_ms, breakage):
+def carry_out(folder, count, seed, kills, grace_ms, breakage, temporal_address):
     """Return each campaign's folder. Their seeds follow one another."""
     folders = [folder] if count == 1 else [folder / str(seed + number) for number in range(count)]
     started, done = time.monotonic(), 0
@@ -25,7 +25,11 @@ def carry_out(folder, count, seed, kills, grace_ms, breakage):
             for number, each in enumerate(folders):
                 each.mkdir(parents=True, exist_ok=True)
                 share = len(range(number, kills, count))
-                group.create_task(campaign.carry_out(each, seed + number, share, grace_ms, breakage, on_kill))
+                group.create_task(
+                    campaign.carry_out(
+                        each, seed + number, share, grace_ms, breakage, on_kill, temporal_address
+                    )
+                )
 
     asyncio.run(all_at_once())
     return folders
