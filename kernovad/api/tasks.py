@@ -6,16 +6,14 @@ from kernovad.api.trust import not_public
 from kernovad.automation.queue import TASKS, Queue, enqueue
 from kernovad.engine import Engine, RunOptions
 from kernovad.engine.views import run_page
-from kernovad.handlers import Peers
 from kernovad.kinds.task import TASK
 from kernovad.store import Store, Tx
 
 
 class TaskApi:
-    def __init__(self, store: Store, engine: Engine, peers: Peers, queue: Queue) -> None:
+    def __init__(self, store: Store, engine: Engine, queue: Queue) -> None:
         self._store = store
         self._engine = engine
-        self._peers = peers
         self._queue = queue
 
     @serves(rpc.ENQUEUE)

@@ -26,6 +26,7 @@ from kernova_client.protocol.daemon import Problem
 from kernova_client.protocol.durable import SUSPENDED, WORKFLOW_KIND, Suspension
 from kernova_client.protocol.handlers import ACK, CANCEL, INVOKE, CallRef, Invoke
 from kernovad import clock, definitions
+from kernovad.background import BackgroundTasks
 from kernovad.engine import Engine, Run, StepCall, emit_event, runs, steps
 from kernovad.handlers import replay, waits
 from kernovad.handlers.peers import MISFIT, Fit, Handler, Outcome, Peer, Peers
@@ -157,7 +158,7 @@ class Invoker:
         self._left_at: dict[str, int] = {}
         """When each instance that is within its grace went away, the earliest first."""
         self._departed: dict[str, None] = {}
-        self._background_tasks: set[asyncio.Future[None]] = set()
+        self._background = BackgroundTasks()
         peers.on_offers_changed.append(self._offers_changed)
         peers.on_instance_changed.append(self._instance_changed)
         store.listen(definitions.REMOVED, self._definition_removed)
@@ -356,7 +357,7 @@ class Invoker:
             elif outcome:
                 self._acknowledge(peer, call.call_id)
 
-        self._keep(asyncio.create_task(collect()))
+        self._background.add(asyncio.create_task(collect()))
 
     def _acknowledge_on_record(self, call: StepCall, peer: Peer) -> None:
         # The closure must not hold the call, or a run that parks would stay in memory until a full collection.
@@ -374,14 +375,14 @@ class Invoker:
 
     def _offers_changed(self, handler: Handler) -> None:
         if self._peers.offering(handler):
-            self._keep(self._engine.wake(handler.topic))
+            self._background.add(self._engine.wake(handler.topic))
         if handler.kind in ("tool", WORKFLOW_KIND):
-            self._keep(self._engine.wake(handler.topic + MISFIT))
+            self._background.add(self._engine.wake(handler.topic + MISFIT))
 
     def _instance_changed(self, instance_id: str) -> None:
         self._left_at.pop(instance_id, None)
         if self._peers.instance(instance_id):
-            self._keep(self._engine.wake(_topic_of(instance_id)))
+            self._background.add(self._engine.wake(_topic_of(instance_id)))
             return
         now = self._left_at[instance_id] = clock.now()
         while self._left_at[earliest := next(iter(self._left_at))] + self._grace_ms < now:
@@ -398,14 +399,8 @@ class Invoker:
         app, named = removed
         if named.kind in _END_WITH_DEFINITION:
             topic = Handler(app, named.kind, named.name).topic
-            self._keep(self._engine.wake(topic))
-            self._keep(self._engine.wake(topic + MISFIT))
-
-    def _keep(self, task: asyncio.Future[None]) -> None:
-        self._background_tasks.add(task)
-        task.add_done_callback(self._background_tasks.discard)
+            self._background.add(self._engine.wake(topic))
+            self._background.add(self._engine.wake(topic + MISFIT))
 
     async def close(self) -> None:
-        for task in self._background_tasks:
-            task.cancel()
-        await asyncio.gather(*self._background_tasks, return_exceptions=True)
+        await self._background.close()

@@ -14,6 +14,7 @@ from kernova_client.protocol.apps import Named
 from kernova_client.protocol.base import Defined
 from kernova_client.protocol.handlers import HeldVersion
 from kernovad import definitions
+from kernovad.background import BackgroundTasks
 from kernovad.definitions import Catalog
 from kernovad.handlers.peers import Handler, Peer, Peers, Version
 from kernovad.store import Store, Tx, dump, load
@@ -30,7 +31,7 @@ class Versions:
         self._catalogs = {catalog.kind: catalog for catalog in catalogs}
         self._holders: dict[Handler, set[Peer]] = {}
         self._declared: dict[Peer, set[Named]] = {}
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._background = BackgroundTasks()
         self._is_closed = False
         peers.on_withdrawn.append(self._release)
 
@@ -75,9 +76,7 @@ class Versions:
 
     async def close(self) -> None:
         self._is_closed = True
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await self._background.close()
 
     def _hold(self, peer: Peer, handler: Handler, version: Version) -> None:
         if peer.is_serving:
@@ -144,9 +143,7 @@ class Versions:
             await self._store.write_with_retry(transaction)
 
         if not self._is_closed:
-            task = asyncio.create_task(write())
-            self._tasks.add(task)
-            task.add_done_callback(self._tasks.discard)
+            self._background.add(asyncio.create_task(write()))
 
 
 def _store_version(tx: Tx, handler: Handler, value: object) -> Version:

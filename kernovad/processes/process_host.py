@@ -12,6 +12,7 @@ from kernova_client.errors import Conflict, HandlerFailed, RunCancelled
 from kernova_client.protocol import processes as rpc
 from kernova_client.protocol.handlers import CANCEL, CallRef
 from kernovad import attachments
+from kernovad.background import BackgroundTasks
 from kernovad.engine import Effect, Engine, Run, RunOptions, StepCall, emit_event, runs, start
 from kernovad.handlers import Handler, Invocation, Invoker, Peer, Peers, replay
 from kernovad.kinds import preview
@@ -102,7 +103,7 @@ class ProcessHost:
         self._peers = peers
         self._invoker = invoker
         self._changes = weakref.WeakValueDictionary[str, asyncio.Event]()
-        self._wake_tasks: set[asyncio.Task[None]] = set()
+        self._background = BackgroundTasks()
         store.listen(table.CHANGED, self._changed)
 
     def bind(self, engine: Engine) -> None:
@@ -177,16 +178,12 @@ class ProcessHost:
         return release
 
     def _changed(self, id: str) -> None:
-        wake_task = self._engine.wake(table.topic(id))
-        self._wake_tasks.add(wake_task)
-        wake_task.add_done_callback(self._wake_tasks.discard)
+        self._background.add(self._engine.wake(table.topic(id)))
         if change := self._changes.pop(id, None):
             change.set()
 
     async def close(self) -> None:
-        for wake_task in self._wake_tasks:
-            wake_task.cancel()
-        await asyncio.gather(*self._wake_tasks, return_exceptions=True)
+        await self._background.close()
 
 
 def release_host(tx: Tx, run: Run) -> None:

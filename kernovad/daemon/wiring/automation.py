@@ -91,7 +91,7 @@ def wire(core: Core, features: Features, targets: Registry, notifier: Notifier) 
     ]
     features.dormant.append(active_rules)
     features.apis += [
-        TaskApi(store, engine, core.peers, queue),
+        TaskApi(store, engine, queue),
         ScheduleApi(store, core.peers, schedules),
         TriggerApi(store, triggers),
         WatcherApi(store, watchers),

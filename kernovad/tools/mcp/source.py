@@ -7,6 +7,7 @@ from typing import Any
 
 from kernova_client.errors import NotFound
 from kernova_client.protocol.tools import Tool
+from kernovad.background import BackgroundTasks
 from kernovad.config import Settings
 from kernovad.kinds import preview
 from kernovad.store import Reader
@@ -24,16 +25,15 @@ class McpTools:
             Server(name, server, server.timeout_ms or settings.limits.tool_timeout_ms, data_dir, environ)
             for name, server in settings.mcp.servers.items()
         ]
-        self._tasks: list[asyncio.Task[None]] = []
+        self._background = BackgroundTasks()
 
     async def open(self) -> None:
         """They start in the background, and outlast the drain, in which runs still need them."""
-        self._tasks = [asyncio.create_task(server.supervise()) for server in self._servers]
+        for server in self._servers:
+            self._background.add(asyncio.create_task(server.supervise()))
 
     async def close(self) -> None:
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await self._background.close()
 
     async def prepare(self, names: Sequence[str] | None) -> None:
         """Wait for the first start of each server that these names or patterns could mean."""
