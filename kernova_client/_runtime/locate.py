@@ -58,7 +58,7 @@ def locate(
 
     folder = Path(data_dir or DEFAULT_DATA_DIR).expanduser().resolve()
     may_be_any = not data_dir and not folder.exists() and not has_settings
-    for service_folder, socket in _installed_services():
+    for service_folder, socket in installed_services():
         if may_be_any or folder == service_folder:
             return Address("service", socket)
     return Address("folder", folder / SOCKET_NAME)
@@ -82,7 +82,7 @@ def _gateway(url: str, token: str) -> GatewayAddress:
     return GatewayAddress(parts._replace(path=parts.path.rstrip("/") or "/rpc").geturl(), token)
 
 
-def _installed_services() -> list[tuple[Path, Path]]:
+def installed_services() -> list[tuple[Path, Path]]:
     """The data folder and the socket of the user's service, then of the system's."""
 
     def folder(variable: str, default: str) -> Path:

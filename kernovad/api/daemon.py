@@ -69,7 +69,7 @@ class DaemonApi:
     async def goodbye(self, caller: Caller, params: Params) -> rpc.Farewell:
         self._peers.withdraw(caller.peer)
         self._invoker.depart(caller.peer)
-        is_last = self._controls.auto_started and self._peers.visitors <= {caller.peer}
+        is_last = self._controls.auto_started and self._peers.external_clients <= {caller.peer}
         return rpc.Farewell(
             self._controls.dormant() if is_last and caller.peer.identity.role == "admin" else []
         )

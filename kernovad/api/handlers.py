@@ -19,7 +19,7 @@ class HandlerApi:
     async def withdraw(self, caller: Caller, params: Params) -> Done:
         self._peers.withdraw(caller.peer, draining=True)
         # A call for which this peer was already chosen goes out after its commit, and so before this reply.
-        while caller.peer.promised:
+        while caller.peer.reserved_calls:
             await asyncio.sleep(_COMMIT_S)
         return Done()
 

@@ -18,7 +18,7 @@ from kernova_client.protocol.requests import Request
 from kernova_client.protocol.runs import GetRun, Started, Usage
 from kernovad.agents import transcript
 from kernovad.agents.custom import start_completion
-from kernovad.agents.middleware.inheritance import first_unfinished_heir
+from kernovad.agents.middleware.inheritance import first_run_needing_middleware
 from kernovad.agents.requests import EntryFlags, ask_result, start_ask
 from kernovad.api.caller import Caller, serves
 from kernovad.api.feeds import FeedApi
@@ -145,10 +145,10 @@ class RequestApi:
             runs.require(self._db, params.run_id),
             Handler(caller.app, agent_runs.MIDDLEWARE, params.run_id),
         )
-        while heir := first_unfinished_heir(self._db, run):
+        while run_id := first_run_needing_middleware(self._db, run):
             self._peers.offer(caller.peer, handler)
             with contextlib.suppress(NotFound):
-                await self._engine.wait(heir)
+                await self._engine.wait(run_id)
         self._peers.retire(handler)
         return Done()
 
@@ -190,7 +190,7 @@ class RequestApi:
             if run.kind == ASK.kind and '"middleware"' in run.input
             else None
         )
-        if own and own.name == run.id and not first_unfinished_heir(self._db, run):
+        if own and own.name == run.id and not first_run_needing_middleware(self._db, run):
             self._peers.retire(Handler(own.app, agent_runs.MIDDLEWARE, own.name))
 
 

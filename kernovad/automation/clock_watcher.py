@@ -25,7 +25,7 @@ class ClockWatcher:
         last_written = db.value("SELECT time FROM events ORDER BY seq DESC LIMIT 1") or now
         self._boot_time: int = last_written - clock.uptime()
         """When the machine started, by the clock as it was last trusted."""
-        self._doubted_since: int | None = None
+        self._untrusted_since: int | None = None
         # A long absence looks like a clock that is ahead. Retention waits, but nobody needs to be told.
         self._may_be_absence = now - last_written > _MAX_FORWARD_MS
 
@@ -59,13 +59,13 @@ class ClockWatcher:
         now, uptime = clock.now(), clock.uptime()
         step = now - uptime - self._boot_time
         if not -_MAX_BACK_MS <= step <= _MAX_FORWARD_MS:
-            if self._doubted_since is None:
-                self._doubted_since = uptime
+            if self._untrusted_since is None:
+                self._untrusted_since = uptime
                 log.warning(
                     "The clock reads %s, where %s was expected", *map(clock.moment, (now, now - step))
                 )
-            if uptime - self._doubted_since < _TRUSTED_AFTER_MS:
+            if uptime - self._untrusted_since < _TRUSTED_AFTER_MS:
                 return step
         self._boot_time += step
-        self._doubted_since, self._may_be_absence = None, False
+        self._untrusted_since, self._may_be_absence = None, False
         return 0

@@ -24,11 +24,11 @@ class Recurrence(Protocol):
 
 class Cron:
     def __init__(self, line: str, timezone: str | None) -> None:
-        self._line = cron_lines.standard(line)
+        self._line = cron_lines.normalize(line)
         self._zone = _zone(timezone)
         # As in Debian's cron, a fixed time of day comes once when the clocks change. Any other follows the clock.
         self._is_fixed = not any(field.startswith("*") for field in self._line.split()[:-3])
-        if fault := cron_lines.fault_in(line):
+        if fault := cron_lines.cron_error(line):
             raise InvalidParams(fault, field="cron")
 
     def after(self, ms: int) -> int | None:
@@ -79,7 +79,7 @@ class Once:
 
 def check_steps(line: str | None) -> None:
     """For a line that is new. One that is stored goes on firing as it did."""
-    if line and (fault := cron_lines.misleading_step_in(line)):
+    if line and (fault := cron_lines.misleading_step_error(line)):
         raise InvalidParams(fault, field="cron")
 
 
@@ -89,9 +89,9 @@ def tick_period(event_type: str) -> int | None:
     return int(match[1]) * _UNIT_MS[match[2]] if match else None
 
 
-def due_times(recurrence: Recurrence, first: int | None, through: float, most: int) -> list[int]:
+def due_times(recurrence: Recurrence, first: int | None, through: float, limit: int) -> list[int]:
     times: list[int] = []
-    while first is not None and first <= through and len(times) < most:
+    while first is not None and first <= through and len(times) < limit:
         times.append(first)
         first = recurrence.after(first)
     return times

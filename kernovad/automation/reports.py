@@ -1,4 +1,4 @@
-"""What is sent when a rule's run ends: its answer, nothing if it chose to keep quiet, or word of its failure."""
+"""What is sent when a rule's run ends: its answer, nothing if it had nothing to report, or a failure notice."""
 
 from datetime import UTC, datetime
 from typing import Any

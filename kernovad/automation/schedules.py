@@ -82,7 +82,7 @@ class Schedules:
         self._succession = succession
         self._changed: set[_Name] = set()
         """The schedules whose timers are out of date."""
-        self._upkeep: set[Callable[[Tx], object]] = set()
+        self._pending_writes: set[Callable[[Tx], object]] = set()
         """Transactions that are wanted, each once however often it was asked for."""
         self._are_all_stale = True
         self._wake = asyncio.Event()
@@ -164,8 +164,8 @@ class Schedules:
                 self._wake.clear()
                 if self._are_all_stale:
                     await self._rearm_all()
-                while self._upkeep:
-                    await self._store.write_with_retry(self._upkeep.pop())
+                while self._pending_writes:
+                    await self._store.write_with_retry(self._pending_writes.pop())
                 while SCHEDULES.due(self._store.reader, clock.now(), 1):
                     await self._store.write_with_retry(self._fire_due)
                 await self._set_timers()
@@ -178,8 +178,8 @@ class Schedules:
         self._are_all_stale = True
         self._wake.set()
 
-    def _request(self, upkeep: Callable[[Tx], object]) -> None:
-        self._upkeep.add(upkeep)
+    def _request(self, write: Callable[[Tx], object]) -> None:
+        self._pending_writes.add(write)
         self._wake.set()
 
     def _timer_changed(self, tx: Tx, rule: Stored[Schedule]) -> None:
@@ -201,16 +201,16 @@ class Schedules:
             self._request(self._update_built_in)
 
     async def _rearm_all(self) -> None:
-        """Set every timer afresh. A due time that was worked out while the clock was ahead is brought back."""
+        """Set every timer again. A due time that was worked out while the clock was ahead is corrected."""
         self._are_all_stale = False
         stored, now = await self._store.read(SCHEDULES.all), clock.now()
         if self._timers:
             self._timers.clear()
         self._changed.update((rule.spec.app, rule.spec.name) for rule in stored)
         if late := await asyncio.to_thread(lambda: [rule.id for rule in stored if _is_too_late(rule, now)]):
-            await self._store.write_with_retry(functools.partial(self._bring_back, late))
+            await self._store.write_with_retry(functools.partial(self._correct_due_time, late))
 
-    def _bring_back(self, ids: list[int], tx: Tx) -> None:
+    def _correct_due_time(self, ids: list[int], tx: Tx) -> None:
         for rule in filter(None, (SCHEDULES.get(tx, id) for id in ids)):
             history.forget_due_times(tx, rule.id, tx.now + _MAX_REMEMBERED_AHEAD_MS)
             self._arm(tx, rule)

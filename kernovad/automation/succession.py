@@ -33,7 +33,7 @@ class Succession:
         peers.on_left.append(self._left)
 
     def take_over(self, tx: Tx, rules: Rules[Any], spec: Rule) -> None:
-        """Before a rule is defined: make it the heir of the same rule of each unnamed app that is gone."""
+        """Before a rule is defined: make it the successor of the same rule of each unnamed app that is gone."""
         for old in self._earlier_versions(tx, rules, spec):
             if not self._is_connected(old.spec.app):
                 self._supersede(tx, rules, old, spec.app)
@@ -46,7 +46,7 @@ class Succession:
         """In a rolling deploy, the old app is still there when the new one defines its rules."""
         while True:
             app = await self._departed.get()
-            if any(self._heirs(self._store.reader, app)):
+            if any(self._successors(self._store.reader, app)):
                 await self._store.write_with_retry(lambda tx, app=app: self._hand_over(tx, app))  # type: ignore[misc]
 
     def _left(self, peer: Peer) -> None:
@@ -56,7 +56,7 @@ class Succession:
     def _is_connected(self, app: str) -> bool:
         return any(peer.app == app for peer in self._peers.connected)
 
-    def _heirs(self, db: Reader, app: str) -> Iterator[tuple[Rules[Any], Stored[Any], str]]:
+    def _successors(self, db: Reader, app: str) -> Iterator[tuple[Rules[Any], Stored[Any], str]]:
         """Each rule of an app that is gone, with a connected app that has defined the same rule since."""
         for rules in () if self._is_connected(app) else _KINDS:
             for old, new in rules.with_later_namesakes(db, app):
@@ -64,9 +64,9 @@ class Succession:
                     yield rules, old, new.spec.app
 
     def _hand_over(self, tx: Tx, app: str) -> None:
-        for rules, old, heir in list(self._heirs(tx, app)):
+        for rules, old, successor in list(self._successors(tx, app)):
             if rules.get(tx, old.id):
-                self._supersede(tx, rules, old, heir)
+                self._supersede(tx, rules, old, successor)
 
     def _keep_newest(self, tx: Tx) -> None:
         """Earlier versions stored a rule again for each path from which its script had been run."""
@@ -81,19 +81,19 @@ class Succession:
         """The newest first."""
         return [old for old in rules.of_unnamed_apps(db, spec.name) if _is_same_rule(old.spec, spec)]
 
-    def _supersede(self, tx: Tx, rules: Rules[Any], old: Stored[Any], heir: str) -> None:
+    def _supersede(self, tx: Tx, rules: Rules[Any], old: Stored[Any], successor: str) -> None:
         app, name = old.spec.app, old.spec.name
         for run in runs.waiting_of_kind(tx, SCHEDULED.kind) if old.spec.target.kind == SCHEDULED.kind else ():
             if (run.app, run.name) == (app, name):
-                runs.move_to_app(tx, run, heir)
-        if rules.named(tx, heir, name):
+                runs.move_to_app(tx, run, successor)
+        if rules.named(tx, successor, name):
             rules.catalog.remove(tx, app, name, only_there=True)
         else:
-            # The heir gets its history, its due time, its cooldowns and its place in the log.
-            rules.move(tx, old, heir)
+            # The successor gets its history, its due time, its cooldowns and its place in the log.
+            rules.move(tx, old, successor)
             tx.notify(definitions.REMOVED, (app, Named(rules.kind, name)))
         message = (
-            f"The {rules.kind} `{name}` of `{heir}` takes the place of that of `{app}`, which is not running. "
+            f"The {rules.kind} `{name}` of `{successor}` takes the place of that of `{app}`, which is not running. "
             "To keep both, give each app its own `name=`."
         )
         tx.after_commit(lambda: log.warning("%s", message))

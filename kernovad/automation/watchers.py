@@ -180,12 +180,12 @@ class _Watch:
         self._has_events.set()
 
     async def _debounce_and_report(self) -> None:
-        """Report each change once two looks, a debounce apart, agree on it."""
-        unsettled = await self._look()
+        """Report each change once two scans, a debounce apart, agree on it."""
+        unsettled = await self._scan()
         while unsettled:
             await asyncio.sleep(self.spec.debounce_ms / 1000)
             self._dirty |= {change.path for change in unsettled}
-            current = await self._look()
+            current = await self._scan()
             settled = sorted(current & unsettled)
             unsettled = current - unsettled
             size = _BATCH_SIZE if is_per_file(self.spec) else max(len(settled), 1)
@@ -194,7 +194,7 @@ class _Watch:
                     functools.partial(self._report, settled[first : first + size])
                 )
 
-    async def _look(self) -> set[Change]:
+    async def _scan(self) -> set[Change]:
         self._has_events.clear()
         paths, self._dirty = self._dirty, set()
         earlier, self._needs_full_scan = None if self._needs_full_scan else self._last_scan, False

@@ -40,7 +40,7 @@ class Admission:
         if isinstance(admitted, Admitted):
             return admitted
         if self._may_report(adapter.channel.name):
-            await self._store.write(lambda tx: _turn_away(tx, adapter, incoming, admitted))
+            await self._store.write(lambda tx: _reject(tx, adapter, incoming, admitted))
         return None
 
     def _may_report(self, channel: str) -> bool:
@@ -77,7 +77,7 @@ def _decide(db: Reader, adapter: Adapter[Any], incoming: IncomingMessage) -> Adm
     )
 
 
-def _turn_away(tx: Tx, adapter: Adapter[Any], incoming: IncomingMessage, rejection: Rejection) -> None:
+def _reject(tx: Tx, adapter: Adapter[Any], incoming: IncomingMessage, rejection: Rejection) -> None:
     channel = adapter.channel
     about = {"channel": channel.name, "sender": incoming.sender}
     events.append(tx, "channel.ignored", about | rejection._asdict())

@@ -64,7 +64,7 @@ class Answers:
             tx.after_commit(lambda: self._failures.update({chat.channel: failure}))
             if is_operators:
                 return f"I could not answer that. {failure.message}"
-            self._tell_operator(tx, chat, failure)
+            self._notify_operator(tx, chat, failure)
         return _REPLIES.get(failure.code, programs.FAILURE_REPLY)
 
     def problems(self) -> Iterator[Problem]:
@@ -72,7 +72,7 @@ class Answers:
             message = f"The last message on `{channel}` got no answer: {preview(failure.message)}"
             yield Problem("chat_failed", message, "Mend that. This clears when a message there is answered.")
 
-    def _tell_operator(self, tx: Tx, chat: Conversation, failure: Failure) -> None:
+    def _notify_operator(self, tx: Tx, chat: Conversation, failure: Failure) -> None:
         """Once an hour for each kind of failure, since a wrong key fails every message."""
         text = f"A message on `{chat.channel}` got no answer. {failure.message}"
         run_id = run_id_for(f"{chat.channel} {failure.code}", str(tx.now // _HOUR_MS))

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from kernova_client._runtime.locate import Address, _installed_services, locate, systemctl_for
+from kernova_client._runtime.locate import Address, installed_services, locate, systemctl_for
 from kernova_client.errors import ConfigError
 from kernovad.cli.options import Options
 from kernovad.daemon import lock
@@ -48,6 +48,6 @@ def target_of(options: Options) -> Target:
         return Target(None, address.socket)
     folder = address.folder
     if address.kind == "service":
-        folder = next(data for data, socket in _installed_services() if socket == address.socket)
+        folder = next(data for data, socket in installed_services() if socket == address.socket)
     is_closed = os.access(folder, os.F_OK) and folder.is_dir() and not os.access(folder, os.R_OK | os.X_OK)
     return Target(None if is_closed else folder, address.socket, address.kind == "service")

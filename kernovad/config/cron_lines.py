@@ -27,7 +27,7 @@ _FIELDS = (
 )
 
 
-def standard(line: str) -> str:
+def normalize(line: str) -> str:
     """The line as cronsim takes it: names as numbers, and no range that runs past the end of the week or year."""
     fields = re.sub(r"\s*,\s*", ",", _ALIASES.get(line.strip().lower(), line)).split()
     if len(fields) >= 5:
@@ -35,9 +35,9 @@ def standard(line: str) -> str:
     return " ".join(fields)
 
 
-def fault_in(line: str) -> str | None:
+def cron_error(line: str) -> str | None:
     """Why a line cannot be taken, if it cannot."""
-    fields = standard(line).split()
+    fields = normalize(line).split()
     try:
         if next(CronSim(" ".join(fields), datetime.now(UTC).replace(tzinfo=None)), None) is None:
             return f"The cron line `{line}` names no time that will come."
@@ -49,9 +49,9 @@ def fault_in(line: str) -> str | None:
     return None
 
 
-def misleading_step_in(line: str) -> str | None:
+def misleading_step_error(line: str) -> str | None:
     """Why a line such as `*/90 * * * *` would not do what it seems to, if it would not."""
-    for field, (unit, period) in zip(reversed(standard(line).split()), _FIELDS, strict=False):
+    for field, (unit, period) in zip(reversed(normalize(line).split()), _FIELDS, strict=False):
         if (step := max(map(int, re.findall(r"/(\d{1,9})", field)), default=0)) > period:
             return (
                 f"`{line}` would not fire every {step} {unit}, since cron starts to count again after {period}. "

@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import Meta, structs
 
 from kernova_client.errors import ConfigError
-from kernovad.config.cron_lines import fault_in, misleading_step_in
+from kernovad.config.cron_lines import cron_error, misleading_step_error
 from kernovad.config.section import Natural, Positive, Section, about
 
 _EMBEDDERS = ("local", "openai", "voyage", "ollama", "mock", "none")
@@ -66,7 +66,7 @@ class MemorySettings(Section, frozen=True):
         for field in structs.fields(self):
             line = getattr(self, field.name)
             is_given = field.name.endswith("_cron") and line and line != field.default
-            if is_given and (fault := fault_in(line) or misleading_step_in(line)):
+            if is_given and (fault := cron_error(line) or misleading_step_error(line)):
                 raise ConfigError(f"Bad setting memory.{field.name}: {fault}", key=f"memory.{field.name}")
 
 

@@ -193,7 +193,7 @@ class Daemon:
     def _count_clients(self, timeout_s: float) -> None:
         if self._idle:
             self._idle.cancel()
-        if self._auto_started and self._is_ready and not self.core.peers.visitors:
+        if self._auto_started and self._is_ready and not self.core.peers.external_clients:
             self._idle = asyncio.get_running_loop().call_later(timeout_s, self._stopping.set)
 
     async def _status(self) -> Status:

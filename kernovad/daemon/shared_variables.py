@@ -1,4 +1,4 @@
-"""A client whose environment asks for other settings, such as another model, must not be served in silence."""
+"""Refuses a client whose environment asks for other settings, such as another model, than the daemon has."""
 
 import weakref
 from collections.abc import Mapping

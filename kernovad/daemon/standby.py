@@ -27,7 +27,7 @@ _IDLE_METHODS = {"ping", "rpc.discover", "client.hello", "client.goodbye", "toke
 
 
 def needs_work(method: AnyMethod) -> bool:
-    """Whether a call may start or wait for a run. Any that is not known to do neither is taken to."""
+    """Whether a call may start or wait for a run. Unless it is known not to, it is assumed to."""
     verb = method.name.rpartition(".")[2]
     return not (method.name in _IDLE_METHODS or verb in _READING or verb in _STOPPING_WORK)
 

@@ -45,7 +45,7 @@ class StartSettings:
         self._inherited = self._last.arguments if is_resuming else {}
 
     def load(self) -> Settings:
-        """Read the files afresh."""
+        """Read the files again."""
         last = self._last = self._read()
         later_variables = changed(self._variables, last.variables_with_flags) if last.flags else {}
         overrides = merged(last.flags, later_variables, self._flags, self._arguments)

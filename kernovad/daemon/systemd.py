@@ -1,4 +1,4 @@
-"""What systemd hands a service, and what it expects to hear. Without systemd, none of this does anything."""
+"""What systemd hands a service, and the notifications that it expects. Without systemd, none of this does anything."""
 
 import asyncio
 import contextlib

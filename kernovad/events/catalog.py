@@ -26,7 +26,7 @@ RUNS = [
     Kind("workflow", f"started|{_ENDS}", "A workflow."),
     Kind("channel.handling", _LIFE, "The handling of a message."),
     Kind("channel.send", _LIFE, "An outgoing message."),
-    Kind("memory.*", _LIFE, "The upkeep of memory, and the reading of watched files."),
+    Kind("memory.*", _LIFE, "Memory maintenance, and the reading of watched files."),
     Kind("thread.summary", _LIFE, "The summarising of a thread's older turns."),
     Kind("journal.reflection", _LIFE, "A reflection on the journal."),
     Kind(

@@ -29,7 +29,7 @@ from kernovad import clock, definitions
 from kernovad.background import BackgroundTasks
 from kernovad.engine import Engine, Run, StepCall, emit_event, runs, steps
 from kernovad.handlers import replay, waits
-from kernovad.handlers.peers import MISFIT, Fit, Handler, Outcome, Peer, Peers
+from kernovad.handlers.peers import IN_COMPATIBLE_VERSION, Fit, Handler, Outcome, Peer, Peers
 from kernovad.store import Reader, Store, Tx, dump, load
 
 # After a restart, how long a call that is safe to repeat still waits for the client that was making it.
@@ -116,7 +116,7 @@ def late_outcome(db: Reader, run_id: str, key: str) -> Outcome | None:
 
 def unserved(handler: str, count: int) -> Problem:
     waiting = f"{'1 run waits' if count == 1 else f'{count} runs wait'} for the {handler}"
-    if handler.endswith(MISFIT):
+    if handler.endswith(IN_COMPATIBLE_VERSION):
         return Problem(
             "no_compatible_worker",
             f"{waiting}. The versions that are running would refuse them.",
@@ -154,7 +154,7 @@ class Invoker:
         self._engine = engine
         self._peers = peers
         self._grace_ms = grace_ms
-        self._booted = clock.now()
+        self._started_at = clock.now()
         self._left_at: dict[str, int] = {}
         """When each instance that is within its grace went away, the earliest first."""
         self._departed: dict[str, None] = {}
@@ -173,10 +173,10 @@ class Invoker:
         while outcome is None:
             note = call.begun(_CallNote)
             if note is None:
-                outcome = await self._ask_afresh(call, invocation, again=False)
+                outcome = await self._start_call(call, invocation, again=False)
             elif note.suspension is not None:
                 await self._await_resumption(call, note.suspension)
-                outcome = await self._ask_afresh(call, invocation, again=True)
+                outcome = await self._start_call(call, invocation, again=True)
             else:
                 outcome = await self._recover(call, invocation, note)
             if invocation.is_replayed and outcome and (suspension := _suspension_in(outcome)) is not None:
@@ -238,12 +238,14 @@ class Invoker:
         handler = invocation.handler
         while not (peer := self.choose(call.run, invocation)):
             self._require_defined(handler)
-            await call.until(handler.topic + MISFIT if self._peers.offering(handler) else handler.topic)
+            await call.until(
+                handler.topic + IN_COMPATIBLE_VERSION if self._peers.offering(handler) else handler.topic
+            )
         return peer
 
-    async def _ask_afresh(self, call: StepCall, invocation: Invocation, *, again: bool) -> Outcome | None:
+    async def _start_call(self, call: StepCall, invocation: Invocation, *, again: bool) -> Outcome | None:
         peer = await self.await_client(call, invocation)
-        peer.promised += 1
+        peer.reserved_calls += 1
         try:
             keeper = peer.instance_id if peer.keeps_results else None
             note = _CallNote(keeper, invocation.idempotent, invocation.scope, invocation.is_replayed)
@@ -253,7 +255,7 @@ class Invoker:
             # which a daemon that had lost the note could give to another call.
             await call.begin(note, again=again)
         finally:
-            peer.promised -= 1
+            peer.reserved_calls -= 1
         return await self._ask(call, invocation, peer)
 
     async def _suspend(self, call: StepCall, suspension: Suspension) -> None:
@@ -293,13 +295,13 @@ class Invoker:
         # A call that was stopped is here because someone retried its run, which needs no retry to be left.
         if not outcome and invocation.last_attempt is not None and call.attempt >= invocation.last_attempt:
             raise HandlerFailed("Its client went away before it gave a result, and no retry is left.")
-        return await self._ask_afresh(call, invocation, again=True)
+        return await self._start_call(call, invocation, again=True)
 
     async def _wait_for_keeper(self, call: StepCall, instance_id: str, idempotent: bool) -> bool:
         """Wait for a disconnected client, or return False once its grace is over. A restart renews the grace."""
-        due = self._left_at.get(instance_id, self._booted) + self._grace_ms
+        due = self._left_at.get(instance_id, self._started_at) + self._grace_ms
         if idempotent:
-            due = min(due, self._booted + _RECONNECT_MS)
+            due = min(due, self._started_at + _RECONNECT_MS)
         if due <= clock.now():
             return False
         if self._engine.finalizer.programs[call.run.kind].works_in_client:
@@ -377,7 +379,7 @@ class Invoker:
         if self._peers.offering(handler):
             self._background.add(self._engine.wake(handler.topic))
         if handler.kind in ("tool", WORKFLOW_KIND):
-            self._background.add(self._engine.wake(handler.topic + MISFIT))
+            self._background.add(self._engine.wake(handler.topic + IN_COMPATIBLE_VERSION))
 
     def _instance_changed(self, instance_id: str) -> None:
         self._left_at.pop(instance_id, None)
@@ -400,7 +402,7 @@ class Invoker:
         if named.kind in _END_WITH_DEFINITION:
             topic = Handler(app, named.kind, named.name).topic
             self._background.add(self._engine.wake(topic))
-            self._background.add(self._engine.wake(topic + MISFIT))
+            self._background.add(self._engine.wake(topic + IN_COMPATIBLE_VERSION))
 
     async def close(self) -> None:
         await self._background.close()

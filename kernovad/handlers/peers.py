@@ -36,7 +36,7 @@ class Handler(NamedTuple):
         return f"{self.kind} handler `{self.name}`" + (f" of app `{self.app}`" if self.app else "")
 
 
-MISFIT = " in a version that takes the arguments"
+IN_COMPATIBLE_VERSION = " in a version that takes the arguments"
 """Ends the topic that a run waits on while its handler is offered only by versions that cannot take its call."""
 
 
@@ -103,7 +103,7 @@ class Peer:
         """Clear while the client is not reading what it is sent."""
         self.writable.set()
         self.requests: dict[str, asyncio.Future[Outcome | None]] = {}
-        self.promised = 0
+        self.reserved_calls = 0
         """Calls that it will be sent as soon as their notes are committed."""
         self._calls_within: dict[asyncio.Task[Any], str] = {}
         self._ids = itertools.count(1)
@@ -155,10 +155,10 @@ class Peers:
         self.on_count_changed: list[Callable[[], object]] = []
         self._offers: dict[Handler, list[Peer]] = {}
         self._instances: dict[str, Peer] = {}
-        self._greeting = asyncio.Event()
+        self._instance_joined = asyncio.Event()
 
     @property
-    def visitors(self) -> set[Peer]:
+    def external_clients(self) -> set[Peer]:
         """The clients that an auto-started daemon stays for: all but its own plugins' processes."""
         return {peer for peer in self.connected if not peer.app.startswith(PLUGIN_APP_PREFIX)}
 
@@ -174,7 +174,7 @@ class Peers:
         if instance_id and peer.identity.role != "user" and peer in self.connected:
             peer.instance_id, peer.keeps_results = instance_id, keeps_results
             self._instances[instance_id] = peer
-            self._greeting.set()
+            self._instance_joined.set()
             self._instance_changed(instance_id)
 
     def offer(self, peer: Peer, handler: Handler, *, is_awaited: bool = True) -> None:
@@ -243,7 +243,7 @@ class Peers:
         preferred = self._instances.get(preferred_instance or "")
         if preferred in candidates:
             return preferred
-        return min(candidates, key=lambda peer: len(peer.requests) + peer.promised, default=None)
+        return min(candidates, key=lambda peer: len(peer.requests) + peer.reserved_calls, default=None)
 
     def instance(self, instance_id: str | None) -> Peer | None:
         return self._instances.get(instance_id or "")
@@ -252,8 +252,8 @@ class Peers:
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 while instance_id not in self._instances:
-                    self._greeting.clear()
-                    await self._greeting.wait()
+                    self._instance_joined.clear()
+                    await self._instance_joined.wait()
         return self._instances.get(instance_id)
 
     def broadcast(self, notice: Notice) -> None:

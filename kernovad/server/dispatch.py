@@ -36,7 +36,7 @@ def invalid_request(detail: str) -> Json:
     return error_reply(InvalidRequest("Invalid Request", detail=detail))
 
 
-def _fault_in(request: object) -> str | None:
+def _request_error(request: object) -> str | None:
     if not isinstance(request, dict):
         return "A request must be an object."
     if request.get("jsonrpc") != "2.0":
@@ -81,7 +81,7 @@ class Dispatcher:
         a lone request a task of its own, which delays its reply by three turns of the loop. They also check each
         call against its function's signature, which here is always the same.
         """
-        if fault := _fault_in(request):
+        if fault := _request_error(request):
             return invalid_request(fault)
         # Passed whole, since as keywords a caller's names could collide with the endpoint's own.
         request["params"] = [request.get("params")]

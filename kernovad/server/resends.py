@@ -24,7 +24,7 @@ _MAX_CANDIDATES = 100
 _RETRY_WINDOW_MS = 3_600_000
 _SILENT_WINDOW_MS = 60_000
 # A run that ended this shortly before the daemon did may not have been answered.
-_LAST_MOMENTS_MS = 1000
+_BEFORE_SHUTDOWN_MS = 1000
 
 
 class Resends:
@@ -34,7 +34,7 @@ class Resends:
         self._answered: dict[str, int] = {}
         """When each run's answer was given to a client that was still there, the earliest first."""
         last_event = db.value("SELECT time FROM events ORDER BY seq DESC LIMIT 1")
-        self._answered_before: int = (last_event or 0) - _LAST_MOMENTS_MS
+        self._answered_before: int = (last_event or 0) - _BEFORE_SHUTDOWN_MS
 
     def find(self, request: web.Request, body: bytes, owner: str) -> tuple[str | None, str]:
         """The run that a request is a resend of, if any; and otherwise the key for its own."""

@@ -1,4 +1,4 @@
-"""What a home daemon and a Temporal worker say to each other. Both run one version, so the format may change."""
+"""The messages between a home daemon and a Temporal worker. Both run one version, so the format may change."""
 
 import msgspec
 from msgspec import Struct

@@ -33,7 +33,7 @@ def repeat_calls():
     """A call that was interrupted is made again, whatever its tool."""
 
     def recover(invoker, call, invocation, _asked):
-        return invoker._ask_afresh(call, invocation, again=True)
+        return invoker._start_call(call, invocation, again=True)
 
     Invoker._recover = recover
 

@@ -5,7 +5,7 @@ import pytest
 from kernova_client.errors import ConfigError, InvalidParams
 from kernovad.automation.cron import Cron
 from kernovad.config import load_settings
-from kernovad.config.cron_lines import standard
+from kernovad.config.cron_lines import normalize
 from kernovad.config.durations import duration_ms
 from kernovad.config.loader import from_assignments
 from tests.support.daemons import cli
@@ -24,7 +24,7 @@ from tests.support.daemons import cli
     ],
 )
 def test_a_cron_line(typed, meant):
-    assert standard(typed) == meant
+    assert normalize(typed) == meant
 
 
 @pytest.mark.parametrize("line", ["*/90 * * * *", "0 */36 * * *", "0 0 */45 * *", "*/90 * * * * *"])

@@ -267,7 +267,7 @@ async def test_a_process_that_lost_its_connection_and_was_taken_over_stops(daemo
                 await mended.wait()
                 return await dial(*listeners)
 
-            daemon.core.invoker._booted -= 60
+            daemon.core.invoker._started_at -= 60
             first._client.connection.dialer.dial = dial_later
             first._client.connection.wire.close()
             await eventually(lambda: second._process_host._activations)

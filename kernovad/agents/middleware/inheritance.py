@@ -20,7 +20,7 @@ def middleware_above(db: Reader, run: Run) -> list[MiddlewareRef]:
     return [each for position, each in enumerate(layers) if each not in layers[:position]]
 
 
-def first_unfinished_heir(db: Reader, run: Run) -> str | None:
+def first_run_needing_middleware(db: Reader, run: Run) -> str | None:
     """A run that still needs this one's request middleware: itself, a descendant, or one that its process woke."""
     heir: str | None = db.value(
         """WITH RECURSIVE heirs (id, ended_at) AS (

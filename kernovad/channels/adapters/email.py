@@ -123,10 +123,10 @@ class Email(Adapter[EmailConfig]):
         address = self.config.address
         headers = mime.headers_of(outgoing_part, address)
         if self.config.provider == "smtp" and self._smtp:
-            letter = await asyncio.to_thread(mime.compose, outgoing_part, address)
-            await asyncio.to_thread(mail_servers.send, self._smtp, letter)
+            mail = await asyncio.to_thread(mime.compose, outgoing_part, address)
+            await asyncio.to_thread(mail_servers.send, self._smtp, mail)
             return headers["Message-ID"]
-        mail: dict[str, object] = {
+        payload: dict[str, object] = {
             "personalizations": [{"to": [{"email": outgoing_part.recipient}]}],
             "from": {"email": address},
             "subject": mime.subject_of(outgoing_part),
@@ -134,7 +134,7 @@ class Email(Adapter[EmailConfig]):
             "headers": headers,
         }
         if outgoing_part.attachments:
-            mail["attachments"] = [
+            payload["attachments"] = [
                 {
                     "filename": " ".join(file.name.split()),
                     "type": file.media_type,
@@ -142,7 +142,7 @@ class Email(Adapter[EmailConfig]):
                 }
                 for file in outgoing_part.attachments
             ]
-        return (await self._sendgrid("POST", "mail/send", mail)).message_id or headers["Message-ID"]
+        return (await self._sendgrid("POST", "mail/send", payload)).message_id or headers["Message-ID"]
 
     def _server(
         self, host: str | None, port: int, security: Security | None, tls_port: int
@@ -172,12 +172,12 @@ class Email(Adapter[EmailConfig]):
             bodies.json_of(fields.get("charsets", b"{}"), self.host.settings), dict[str, str]
         )
         name = "text" if fields.get("text", b"").strip() or "html" not in fields else "html"
-        letter = mime.parse(fields["headers"].strip() + b"\r\n\r\n")
-        letter.clear_content()
+        mail = mime.parse(fields["headers"].strip() + b"\r\n\r\n")
+        mail.clear_content()
         text = fields.get(name, b"")
         subtype, charset = "plain" if name == "text" else "html", charsets.get(name, "")
-        letter.set_content(text, "text", subtype, params={"charset": "".join(charset.split())})
-        return letter.as_bytes(policy=email.policy.default.clone(refold_source="none"))
+        mail.set_content(text, "text", subtype, params={"charset": "".join(charset.split())})
+        return mail.as_bytes(policy=email.policy.default.clone(refold_source="none"))
 
     def _posted_forgery(self, sender: str, fields: dict[str, bytes]) -> Rejection | None:
         if not fields.keys() & {"SPF", "dkim"}:
@@ -205,16 +205,18 @@ class Email(Adapter[EmailConfig]):
 
         def read() -> IncomingMessage:
             try:
-                letter = mime.parse(raw)
-                incoming = mime.arrival_of(
-                    letter,
+                mail = mime.parse(raw)
+                incoming = mime.incoming_message(
+                    mail,
                     text,
                     self.config.address,
                     files,
                     is_truncated=is_truncated,
                     allow_automatic=self.config.allow_automatic,
                 )
-                forgery = mail_auth.forgery_in(letter) or self._posted_forgery(incoming.sender, posted or {})
+                forgery = mail_auth.forgery_by_headers(mail) or self._posted_forgery(
+                    incoming.sender, posted or {}
+                )
                 return structs.replace(incoming, rejection=incoming.rejection or forgery)
             except Exception as error:
                 # The standard library parses headers lazily, and has no one error for those that it cannot.

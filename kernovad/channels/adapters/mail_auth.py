@@ -11,7 +11,7 @@ _RESULT = re.compile(r"(?:^|;)\s*(dmarc|spf|dkim)\s*=\s*(\w+)")
 _SENDGRID_DKIM_PASS = re.compile(r"@([\w.-]+)\s*:\s*pass")
 
 
-def forgery_in(message: EmailMessage) -> Rejection | None:
+def forgery_by_headers(message: EmailMessage) -> Rejection | None:
     """Every `Authentication-Results` counts: a sender can add one that passes, but cannot remove the server's."""
     if len(getaddresses([str(each) for each in message.get_all("From", ())])) > 1:
         return _forged("It names several senders, and the server may have checked another.")

@@ -20,7 +20,7 @@ from kernovad.channels.adapter import IncomingMessage, OutgoingPart, Rejection
 ADDRESS = r"^[^\s@<>,;:\"()\[\]\\]+@[^\s@<>,;:\"()\[\]\\]+$"
 
 _MESSAGE_ID = re.compile(r"<[!-;=?-~]{1,250}>")
-_ROBOTS = re.compile(r"(mailer-daemon|postmaster|no-?reply|do-?not-?reply)[@+]")
+_AUTOMATED_SENDERS = re.compile(r"(mailer-daemon|postmaster|no-?reply|do-?not-?reply)[@+]")
 _MEDIA_TYPE = re.compile(r"[\w.+-]{1,100}/[\w.+-]{1,100}")
 _MAX_REFERENCES = 20
 _MAX_FILES = 100
@@ -41,8 +41,8 @@ def attachment_of(part: MIMEPart) -> Attachment:
     return Attachment(_file_name(part), data, declared if _MEDIA_TYPE.fullmatch(declared) else None)
 
 
-def arrival_of(
-    letter: EmailMessage,
+def incoming_message(
+    mail: EmailMessage,
     text: str,
     own_address: str,
     files: Sequence[MIMEPart] = (),
@@ -55,19 +55,19 @@ def arrival_of(
     `text` is its body. `files` are attachments that came apart from it. `is_truncated` says that only its start
     was fetched.
     """
-    name, sender = parseaddr(_header(letter, "From"))
+    name, sender = parseaddr(_header(mail, "From"))
     sender = sender.lower()
-    if rejection := _rejection(letter, sender, own_address, allow_automatic):
+    if rejection := _rejection(mail, sender, own_address, allow_automatic):
         return IncomingMessage(id=None, sender=sender[:512], content="", rejection=rejection)
-    own_id = next(iter(_MESSAGE_ID.findall(_header(letter, "Message-ID"))), None)
-    earlier = _MESSAGE_ID.findall(_header(letter, "References") or _header(letter, "In-Reply-To"))
+    own_id = next(iter(_MESSAGE_ID.findall(_header(mail, "Message-ID"))), None)
+    earlier = _MESSAGE_ID.findall(_header(mail, "References") or _header(mail, "In-Reply-To"))
     chain = [*earlier[:1], *earlier[1:][-_MAX_REFERENCES:], *([own_id] if own_id else [])]
-    subject = _header(letter, "Subject")
-    parts = [*_file_parts(letter, letter.get_body(("plain", "html"))), *files]
-    attachments, notes = _read_files(parts, [*letter.walk()][-1] if is_truncated else None)
+    subject = _header(mail, "Subject")
+    parts = [*_file_parts(mail, mail.get_body(("plain", "html"))), *files]
+    attachments, notes = _read_files(parts, [*mail.walk()][-1] if is_truncated else None)
     return IncomingMessage(
         # Senders choose their ids, and one must not be able to silence another's.
-        id=f"{sender} {own_id or hashlib.sha256((_header(letter, 'Date') + subject + text).encode()).hexdigest()}",
+        id=f"{sender} {own_id or hashlib.sha256((_header(mail, 'Date') + subject + text).encode()).hexdigest()}",
         # Reply-To is not followed: it would let whoever forges From read that owner's answers.
         sender=sender,
         content="\n\n".join(filter(None, (text or subject, *notes))),
@@ -79,7 +79,7 @@ def arrival_of(
         metadata={
             "subject": subject,
             "senderName": name,
-            "to": _header(letter, "To"),
+            "to": _header(mail, "To"),
             "messageId": own_id,
             "attachments": [_file_name(part) for part in parts],
         },
@@ -110,16 +110,16 @@ def headers_of(outgoing_part: OutgoingPart, own_address: str) -> dict[str, str]:
 
 def compose(outgoing_part: OutgoingPart, own_address: str) -> EmailMessage:
     # At the usual line length, a long message id would be folded into encoded words, which no client threads by.
-    letter = EmailMessage(email.policy.SMTP.clone(max_line_length=998, cte_type="7bit"))
+    mail = EmailMessage(email.policy.SMTP.clone(max_line_length=998, cte_type="7bit"))
     for name, value in headers_of(outgoing_part, own_address).items():
-        letter[name] = value
-    letter["From"], letter["To"], letter["Subject"] = (
+        mail[name] = value
+    mail["From"], mail["To"], mail["Subject"] = (
         own_address,
         outgoing_part.recipient,
         subject_of(outgoing_part),
     )
-    letter["Date"] = format_datetime(clock.moment(clock.now()))
-    letter.set_content(outgoing_part.content, cte="quoted-printable")
+    mail["Date"] = format_datetime(clock.moment(clock.now()))
+    mail.set_content(outgoing_part.content, cte="quoted-printable")
     for file in outgoing_part.attachments:
         family, _, subtype = (file.media_type or "").partition("/")
         # MIME forbids base64 for the composite types.
@@ -127,10 +127,10 @@ def compose(outgoing_part: OutgoingPart, own_address: str) -> EmailMessage:
             family, subtype = "application", "octet-stream"
         part = MIMEPart(email.policy.SMTP)
         part.set_content(file.data, family, subtype, filename=" ".join(file.name.split()))
-        if not letter.is_multipart():
-            letter.make_mixed()
-        letter.attach(cast(EmailMessage, part))
-    return letter
+        if not mail.is_multipart():
+            mail.make_mixed()
+        mail.attach(cast(EmailMessage, part))
+    return mail
 
 
 def _file_parts(part: MIMEPart, body: MIMEPart | None) -> Iterator[MIMEPart]:
@@ -170,24 +170,22 @@ def _file_name(part: MIMEPart) -> str:
 
 
 def _rejection(
-    letter: EmailMessage, sender: str, own_address: str, allow_automatic: Sequence[str]
+    mail: EmailMessage, sender: str, own_address: str, allow_automatic: Sequence[str]
 ) -> Rejection | None:
     if not re.match(ADDRESS, sender) or sender == own_address.lower():
         return Rejection("bad_sender", "`From` is no address, or is the channel's own.")
-    submitted = _header(letter, "Auto-Submitted").lower().partition(";")[0].strip()
-    precedence = _header(letter, "Precedence").lower()
+    submitted = _header(mail, "Auto-Submitted").lower().partition(";")[0].strip()
+    precedence = _header(mail, "Precedence").lower()
     if (
         submitted == "auto-replied"
         or precedence == "auto_reply"
-        or _header(letter, "Return-Path") == "<>"
-        or any(name in letter for name in ("X-Autoreply", "X-Autorespond"))
-        or letter.get_content_type() == "multipart/report"
+        or _header(mail, "Return-Path") == "<>"
+        or any(name in mail for name in ("X-Autoreply", "X-Autorespond"))
+        or mail.get_content_type() == "multipart/report"
     ):
         return Rejection("automatic_reply", "It is an automatic reply or a bounce, which is never heard.")
-    is_automatic = (
-        submitted not in ("", "no") or precedence in ("bulk", "junk", "list") or "List-Id" in letter
-    )
-    if (is_automatic or _ROBOTS.match(sender)) and not any(
+    is_automatic = submitted not in ("", "no") or precedence in ("bulk", "junk", "list") or "List-Id" in mail
+    if (is_automatic or _AUTOMATED_SENDERS.match(sender)) and not any(
         fnmatch.fnmatchcase(sender, each.lower()) for each in allow_automatic
     ):
         detail = "It came through a list, or from a machine. To hear it, add its sender to `allow_automatic`."
@@ -195,8 +193,8 @@ def _rejection(
     return None
 
 
-def _header(letter: EmailMessage, name: str) -> str:
-    return " ".join(_storable(str(letter.get(name, ""))).split())
+def _header(mail: EmailMessage, name: str) -> str:
+    return " ".join(_storable(str(mail.get(name, ""))).split())
 
 
 def _storable(text: str) -> str:

@@ -1,4 +1,4 @@
-"""The objects that every feature stands on, and the lists in which each enters what it adds to a daemon."""
+"""The objects that every feature uses, and the lists in which each registers what it adds to a daemon."""
 
 import contextlib
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping

@@ -68,8 +68,8 @@ def _routes(core: Core, features: Features, gateway: Gateway, links: SignInLinks
 
     async def health(_request: "web.Request") -> "web.Response":
         """Anyone may ask, so it names no cause; and a restart would not mend another company's outage."""
-        is_well = not any(core.store.problems())
-        return json_response({"status": "ok" if is_well else "unhealthy"}, 200 if is_well else 503)
+        is_healthy = not any(core.store.problems())
+        return json_response({"status": "ok" if is_healthy else "unhealthy"}, 200 if is_healthy else 503)
 
     rpc = functools.partial(serve_rpc, session_factory(core, features), core.settings.limits.message_bytes)
     openai = OpenAiRoutes(core.store, core.engine, core.run_feeds, core.settings, core.models.rates)

@@ -175,11 +175,11 @@ def _mcp(core: Core, features: Features) -> McpTools:
 
 
 def _wire_approvals(core: Core) -> None:
-    def tell_caller(request: tuple[Run, Approval]) -> None:
+    def notify_caller(request: tuple[Run, Approval]) -> None:
         run, approval = request
         if peer := core.peers.instance(run.instance):
             command = f"kernovad approvals approve {approval.id} --data-dir {shlex.quote(str(core.data_dir))}"
             peer.notify(NOTICE, Notice("approval", f"{approval.message} To approve it: {command}"))
 
     approvals.bind(core.engine)
-    core.store.listen(approvals.REQUESTED, tell_caller)
+    core.store.listen(approvals.REQUESTED, notify_caller)
