@@ -40,7 +40,7 @@ def repeat_calls():
 
 def forget_calls():
     """A replay is not checked against the calls that earlier code made."""
-    replay._passed_over = lambda *_: []
+    replay._skipped_calls = lambda *_: []
 
 
 def forget_clients():
