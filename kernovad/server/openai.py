@@ -130,6 +130,8 @@ class OpenAiRoutes:
             if joined:
                 return joined
         history, last = chat.conversation()
+        if is_task := not chat.stream and is_chat_task(history, last.content):
+            history = []
         if history and not self._settings.thread_history:
             raise InvalidParams("This daemon has `thread_history` off, so send only one message.")
         app, agent = self._agent(identity, chat.model)
@@ -144,8 +146,6 @@ class OpenAiRoutes:
         ask = Ask(goal=last.content, attachments=last.attachments, **given)
         origin = Origin(Peer(identity, lambda _message: None), asyncio.Event())
         caller = Caller(self._store, self._engine, origin, SUBMIT, ask)
-
-        is_task = not (history or chat.stream) and is_chat_task(ask.goal)
 
         def begin(tx: Tx, options: RunOptions) -> str:
             if is_keyed:

@@ -56,7 +56,7 @@ class _Part(Struct):
 
 
 class _ChatMessage(Struct):
-    role: Literal["system", "developer", "user", "assistant"]
+    role: Literal["system", "developer", "user", "assistant", "tool"]
     content: str | list[_Part] | None = None
 
     def message(self) -> Message:
@@ -86,15 +86,12 @@ class ChatRequest(Struct):
     response_format: dict[str, Any] | None = None
 
     def conversation(self) -> tuple[list[Message], Message]:
-        """The earlier messages, and the one to answer."""
-        messages = [each.message() for each in self.messages]
-        if (
-            not messages
-            or messages[-1].role != "user"
-            or not (messages[-1].content.strip() or messages[-1].attachments)
-        ):
+        """The earlier messages, and the one to answer. Calls to the client's own tools are left out."""
+        last = self.messages[-1].message() if self.messages and self.messages[-1].role == "user" else None
+        if last is None or _is_empty(last):
             raise InvalidParams("`messages` must end with a user's message that has some text.")
-        return messages[:-1], messages[-1]
+        earlier = (each.message() for each in self.messages[:-1] if each.role != "tool")
+        return [each for each in earlier if not _is_empty(each)], last
 
     def options(self, body: dict[str, Any]) -> dict[str, Any]:
         """The request's options under their names on the wire, not yet checked."""
@@ -129,6 +126,10 @@ class ChatRequest(Struct):
         raise InvalidParams(
             "`response_format` must be `text`, `json_object`, or `json_schema` with a `schema`."
         )
+
+
+def _is_empty(message: Message) -> bool:
+    return not (message.content.strip() or message.attachments)
 
 
 def _decoded(name: str, text: str) -> Attachment:

@@ -172,19 +172,23 @@ async def test_what_open_webui_sends_by_default_is_taken(client, model):
 
 
 @pytest.mark.parametrize(
-    "job", ["Generate a concise title", "Generate 1-3 broad tags", "Predict 3-5 useful messages"]
+    ("agent", "system", "ending"),
+    [
+        ("assistant", [], ""),
+        ("pirate", [{"role": "system", "content": "You are a pirate."}], ""),
+        ("custom", [], "<type>General</type>\n<text>And refund</text>\n#### Output:\n"),
+    ],
 )
-@pytest.mark.parametrize("agent", ["assistant", "pirate", "custom"])
 async def test_a_chat_pages_own_request_gets_the_model_without_the_agent(
-    client, app, kernel, model, job, agent
+    client, app, kernel, model, agent, system, ending
 ):
     app.agent("pirate", instructions="Talk like a pirate.", model="openai/parrot", output={"type": "array"})
     await app.agent("custom", execute=lambda *_: pytest.fail("It ran.")).ready()
     await kernel.memory.remember(content="Order 8812 is for plums", owner="ada")
-    prompt = (
-        f"### Task:\n{job}\n### Chat History:\n<chat_history>\nUSER: Refund order 8812\n</chat_history>\n"
+    prompt = f"### Task:\nName this chat.\n<chat_history>\nUSER: Refund order 8812\n</chat_history>\n{ending}"
+    reply = await client.chat.completions.create(
+        model=agent, messages=[*system, {"role": "user", "content": prompt}], max_completion_tokens=1000
     )
-    reply = await client.chat.completions.create(model=agent, messages=[{"role": "user", "content": prompt}])
     (request,) = model.requests
     assert reply.choices[0].message.content == "ok" and "tools" not in request
     assert request["model"] == ("parrot" if agent == "pirate" else "scripted")
@@ -196,3 +200,17 @@ async def test_a_chat_pages_question_about_a_file_goes_to_the_agent(client, mode
     prompt = "### Task:\nRespond to the user query.\n<context>\n2 and 3\n</context>\nAdd them"
     await client.chat.completions.create(model="sums", messages=[{"role": "user", "content": prompt}])
     assert "Add up." in str(model.requests[0]["messages"]) and model.requests[0]["tools"]
+
+
+async def test_a_chat_that_another_model_began_with_the_pages_tools_goes_on(client, model):
+    theirs = {"id": "c1", "type": "function", "function": {"name": "search_notes", "arguments": "{}"}}
+    earlier = [
+        {"role": "system", "content": ""},
+        {"role": "user", "content": "Find my list"},
+        {"role": "assistant", "content": None, "tool_calls": [theirs]},
+        {"role": "tool", "tool_call_id": "c1", "content": "[]"},
+        {"role": "assistant", "content": "There is none."},
+    ]
+    await client.chat.completions.create(model="sums", messages=earlier + HELLO)
+    shown = [each["content"] for each in model.requests[0]["messages"][1:]]
+    assert shown == ["Find my list", "There is none.", "Hello"]
