@@ -25,9 +25,18 @@ class Timezones:
         """The zone that has been set for this owner or for the daemon, if any."""
         return self._of_owners.get(owner or "") or self._default
 
-    def name_of(self, owner: str) -> str:
-        """An IANA name. On a machine whose zone has no name, it is the present offset, such as `+0100`."""
-        return self.chosen(owner) or _machine_zone() or f"{datetime.now().astimezone():%z}"
+    def name_of(self, owner: str, speaker: str | None = None) -> str:
+        """An IANA name. On a machine whose zone has no name, it is the present offset, such as `+0100`.
+
+        An owner that has no zone, such as a room, takes that of the person who is speaking.
+        """
+        chosen = self._of_owners.get(owner) or self.chosen(speaker)
+        return chosen or _machine_zone() or f"{datetime.now().astimezone():%z}"
+
+    def adopt(self, tx: Tx, owner: str, name: str) -> None:
+        """Take a chat service's word for the zone of an owner who has none."""
+        if not self._of_owners.get(owner) and is_timezone(name):
+            self.set(tx, owner, name)
 
     def set(self, tx: Tx, owner: str, name: str | None) -> None:
         name = name and zone_name(name)

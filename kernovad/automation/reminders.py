@@ -96,7 +96,7 @@ class Reminders:
             raise ToolInputValidationError("Give a `goal`, and either `at` or `cron`. Nothing was scheduled.")
         if len(_of_owner(tx, run.owner)) >= _MAX_PER_OWNER:
             raise LimitExceeded(f"There are {_MAX_PER_OWNER} reminders and jobs already. Cancel one first.")
-        zone_name = self._zones.name_of(run.owner)
+        zone_name = self._zones.name_of(run.owner, run.guest)
         timezone = None if zone_name[0] in "+-" else zone_name
         if arguments.cron:
             check_steps(arguments.cron)
@@ -140,7 +140,8 @@ class Reminders:
         return f"Cancelled: {rule.spec.description}"
 
     def _described(self, rule: Stored[Schedule]) -> dict[str, Any]:
-        spec, zone_name = rule.spec, self._zones.name_of(rule.spec.owner or "")
+        spec = rule.spec
+        zone_name = self._zones.name_of(spec.owner or "", spec.target.input["guest"])
         due = rule.next_at and datetime.fromtimestamp(rule.next_at / 1000, timezones.zone(zone_name))
         when = "paused" if rule.paused else f"{due:%A %Y-%m-%d %H:%M} ({zone_name})" if due else "now"
         return {"id": spec.name, "goal": spec.description, "next": when} | (

@@ -38,7 +38,7 @@ class TurnContexts:
         processes = "\n\n".join(
             filter(None, (provide(self._db, run, thread_id) for provide in self._providers))
         )
-        context = TurnContext(time=clock.now(), timezone=self._timezones.name_of(run.owner))
+        context = TurnContext(time=clock.now(), timezone=self._timezones.name_of(run.owner, run.guest))
         if relevant or processes:
             room = int(self._models.context_size(model) * _SHARE)
             context.processes = tokens.clip(processes, room)

@@ -51,7 +51,7 @@ def _date_time(arguments: DateTime, zone: tzinfo) -> dict[str, Any]:
 def date_time_tool(zones: timezones.Timezones) -> BuiltIn[DateTime]:
     async def run(call: Call, arguments: DateTime) -> dict[str, Any]:
         if arguments.timezone.lower() in ("", "local"):
-            return _date_time(arguments, timezones.zone(zones.name_of(call.run.owner)))
+            return _date_time(arguments, timezones.zone(zones.name_of(call.run.owner, call.run.guest)))
         return _date_time(arguments, await asyncio.to_thread(_zone, arguments.timezone))
 
     return BuiltIn("date-time", DateTime, run)
