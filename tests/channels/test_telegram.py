@@ -114,6 +114,13 @@ async def test_a_group_is_answered_when_addressed_and_its_speakers_are_named(app
     assert {each["owner"] for each in await messages(app)} == {f"phone:#{GROUP}"}
 
 
+async def test_a_mention_in_reply_to_a_groups_file_brings_that_file(chat, model):
+    posted = chat.say(user=BOB, chat=GROUP, document=chat.file(b"Plums: 12", file_name="stock.txt"))
+    chat.say("@helper_bot what is this?", chat=GROUP, reply_to_message=posted)
+    await chat.message()
+    assert "Plums: 12" in str(model.requests[0]["messages"])
+
+
 async def test_work_in_progress_shows_as_typing(chat, model):
     async def once_typing(_request):
         await eventually(lambda: chat.given("sendChatAction"))

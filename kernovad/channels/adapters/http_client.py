@@ -19,6 +19,8 @@ from kernovad.kinds import preview
 Url = Annotated[str, msgspec.Meta(pattern=r"^https?://\S+$")]
 
 TIMEOUT = aiohttp.ClientTimeout(total=30, connect=10)
+FILE_TIMEOUT = aiohttp.ClientTimeout(total=300, connect=10)
+"""For a request that carries a file of up to 20 MB, and may wait while it is worked on."""
 _MAX_REDIRECTS = 3
 
 
@@ -84,11 +86,13 @@ def refusal(service: str, status: int, said: str, retry_after: str | None) -> Ke
     return OutcomeUnknown(message) if status >= 500 else ChannelError(message, status=status)
 
 
-async def call(service: str, method: str, url: str, **request: Any) -> Reply:
+async def call(
+    service: str, method: str, url: str, timeout: aiohttp.ClientTimeout = TIMEOUT, **request: Any
+) -> Reply:
     """One attempt, on a connection of its own: the failure of a reused one would leave the outcome in doubt."""
     with network_faults(service):
         async with aiohttp.request(
-            method, url, timeout=TIMEOUT, allow_redirects=False, proxy=proxy_for(url), **request
+            method, url, timeout=timeout, allow_redirects=False, proxy=proxy_for(url), **request
         ) as response:
             body = await response.read()
     if response.status >= 300:
