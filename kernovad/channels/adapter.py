@@ -24,6 +24,10 @@ class ChannelConfig(Input, kw_only=True):
 
     approvers: list[str] = []
 
+    @property
+    def is_two_way(self) -> bool:
+        return True
+
 
 C = TypeVar("C", bound=ChannelConfig)
 
@@ -78,6 +82,8 @@ class IncomingMessage(Struct, frozen=True, kw_only=True):
     """The part that may be a slash command. By default, all of `content`."""
     attachments: list[Attachment] = []
     remote_files: list[RemoteFile] = []
+    read_earlier: Callable[[], Awaitable[list[str]]] | None = None
+    """Fetches what was said in its conversation before the agent was called in, each line with its speaker."""
     conversation: str | None = None
     """By default, the sender's."""
     room: str | None = None
@@ -91,6 +97,8 @@ class IncomingMessage(Struct, frozen=True, kw_only=True):
     """False for talk among others, which a handler sees, but which the channel's agent does not answer."""
     owner: str | None = None
     """Set where a token says who the sender is."""
+    timezone: str | None = None
+    """The sender's, if the service knows it."""
     is_member: bool = False
     """The service vouches that the sender is of the channel's own organisation."""
     is_anonymous: bool = False
@@ -149,7 +157,6 @@ class Adapter(Generic[C]):
     """Who is heard with no `allow_from`. Only with `paired` is an unknown sender sent a code."""
     exposes: ClassVar[bool] = False
     """Its messages carry text that their senders did not write, so the runs that they start are exposed."""
-    two_way = True
     idempotent = False
     """The receiver knows a repeat by the part's id, so one whose fate is unknown can be sent again."""
 
@@ -157,6 +164,7 @@ class Adapter(Generic[C]):
         self.channel = channel
         self.config = config
         self.host = host
+        self.two_way = config.is_two_way
         self.prepare()
 
     def prepare(self) -> None:

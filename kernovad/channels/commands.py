@@ -12,6 +12,7 @@ from kernovad.budgets import ledger
 from kernovad.channels import conversations, decisions, programs
 from kernovad.channels.adapter import Choice
 from kernovad.channels.programs import AgentOutcome, Command
+from kernovad.config.zone_names import zone_name
 from kernovad.engine import Run, runs, signal, steps
 from kernovad.engine.finalizer import Finalizer
 from kernovad.kinds import preview
@@ -34,6 +35,7 @@ DECISIONS: dict[str, Choice] = {"approve": "approve", "always": "always", "deny"
 
 # Slack keeps whatever starts with a slash for itself, so `!` serves too.
 _COMMAND = re.compile(r"[/!](?P<name>[a-z]+)(?:\s+(?P<argument>.*))?", re.IGNORECASE | re.DOTALL)
+_ANSWERS = {"yes": "approve", "yes please": "approve", "no": "deny", "no thanks": "deny"}
 _TAKE_ARGUMENTS = ("timezone", "start", *DECISIONS)
 _APPROVAL_ID = re.compile(r"\bapr_\w+")
 _MAX_LISTED = 20
@@ -47,6 +49,8 @@ class Speaker(NamedTuple):
     may_decide: bool
     address: str | None = None
     """That of their chat, if it is on a channel."""
+    guest: str | None = None
+    """Their own owner, unless they are the operator. In a room, `owner` is the room."""
 
 
 def parse_command(text: str) -> Command | None:
@@ -61,9 +65,14 @@ def parse_command(text: str) -> Command | None:
     return command
 
 
-def parse_bare_decision(db: Reader, text: str, address: str) -> Command | None:
-    """`approve` alone is a decision only where one has been asked for."""
-    word = text.strip().rstrip(".!").lower()
+def parse_bare_decision(db: Reader, text: str, address: str, *, answers_last: bool) -> Command | None:
+    """`approve` alone is a decision only where one has been asked for, and `yes` only straight after the question.
+
+    `answers_last` is false if the text may be meant for another person, or for an older message.
+    """
+    word = " ".join(text.replace(",", " ").split()).rstrip(".!").lower()
+    if answers_last and word in _ANSWERS and (approval := decisions.asked_last_at(db, address)):
+        return Command(_ANSWERS[word], approval.id)
     return Command(word) if word in DECISIONS and decisions.asked_at(db, address) else None
 
 
@@ -125,10 +134,10 @@ class Commands:
 
     def _timezone(self, tx: Tx, speaker: Speaker, command: Command) -> str:
         if not command.argument:
-            current = self._timezones.name_of(speaker.owner)
+            current = self._timezones.name_of(speaker.owner, speaker.guest)
             return f"Your time zone is `{current}`. To change it, send `/timezone Europe/Oslo` or the like."
         self._timezones.set(tx, speaker.owner, command.argument)
-        return f"Your time zone is now `{command.argument}`. What is already scheduled keeps its time."
+        return f"Your time zone is now `{zone_name(command.argument)}`. What is already scheduled keeps its time."
 
 
 def _help(_tx: Tx, _speaker: Speaker, _command: Command) -> str:

@@ -73,6 +73,16 @@ def asked_at(db: Reader, address: str) -> list[Approval]:
     return [each for each in _pending(db) if runs.get(db, _announcement_id(each, address))]
 
 
+def asked_last_at(db: Reader, address: str) -> Approval | None:
+    """The one approval that waits at an address, if its question has arrived there and nothing has followed it."""
+    sql = """SELECT 1 FROM runs AS question WHERE id = ? AND status = 'completed' AND NOT EXISTS (
+        SELECT 1 FROM runs WHERE seq > question.seq AND kind = 'send' AND input ->> 'address' = ?)"""
+    match asked_at(db, address):
+        case [approval] if db.value(sql, (_announcement_id(approval, address), address)):
+            return approval
+    return None
+
+
 class ApprovalAnnouncer:
     """Each announcement's run is named after its approval, so after a crash the pending ones are enough to go on."""
 

@@ -238,7 +238,14 @@ async def channel_of(params: DefineChannel, app: str, owner: str) -> tuple[Chann
         )
     kind = await adapter_class(params.type)
     options = {**params.config, **({"secret": params.secret} if params.secret else {})}
-    config = msgspec.to_builtins(checked(options, kind.config_type))
+    typed = checked(options, kind.config_type)
+    if params.owner is not None and typed.is_two_way:
+        raise InvalidParams(
+            "`owner` is for a one-way channel. On this one, each sender is an owner. To link one, enter: "
+            f"kernovad channels pair {params.name}:SENDER --owner {params.owner}",
+            field="owner",
+        )
+    config = msgspec.to_builtins(typed)
     secrets = {name: config.pop(name) for name in kind.secret_options if name in config}
     channel = Channel(
         name=params.name,

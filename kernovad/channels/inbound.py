@@ -24,7 +24,7 @@ from kernovad.channels.adapter import Adapter, IncomingMessage
 from kernovad.channels.admission import Admission, Admitted
 from kernovad.channels.answers import Answers
 from kernovad.channels.commands import DECISIONS, Commands, Speaker, parse_bare_decision, parse_command
-from kernovad.channels.media import Fetched, fetch_files
+from kernovad.channels.media import Fetched, fetch_files, with_earlier_talk
 from kernovad.channels.programs import MESSAGE, AgentOutcome, Assignment, Command, Received, Routing, Start
 from kernovad.channels.transcription import Transcriber, earlier_to_wait_for
 from kernovad.engine import (
@@ -45,6 +45,7 @@ from kernovad.kinds.ask import ASK
 from kernovad.store import Reader, Store, Tx, load
 from kernovad.threads import threads
 from kernovad.threads.history import History
+from kernovad.timezones import Timezones
 
 _HANDLERS_AT_ONCE = 256
 _ATTEMPTS = 4
@@ -59,6 +60,7 @@ class Inbound:
         history: History,
         commands: Commands,
         answers: Answers,
+        timezones: Timezones,
         fire_triggers: Callable[[Tx, int], object],
         approval_timeout_ms: int,
     ) -> None:
@@ -69,6 +71,7 @@ class Inbound:
         self._history = history
         self._commands = commands
         self._answers = answers
+        self._timezones = timezones
         self._fire_triggers = fire_triggers
         self._admission = Admission(store)
         self._arriving = weakref.WeakValueDictionary[str, asyncio.Lock]()
@@ -96,9 +99,12 @@ class Inbound:
     ) -> Acceptance:
         """A message does not overtake an earlier one whose files are still being fetched."""
         async with self._arriving.setdefault(admitted.thread_id or "", asyncio.Lock()):
-            db, fetched = self._store.reader, Fetched(incoming)
-            if incoming.remote_files and not runs.get(db, _message_id(db, adapter.channel.name, incoming)):
-                fetched = await fetch_files(incoming)
+            db = self._store.reader
+            is_new = not runs.get(db, _message_id(db, adapter.channel.name, incoming))
+            is_called_in = incoming.read_earlier and incoming.addressed
+            if is_new and is_called_in and not threads.find(db, admitted.owner, admitted.thread_id or ""):
+                incoming = await with_earlier_talk(incoming)
+            fetched = await fetch_files(incoming) if is_new and incoming.remote_files else Fetched(incoming)
             stored = self._store.write(lambda tx: self._store_message(tx, adapter, fetched, admitted))
         return await stored
 
@@ -140,6 +146,8 @@ class Inbound:
             may_decide=command is not None and decisions.may_decide(tx, adapter, incoming.sender),
         )
         ensure_owner(tx, owner)
+        if admitted.guest and incoming.timezone:
+            self._timezones.adopt(tx, admitted.guest, incoming.timezone)
         if admitted.thread_id:
             conversations.save(tx, conversations.of_message(received))
         seq = events.append(tx, f"channel.message.{channel.name}", message, owner=owner, run_id=id)
@@ -186,7 +194,9 @@ class Inbound:
         def begin(tx: Tx) -> str | None:
             if received.command:
                 name = f"{message.channel}:{message.sender}"
-                speaker = Speaker(run.owner, message.thread_id, name, received.may_decide, chat.address)
+                speaker = Speaker(
+                    run.owner, message.thread_id, name, received.may_decide, chat.address, run.guest
+                )
                 reply = received.answer(self._commands.run(tx, speaker, received.command), is_aside=True)
                 conversations.send(tx, reply, RunOptions(app=run.app, parent=run))
                 signal(tx, run.id, programs.ANSWER_KEY, AgentOutcome())
@@ -291,7 +301,8 @@ def _command_in(db: Reader, incoming: IncomingMessage, address: str) -> Command 
     if incoming.attachments:
         return None
     text = incoming.content if incoming.command is None else incoming.command
-    return parse_command(text) or parse_bare_decision(db, text, address)
+    answers_last = incoming.room is None and incoming.prompt is None
+    return parse_command(text) or parse_bare_decision(db, text, address, answers_last=answers_last)
 
 
 def _goal_of(received: Received) -> str:

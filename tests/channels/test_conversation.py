@@ -9,7 +9,7 @@ from kernovad.channels.programs import FAILURE_REPLY
 from tests.support.gateway import channel_url, runs_of, settled
 from tests.support.model_server import call, then_report
 from tests.support.slack import deliver, event
-from tests.support.telegram import ADA, BOB, GROUP
+from tests.support.telegram import ADA, BOB, BOT, GROUP
 from tests.support.waiting import eventually, pending_approval
 
 PRICED = {"models": {"prices": {"openai/scripted": {"input": 100_000, "output": 0}}}}
@@ -118,14 +118,34 @@ async def restarting(app, model):
     return effects
 
 
-@pytest.mark.parametrize(("word", "count"), [("/approve", 1), ("Approve.", 1), ("/deny too risky", 0)])
-async def test_the_operator_decides_by_text(app, chat, model, word, count):
+@pytest.mark.parametrize(
+    ("word", "count", "told"),
+    [
+        ("/approve", 1, "Restarted."),
+        ("Approve.", 1, "Restarted."),
+        ("Yes, please!", 1, "Restarted."),
+        ("/deny too risky", 0, "too risky"),
+        ("no", 0, "denied"),
+    ],
+)
+async def test_the_operator_decides_by_text(app, chat, model, word, count, told):
     effects = await restarting(app, model)
     assert '"service": "**api**"' in await reply_to(chat, "Restart")
+    await settled_sends(app)
     await reply_to(chat, word)
     await settled(app)
     assert len(effects) == count and len(chat.sent) == 3
-    assert ("Restarted." if count else "too risky") in chat.texts[-1]
+    assert told in chat.texts[-1]
+
+
+async def test_a_yes_that_may_answer_something_else_decides_nothing(app, chat, model):
+    effects = await restarting(app, model)
+    await reply_to(chat, "Restart")
+    await settled_sends(app)
+    model.default = "Noted."
+    older = {"message_id": 1, "date": 1, "chat": {"id": ADA, "type": "private"}, "from": BOT, "text": "Tea?"}
+    assert await reply_to(chat, "Yes", reply_to_message=older) == "Noted."
+    assert await reply_to(chat, "Yes") == "Noted." and effects == []
 
 
 async def test_a_guest_is_told_and_the_operator_is_asked(app, chat, model):

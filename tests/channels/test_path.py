@@ -259,6 +259,8 @@ async def test_mistakes_in_a_definition_are_named(app, daemon):
         await app.channel("hook", WebhookChannelAdapter(sekret="x")).ready()
     with pytest.raises(InvalidParams, match="any channel"):
         await app.channel("received", WebhookChannelAdapter()).ready()
+    with pytest.raises(InvalidParams, match="pair hook:SENDER --owner default"):
+        await app.channel("hook", WebhookChannelAdapter(url="http://127.0.0.1/a"), owner="default").ready()
     await app.channel("hook", WebhookChannelAdapter()).ready()
     async with Kernova.create(url=daemon.url, name="other") as other:
         with pytest.raises(Conflict, match="The app `test` has a channel"):

@@ -7,8 +7,9 @@ import pytest
 from aiohttp import web
 
 from kernovad import clock
-from tests.support.gateway import settled
+from tests.support.gateway import channel_url, settled
 from tests.support.model_server import call, then_report
+from tests.support.slack import deliver, event
 from tests.support.telegram import ADA, BOB, refusal
 from tests.support.waiting import eventually, pending_approval
 
@@ -19,7 +20,7 @@ DAY_MS = 86_400_000
 @pytest.fixture
 def settings():
     tools = ["schedule", "notify", "create_task", "file-read", "file-write"]
-    return {"built_in_tools": {"enabled": tools}, "gateway": {"notifications_to": f"phone:{BOB}"}}
+    return {"built_in_tools": {"enabled": tools}, "gateway": {"port": 0, "notifications_to": f"phone:{BOB}"}}
 
 
 @pytest.fixture
@@ -62,6 +63,25 @@ async def test_a_reminder_arrives_once_in_its_owners_zone(app, daemon, kernel, c
     await daemon.restart(after_ms=DAY_MS)
     assert await chat.use("schedule", action="list") == "[]" and len(chat.sent) == 4
     assert "Time to call Mum." in str(model.requests[-1]["messages"])
+
+
+async def test_in_a_slack_room_nine_is_the_speakers_nine_and_a_chosen_zone_stays(app, slack, model):
+    slack.zones = {"UADA": "Asia/Tokyo", "UBOB": "America/Lima"}
+    url = await channel_url(app.channel("slack", slack.adapter(), agent="assistant"), "slack")
+    await deliver(url, event("!timezone europe/oslo", user="UBOB", channel="D2"))
+    assert "Europe/Oslo" in (await slack.message())["text"]
+    model.default = then_report(call("schedule", action="create", at="2099-01-01T09:00", goal="Call"))
+    for count, (user, zone) in enumerate([("UADA", "Asia/Tokyo"), ("UBOB", "Europe/Oslo")], 2):
+        place = {"ts": f"100.{count}", "channel": "C1", "channel_type": "channel"}
+        await deliver(url, event("<@UBOT> remind me", user=user, **place))
+        assert f"09:00 ({zone})" in (await slack.message(count))["text"]
+
+
+@pytest.mark.parametrize(("given", "is_taken"), [("Asia/Tokyo", True), ("Mars/Olympus", False)])
+async def test_teams_supplies_its_senders_zone(app, teams, given, is_taken):
+    url = await channel_url(app.channel("teams", teams.adapter(), agent="assistant"), "teams")
+    await teams.deliver(url, text="<at>DevOps</at> /timezone", localTimezone=given)
+    assert (given in (await teams.message())["text"]) == is_taken
 
 
 async def test_each_owner_lists_and_cancels_only_their_own(kernel, chat):

@@ -158,3 +158,18 @@ async def test_the_message_that_is_worked_on_is_marked_once(app, slack, model, m
     assert (await slack.message())["text"] == "Done."
     assert slack.reactions == [("C1", "100.1", "eyes")] * may_react
     assert [method for method, _ in slack.calls].count("reactions.add") == 1
+
+
+@pytest.mark.parametrize(
+    ("replier", "shown"),
+    [("UBOB", "ada: Plan: A & B\nbob: Too long"), ("UBOT", "shorter"), (None, "missing_scope.]")],
+)
+async def test_an_agent_that_is_called_into_a_thread_reads_it_once(app, slack, model, replier, shown):
+    earlier = [event("Plan: A &amp; B"), event("Too long", ts="100.2", user=replier)]
+    slack.thread = replier and [each["event"] for each in earlier]
+    url, place = await connected(app, slack), IN_CHANNEL | {"thread_ts": "100.1", "user": "UBOB"}
+    for count in (1, 2):
+        await deliver(url, event("<@UBOT> make it shorter", ts=f"101.{count}", **place))
+        await slack.message(count)
+    first, _, second = (each["content"] for each in model.requests[1]["messages"][-3:])
+    assert first.endswith(shown) and second == "bob: @devops make it shorter"

@@ -264,7 +264,7 @@ async def test_other_services_proofs_are_verified_and_the_agent_sees_every_field
     url = await channel_url(
         app.channel("hook", WebhookChannelAdapter(secret="whsec_c2VjcmV0"), agent="assistant"), "hook"
     )
-    body = '{"id": "evt_1", "title": "Disk full", "service": "api", "message": "At 99%"}'
+    body = '{"id": "evt_1", "title": "Disk full", "service": "api", "source": "db1", "message": "At 99%"}'
 
     async def outcome(headers, data=body):
         status, reply = await post(url, data=data, headers=headers | {"Content-Type": "application/json"})
@@ -286,5 +286,5 @@ async def test_other_services_proofs_are_verified_and_the_agent_sees_every_field
     await settled(app)
     assert len(model.requests) == 4
     assert all(
-        word in model.requests[0]["messages"][-1]["content"] for word in ("Disk full", "api", "At 99%")
+        word in model.requests[0]["messages"][-1]["content"] for word in ("Disk full", "api", "db1", "At 99%")
     )

@@ -23,6 +23,9 @@ class Slack(StandIn):
         self.sockets = asyncio.Queue()
         self.acks = []
         self.files = {}
+        self.zones = {}
+        self.thread = []
+        """The messages of the one thread that can be read. None if the scope for it is missing."""
         self.reactions = []
         self.may_react = True
 
@@ -52,7 +55,9 @@ class Slack(StandIn):
         if method == "users.info":
             name = NAMES.get(given["user"])
             return (
-                _reply(user={"name": name, "profile": {"display_name": ""}})
+                _reply(
+                    user={"name": name, "tz": self.zones.get(given["user"]), "profile": {"display_name": ""}}
+                )
                 if name
                 else _reply("user_not_found")
             )
@@ -67,6 +72,10 @@ class Slack(StandIn):
             return await self.take(request, given, _reply())
         if given.get("channel", "")[:1] not in ("C", "D", "U", "#"):
             return _reply("channel_not_found")
+        if method == "conversations.replies":
+            if self.thread is None:
+                return _reply("missing_scope")
+            return _reply(messages=[each for each in self.thread if each["ts"] < given["latest"]])
         if method == "reactions.add":
             return self._react(given)
         if any(

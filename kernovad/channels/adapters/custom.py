@@ -7,13 +7,17 @@ class CustomConfig(ChannelConfig):
     two_way: bool = True
     idempotent: bool = False
 
+    @property
+    def is_two_way(self) -> bool:
+        return self.two_way
+
 
 class Custom(Adapter[CustomConfig]):
     config_type = CustomConfig
     audience = "anyone"
 
     def prepare(self) -> None:
-        self.two_way, self.idempotent = self.config.two_way, self.config.idempotent
+        self.idempotent = self.config.idempotent
 
     @property
     def default_path(self) -> None:

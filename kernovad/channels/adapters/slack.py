@@ -34,6 +34,7 @@ from kernovad.channels.adapter import (
 from kernovad.channels.adapters import bodies, http_client
 from kernovad.config.proxies import proxy_for
 from kernovad.gateway import http
+from kernovad.kinds import preview
 
 log = logging.getLogger(__name__)
 
@@ -41,6 +42,7 @@ log = logging.getLogger(__name__)
 _CALL_TIMEOUT_S = 1.2
 _MAX_NAMES = 10_000
 _MAX_MARKED = 100
+_MAX_EARLIER, _MAX_EARLIER_CHARS = 30, 4000
 _MARKUP = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
 _USER_SUBTYPES = (None, "file_share", "thread_broadcast", "me_message")
 _BUTTON_STYLES = {"approve": {"style": "primary"}, "always": {}, "deny": {"style": "danger"}}
@@ -83,6 +85,10 @@ class _Event(Struct):
     user_team: str | None = None
     files: list[_File] = []
     attachments: list[_Shared] = []
+
+
+class _Thread(Struct):
+    messages: list[_Event]
 
 
 class _Id(Struct):
@@ -137,6 +143,7 @@ class Slack(Adapter[SlackConfig]):
         """The ids of the bot's workspace and of its Enterprise organisation."""
         self._names: dict[str, str] = {}
         self._teams: dict[str, set[str]] = {}
+        self._zones: dict[str, str | None] = {}
         self._channel_ids: dict[str, str] = {}
         """Where the messages to each recipient, such as `#ops` or a user, have ended up."""
         self._marked = collections.deque[tuple[str, str]](maxlen=_MAX_MARKED)
@@ -215,7 +222,9 @@ class Slack(Adapter[SlackConfig]):
         with http_client.harmless():
             size = {"filename": file.name, "length": len(file.data)}
             upload = await self._call("files.getUploadURLExternal", params=size)
-            await http_client.call("Slack", "POST", upload["upload_url"], data=file.data)
+            await http_client.call(
+                "Slack", "POST", upload["upload_url"], http_client.FILE_TIMEOUT, data=file.data
+            )
         shared = {
             "files": [{"id": upload["file_id"], "title": file.name}],
             "channel_id": self._channel_ids.get(recipient, recipient),
@@ -303,6 +312,7 @@ class Slack(Adapter[SlackConfig]):
                 )
                 for each in event.files
             ],
+            read_earlier=functools.partial(self._read_thread, event) if event.thread_ts else None,
             conversation=f"{event.channel}/{thread}" if thread else event.channel,
             room=None if channel_type == "im" else event.channel,
             reply_to=event.channel,
@@ -318,9 +328,26 @@ class Slack(Adapter[SlackConfig]):
                 "mentioned": self._own_id in users,
             },
             addressed=channel_type == "im" or self._own_id in users,
+            timezone=self._zones.get(event.user),
             is_member=self._is_member(payload, event),
         )
         await self.accept(incoming)
+
+    async def _read_thread(self, event: _Event) -> list[str]:
+        """The thread's first message and its latest. Nothing if the bot has replied there, as `/new` must hold."""
+        query = {"channel": event.channel, "ts": event.thread_ts, "latest": event.ts}
+        found = bodies.shaped(
+            (await self._call("conversations.replies", params=query)).data, _Thread
+        ).messages
+        if any(each.user == self._own_id for each in found[1:]):
+            return []
+        shown = [each for each in found[:1] + found[1:][-_MAX_EARLIER:] if each.text]
+        await self._look_up_users({each.user for each in shown if each.user})
+        return [
+            f"{self._names.get(each.user or '') or each.user or 'A bot'}: "
+            + preview(_unescape(_MARKUP.sub(self._render, each.text)), _MAX_EARLIER_CHARS)
+            for each in shown
+        ]
 
     def _is_member(self, payload: _Payload, event: _Event) -> bool:
         """Slack Connect brings in other organisations' users. If nothing says whose one is, its channel decides."""
@@ -367,12 +394,14 @@ class Slack(Adapter[SlackConfig]):
             with contextlib.suppress(KernovaError):
                 user = (await self._call("users.info", params={"user": id}))["user"]
                 self._names[id] = user.get("profile", {}).get("display_name") or user["name"]
+                self._zones[id] = user.get("tz")
                 enterprise = user.get("enterprise_user", {}).get("enterprise_id")
                 self._teams[id] = set(filter(None, (user.get("team_id"), enterprise)))
 
         if len(self._names) > _MAX_NAMES:
             self._names = {id: name for id, name in self._names.items() if id == self._own_id}
             self._teams.clear()
+            self._zones.clear()
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_CALL_TIMEOUT_S):
                 await asyncio.gather(*(learn(id) for id in users - self._names.keys()))

@@ -112,6 +112,7 @@ class _Activity(Struct, rename="camel", kw_only=True):
     text: str | None = None
     name: str | None = None
     value: Any = None
+    local_timezone: str | None = None
     sender: _Account = field(name="from", default_factory=_Account)
     recipient: _Account = field(default_factory=_Account)
     conversation: _Account = field(default_factory=_Account)
@@ -218,7 +219,14 @@ class Teams(Adapter[TeamsConfig]):
         headers = {"Content-Range": f"bytes 0-{len(file.data) - 1}/{len(file.data)}"}
         if route["uploadUrl"] not in self._uploaded:
             with http_client.harmless():
-                await http_client.call("OneDrive", "PUT", route["uploadUrl"], data=file.data, headers=headers)
+                await http_client.call(
+                    "OneDrive",
+                    "PUT",
+                    route["uploadUrl"],
+                    http_client.FILE_TIMEOUT,
+                    data=file.data,
+                    headers=headers,
+                )
             self._uploaded.append(route["uploadUrl"])
         item = {"uniqueId": route["uniqueId"], "fileType": route["fileType"]}
         return {
@@ -347,6 +355,7 @@ def _incoming_message(
         sender=sender.aad_object_id or sender.id,
         content=text,
         remote_files=files,
+        timezone=activity.local_timezone,
         command=_MENTION.sub("", activity.text or ""),
         conversation=conversation.id,
         room=None if is_personal else conversation.id.partition(";")[0],

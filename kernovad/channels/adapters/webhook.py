@@ -22,8 +22,7 @@ from kernovad.gateway import http
 
 _TOLERANCE_S = 300
 _ID_HEADERS = ("webhook-id", "svix-id", "X-GitHub-Delivery", "Idempotency-Key", "X-Gitlab-Event-UUID")
-# Fields that say nothing which the agent is not told anyway.
-_ENVELOPE = {"content", "text", "message", "sender", "source", "from", "conversation"}
+_CONTENT_FIELDS = ("content", "text", "message")
 _PROXY_HEADERS = (
     "forwarded",
     "via",
@@ -41,6 +40,10 @@ class WebhookConfig(ChannelConfig):
     allow_unsigned: bool = False
     url: http_client.Url | None = None
     idempotent: bool = False
+
+    @property
+    def is_two_way(self) -> bool:
+        return self.url is not None
 
 
 class _Files(Input):
@@ -63,7 +66,7 @@ class Webhook(Adapter[WebhookConfig]):
 
     def prepare(self) -> None:
         config = self.config
-        self.two_way, self.idempotent = config.url is not None, config.idempotent
+        self.idempotent = config.idempotent
         if not (config.secret or config.allow_unsigned or self.host.is_private):
             raise InvalidParams(
                 "Other machines can reach the gateway, so a webhook needs a `secret`, or `allow_unsigned`.",
@@ -92,7 +95,7 @@ class Webhook(Adapter[WebhookConfig]):
         text, fields, attachments = await self._parse(request, body)
         if event := bodies.header(request, "X-GitHub-Event") or bodies.header(request, "X-Gitlab-Event"):
             fields["event"] = event
-        sender, content = _sender(fields), _first_text(fields, "content", "text", "message")
+        sender, content = _sender(fields), _first_text(fields, *_CONTENT_FIELDS)
         # Stripe names an event only in its body.
         body_id = _first_text(fields, "id") if "Stripe-Signature" in request.headers else None
         incoming = IncomingMessage(
@@ -100,7 +103,7 @@ class Webhook(Adapter[WebhookConfig]):
             sender=(sender or "anonymous")[:512],
             is_anonymous=sender is None,
             content=content or text,
-            prompt=_prompt(content, fields) if content else f"Event: {event}\n{text}" if event else None,
+            prompt=self._prompt(content, fields) if content else f"Event: {event}\n{text}" if event else None,
             attachments=attachments,
             conversation=(conversation := _first_text(fields, "conversation")) and conversation[:512],
             route={"conversation": conversation} if conversation else {},
@@ -138,6 +141,16 @@ class Webhook(Adapter[WebhookConfig]):
             )
         await http_client.call("The webhook's receiver", "POST", self.config.url, data=body, headers=headers)
         return outgoing_part.id
+
+    def _prompt(self, content: str, fields: dict[str, Any]) -> str | None:
+        """In a chat, `sender` and `conversation` only choose the thread. In an alert, every field may matter."""
+        others = {
+            name: value
+            for name, value in fields.items()
+            if not (name in _CONTENT_FIELDS and value in (content, ""))
+            and not (self.two_way and name in ("sender", "conversation") and isinstance(value, str))
+        }
+        return f"{content}\n\nIts other fields: {encode(others).decode()}" if others else None
 
     async def _parse(self, request: web.Request, body: bytes) -> tuple[str, dict[str, Any], list[Attachment]]:
         """The body as text, its fields, and its files."""
@@ -186,17 +199,6 @@ def _with_files(
 ) -> tuple[str, dict[str, Any], list[Attachment]]:
     attachments = checked({"attachments": files}, _Files).attachments
     return encode(fields).decode() if fields or not files else "", fields, attachments
-
-
-def _prompt(content: str, fields: dict[str, Any]) -> str | None:
-    others = {
-        name: value
-        for name, value in fields.items()
-        if name not in _ENVELOPE
-        or not isinstance(value, str)
-        or (name in ("text", "message") and value != content)
-    }
-    return f"{content}\n\nIts other fields: {encode(others).decode()}" if others else None
 
 
 def _verify(request: web.Request, body: bytes, secret: str) -> None:

@@ -41,7 +41,15 @@ def wire(
     transcriber = Transcriber(store.reader, core.models, pricing, budgets, settings.transcription_model)
     transcriber.bind(core.engine)
     inbound = Inbound(
-        store, core.invoker, transcriber, history, commands, answers, triggers.fire_now, timeout_ms
+        store,
+        core.invoker,
+        transcriber,
+        history,
+        commands,
+        answers,
+        core.timezones,
+        triggers.fire_now,
+        timeout_ms,
     )
     host = Host(
         settings=settings,
