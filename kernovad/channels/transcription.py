@@ -117,7 +117,12 @@ class Transcriber:
         url = f"{endpoint.base_url or _PUBLIC_URLS.get(provider)}/audio/transcriptions"
         try:
             reply = await http_client.call(
-                provider, "POST", url, http_client.FILE_TIMEOUT, data=form, headers=bearer | endpoint.headers
+                provider,
+                "POST",
+                url,
+                http_client.timeout_for(data),
+                data=form,
+                headers=bearer | endpoint.headers,
             )
             return msgspec.json.decode(reply.body, type=_Transcript, strict=False)
         except KernovaError as error:

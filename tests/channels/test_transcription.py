@@ -6,6 +6,7 @@ import pytest
 from aiohttp import web
 
 from kernova_client import Kernova
+from kernovad.channels.adapters import http_client
 from tests.support.gateway import runs_of, settled
 from tests.support.telegram import ADA, BOB
 from tests.support.waiting import eventually
@@ -155,3 +156,15 @@ async def test_each_kind_of_usage_is_counted(kernel, chat, model, usage, usd, un
         pytest.approx(usd),
         unpriced,
     ) and spent.total_tokens >= 100
+
+
+async def test_a_long_recording_is_given_more_time_and_is_sent_once(chat, model, monkeypatch):
+    async def slowly():
+        await asyncio.sleep(0.3)
+        return "Buy milk"
+
+    monkeypatch.setattr(http_client, "_TIMEOUT_S", 0.1)
+    model.transcripts.append(slowly)
+    speak(chat, b"OggS" + bytes(800_000))
+    await chat.message()
+    assert len(model.speech) == 1 and "Buy milk" in str(model.requests[0])

@@ -18,9 +18,9 @@ from kernovad.kinds import preview
 
 Url = Annotated[str, msgspec.Meta(pattern=r"^https?://\S+$")]
 
-TIMEOUT = aiohttp.ClientTimeout(total=30, connect=10)
-FILE_TIMEOUT = aiohttp.ClientTimeout(total=300, connect=10)
-"""For a request that carries a file of up to 20 MB, and may wait while it is worked on."""
+_TIMEOUT_S, _CONNECT_S = 30, 10
+TIMEOUT = aiohttp.ClientTimeout(total=_TIMEOUT_S, connect=_CONNECT_S)
+_SLOWEST_BYTES_PER_S = 80_000
 _MAX_REDIRECTS = 3
 
 
@@ -84,6 +84,11 @@ def refusal(service: str, status: int, said: str, retry_after: str | None) -> Ke
         return ChannelUnavailable(message, retryAfterMs=min(seconds, 86_400) * 1000)
     # A server that fails, or a proxy that gives up on it, may do so after the work is done.
     return OutcomeUnknown(message) if status >= 500 else ChannelError(message, status=status)
+
+
+def timeout_for(file: bytes) -> aiohttp.ClientTimeout:
+    """A large file takes minutes to send and to work on. A small one must not hold up its chat that long."""
+    return aiohttp.ClientTimeout(total=_TIMEOUT_S + len(file) / _SLOWEST_BYTES_PER_S, connect=_CONNECT_S)
 
 
 async def call(

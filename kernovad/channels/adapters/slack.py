@@ -223,7 +223,7 @@ class Slack(Adapter[SlackConfig]):
             size = {"filename": file.name, "length": len(file.data)}
             upload = await self._call("files.getUploadURLExternal", params=size)
             await http_client.call(
-                "Slack", "POST", upload["upload_url"], http_client.FILE_TIMEOUT, data=file.data
+                "Slack", "POST", upload["upload_url"], http_client.timeout_for(file.data), data=file.data
             )
         shared = {
             "files": [{"id": upload["file_id"], "title": file.name}],

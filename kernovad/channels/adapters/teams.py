@@ -223,7 +223,7 @@ class Teams(Adapter[TeamsConfig]):
                     "OneDrive",
                     "PUT",
                     route["uploadUrl"],
-                    http_client.FILE_TIMEOUT,
+                    http_client.timeout_for(file.data),
                     data=file.data,
                     headers=headers,
                 )
