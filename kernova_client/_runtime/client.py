@@ -42,6 +42,8 @@ class Client:
         self.connection = connection
         self.notices = Notices()
         self.is_closing = False
+        self.warns_of_dormant_work = True
+        """False for a command that starts the daemon next, or itself tells the user to."""
         self.unconfirmed: set[asyncio.Future[Any]] = set()
         """Calls that were sent with nobody awaiting them, such as definitions."""
         self.deferred_errors: list[BaseException] = []
@@ -150,7 +152,7 @@ class Client:
                 if self.unconfirmed and self.connection.wire:
                     await asyncio.wait(self.unconfirmed)
                 farewell = await self.connection.send(daemon.GOODBYE, Params(), repeat=False)
-            if farewell.dormant:
+            if farewell.dormant and self.warns_of_dormant_work:
                 log.warning(
                     "The daemon stops with its last client, and leaves %s dormant until it starts again. "
                     "To keep it running, use `kernovad start`.",

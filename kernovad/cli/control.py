@@ -12,9 +12,11 @@ from typing import Any
 
 import click
 
+from kernova_client import Kernova
 from kernova_client._runtime.launch import Launch, launch, launch_lock
 from kernova_client._wire import SOCKET_NAME
 from kernova_client.errors import Conflict, DaemonUnavailable, TimedOut
+from kernova_client.protocol.daemon import Status
 from kernovad.cli.options import F, Options
 from kernovad.cli.output import plain, print_json
 from kernovad.config.loader import from_assignments
@@ -98,7 +100,7 @@ def stop_lingering(options: Options) -> None:
     if not (folder.is_dir() and (pid := lock.holder(folder))):
         return
     with contextlib.suppress(DaemonUnavailable):
-        status = options.run(lambda app: app.get_kernel().daemon.status(), may_start=False)
+        status = options.run(_status_before_start, may_start=False)
         if not status.auto_started:
             return
         if status.clients == 1:
@@ -110,6 +112,11 @@ def stop_lingering(options: Options) -> None:
         if time.monotonic() - began > patience:
             return
         time.sleep(0.02)
+
+
+async def _status_before_start(app: Kernova) -> Status:
+    app._client.warns_of_dormant_work = False
+    return await app.get_kernel().daemon.status()
 
 
 def stop_daemon(folder: Path) -> int | None:

@@ -129,7 +129,7 @@ def add_channel(options: Options, name: str, given: dict[str, Any]) -> ChannelSt
     while True:
         answers = {key: _prompt(text, is_secret=key in _SECRETS) for key, text in missing.items()}
         try:
-            return options.run(_definition(name, defaults | given | answers))
+            return options.run(_definition(options, name, defaults | given | answers))
         except KernovaError as error:
             if not missing:
                 raise
@@ -138,12 +138,16 @@ def add_channel(options: Options, name: str, given: dict[str, Any]) -> ChannelSt
                 return None
 
 
-def _definition(name: str, values: dict[str, Any]) -> Callable[[Kernova], Awaitable[ChannelStatus]]:
+def _definition(
+    options: Options, name: str, values: dict[str, Any]
+) -> Callable[[Kernova], Awaitable[ChannelStatus]]:
     # Read as settings are, so that a port may be text, and a misspelt option is named.
     settings = load_settings([], {}, {"channels": {name: values}})
     params = definition_of(name, settings.channels[name])
 
     async def define(app: Kernova) -> ChannelStatus:
+        # `next_steps` says the same, but is not printed with --json.
+        app._client.warns_of_dormant_work = options.json
         await app._client.call(channels.DEFINE, params)
         listed = await app.get_kernel().channels.list(limit=10_000)
         return next(each for each in listed.items if each.name == name)

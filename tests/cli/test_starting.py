@@ -74,6 +74,15 @@ async def test_a_command_that_only_looks_resumes_no_work_and_the_next_keeps_the_
         assert (await pending_approval(app)).tool == "math-eval"
 
 
+async def test_neither_adding_a_channel_nor_a_start_warns_that_the_daemon_needs_starting(folder, monkeypatch):
+    monkeypatch.setenv("KERNOVA_GATEWAY__PORT", "0")
+    code, out, error = await cli("channels", "add", "webhook")
+    assert (code, "kernovad start --detach" in out, error) == (0, True, "")
+    async with Kernova.create():
+        pass
+    assert (await cli("start", "--detach"))[::2] == (0, "")
+
+
 async def test_a_start_waits_for_a_daemon_that_is_slow_to_stop(process, model, monkeypatch):
     monkeypatch.setattr(control, "_LINGER_WAIT_S", 0)
     may_answer = asyncio.Event()
