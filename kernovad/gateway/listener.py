@@ -76,9 +76,14 @@ class Listener:
             return await self._answer(request)
         except KernovaError as error:
             return error_response(error)
-        except (web.HTTPException, ConnectionError):
+        except web.HTTPException:
             raise
-        except Exception:
+        except Exception as error:
+            if isinstance(error, ConnectionError) and (
+                not request.transport or request.transport.is_closing()
+            ):
+                # The peer has hung up. If this were raised, aiohttp would log it with a traceback.
+                return web.Response(status=400)
             log.exception("A request to %r failed", request.path)
             return error_response(
                 InternalError("The daemon met an unexpected error. Its log has the details.")

@@ -5,9 +5,12 @@ from urllib.parse import urlsplit
 
 import aiohttp
 import pytest
+from aiohttp import web
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from kernova_client import ConfigError, Conflict, InvalidParams, Kernova, Unauthorized
+from kernova_client._runtime.websocket import open_connection
+from kernova_client.errors import DaemonUnavailable
 from tests.support.daemons import InProcessDaemon, cli, python
 from tests.support.gateway import fetch, gateway_url, new_token, open_socket, raw_socket, self_signed
 from tests.support.model_server import call, then_report
@@ -28,6 +31,21 @@ async def test_the_client_works_over_a_websocket_with_its_handlers(app, model, m
         assert (await remote.get_kernel().events.publish("big.news", large)).data == large
         model.default = "a streamed answer"
         assert "".join([token async for token in remote.stream("Again")]) == "a streamed answer"
+
+
+async def test_a_peer_that_dies_during_its_handshake_is_no_error(app, monkeypatch, caplog):
+    prepare, tried = web.WebSocketResponse.prepare, asyncio.Event()
+
+    async def prepare_too_late(socket, request):
+        request.transport.abort()
+        tried.set()
+        return await prepare(socket, request)
+
+    monkeypatch.setattr(web.WebSocketResponse, "prepare", prepare_too_late)
+    with pytest.raises(DaemonUnavailable):
+        await open_connection(await gateway_url(app, "ws") + "/rpc", await new_token(app, "admin"))
+    assert tried.is_set()
+    assert [each.getMessage() for each in caplog.records if each.levelname == "ERROR"] == []
 
 
 async def test_an_ask_over_a_websocket_outlives_a_kill(process, model):
