@@ -193,7 +193,7 @@ class _Campaign:
                 await asyncio.sleep(0.05)
             return (await kernel.events.publish("campaign.ended")).seq
 
-        end = await self._outcome("the last runs", come_to_rest())
+        end = await self._outcome("the last runs", come_to_rest(), progress="heard")
         await self._until("the last events", lambda: self._ledger.read("heard")[-1].seq >= end)
         self._ledger.note("ended", seq=end)
         self._daemon.send(signal.SIGTERM)
@@ -263,23 +263,24 @@ class _Campaign:
     def _effects(self):
         return len(self._ledger.read("effect"))
 
-    async def _outcome(self, what, work):
+    async def _outcome(self, what, work, progress="answered"):
         task = asyncio.create_task(work)
         try:
-            await self._until(what, task.done)
+            await self._until(what, task.done, progress)
         finally:
             task.cancel()
         return task.result()
 
-    async def _until(self, what, is_met):
-        answers, deadline = None, 0
+    async def _until(self, what, is_met, progress="answered"):
+        """Give up if the ledger gets no more entries of the kind `progress`."""
+        entries, deadline = None, 0
         while not is_met():
             for process in (self._daemon, *self._clients, *self._workers):
                 # It may have reached an armed point since the test above.
                 if process.exit_code is not None and not is_met():
                     raise _Derailed(f"A process ended by itself, with the exit code {process.exit_code}.")
-            if answers != (answers := len(self._ledger.read("answered"))):
+            if entries != (entries := len(self._ledger.read(progress))):
                 deadline = time.monotonic() + _STALL_S
             if time.monotonic() > deadline:
-                raise _Derailed(f"No job ended in {_STALL_S:.0f} s of waiting for {what}.")
+                raise _Derailed(f"Nothing was {progress} in {_STALL_S:.0f} s of waiting for {what}.")
             await asyncio.sleep(0.01)
