@@ -1,12 +1,12 @@
 """What a data folder remembers of how its daemon was started, so that the next start serves it in the same way."""
 
-import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import msgspec
 
 from kernova_client.errors import ConfigError
+from kernovad.config.atomic import write_atomically
 from kernovad.config.loader import Tree, environment_layers, merge
 from kernovad.config.settings import Settings
 
@@ -35,12 +35,7 @@ def read(data_dir: Path) -> LastStart:
 
 
 def write(data_dir: Path, last: LastStart) -> None:
-    draft = data_dir / f"{FILE_NAME}.new"
-    with open(draft, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-        file.write(msgspec.json.encode(last))
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(data_dir / FILE_NAME)
+    write_atomically(data_dir / FILE_NAME, msgspec.json.encode(last))
 
 
 def forget_flags(data_dir: Path, paths: Sequence[Sequence[str]]) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 import msgspec
 
 from kernova_client.errors import ConfigError
+from kernovad.config.atomic import write_atomically
 from kernovad.project.messages import Folder
 
 PACKAGE = "agents"
@@ -47,12 +48,7 @@ def read(project: Path) -> Folder:
 
 
 def keep(data_dir: Path, version: Folder) -> None:
-    draft = data_dir / f"{_LAST_GOOD_NAME}.new"
-    with open(draft, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-        file.write(msgspec.json.encode(version))
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(data_dir / _LAST_GOOD_NAME)
+    write_atomically(data_dir / _LAST_GOOD_NAME, msgspec.json.encode(version))
 
 
 def kept(data_dir: Path, project: Path) -> Folder | None:
