@@ -13,7 +13,7 @@ from kernovad.api.caller import Caller, serves
 from kernovad.channels import Hub, catalog, pairing
 from kernovad.channels.adapter import IncomingMessage
 from kernovad.channels.catalog import CHANNELS, SUBSCRIBERS
-from kernovad.channels.commands import Commands, Speaker, parse_command
+from kernovad.channels.commands import Commands, CommandSender, parse_command
 from kernovad.channels.inbound import without_failures
 from kernovad.channels.outbound import receipt
 from kernovad.channels.programs import MESSAGE, Received
@@ -110,7 +110,7 @@ class ChannelApi:
         command = parse_command(params.text)
         if command is None:
             return rpc.CommandReply(None)
-        speaker = Speaker(caller.owner, params.thread_id, "admin", may_decide=True)
+        speaker = CommandSender(caller.owner, params.thread_id, "admin", may_decide=True)
         return await caller.write(lambda tx: rpc.CommandReply(self._commands.run(tx, speaker, command)))
 
     @serves(rpc.PAIR)

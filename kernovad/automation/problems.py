@@ -40,5 +40,5 @@ def _cannot_start(db: Reader) -> Iterator[Problem]:
         yield Problem(
             "rule_failing",
             f"The {kind} `{name}` could not start its last run. {load(error, Failure).message}",
-            f"Mend that, or remove the {kind}. Its history shows what it missed.",
+            f"Fix that, or remove the {kind}. Its history shows what it missed.",
         )

@@ -70,7 +70,7 @@ class Answers:
     def problems(self) -> Iterator[Problem]:
         for channel, failure in self._failures.items():
             message = f"The last message on `{channel}` got no answer: {preview(failure.message)}"
-            yield Problem("chat_failed", message, "Mend that. This clears when a message there is answered.")
+            yield Problem("chat_failed", message, "Fix that. This clears when a message there is answered.")
 
     def _notify_operator(self, tx: Tx, chat: Conversation, failure: Failure) -> None:
         """Once an hour for each kind of failure, since a wrong key fails every message."""

@@ -41,7 +41,7 @@ _APPROVAL_ID = re.compile(r"\bapr_\w+")
 _MAX_LISTED = 20
 
 
-class Speaker(NamedTuple):
+class CommandSender(NamedTuple):
     owner: str
     thread_id: str | None
     name: str
@@ -81,9 +81,9 @@ class Commands:
         self._finalizer = finalizer
         self._timezones = timezones
 
-    def run(self, tx: Tx, speaker: Speaker, command: Command) -> str:
+    def run(self, tx: Tx, speaker: CommandSender, command: Command) -> str:
         """Carry a command out, and return the reply, in Markdown."""
-        actions: dict[str, Callable[[Tx, Speaker, Command], str]] = {
+        actions: dict[str, Callable[[Tx, CommandSender, Command], str]] = {
             "stop": self._stop,
             "new": self._new,
             "usage": _usage,
@@ -96,10 +96,10 @@ class Commands:
         except InvalidParams as error:
             return error.message
 
-    def _stop(self, tx: Tx, speaker: Speaker, _command: Command) -> str:
+    def _stop(self, tx: Tx, speaker: CommandSender, _command: Command) -> str:
         return self._cancel_work(tx, speaker) or "Nothing is running."
 
-    def _cancel_work(self, tx: Tx, speaker: Speaker) -> str | None:
+    def _cancel_work(self, tx: Tx, speaker: CommandSender) -> str | None:
         working = _unfinished(tx, speaker)
         if not working:
             return None
@@ -123,7 +123,7 @@ class Commands:
             ["Stopped." if done or unknown else "Stopped. No tool had run.", *filter(None, sections)]
         )
 
-    def _new(self, tx: Tx, speaker: Speaker, _command: Command) -> str:
+    def _new(self, tx: Tx, speaker: CommandSender, _command: Command) -> str:
         stopped = self._cancel_work(tx, speaker)
         # The chat keeps its thread's name. What was said so far goes on under another, where it can be searched.
         tx.execute(
@@ -132,7 +132,7 @@ class Commands:
         )
         return "\n\n".join(filter(None, [stopped, "This is a new conversation."]))
 
-    def _timezone(self, tx: Tx, speaker: Speaker, command: Command) -> str:
+    def _timezone(self, tx: Tx, speaker: CommandSender, command: Command) -> str:
         if not command.argument:
             current = self._timezones.name_of(speaker.owner, speaker.guest)
             return f"Your time zone is `{current}`. To change it, send `/timezone Europe/Oslo` or the like."
@@ -140,12 +140,12 @@ class Commands:
         return f"Your time zone is now `{zone_name(command.argument)}`. What is already scheduled keeps its time."
 
 
-def _help(_tx: Tx, _speaker: Speaker, _command: Command) -> str:
+def _help(_tx: Tx, _speaker: CommandSender, _command: Command) -> str:
     lines = "\n".join(f"/{name}: {meaning}." for name, meaning in HELP.items())
     return f"Write to me as you would to a person. A message that you send while I work steers that work.\n\n{lines}"
 
 
-def _usage(tx: Tx, speaker: Speaker, _command: Command) -> str:
+def _usage(tx: Tx, speaker: CommandSender, _command: Command) -> str:
     spent = ledger.of_owner(tx, speaker.owner, tx.now // ledger.DAY_MS)
     unpriced = f" That leaves out {spent.unpriced_tokens:,} tokens of unknown price." * bool(
         spent.unpriced_tokens
@@ -153,7 +153,7 @@ def _usage(tx: Tx, speaker: Speaker, _command: Command) -> str:
     return f"Today (UTC): {spent.tokens:,} tokens, for ${spent.usd:.4f}.{unpriced}"
 
 
-def _decide(tx: Tx, speaker: Speaker, command: Command) -> str:
+def _decide(tx: Tx, speaker: CommandSender, command: Command) -> str:
     if not speaker.may_decide:
         return decisions.NOT_AN_APPROVER
     choice, reason = DECISIONS[command.name], _APPROVAL_ID.sub("", command.argument).strip()
@@ -175,7 +175,7 @@ def _decide(tx: Tx, speaker: Speaker, command: Command) -> str:
     return _section("Several are waiting. Say which:", choices) or "Nothing is waiting for approval here."
 
 
-def _unfinished(db: Reader, speaker: Speaker) -> list[Run]:
+def _unfinished(db: Reader, speaker: CommandSender) -> list[Run]:
     """The thread's turns, and the work in progress that its earlier turns have left in the background."""
     sql = """SELECT run.id FROM runs AS run INDEXED BY runs_by_status CROSS JOIN runs AS root ON root.id = run.root_id
         WHERE run.status IN ('pending', 'running', 'waiting') AND run.owner = ?1 AND run.kind != 'send'

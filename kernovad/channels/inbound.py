@@ -23,7 +23,7 @@ from kernovad.channels import catalog, conversations, decisions, programs
 from kernovad.channels.adapter import Adapter, IncomingMessage
 from kernovad.channels.admission import Admission, Admitted
 from kernovad.channels.answers import Answers
-from kernovad.channels.commands import DECISIONS, Commands, Speaker, parse_bare_decision, parse_command
+from kernovad.channels.commands import DECISIONS, Commands, CommandSender, parse_bare_decision, parse_command
 from kernovad.channels.media import Fetched, fetch_files, with_earlier_talk
 from kernovad.channels.programs import MESSAGE, AgentOutcome, Assignment, Command, Received, Routing, Start
 from kernovad.channels.transcription import Transcriber, earlier_to_wait_for
@@ -194,7 +194,7 @@ class Inbound:
         def begin(tx: Tx) -> str | None:
             if received.command:
                 name = f"{message.channel}:{message.sender}"
-                speaker = Speaker(
+                speaker = CommandSender(
                     run.owner, message.thread_id, name, received.may_decide, chat.address, run.guest
                 )
                 reply = received.answer(self._commands.run(tx, speaker, received.command), is_aside=True)

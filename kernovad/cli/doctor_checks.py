@@ -30,7 +30,7 @@ _TIMEOUT_S = 15
 _EXTENSION_REMEDIES = {
     "channel": "Check its service and its credentials.",
     "mcp": "Check its entry in mcp.servers. The daemon's log has its output.",
-    "skill": "Mend its file.",
+    "skill": "Fix its file.",
 }
 # The temporary daemon gets only these settings, so it opens no port and starts no server.
 _CHECKED_SETTINGS = ("env", "models", "providers", "memory", "built_in_tools")
@@ -47,7 +47,7 @@ async def diagnose(options: Options, target: Target) -> list[Check]:
             )
         except ConfigError as error:
             checks.append(
-                Check("settings", "failed", error.message, "Mend it, then run `kernovad config --check`.")
+                Check("settings", "failed", error.message, "Fix it, then run `kernovad config --check`.")
             )
     folder = target.stopped_folder
     if folder and not target.is_service:

@@ -144,7 +144,7 @@ class Checks:
             async with asyncio.timeout(_TIMEOUT_MS / 1000):
                 (vector,) = await embedder.embed(["A test."], query=True)
         except (EmbedderDown, TimeoutError) as error:
-            remedy = "Mend that, or choose another with `kernovad config --set memory.embedder=local`."
+            remedy = "Fix that, or choose another with `kernovad config --set memory.embedder=local`."
             return Check(
                 "embedder", "failed", f"{embedder.name}: {str(error) or 'It gave no answer.'}", remedy
             )

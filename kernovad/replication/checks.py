@@ -1,4 +1,4 @@
-"""What `kernovad doctor` tries of replication. It writes nothing to the replica."""
+"""The replication check of `kernovad doctor`. It writes nothing to the replica."""
 
 import contextlib
 from collections.abc import Mapping

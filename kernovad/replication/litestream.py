@@ -45,7 +45,7 @@ class Program:
         self._variables |= storage.litestream_variables()
 
     async def version(self) -> str:
-        """Raises `ConfigError` unless it will do."""
+        """Raises `ConfigError` if the program fails, or is too old."""
         code, output = await self._run("version")
         found = re.fullmatch(r"v?(\d+)\.(\d+)\.(\d+)\S*", output)
         if code or (found and tuple(map(int, found.groups())) < _OLDEST):
@@ -101,7 +101,7 @@ class Program:
             session = await stack.enter_async_context(
                 aiohttp.ClientSession(connector=connector, timeout=no_limit)
             )
-            await _listening(child, session)
+            await _wait_until_listening(child, session)
             yield Control(session, database)
 
     async def _spawn(self, *arguments: str, **options: object) -> Child:
@@ -144,7 +144,7 @@ class Control:
             raise ReplicaUnavailable("Litestream did not upload all that it was asked to.")
 
 
-async def _listening(child: Child, session: "aiohttp.ClientSession") -> None:
+async def _wait_until_listening(child: Child, session: "aiohttp.ClientSession") -> None:
     import aiohttp
 
     with contextlib.suppress(TimeoutError):

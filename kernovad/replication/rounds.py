@@ -1,4 +1,4 @@
-"""Who waits for the replica, and whether it is available. A round is one upload, which all who wait for it share."""
+"""Tracks whether the replica is available, and who waits for it. A round is one upload, shared by all who wait."""
 
 import asyncio
 import contextlib

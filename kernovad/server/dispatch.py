@@ -97,7 +97,7 @@ class Dispatcher:
     def _endpoint(self, method: AnyMethod, function: Function) -> _Endpoint:
         async def endpoint(origin: Origin, given: object) -> Any:
             try:
-                # First, so that a caller is not told how to mend a call that it may not make.
+                # First, so that a caller is not told how to correct a call that it may not make.
                 authorize(origin.peer.identity, method, None)
                 if given and isinstance(given, list):
                     raise InvalidParams("Invalid params: pass them by name, in an object.")

@@ -138,7 +138,7 @@ class Workspace:
                 _delete_tree(path)
         except OSError as error:
             raise StorageError(
-                f"Cannot delete {error.filename}: {error.strerror}. Mend that, and try again."
+                f"Cannot delete {error.filename}: {error.strerror}. Fix that, and try again."
             ) from None
         return None
 
