@@ -15,4 +15,4 @@ from kernova_client.errors import ConfigError
 
 def require_extra() -> None:
     if importlib.util.find_spec("temporalio") is None:
-        raise ConfigError("Temporal needs an extra. Install Kernova again, as `kernova[temporal]`.")
+        raise ConfigError("Temporal needs its SDK. Install Kernova again with its `temporal` extra.")
