@@ -12,6 +12,9 @@ from kernova_client.errors import ConfigError
 _PROGRAM = "/usr/bin/env kernovad"
 _USER_DATA = "%h/.local/state/kernova"
 _HIDDEN_FROM_SYSTEM_SERVICE = ("/home", "/root", "/run/user", "/tmp", "/var/tmp")
+_HIDE_HOMES = "ProtectHome=tmpfs\n"
+# The same, except that in systemd 257 only root may enter the /root that ProtectHome makes.
+_HIDE_HOMES_BUT_ENTER_ROOT = "TemporaryFileSystem=/home:ro /root:ro /run/user:ro\n"
 
 
 class Installation(NamedTuple):
@@ -22,10 +25,14 @@ class Installation(NamedTuple):
 
 def for_system() -> Installation:
     service = _with_program(_shipped("system", "kernovad.service"))
-    shown = "".join(f"BindReadOnlyPaths={_quoted(folder)}\n" for folder in _hidden_code())
+    hidden = _hidden_code()
+    shown = "".join(f"BindReadOnlyPaths={_quoted(folder)}\n" for folder in hidden)
+    homes = (
+        _HIDE_HOMES_BUT_ENTER_ROOT if any(each.is_relative_to("/root") for each in hidden) else _HIDE_HOMES
+    )
     units = Path("/etc/systemd/system")
     files = {
-        units / "kernovad.service": service.replace("ProtectHome=tmpfs\n", f"ProtectHome=tmpfs\n{shown}"),
+        units / "kernovad.service": service.replace(_HIDE_HOMES, homes + shown),
         units / "kernovad.socket": _shipped("system", "kernovad.socket"),
         Path("/etc/sysusers.d/kernova.conf"): _shipped("system", "kernova.conf"),
     }
