@@ -140,6 +140,9 @@ def write_file(path: Path, content: bytes) -> None:
     descriptor, name = tempfile.mkstemp(prefix=_DRAFT, dir=path.parent)
     try:
         with os.fdopen(descriptor, "wb") as file:
+            # Root may restore for a service, whose own user must still be able to read the lease.
+            with contextlib.suppress(PermissionError):
+                os.fchown(descriptor, path.parent.stat().st_uid, -1)
             file.write(content)
             file.flush()
             os.fsync(descriptor)
