@@ -16,7 +16,8 @@ from typing import Any
 import uvloop
 from msgspec import structs
 
-from kernova_client.errors import ConfigError, KernovaError, StorageError
+from kernova_client.errors import ConfigError, Conflict, KernovaError, StorageError
+from kernova_client.protocol.daemon import Problem
 from kernovad.config import Settings
 from kernovad.config.env_files import with_env_files
 from kernovad.daemon import lock
@@ -60,6 +61,11 @@ def run_daemon(
             uvloop.run(process.serve(lambda: on_ready(process.stop)))
     except OSError as error:
         raise StorageError(f"Cannot use the data folder {data_dir}: {error}.") from None
+    except Conflict as error:
+        # No restart mends this, as for a folder that a restore has replaced. The units go by the exit code.
+        if given == "unit":
+            raise ConfigError(error.message) from None
+        raise
 
 
 class _Process:
@@ -88,6 +94,8 @@ class _Process:
         self._daemon: Daemon | None = None
         self._serving: Settings | None = None
         """The present daemon's settings, once it is ready."""
+        self._refusal: str | None = None
+        """Why the last reload was refused, if it was."""
         self._is_stopping = False
 
     async def serve(self, on_ready: Callable[[], object]) -> None:
@@ -132,13 +140,14 @@ class _Process:
         if self._is_stopping or self._daemon is None:
             return
         self._systemd.reloading(self._drain_ms)
+        self._refusal = None
         variables = dict(self._environ)
         try:
             settings = self._load()
         except ConfigError as error:
-            log.error("The settings stay as they were. %s", error.message)
+            self._refuse(error)
             self._supervisors.reload()
-            self._report_ready(f"Serving with the earlier settings. {error.message}")
+            self._report_ready()
             return
         if (
             self._serving
@@ -162,7 +171,7 @@ class _Process:
             # Some mistakes, such as a port that is taken, show only when the settings are used.
             if self._serving or self._is_stopping:
                 raise
-            log.error("The settings stay as they were. %s", error)
+            self._refuse(error)
             self._next = earlier
             await self._serve_next(lambda: None, earlier)
 
@@ -173,6 +182,7 @@ class _Process:
 
         def ready() -> None:
             daemon.core.engine.on_idle.append(_collect_early)
+            daemon.features.problem_sources.append(self._problems)
             self._serving = settings
             self._report_ready()
             on_ready()
@@ -189,9 +199,18 @@ class _Process:
         )
         await self._daemon.serve(ready, self._systemd.sockets)
 
-    def _report_ready(self, status: str | None = None) -> None:
+    def _refuse(self, error: Exception) -> None:
+        self._refusal = f"The settings stay as they were. {error}"
+        log.error("%s", self._refusal)
+
+    def _problems(self) -> list[Problem]:
+        """Nobody waits for the outcome of a signal, so a refused reload would pass for one that worked."""
+        remedy = "Mend that, and reload again."
+        return [Problem("reload_refused", self._refusal, remedy)] if self._refusal else []
+
+    def _report_ready(self) -> None:
         if self._serving and not self._next and not self._is_stopping:
-            self._systemd.ready(status or f"Serving {self._data_dir}")
+            self._systemd.ready(self._refusal or f"Serving {self._data_dir}")
 
 
 def _comparable(settings: Settings) -> Settings:

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import json
+import shutil
 
 import pytest
 
@@ -27,7 +28,8 @@ class Service:
 
     async def install(self):
         if self.flag:
-            await self.machine.run("loginctl enable-linger ada; systemctl start user@1000")
+            # logind looks up its caller's cgroup, which must therefore be one of the machine's.
+            await self.machine.run("systemd-run --wait loginctl enable-linger ada; systemctl start user@1000")
         installed = await self.run(f"kernovad service install --json {self.flag}")
         for step in json.loads(installed)["next"]:
             # With no polkit, only root may enable lingering.
@@ -45,6 +47,9 @@ class Service:
 
     async def show(self, name, unit="kernovad"):
         return await self.systemctl(f"show --value --property={name} {unit}")
+
+    async def is_closed(self):
+        return await self.show("ActiveState", "kernovad.socket") == "inactive"
 
     async def write(self, path, text):
         await self.run(f"mkdir -p $(dirname {path}); cat > {path} <<'END'\n{text}\nEND")
@@ -165,16 +170,37 @@ async def test_a_mistake_in_the_settings_stops_the_service_once(service):
     assert await service.fails("reload kernovad")
     assert await service.show("ActiveState") == "active"
 
-    async def socket_is_closed():
-        return await service.show("ActiveState", "kernovad.socket") == "inactive"
-
     # This client comes back at once, and each time that it does, systemd would start the daemon for it.
     async with service.connect() as app:
         assert await service.fails("restart kernovad")
-        await eventually(socket_is_closed)
+        await eventually(service.is_closed)
         assert await service.show("ActiveState") == "failed"
         assert (await service.journal()).count("Did you mean `limits.batch`?") == 2
 
         await service.write(settings, "[limits]\nbatch = 7")
         await service.systemctl("restart kernovad")
         assert await has_setting(app.get_kernel(), "limits", "batch", 7)
+
+
+@pytest.mark.parametrize("service", ["system"], indirect=True)
+async def test_a_service_that_a_restore_has_replaced_stops_once_and_can_be_restored_in_turn(service):
+    require("litestream")
+    machine = service.machine
+    shutil.copy(shutil.which("litestream"), machine.root / "data")
+    await service.run("install --directory --owner=kernova /srv/replica")
+    await service.drop_in("ReadWritePaths=/srv/replica\nEnvironment=PATH=/data:/usr/bin")
+    await service.write(f"{service.credentials}/KERNOVA_REPLICATION__URL", "/srv/replica")
+    await service.systemctl("restart kernovad")
+    async with service.connect() as app:
+        await app.submit("Hello", run_id="job")
+
+    restore = "PATH=$PATH:/data kernovad restore --from /srv/replica"
+    await service.run(f"{restore} --data-dir /tmp/elsewhere")
+    await eventually(service.is_closed)
+    assert (await service.journal()).count("Serving") == 2
+    assert await service.show("NRestarts") == "0"
+
+    await service.run(f"{restore} --replace")
+    await service.systemctl("start kernovad")
+    async with service.connect() as app:
+        assert (await app.get_kernel().runs.wait("job")).status == "completed"

@@ -139,7 +139,13 @@ async def test_a_reload_takes_good_settings_and_survives_bad_ones(systemd, data_
         with socket.create_server(("127.0.0.1", 0)) as taken:
             settings.write_text(f"[gateway]\nport = {taken.getsockname()[1]}\n")
             assert (await hang_up())["limits"]["batch"] == 7
-        assert (await app.get_kernel().daemon.status()).pid == systemd.process.pid
+        status = await app.get_kernel().daemon.status()
+        assert status.pid == systemd.process.pid
+        assert "reload_refused" in [each.code for each in status.problem_details]
+
+        settings.write_text("[limits]\nbatch = 7\n")
+        await hang_up()
+        assert (await app.get_kernel().daemon.status()).healthy
 
 
 async def test_nobody_else_starts_a_daemon_in_the_services_folder(systemd, data_dir):
