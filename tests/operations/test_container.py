@@ -27,6 +27,8 @@ ENTRYPOINT, CMD, HEALTHCHECK = (
     json.loads(re.search(rf"^{name} .*?(\[.*)", DOCKERFILE, re.MULTILINE)[1])
     for name in ("ENTRYPOINT", "CMD", "HEALTHCHECK")
 )
+# nspawn sets this variable, which would make the daemon a service. Docker does not.
+AWAIT_SETTINGS = 'unset NOTIFY_SOCKET; until [ -e kernova.toml ]; do sleep 0.02; done; exec "$@"'
 
 
 class Container:
@@ -42,7 +44,7 @@ class Container:
         await self.machine.start(
             *(f"--setenv={each}" for each in (*VARIABLES, f"PATH={sys.prefix}/bin:/usr/bin")),
             *("--chdir=/data", "--", "setpriv", "--reuid=1000", "--regid=1000", "--clear-groups", "sh", "-c"),
-            *('until [ -e kernova.toml ]; do sleep 0.02; done; exec "$@"', "sh", *entrypoint, *CMD),
+            *(AWAIT_SETTINGS, "sh", *entrypoint, *CMD),
         )
         draft = self.volume / "draft"
         draft.write_text(await self.machine.settings_for(model) + "\nbuilt_in_tools.allow_shell = true")
