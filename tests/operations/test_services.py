@@ -139,8 +139,6 @@ async def test_the_system_service_is_confined_and_its_watchdog_says_where_it_stu
     )
     assert await machine.attempt("kernovad status", "bob") == (3, refusal)
 
-    await service.drop_in("WatchdogSec=3\nRestartSec=0")
-    await service.systemctl("restart kernovad")
     pid = await service.show("MainPID")
     status = await machine.run(f"cat /proc/{pid}/status")
     assert {"CapBnd:\t0000000000000000", "NoNewPrivs:\t1", "Seccomp:\t2"} <= set(status.splitlines())
@@ -155,6 +153,9 @@ async def test_the_system_service_is_confined_and_its_watchdog_says_where_it_stu
     async def is_fed(since):
         return await service.show("WatchdogTimestampMonotonic") != since
 
+    await service.drop_in("WatchdogSec=3\nRestartSec=0")
+    await service.systemctl("restart kernovad")
+    pid = await service.show("MainPID")
     since = await service.show("WatchdogTimestampMonotonic")
     await eventually(lambda: is_fed(since))
     async with service.connect() as app:
