@@ -2,11 +2,12 @@
 
 import functools
 import hashlib
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, Generic, TypeVar
 
 import apsw
+from msgspec import Struct
 
 from kernova_client.errors import Ambiguous, NotFound
 from kernova_client.protocol.apps import Named
@@ -20,13 +21,16 @@ CHANGED: Topic[Named] = Topic("definition changed or removed")
 REMOVED: Topic[tuple[str, Named]] = Topic("definition removed from this app")
 
 _SELECT = "SELECT id, app, name, hash, body FROM definitions JOIN contents USING (hash)"
+_IS_IN_USE = "SELECT 1 FROM contents WHERE hash = ? AND hash NOT IN (SELECT hash FROM unused_contents)"
 
 
 def pin(tx: Tx, value: object) -> str:
     """Store a value once, however many runs use it, and return its hash."""
     body = dump(value)
     hash = _hash(body)
-    tx.execute("INSERT OR IGNORE INTO contents VALUES (?, ?)", (hash, body))
+    if not tx.cache.get(hash, lambda: tx.value(_IS_IN_USE, (hash,))):
+        tx.execute("INSERT OR IGNORE INTO contents VALUES (?, ?)", (hash, body))
+        tx.cache.invalidate()
     return hash
 
 
@@ -41,20 +45,20 @@ def _hash(body: str) -> str:
 
 def pinned(db: Reader, hash: str, type: type[T]) -> T:
     """The value with this hash. It is shared: do not change it."""
-    return cast(T, _content(db.connection, hash, cast(Any, type)))
+    value: T = _content(db.connection, hash, type)
+    return value
 
 
-@functools.lru_cache(maxsize=256)
-def _content(connection: apsw.Connection, hash: str, type: Any) -> Any:
+def _read_content(connection: apsw.Connection, hash: str, type: Any) -> Any:
     [(body,)] = Reader(connection).all("SELECT body FROM contents WHERE hash = ?", (hash,))
     return _decode(body, type)
 
 
-_decode = functools.lru_cache(maxsize=256)(load)
+_content: Callable[..., Any] = functools.lru_cache(maxsize=256)(_read_content)
+_decode: Callable[..., Any] = functools.lru_cache(maxsize=256)(load)
 
 
-@dataclass(frozen=True, slots=True)
-class Definition(Generic[T]):
+class Definition(Struct, Generic[T], frozen=True):
     id: int
     """Stays the same when the name is defined again. Rows that reference it go when it is removed."""
     app: str
@@ -84,22 +88,22 @@ class Catalog(Generic[T]):
         return Defined(name, app, changed=True)
 
     def get(self, db: Reader, app: str, name: str) -> Definition[T] | None:
-        row = db.one(f"{_SELECT} WHERE kind = ? AND app = ? AND name = ?", (self.kind, app, name))
-        return self._definition(row) if row else None
+        found = self._select(db, "AND app = ? AND name = ?", app, name)
+        return found[0] if found else None
 
     def find(self, db: Reader, app: str, name: str, *, only_there: bool = False) -> Definition[T] | None:
         """Look a name up in `app`, then among all apps."""
         own = self.get(db, app, name)
         if own or only_there:
             return own
-        rows = db.all(f"{_SELECT} WHERE kind = ? AND name = ? ORDER BY app", (self.kind, name))
-        if len(rows) > 1:
-            apps = [row[1] for row in rows]
+        found = self.named(db, name)
+        if len(found) > 1:
+            apps = sorted(each.app for each in found)
             message = (
                 f"Several apps define the {self.kind} `{name}`: {', '.join(apps)}. Choose one with `app`."
             )
             raise Ambiguous(message, apps=apps)
-        return self._definition(rows[0]) if rows else None
+        return found[0] if found else None
 
     def require(self, db: Reader, app: str, name: str, *, only_there: bool = False) -> Definition[T]:
         found = self.find(db, app, name, only_there=only_there)
@@ -110,15 +114,12 @@ class Catalog(Generic[T]):
     def all(self, db: Reader, app: str | None = None) -> list[Definition[T]]:
         """An app's definitions, or everyone's, in the order in which they were first defined."""
         if app is None:
-            rows = db.all(f"{_SELECT} WHERE kind = ? ORDER BY id", (self.kind,))
-        else:
-            rows = db.all(f"{_SELECT} WHERE kind = ? AND app = ? ORDER BY id", (self.kind, app))
-        return [self._definition(row) for row in rows]
+            return self._select(db, "ORDER BY id")
+        return self._select(db, "AND app = ? ORDER BY id", app)
 
     def named(self, db: Reader, name: str) -> list[Definition[T]]:
         """Every app's definition of a name."""
-        rows = db.all(f"{_SELECT} WHERE kind = ? AND name = ?", (self.kind, name))
-        return [self._definition(row) for row in rows]
+        return self._select(db, "AND name = ?", name)
 
     def page(self, db: Reader, query: Listing) -> Page[T]:
         rows = db.all(
@@ -131,9 +132,16 @@ class Catalog(Generic[T]):
         found = self.require(tx, app, name, only_there=only_there)
         _remove(tx, found.app, Named(self.kind, name))
 
+    def _select(self, db: Reader, clauses: str, *bindings: str) -> list[Definition[T]]:
+        def look_up() -> list[Definition[T]]:
+            rows = db.all(f"{_SELECT} WHERE kind = ? {clauses}", (self.kind, *bindings))
+            return [self._definition(row) for row in rows]
+
+        return db.cache.get((self.kind, clauses, bindings), look_up).copy()
+
     def _definition(self, row: Row) -> Definition[T]:
         id, app, name, hash, body = row
-        return Definition(id, app, name, hash, _decode(body, cast(Any, self.type)))
+        return Definition(id, app, name, hash, _decode(body, self.type))
 
 
 def exists(db: Reader, app: str, named: Named) -> bool:
@@ -162,6 +170,11 @@ def names(db: Reader, app: str) -> set[Named]:
 def keep_only(tx: Tx, app: str, kept: set[Named]) -> None:
     for named in names(tx, app) - kept:
         _remove(tx, app, named)
+
+
+def move(tx: Tx, id: int, app: str) -> None:
+    tx.execute("UPDATE definitions SET app = ?, declared = 0 WHERE id = ?", (app, id))
+    tx.cache.invalidate()
 
 
 def app_names(db: Reader, prefix: str) -> set[str]:
@@ -195,5 +208,6 @@ def _remove(tx: Tx, app: str, named: Named) -> None:
 
 
 def _emit_change(tx: Tx, kind: str, app: str, name: str, change: str) -> None:
+    tx.cache.invalidate()
     events.append(tx, f"{kind}.{change}", {"name": name, "app": app})
     tx.notify(CHANGED, Named(kind, name))

@@ -10,6 +10,7 @@ from kernova_client.protocol.rules import Rule
 from kernova_client.protocol.schedules import Schedule
 from kernova_client.protocol.triggers import Trigger
 from kernova_client.protocol.watchers import Watcher
+from kernovad import definitions
 from kernovad.auth import ensure_owner
 from kernovad.definitions import Catalog, pin, pinned
 from kernovad.engine import Run, runs
@@ -102,9 +103,7 @@ class Rules(Generic[T]):
     def move(self, tx: Tx, rule: Stored[T], app: str) -> None:
         """Give a rule to another app, which is about to define it."""
         sql = "UPDATE rules SET app = ? WHERE id = ? RETURNING definition"
-        tx.execute(
-            "UPDATE definitions SET app = ?, declared = 0 WHERE id = ?", (app, tx.value(sql, (app, rule.id)))
-        )
+        definitions.move(tx, tx.value(sql, (app, rule.id)), app)
 
     def due(self, db: Reader, now: int, limit: int) -> list[Stored[T]]:
         sql = f"{_SELECT} INDEXED BY rules_due WHERE next_at <= ? AND NOT paused ORDER BY next_at, id LIMIT ?"

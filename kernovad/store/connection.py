@@ -9,6 +9,7 @@ import apsw
 import msgspec
 
 from kernova_client.protocol.base import Page
+from kernovad.store.cache import NO_CACHE, LookupCache
 from kernovad.store.integrity import CORRUPTION
 
 T = TypeVar("T")
@@ -55,9 +56,13 @@ OnCorruption = Callable[[apsw.Error], Exception]
 
 class Reader:
     def __init__(
-        self, connection: apsw.Connection, on_corruption: OnCorruption = lambda error: error
+        self,
+        connection: apsw.Connection,
+        on_corruption: OnCorruption = lambda error: error,
+        cache: LookupCache = NO_CACHE,
     ) -> None:
         self.connection = connection
+        self.cache = cache
         self._cursor = connection.cursor()
         self._on_corruption = on_corruption
 
@@ -78,15 +83,20 @@ class Reader:
 
 
 class Tx(Reader):
-    """One transaction. It is a plain function's argument, and never outlives the call."""
+    """What a transaction, which is a plain function, is given. Those that share a commit are given the same one."""
 
     def __init__(
-        self, connection: apsw.Connection, now: int, batch: int, deliver: Callable[[Topic[Any], Any], None]
+        self,
+        connection: apsw.Connection,
+        cache: LookupCache,
+        now: int,
+        batch: int,
+        deliver: Callable[[Topic[Any], Any], None],
     ):
-        super().__init__(connection)
+        super().__init__(connection, cache=cache)
         self.now = now
         self.batch = batch
-        """The number of the commit, which it may share with other transactions."""
+        """The number of the commit."""
         self.effects: list[Callable[[], object]] = []
         self._deliver = deliver
 

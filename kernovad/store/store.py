@@ -10,17 +10,19 @@ import contextlib
 import logging
 import threading
 from collections import defaultdict
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 import apsw
+from msgspec import Struct
 
 from kernova_client.errors import StorageError
 from kernova_client.protocol.daemon import Problem
 from kernovad import clock
+from kernovad.store.cache import NO_CACHE, LookupCache
 from kernovad.store.commit_thread import CommitThread
 from kernovad.store.connection import Reader, Topic, Tx
 from kernovad.store.extensions import load_extensions
@@ -44,13 +46,12 @@ _STORAGE_REMEDY = "Free some disk space, then try again."
 STORAGE_FAULTS = (apsw.FullError, apsw.IOError, apsw.ReadOnlyError, apsw.CantOpenError, *CORRUPTION)
 
 
-@dataclass(slots=True)
-class _Write:
+class _Write(Struct):
     transaction: Callable[[Tx], Any]
     future: asyncio.Future[Any]
     result: Any = None
     error: Exception | None = None
-    effects: list[Callable[[], object]] = field(default_factory=list)
+    effects: Sequence[Callable[[], object]] = ()
 
 
 class Store:
@@ -64,6 +65,7 @@ class Store:
         self.on_fault: list[Callable[[StorageError], object]] = []
         self.replica: Replica | None = None
         self._connections: list[apsw.Connection] = []
+        self._cache = LookupCache(is_active=True)
         try:
             self._writer = self._connect()
             check_readable(self._writer)
@@ -76,7 +78,7 @@ class Store:
             migrate(self._writer)
             self._writer.pragma("foreign_keys", True)
             self._writer.set_busy_timeout(0)
-            self.reader = self._new_reader()
+            self.reader = self._new_reader(self._cache)
             """For quick lookups on the loop. It sees only what is committed."""
             self._files = OpenFiles(path)
         except (apsw.Error, StorageError) as error:
@@ -171,10 +173,10 @@ class Store:
         load_extensions(connection)
         return connection
 
-    def _new_reader(self) -> Reader:
+    def _new_reader(self, cache: LookupCache = NO_CACHE) -> Reader:
         connection = self._connect()
         connection.pragma("query_only", True)
-        return Reader(connection, self.note_corruption)
+        return Reader(connection, self.note_corruption, cache)
 
     def _close_connections(self) -> None:
         for connection in reversed(self._connections):
@@ -227,7 +229,8 @@ class Store:
             try:
                 await self._begin()
                 changes = self._writer.total_changes()
-                await _in_slices(self._apply, batch)
+                tx = Tx(self._writer, self._cache, clock.now(), self._batches, self._deliver)
+                await _in_slices(partial(_apply, tx), batch)
                 await self._commit_thread.run(self._commit)
             except apsw.Error as error:
                 self._abandon(batch, error)
@@ -235,6 +238,7 @@ class Store:
                 if self._writer.total_changes() > changes and self.fault is None:
                     self.problem = None
                 await _in_slices(_deliver_result, batch)
+            self._cache.resume()
             # Let the tasks that this commit woke queue their next writes, so that those share a commit.
             await asyncio.sleep(0)
         self._flusher = None
@@ -246,20 +250,6 @@ class Store:
                 return
             except apsw.BusyError:
                 await asyncio.sleep(_LOCK_RETRY_S)
-
-    def _apply(self, write: _Write) -> None:
-        tx = Tx(self._writer, clock.now(), self._batches, self._deliver)
-        self._writer.execute("SAVEPOINT tx")
-        try:
-            write.result = write.transaction(tx)
-            write.effects = tx.effects
-        except STORAGE_FAULTS:
-            # SQLite may have dropped the whole transaction, and with it the earlier savepoints' work.
-            raise
-        except Exception as error:
-            write.error = error
-            self._writer.execute("ROLLBACK TO tx")
-        self._writer.execute("RELEASE tx")
 
     def _commit(self) -> None:
         self._writer.execute("COMMIT")
@@ -274,6 +264,21 @@ class Store:
                 log.error("Cannot write to %s: %s", self.path, error)
             self.problem = f"Cannot write to the database: {error}."
         _refuse(batch, self.fault or StorageError(f"{self.problem} {_STORAGE_REMEDY}"))
+
+
+def _apply(tx: Tx, write: _Write) -> None:
+    tx.effects = []
+    tx.connection.execute("SAVEPOINT tx")
+    try:
+        write.result = write.transaction(tx)
+        write.effects = tx.effects
+    except STORAGE_FAULTS:
+        # SQLite may have dropped the whole transaction, and with it the earlier savepoints' work.
+        raise
+    except Exception as error:
+        write.error = error
+        tx.connection.execute("ROLLBACK TO tx")
+    tx.connection.execute("RELEASE tx")
 
 
 def _refuse(batch: list[_Write], error: StorageError) -> None:

@@ -116,3 +116,38 @@ def test_no_two_migrations_have_one_number():
     files = (resources.files("kernovad.store") / "migrations").iterdir()
     numbers = sorted(int(file.name[:4]) for file in files if file.name.endswith(".sql"))
     assert numbers == list(range(1, len(numbers) + 1))
+
+
+def cached_owners(db, lookups):
+    def look_up():
+        lookups.append(db)
+        return [name for (name,) in db.all("SELECT id FROM owners")]
+
+    return db.cache.get("owners", look_up)
+
+
+async def test_a_cached_lookup_is_made_once_for_the_reader_and_the_writer(store):
+    lookups = []
+    await store.write(add("a"))
+
+    assert cached_owners(store.reader, lookups) == ["a"]
+    assert await store.write(lambda tx: cached_owners(tx, lookups)) == ["a"]
+    assert len(lookups) == 1
+
+
+@pytest.mark.parametrize(("fails", "after"), [(False, ["a"]), (True, [])])
+async def test_the_cache_keeps_nothing_from_while_a_change_was_open(store, fails, after):
+    seen = []
+    cached_owners(store.reader, [])
+
+    def change(tx):
+        add("a")(tx)
+        tx.cache.invalidate()
+        seen.extend(cached_owners(db, []) for db in (tx, store.reader, tx))
+        if fails:
+            raise ValueError("no")
+
+    await asyncio.gather(store.write(change), return_exceptions=True)
+
+    assert seen == [["a"], [], ["a"]]
+    assert cached_owners(store.reader, []) == after
