@@ -54,12 +54,9 @@ class AgentSteps:
     async def _prepare(self, call: StepCall, ask: AskInput) -> Effect[RunSnapshot]:
         run, agent = call.run, pinned(self._db, ask.definition, Agent)
         model = "" if agent.custom else await self._choose_model(call, ask, agent)
-        thread, is_thread_exposed = (
-            threads.find_with_exposure(self._db, run.owner, ask.thread_id) if ask.thread_id else (None, False)
-        )
+        thread, thread_state = threads.find_with_state(self._db, run.owner, ask.thread_id)
         is_ask = run.kind == ASK.kind
-        if thread is not None:
-            await self._windows.wait_for_summary(thread)
+        await self._windows.wait_for_summary(thread_state)
         has_context = is_ask and not agent.custom
         context = await self._contexts.gather(run, ask.goal, ask.thread_id, model) if has_context else None
         await self._toolbox.ready(agent.tools)
@@ -93,7 +90,7 @@ class AgentSteps:
                     threads.set_model(tx, snapshot.thread, model)
                 if not ask.sent:
                     log.append_messages(tx, run.owner, ask.thread_id, run.id, turns.opening(ask))
-            if is_thread_exposed or run.exposed:
+            if thread_state.exposed or run.exposed:
                 exposure.expose(tx, run)
             if context and context.memories:
                 exposure.show_memories(tx, run, context.memories)

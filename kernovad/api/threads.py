@@ -38,10 +38,10 @@ class ThreadApi:
 
     @serves(rpc.GET_CONTEXT)
     async def get_context(self, caller: Caller, params: rpc.GetContext) -> rpc.ThreadContext:
-        thread = threads.find(self._store.reader, caller.owner, params.thread_id)
+        thread, state = threads.find_with_state(self._store.reader, caller.owner, params.thread_id)
         if thread is None:
             return rpc.ThreadContext(None, [])
-        await self._windows.wait_for_summary(thread)
+        await self._windows.wait_for_summary(state)
         return await self._store.read(
             lambda db: self._history.next_context(db, caller.owner, params.thread_id, thread)
         )

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import structs
 
-from kernova_client.protocol.base import Failure, Page
+from kernova_client.protocol.base import Page
 from kernova_client.protocol.messages import Message
 from kernova_client.protocol.threads import ListMessages, ThreadContext
 from kernovad import approvals
@@ -80,21 +80,7 @@ class History:
         answer = load(run.output, Answer) if has_started else None
 
         if ask.sent or (has_started and self.is_kept):
-            log.catch_up(tx, run, ask, rounds)
-            if run.error:
-                log.append(
-                    tx, run.owner, ask.thread_id or "", run.id, "error", error=load(run.error, Failure)
-                )
-            elif answer:
-                log.append(
-                    tx,
-                    run.owner,
-                    ask.thread_id or "",
-                    run.id,
-                    "reply",
-                    text=answer.answer,
-                    output=answer.output,
-                )
+            log.finish(tx, run, ask, rounds, answer)
 
         block = turns.messages_of(rounds)
         if answer and not (block and block[-1].role == "assistant" and block[-1].content == answer.answer):

@@ -9,11 +9,12 @@ from typing import Any
 import msgspec
 from msgspec import structs
 
-from kernova_client.protocol.messages import Attachment, Message
+from kernova_client.protocol.base import Failure
+from kernova_client.protocol.messages import Message
 from kernova_client.protocol.threads import CallResult, FollowThread, ThreadMessage, ThreadMessageType
 from kernovad import attachments, clock
 from kernovad.engine import Run
-from kernovad.kinds.ask import AskInput
+from kernovad.kinds.ask import Answer, AskInput
 from kernovad.store import Reader, Store, Topic, Tx, dump, load
 from kernovad.threads import threads, turns
 from kernovad.threads.turns import Round
@@ -21,72 +22,93 @@ from kernovad.threads.turns import Round
 _APPENDED: Topic[tuple[str, str]] = Topic("this owner's thread has a new message")
 
 
+_Entry = dict[str, Any]
+"""Its `type`, and the fields of a `ThreadMessage` of that type."""
+
+
 def append(
     tx: Tx, owner: str, thread_id: str, run_id: str | None, type: ThreadMessageType, **fields: object
 ) -> None:
-    """Add an entry, unless the thread has been removed."""
-    # For INSERT ... SELECT, SQLite would first copy each page that it touches to a statement journal.
-    tx.execute(
-        """INSERT OR IGNORE INTO thread_log (thread, run_id, created_at, body)
-        VALUES ((SELECT id FROM threads WHERE owner = ? AND name = ?), ?, ?, ?)""",
-        (owner, thread_id, run_id, tx.now, dump({"type": type, **fields})),
-    )
-    tx.notify(_APPENDED, (owner, thread_id))
+    _insert(tx, owner, thread_id, run_id, [{"type": type, **fields}])
 
 
 def append_messages(
     tx: Tx, owner: str, thread_id: str, run_id: str | None, messages: Iterable[Message]
 ) -> None:
-    """Log what a user or an assistant said. The thread keeps their attachments from now on."""
-    for message in messages:
-        if message.role == "user" or (message.role == "assistant" and message.content.strip()):
-            type: ThreadMessageType = "input" if message.role == "user" else "reply"
-            files = (
-                {"attachments": _kept(tx, owner, thread_id, message.attachments)}
-                if message.attachments
-                else {}
-            )
-            append(tx, owner, thread_id, run_id, type, text=message.content, **files)
+    """Log what a user or an assistant said."""
+    _insert(tx, owner, thread_id, run_id, _said(messages))
 
 
 def catch_up(tx: Tx, run: Run, ask: AskInput, rounds: Iterable[Round]) -> None:
     """Log whatever a turn has got to that is not logged yet, up to its answer. It is safe to call at any time."""
-    thread_id = ask.thread_id or ""
+    _insert(tx, run.owner, ask.thread_id or "", run.id, _unlogged(tx, run, ask, rounds))
+
+
+def finish(tx: Tx, run: Run, ask: AskInput, rounds: Iterable[Round], answer: Answer | None) -> None:
+    """Log the rest of a turn that has ended, and how it ended."""
+    entries = _unlogged(tx, run, ask, rounds)
+    if run.error:
+        entries.append({"type": "error", "error": load(run.error, Failure)})
+    elif answer:
+        entries.append({"type": "reply", "text": answer.answer, "output": answer.output})
+    _insert(tx, run.owner, ask.thread_id or "", run.id, entries)
+
+
+def _unlogged(db: Reader, run: Run, ask: AskInput, rounds: Iterable[Round]) -> list[_Entry]:
     logged = [
-        type for (type,) in tx.all("SELECT body ->> 'type' FROM thread_log WHERE run_id = ?", (run.id,))
+        type for (type,) in db.all("SELECT body ->> 'type' FROM thread_log WHERE run_id = ?", (run.id,))
     ]
     logged_calls, logged_results = logged.count("tool_calls"), logged.count("tool_results")
-    if not logged and not ask.is_waking:
-        append_messages(tx, run.owner, thread_id, run.id, turns.opening(ask))
+    new = [] if logged or ask.is_waking else _said(turns.opening(ask))
 
     with_calls = ((round.reply.message, round.results) for round in rounds if round.reply and round.results)
     for number, (message, results) in enumerate(with_calls):
         if number >= logged_calls:
-            append_messages(tx, run.owner, thread_id, run.id, [message])
             calls = [structs.replace(call, extra={}) for call in message.tool_calls]
-            append(tx, run.owner, thread_id, run.id, "tool_calls", calls=calls)
+            new += [*_said([message]), {"type": "tool_calls", "calls": calls}]
         if number >= logged_results and None not in results:
-            entries = [
+            shown = [
                 CallResult(
                     call_id=call.id,
                     name=call.name,
                     output=result.output,
                     error=result.error,
-                    attachments=_kept(tx, run.owner, thread_id, result.attachments),
+                    attachments=result.attachments,
                 )
                 for call, result in zip(message.tool_calls, filter(None, results), strict=True)
             ]
-            append(tx, run.owner, thread_id, run.id, "tool_results", results=entries)
+            new.append({"type": "tool_results", "results": shown})
+    return new
+
+
+def _said(messages: Iterable[Message]) -> list[_Entry]:
+    return [
+        {"type": "input" if message.role == "user" else "reply", "text": message.content}
+        | ({"attachments": message.attachments} if message.attachments else {})
+        for message in messages
+        if message.role == "user" or (message.role == "assistant" and message.content.strip())
+    ]
+
+
+def _insert(tx: Tx, owner: str, thread_id: str, run_id: str | None, entries: list[_Entry]) -> None:
+    """Add entries, unless the thread has been removed. It keeps their attachments from now on."""
+    thread = threads.find(tx, owner, thread_id) if entries else None
+    if thread is None:
+        return
+    rows, files = [], []
+    for entry in entries:
+        rows.append((thread, run_id, tx.now, dump(entry)))
+        files += entry.get("attachments", ())
+        for result in entry.get("results", ()):
+            files += result.attachments
+    tx.execute_many("INSERT INTO thread_log (thread, run_id, created_at, body) VALUES (?, ?, ?, ?)", rows)
+    if files:
+        attachments.keep(tx, owner, files, thread=thread)
+    tx.notify(_APPENDED, (owner, thread_id))
 
 
 def has_run(db: Reader, run_id: str) -> bool:
     return first_of(db, run_id) > 0
-
-
-def _kept(tx: Tx, owner: str, thread_id: str, files: list[Attachment]) -> list[Attachment]:
-    if files and (thread := threads.find(tx, owner, thread_id)):
-        attachments.keep(tx, owner, files, thread=thread)
-    return files
 
 
 def first_of(db: Reader, run_id: str) -> int:

@@ -1,7 +1,8 @@
 """The `threads` and `messages` tables."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from kernova_client.protocol.base import Listing, Page
 from kernova_client.protocol.messages import Message
@@ -16,7 +17,7 @@ LAST = 2**62
 """An id that is above that of every message."""
 
 
-class State(NamedTuple):
+class State(Struct, frozen=True, gc=False):
     """A row of `threads`. The migration explains the columns."""
 
     owner: str
@@ -26,9 +27,13 @@ class State(NamedTuple):
     summary_through: int
     summary_run: str | None
     summary_due: int
+    exposed: int
 
 
-_STATE = f"SELECT {', '.join(State._fields)} FROM threads WHERE id = ?"
+_COLUMNS = ", ".join(State.__struct_fields__)
+_STATE = f"SELECT {_COLUMNS} FROM threads WHERE id = ?"
+_STATE_BY_NAME = f"SELECT id, {_COLUMNS} FROM threads WHERE owner = ? AND name = ?"
+_NO_THREAD = State("", None, None, None, 0, None, 0, 0)
 
 
 def find(db: Reader, owner: str, name: str) -> int | None:
@@ -36,9 +41,9 @@ def find(db: Reader, owner: str, name: str) -> int | None:
     return thread
 
 
-def find_with_exposure(db: Reader, owner: str, name: str) -> tuple[int | None, bool]:
-    row = db.one("SELECT id, exposed FROM threads WHERE owner = ? AND name = ?", (owner, name))
-    return (row[0], bool(row[1])) if row else (None, False)
+def find_with_state(db: Reader, owner: str, name: str | None) -> tuple[int | None, State]:
+    row = db.one(_STATE_BY_NAME, (owner, name)) if name else None
+    return (row[0], State(*row[1:])) if row else (None, _NO_THREAD)
 
 
 def ensure(tx: Tx, owner: str, name: str) -> int:
@@ -98,7 +103,7 @@ def last_message(db: Reader, thread: int) -> int:
 def state(db: Reader, thread: int) -> State:
     """A thread that has been removed reads as an empty one."""
     row = db.one(_STATE, (thread,))
-    return State(*row) if row else State("", None, None, None, 0, None, 0)
+    return State(*row) if row else _NO_THREAD
 
 
 def set_model(tx: Tx, thread: int, model: str) -> None:

@@ -2,7 +2,9 @@
 
 import itertools
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from kernova_client.protocol.base import Value
 from kernova_client.protocol.messages import Attachment, Message
@@ -30,7 +32,7 @@ class SteeringMessage(Value, omit_defaults=True):
     attachments: list[Attachment] = []
 
 
-class Round(NamedTuple):
+class Round(Struct, frozen=True):
     """One pass of the agent loop, as far as it got."""
 
     steering: list[SteeringMessage]

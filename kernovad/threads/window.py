@@ -88,9 +88,8 @@ class Windows:
         dropped = threads.before_latest(db, thread, after, through, window // 2) or after
         return threads.end_of_turn(db, thread, dropped, through)
 
-    async def wait_for_summary(self, thread: int) -> None:
+    async def wait_for_summary(self, state: threads.State) -> None:
         """Wait a moment for a summary that is being written, so that no turn is out of sight meanwhile."""
-        state = threads.state(self._db, thread)
         if state.summary_run and (left_ms := state.summary_due - clock.now()) > 0:
             with contextlib.suppress(TimeoutError, NotFound):
                 async with asyncio.timeout(left_ms / 1000):
