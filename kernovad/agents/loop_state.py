@@ -50,7 +50,8 @@ class LoopState(Struct, frozen=True):
     @property
     def middleware(self) -> list[MiddlewareRef]:
         """Outermost first: the request's, and then the agents'."""
-        return [*filter(None, [self.ask.middleware]), *self.snapshot.middleware]
+        own, inherited = self.ask.middleware, self.snapshot.middleware
+        return [own, *inherited] if own else inherited
 
     @property
     def is_reviewed(self) -> bool:

@@ -13,6 +13,7 @@ from kernovad.agents.prompt.rendering import joined
 from kernovad.engine import Effect, Engine, Retry, StepCall
 from kernovad.kinds.ask import Answer
 from kernovad.models import ModelReply, ModelRequest, Models
+from kernovad.models.ticks import next_stage
 from kernovad.store import Tx
 
 _MAX_SHRINKS = 6
@@ -72,7 +73,9 @@ class ModelCalls:
 
     async def _build(self, call: StepCall, state: LoopState) -> Prompt:
         """A document is read when a prompt first holds it. From then on, the prompt has its Markdown."""
+        await next_stage()
         prompt = self._prompts.build(call, state)
+        await next_stage()
         while await self._models.read_documents(call.run.owner, prompt.request):
             prompt = self._prompts.build(call, state)
         return prompt
@@ -84,7 +87,7 @@ class ModelCalls:
         request = amended(prompt.request, state.request)
         request.model = self._models.choose(request.model, app=call.run.app)
         prompt.layout.is_joined = self._models.is_server(request.model, call.run.app)
-        return prompt._replace(request=request)
+        return structs.replace(prompt, request=request)
 
     async def _shrink(
         self, call: StepCall, state: LoopState, refused: Prompt, error: ContextTooLong

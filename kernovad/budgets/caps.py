@@ -1,7 +1,6 @@
 """Budgets: checked before each model call, and charged in its commit."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from kernova_client.protocol.base import Value
 from kernova_client.protocol.daemon import Problem
@@ -23,6 +22,7 @@ _USD_DIGITS = 9
 # One approval grants as much again as the limit that was reached, up to this.
 _MAX_EXTENSION_USD, _MAX_EXTENSION_TOKENS = 2.0, 500_000
 _EXTENSION = "extension"
+_NOTHING = Spent()
 
 _SPENDERS = {
     "run": "This run, with its children, has",
@@ -31,12 +31,6 @@ _SPENDERS = {
     "unattended_chain": "The unattended runs of this chain of causes have",
     "unattended_day": "Today (UTC) unattended runs have",
 }
-
-
-class _Tally(NamedTuple):
-    key: str
-    subject: str
-    budget: Budget
 
 
 class Extension(Value):
@@ -51,6 +45,7 @@ class Budgets:
         self._db = db
         self._settings = settings
         self._pruned_on = 0
+        self._in_force = {key: budget for key in _SPENDERS if _is_set(budget := getattr(settings, key))}
 
     def check(self, call: StepCall, *, free: bool) -> None:
         """Refuse a call if any of its run's budgets is used up. A budget in dollars never stops a `free` model.
@@ -91,10 +86,10 @@ class Budgets:
         spent = _spent(usage)
         charge(tx, run, usage)
         ledger.add_spend(tx, run.owner, model, usage, spent)
-        for tally in self._tallies(run, today):
+        for key, subject in _subjects(run, today).items():
             # Daily totals are always kept, so that a budget which is set at noon includes the morning's spending.
-            if _is_set(tally.budget) or tally.key.endswith("_day"):
-                ledger.add_to_tally(tx, tally.key, tally.subject, spent)
+            if key in self._in_force or key.endswith("_day"):
+                ledger.add_to_tally(tx, key, subject, spent)
         for share in shares_of(self._settings, run, today):
             ledger.add_to_tally(tx, share.pool, share.subject, spent)
         if self._pruned_on != today:
@@ -115,17 +110,8 @@ class Budgets:
             ledger.add_spend(tx, owner, model, usage, _spent(usage))
         ledger.add_to_tally(tx, "daemon_day", str(tx.now // DAY_MS), _spent(usage))
 
-    def _tallies(self, run: Run, day: int) -> Iterator[_Tally]:
-        settings = self._settings
-        yield _Tally("run", run.root_id, settings.run)
-        yield _Tally("chain", run.chain_id, settings.chain)
-        yield _Tally("daemon_day", str(day), settings.daemon_day)
-        if run.background:
-            yield _Tally("unattended_chain", run.chain_id, settings.unattended_chain)
-            yield _Tally("unattended_day", str(day), settings.unattended_day)
-
     def _first_error(self, run: Run, free: bool) -> BudgetExceeded | None:
-        error = next(filter(None, self._errors(run, free, Spent())), None)
+        error = next(filter(None, self._errors(run, free, _NOTHING)), None)
         # Looked up only now, so that an ordinary call pays nothing for it.
         if error and any(granted := ledger.tally(self._db, _EXTENSION, run.root_id)):
             return next(filter(None, self._errors(run, free, granted)), None)
@@ -139,8 +125,8 @@ class Budgets:
             )
 
         today = clock.now() // DAY_MS
-        for key, subject, budget in self._tallies(run, today):
-            if _is_set(budget):
+        for key, subject in _subjects(run, today).items():
+            if budget := self._in_force.get(key):
                 yield self._exceeded(
                     key, _SPENDERS[key], extended(budget), ledger.tally(self._db, key, subject), free
                 )
@@ -191,6 +177,14 @@ def problems(db: Reader) -> Iterator[Problem]:
             "because a budget for the day is used up.",
             f"To go on sooner, raise {db.value(sql) or 'it'} and restart the daemon.",
         )
+
+
+def _subjects(run: Run, day: int) -> dict[str, str]:
+    """The budgets that a run draws on, each with the subject of its tally."""
+    subjects = {"run": run.root_id, "chain": run.chain_id, "daemon_day": str(day)}
+    if run.background:
+        subjects |= {"unattended_chain": run.chain_id, "unattended_day": str(day)}
+    return subjects
 
 
 def _spent(usage: Usage) -> Spent:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from kernova_client.protocol.agent_runs import ApprovalDecision, Purpose
-from kernova_client.protocol.base import Starting, Value, fields_of
+from kernova_client.protocol.base import Starting, Value
 from kernova_client.protocol.messages import Attachment, Message
 from kernova_client.protocol.models import FinishReason
 from kernova_client.protocol.plans import Evidence
@@ -61,10 +61,14 @@ class AskInput(RequestOptions, kw_only=True, forbid_unknown_fields=False):
         return self.sent and self.type == "observation"
 
 
+_STORED_OPTIONS = [
+    name for name in RequestOptions.__struct_fields__ if name not in Starting.__struct_fields__
+]
+
+
 def stored_options(request: RequestOptions) -> dict[str, Any]:
     """A request's options, whole, as keywords for `AskInput`."""
-    fields = fields_of(request, RequestOptions)
-    return {name: value for name, value in fields.items() if name not in Starting.__struct_fields__}
+    return {name: getattr(request, name) for name in _STORED_OPTIONS}
 
 
 class Answer(Value, omit_defaults=True):

@@ -17,7 +17,7 @@ from kernovad.models.endpoint import Endpoint
 from kernovad.models.limits import Watchdog
 from kernovad.models.reader import Json, ReplyReader, ServerError
 from kernovad.models.request import Completion, ModelRequest, OnText
-from kernovad.models.tick_limiter import TickLimiter
+from kernovad.models.ticks import TickLimiter, next_stage
 
 _CONNECT_S = 10
 _READS_PER_TICK = 64
@@ -56,7 +56,7 @@ class DirectTransport:
     ) -> Completion:
         """Make a call in the reader's format. `headers` stand in for the bearer key and the endpoint's own."""
         watchdog, model = Watchdog(self._settings, endpoint, reader), reader.request.model
-        async with watchdog.watching():
+        async with watchdog:
             with _reporting_faults(endpoint, model, reader.format):
                 async with await self._post(endpoint, path, model, body, headers) as response:
                     if response.content_type == "text/event-stream":
@@ -82,6 +82,7 @@ class DirectTransport:
         if headers is None:
             bearer = {"authorization": f"Bearer {endpoint.api_key.reveal()}"} if endpoint.api_key else {}
             headers = bearer | endpoint.headers
+        await next_stage()
         response = await self._session.post(
             f"{endpoint.base_url}/{path}",
             data=msgspec.json.encode(body),

@@ -1,8 +1,7 @@
 """The time and size limits of one model call, on any transport."""
 
 import asyncio
-import contextlib
-from collections.abc import AsyncIterator
+from types import TracebackType
 
 from msgspec import structs
 
@@ -30,29 +29,28 @@ class Watchdog:
         self._silence_s = settings.timeout_ms / 1000
         self._deadline = self._now() + settings.total_timeout_ms / 1000
         self._size = self._bytes = self._bytes_at_content = 0
-        self._rearm_at = 0.0
-        self._timeout = asyncio.timeout(None)
+        self._timeout = asyncio.timeout_at(self._next_expiry())
 
-    @contextlib.asynccontextmanager
-    async def watching(self) -> AsyncIterator[None]:
-        """An error that leaves this has `data.tokens` if a reply had begun, since its provider charges for that.
+    async def __aenter__(self) -> None:
+        await self._timeout.__aenter__()
+
+    async def __aexit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, traceback: TracebackType | None
+    ) -> None:
+        """An error that leaves the block has `data.tokens` if a reply had begun, since its provider charges for that.
 
         For a cancellation, see `spent_before`.
         """
         try:
-            try:
-                async with self._timeout:
-                    self._rearm()
-                    yield
-            except TimeoutError:
-                raise self._timed_out() from None
-        except ModelError as error:
-            if self._reader.size or self._reader.tokens:
-                error.data["tokens"] = structs.asdict(self._spent())
-            raise
-        except asyncio.CancelledError as cancelled:
-            cancelled.args += (self._spent(),)
-            raise
+            await self._timeout.__aexit__(kind, error, traceback)
+        except TimeoutError as expired:
+            error = expired
+        if isinstance(error, TimeoutError):
+            raise self._with_tokens(self._timed_out()) from None
+        if isinstance(error, ModelError):
+            self._with_tokens(error)
+        elif isinstance(error, asyncio.CancelledError):
+            error.args += (self._spent(),)
 
     def count_bytes(self, count: int) -> None:
         """Call this before the bytes are parsed."""
@@ -69,12 +67,17 @@ class Watchdog:
         if self._size > self._settings.reply_bytes:
             raise self._too_large()
         if self._now() >= self._rearm_at:
-            self._rearm()
+            self._timeout.reschedule(self._next_expiry())
 
-    def _rearm(self) -> None:
+    def _next_expiry(self) -> float:
         # To set a timer costs more than to read a chunk, so it is set seldom, and a little late.
         self._rearm_at = self._now() + min(self._silence_s / 10, 1)
-        self._timeout.reschedule(min(self._rearm_at + self._silence_s, self._deadline))
+        return min(self._rearm_at + self._silence_s, self._deadline)
+
+    def _with_tokens(self, error: ModelError) -> ModelError:
+        if self._reader.size or self._reader.tokens:
+            error.data["tokens"] = structs.asdict(self._spent())
+        return error
 
     def _timed_out(self) -> ModelUnavailable:
         if self._timeout.when() == self._deadline:

@@ -22,7 +22,7 @@ from kernovad.models.limits import Watchdog
 from kernovad.models.reader import Json
 from kernovad.models.replies import usual_finish_reason
 from kernovad.models.request import Completion, ModelRequest, OnText
-from kernovad.models.tick_limiter import TickLimiter
+from kernovad.models.ticks import TickLimiter
 
 # Without these, importing litellm fetches files from the web, and loads any `.env` in a parent folder.
 os.environ.update(LITELLM_OFFLINE_MODE="true", LITELLM_LOCAL_MODEL_COST_MAP="True", LITELLM_MODE="PRODUCTION")
@@ -92,7 +92,7 @@ class LitellmTransport:
         reader = ChatReader(request, on_text)
         watchdog = Watchdog(self._settings, endpoint, reader)
         await self._tick_limiter.enter()
-        async with watchdog.watching():
+        async with watchdog:
             token = _watchdog.set(watchdog)
             try:
                 response = await litellm.acompletion(

@@ -4,7 +4,7 @@ import functools
 import importlib.util
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -13,6 +13,16 @@ from kernovad.models.request import Tokens
 Facts = dict[str, Any]
 
 _TIER = re.compile(r"input_cost_per_token(_above_(\d+)k_tokens)")
+
+
+class _Prices(NamedTuple):
+    """Dollars for a token, where a prompt has more tokens than `above`."""
+
+    above: int
+    input: float
+    cache_read: float
+    cache_written: float
+    output: float
 
 
 def _shipped(name: str) -> bytes:
@@ -48,26 +58,38 @@ def about(model: str) -> Facts:
 
 
 def cost_usd(model: str, tokens: Tokens) -> float | None:
-    facts = about(model)
-    if facts.get("input_cost_per_token") is None or facts.get("output_cost_per_token") is None:
-        return None
-    tier = next((suffix for start, suffix in _tiers(model) if tokens.input > start), "")
-
-    def rate(key: str, otherwise: float = 0.0) -> float:
-        found = facts.get(key + tier, facts.get(key))
-        return otherwise if found is None else float(found)
-
-    fresh = rate("input_cost_per_token")
-    return (
-        max(tokens.input - tokens.cache_read - tokens.cache_written, 0) * fresh
-        + tokens.cache_read * rate("cache_read_input_token_cost", fresh)
-        + tokens.cache_written * rate("cache_creation_input_token_cost", fresh)
-        + tokens.output * rate("output_cost_per_token")
-    )
+    for prices in _tiers(model):
+        if tokens.input > prices.above:
+            return (
+                max(tokens.input - tokens.cache_read - tokens.cache_written, 0) * prices.input
+                + tokens.cache_read * prices.cache_read
+                + tokens.cache_written * prices.cache_written
+                + tokens.output * prices.output
+            )
+    return None
 
 
 @functools.lru_cache(maxsize=256)
-def _tiers(model: str) -> list[tuple[int, str]]:
-    """The prompt sizes above which a model costs more, largest first, each with its keys' suffix."""
-    found = filter(None, map(_TIER.fullmatch, about(model)))
-    return sorted(((int(match[2]) * 1000, match[1]) for match in found), reverse=True)
+def _tiers(model: str) -> list[_Prices]:
+    """A model's prices, from those of the largest prompts down; or none, if they are not known."""
+    facts = about(model)
+    if facts.get("input_cost_per_token") is None or facts.get("output_cost_per_token") is None:
+        return []
+    found = filter(None, map(_TIER.fullmatch, facts))
+    tiers = [_prices(facts, int(match[2]) * 1000, match[1]) for match in found]
+    return sorted([*tiers, _prices(facts, -1, "")], reverse=True)
+
+
+def _prices(facts: Facts, above: int, suffix: str) -> _Prices:
+    def rate(key: str, otherwise: float = 0.0) -> float:
+        found = facts.get(key + suffix, facts.get(key))
+        return otherwise if found is None else float(found)
+
+    fresh = rate("input_cost_per_token")
+    return _Prices(
+        above,
+        fresh,
+        rate("cache_read_input_token_cost", fresh),
+        rate("cache_creation_input_token_cost", fresh),
+        rate("output_cost_per_token"),
+    )

@@ -70,7 +70,9 @@ def as_text(value: object) -> str:
 
 
 def token_count(table: Json | None, name: str) -> int:
-    number = max(int((table or {}).get(name) or 0), 0)
+    if not table or name not in table:
+        return 0
+    number = max(int(table[name] or 0), 0)
     if number > _MAX_TOKENS:
         raise ValueError(f"`{name}` is beyond any real count")
     return number

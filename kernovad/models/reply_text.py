@@ -6,7 +6,7 @@ import msgspec
 from msgspec import structs
 
 from kernova_client.errors import ModelUnavailable
-from kernova_client.protocol.messages import Message
+from kernova_client.protocol.messages import Message, ToolCall
 from kernovad.models import model_info
 from kernovad.models.chat_format import INLINE_REASONING, reasoning_in
 from kernovad.models.request import Completion, ModelRequest, OnText, Send
@@ -56,12 +56,12 @@ class TextCleaner:
 def _split(text: str, *, cut_off: bool) -> tuple[str, str] | None:
     """The thoughts and the answer. Only a tag that opens the reply counts, so one that an answer quotes stays."""
     text = text.lstrip()
-    for opener, closer in _TAGS.items():
-        if text.startswith(opener):
-            thoughts, closed, answer = text.removeprefix(opener).partition(closer)
-            is_about_the_tag = not (closed or cut_off) and thoughts.startswith(" ")
-            return None if is_about_the_tag else (thoughts, answer)
-    return None
+    opener = next(filter(text.startswith, _TAGS), None)
+    if opener is None:
+        return None
+    thoughts, closed, answer = text.removeprefix(opener).partition(_TAGS[opener])
+    is_about_the_tag = not (closed or cut_off) and thoughts.startswith(" ")
+    return None if is_about_the_tag else (thoughts, answer)
 
 
 def _split_unopened(model: str, message: Message) -> tuple[str, str] | None:
@@ -130,13 +130,16 @@ class _AnswerStream:
 def _storable(model: str, message: Message) -> Message:
     """Text must be valid Unicode to be stored, and a provider's own fields must be shallow enough to be read back."""
     try:
-        if message.extra or message.tool_calls:
+        if message.extra or any(call.extra for call in message.tool_calls):
             return msgspec.convert(
                 _mended_value(msgspec.to_builtins(message, str_keys=True), _MAX_NESTING), Message
             )
     except RecursionError:
         raise ModelUnavailable(f"The reply of {model} has fields that are nested too deeply.") from None
-    return structs.replace(message, content=_mended(message.content))
+    calls = [
+        ToolCall(_mended(call.id), _mended(call.name), _mended(call.arguments)) for call in message.tool_calls
+    ]
+    return structs.replace(message, content=_mended(message.content), tool_calls=calls)
 
 
 def _mended(text: str) -> str:

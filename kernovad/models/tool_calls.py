@@ -1,5 +1,6 @@
 """Workarounds for tool use: names that servers reject, and calls that a model writes as text."""
 
+import functools
 import hashlib
 import re
 from typing import Any
@@ -40,6 +41,7 @@ async def complete_with_tools(send: Send, request: ModelRequest, on_text: OnText
     return completion
 
 
+@functools.lru_cache(maxsize=1024)
 def wire_name(name: str) -> str:
     """It depends on the name alone, so a thread's history stays right when the tools on offer change."""
     if _ACCEPTED.fullmatch(name):

@@ -18,7 +18,7 @@ from kernovad.models.local.tool_emulation import complete_locally
 from kernovad.models.reply_text import TextCleaner
 from kernovad.models.request import Completion, ModelRequest, OnText
 from kernovad.models.responses_format import ResponsesReader
-from kernovad.models.tick_limiter import TickLimiter
+from kernovad.models.ticks import TickLimiter
 from kernovad.models.tool_calls import complete_with_tools
 
 if TYPE_CHECKING:

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol, Self
 
+from msgspec import Struct
+
 from kernova_client.errors import OutcomeUnknown
 from kernova_client.protocol.tools import Tool
 from kernovad.engine import Run, StepCall
@@ -22,8 +24,7 @@ class Scope(NamedTuple):
         return cls(run.app, run.owner)
 
 
-@dataclass(frozen=True)
-class Call:
+class Call(Struct, frozen=True):
     """A call that has passed every check."""
 
     step: StepCall

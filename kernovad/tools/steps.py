@@ -1,6 +1,5 @@
 """The bodies of the steps in `programs.use_tool`."""
 
-import dataclasses
 import hashlib
 from typing import Any, NamedTuple
 
@@ -80,7 +79,7 @@ class ToolSteps:
             # A call that has already started can no longer be refused. Only its outcome remains to be found.
             if step.begun(object) is None and (need := await self._admit(call, arguments)):
                 return lambda tx: self._await_approval(tx, call, need)
-            call = dataclasses.replace(call, may_redirect=self._guards.redirect_check(call, arguments))
+            call = structs.replace(call, may_redirect=self._guards.redirect_check(call, arguments))
         except KernovaError as error:
             refusal = ToolResult(error=failure_of(error))
             return lambda tx: self._record(tx, step.run, step.key, use, refusal)

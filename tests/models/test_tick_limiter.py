@@ -1,7 +1,7 @@
 import asyncio
 from collections import Counter
 
-from kernovad.models.tick_limiter import TickLimiter
+from kernovad.models.ticks import TickLimiter
 
 
 async def test_a_crowd_goes_through_in_order_and_a_few_to_each_turn_of_the_loop():

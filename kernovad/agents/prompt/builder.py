@@ -3,15 +3,16 @@
 import functools
 import zlib
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 import msgspec
+from msgspec import Struct
 
 from kernova_client.protocol.agents import Agent
 from kernova_client.protocol.messages import Message
 from kernova_client.protocol.models import ContextTooLong
 from kernova_client.protocol.runs import BreakReason
 from kernova_client.protocol.tools import Tool
+from kernovad import attachments
 from kernovad.agents import transcript
 from kernovad.agents.loop_state import LoopState
 from kernovad.agents.model_request import model_request
@@ -43,7 +44,7 @@ _system_hash = functools.lru_cache(maxsize=64)(content_hash)
 _system_tokens = functools.lru_cache(maxsize=64)(tokens.count)
 
 
-class Prompt(NamedTuple):
+class Prompt(Struct, frozen=True):
     request: ModelRequest
     layout: Layout
     unpinned: list[object]
@@ -61,7 +62,7 @@ class Prompt(NamedTuple):
             emit_event(tx, call.run, "agent.prompt_break", {"step": call.key, "reason": reason})
 
 
-class _Window(NamedTuple):
+class _Window(Struct, frozen=True):
     """What a call shows of its thread and of its own run, and the layout that it continues."""
 
     previous: Layout | None
@@ -236,7 +237,7 @@ def with_system(system: str, messages: list[Message]) -> list[Message]:
 def _fits(messages: list[Message], encoded: bytes, room: int, request: ModelRequest) -> bool:
     others = msgspec.json.encode([request.tools, request.response_schema])
     # A token is at least a byte, so most requests need no counting.
-    if len(encoded) + len(others) <= room and not any(message.attachments for message in messages):
+    if len(encoded) + len(others) <= room and not attachments.in_messages(messages):
         return True
     return clipping.size(messages) + tokens.count(others.decode()) <= room
 

@@ -2,9 +2,8 @@
 
 import functools
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 
-from msgspec import structs
+from msgspec import Struct, structs
 
 from kernova_client.protocol.messages import Message
 from kernovad import clock, timezones
@@ -20,10 +19,9 @@ _INSTRUCTIONS = "Instructions for the request that follows, and for no later one
 _MAX_REPEATED_CHARS = 400
 
 
-@dataclass(slots=True)
-class Rendered:
-    messages: list[Message] = field(default_factory=list)
-    entries: list[Entry | None] = field(default_factory=list)
+class Rendered(Struct):
+    messages: list[Message] = []
+    entries: list[Entry | None] = []
     """For each message, the entry that it is or that it introduces."""
     own_start: int = 0
     """The position at which the history ends, and the run's own messages begin."""

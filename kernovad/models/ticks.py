@@ -1,6 +1,15 @@
-"""Keeps many streams from starving the event loop."""
+"""How many model calls at once share the ticks of the event loop."""
 
 import asyncio
+from collections.abc import Awaitable
+
+
+def next_stage() -> Awaitable[None]:
+    """Let the other runs that a commit woke get this far first.
+
+    They then go through each stage back to back, while the processor's caches still hold its code.
+    """
+    return asyncio.sleep(0)
 
 
 class TickLimiter:
