@@ -323,3 +323,43 @@ async def test_only_the_run_that_keeps_crashing_the_daemon_is_failed(rig):
         await rig.boot()
         clock.jump(30_000)
     assert [await rig.result(poison), await rig.result(bystander)] == ["crash_loop", "bystander"]
+
+
+async def test_runs_that_start_in_one_commit_claim_no_more_than_the_free_slots(rig):
+    release = asyncio.Event()
+    rig.on_step = lambda call, text: release.wait()
+    await rig.store.write(lambda tx: None)
+
+    def start_claimed(tx):
+        return runs.require(tx, start(tx, MAIN, "x", RunOptions(claim=rig.engine.claim_at_start)))
+
+    rig.programs["main"] = echo
+    stored = await asyncio.gather(*(rig.store.write(start_claimed) for _ in range(11)))
+    assert [run.status for run in stored] == ["running"] * 8 + ["pending"] * 3
+    await eventually(lambda: len(rig.made) == 8)
+
+    release.set()
+    assert [await rig.result(run.id) for run in stored] == ["x"] * 11
+    assert len(rig.made) == 11
+
+
+async def test_a_new_run_does_not_overtake_one_that_waits_for_a_slot(rig):
+    await rig.halt()
+    await rig.boot(slots=1)
+    earlier = await rig.start(echo, "earlier")
+    later = await rig.start(echo, "later", claim=rig.engine.claim_at_start)
+
+    await asyncio.gather(rig.result(earlier), rig.result(later))
+    assert rig.made == ["earlier", "later"]
+
+
+async def test_a_run_that_is_cancelled_in_the_commit_that_claims_it_makes_no_step(rig):
+    await rig.store.write(lambda tx: None)
+    rig.programs["main"] = echo
+    options = RunOptions(run_id="run_1", claim=rig.engine.claim_at_start)
+    await asyncio.gather(
+        rig.store.write(lambda tx: start(tx, MAIN, "", options)), rig.change("cancel", "run_1")
+    )
+
+    assert await rig.result("run_1") == "cancelled"
+    assert rig.made == []
