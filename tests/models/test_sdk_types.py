@@ -18,7 +18,7 @@ from tests.support.providers.base import (
 from tests.support.providers.responses import Responses
 
 PDF = Attachment("a.pdf", b"%PDF-1.4 x")
-IMAGE = Attachment("cat.png", b"img")
+IMAGE = Attachment("cat.png", b"\x89PNG\r\n\x1a\n")
 SETTINGS = {"top_p": 0.5, "stop": ["END"], "seed": 7, "tool_choice": "add", "parallel_tool_calls": False}
 
 

@@ -57,8 +57,8 @@ async def test_tool_names_that_a_provider_would_reject_are_mapped(app, server, a
 
 
 async def test_an_image_reaches_the_model(app, server):
-    assert (await app.ask("Look.", attachments=[Attachment("cat.png", b"img")])).success
-    assert server.heard[0].images == ["aW1n"]
+    assert (await app.ask("Look.", attachments=[Attachment("cat.png", b"\x89PNG\r\n\x1a\n")])).success
+    assert server.heard[0].images == ["iVBORw0KGgo="]
 
 
 @only("direct", "openai", "responses", "anthropic")
