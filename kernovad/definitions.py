@@ -200,9 +200,10 @@ def apps(db: Reader, query: Listing) -> list[Row]:
 
 
 def _remove(tx: Tx, app: str, named: Named) -> None:
-    tx.execute(
-        "DELETE FROM definitions WHERE kind = ? AND app = ? AND name = ?", (named.kind, app, named.name)
-    )
+    for table in ("definitions", "definition_versions"):
+        tx.execute(
+            f"DELETE FROM {table} WHERE kind = ? AND app = ? AND name = ?", (named.kind, app, named.name)
+        )
     _emit_change(tx, named.kind, app, named.name, "removed")
     tx.notify(REMOVED, (app, named))
 

@@ -166,6 +166,17 @@ async def test_what_an_old_version_defines_is_removed_only_when_it_has_gone(star
     assert await only_new()
 
 
+async def test_the_versions_of_a_definition_are_removed_with_it(start, kernel, daemon):
+    def kept():
+        return sorted(daemon.core.store.reader.all("SELECT name FROM definition_versions WHERE app = 'shop'"))
+
+    for version in (v1, v2):
+        await (await start(version)).close()
+    assert kept() == [("refund",), ("refund",), ("support",), ("support",)]
+    await kernel.apps.remove(name="shop")
+    assert kept() == []
+
+
 async def test_an_agents_middleware_is_served_by_any_worker(start, app, kernel, model):
     class Signing(Middleware):
         async def on_tool_call(self, call, call_next):
