@@ -84,7 +84,7 @@ def no_effect_without_approval(evidence):
 
 
 def no_unknown_outcome_of_a_living_client(evidence):
-    """No outcome was called unknown while the client that had been asked was alive."""
+    """No outcome was called unknown while the client that had been asked was alive and in reach."""
     deaths = {entry.pid: entry.at for entry in evidence.read("killed")}
     pids = {entry.instance: entry.pid for entry in evidence.read("connected")}
     deploys = {entry.pid: entry.at for entry in evidence.read("deployed")}
@@ -96,8 +96,20 @@ def no_unknown_outcome_of_a_living_client(evidence):
         died_at, left_at = (times.get(pids.get(instance), math.inf) for times in (deaths, deploys))
         # A daemon may note a call and die before sending it. If the client then leaves, nobody can be asked.
         is_unsent = left_at < asked_at and any((noted_at or math.inf) <= at <= left_at for at in crashes)
-        if died_at > asked_at and not is_unsent:
+        if died_at > asked_at and not is_unsent and not _was_too_late(evidence, pids.get(instance), asked_at):
             yield f"{id} asks about {tool}, but {instance or 'its client'} had not died."
+
+
+def _was_too_late(evidence, pid, asked_at):
+    """Whether a client's grace ran out before it could reconnect, as it does when the whole machine stalls."""
+    grace_ms = evidence.read("configured")[0].grace_ms
+    crashes = [each.at for each in evidence.read("killed") if each.role == "daemon" and each.at < asked_at]
+    returns = [each.time for each in evidence.read("reconnected") if each.pid == pid]
+    # The daemon may have died once more between giving up and asking.
+    return pid is not None and any(
+        crash + grace_ms <= end and not any(crash < time < crash + grace_ms for time in returns)
+        for crash, end in itertools.pairwise([*crashes[-2:], asked_at])
+    )
 
 
 def events_have_no_gap(evidence):
@@ -172,7 +184,7 @@ def functions_went_on_where_they_were(evidence):
         if len(numbers[job]) != 1:
             yield f"The first step of {job} gave {sorted(numbers[job])}."
         slept = min(times[job, "release"], default=math.inf) - max(times[job, "reserve"], default=0)
-        if slept < shop.SLEEP_MS:
+        if slept < shop.sleep_ms(job):
             yield f"{job} slept for {slept} ms at most."
         received = json.loads(outputs.get(runs.get(job)) or "null")
         if received != KINDS["durable"].answer(job):

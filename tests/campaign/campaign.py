@@ -108,6 +108,7 @@ class _Derailed(Exception):
 
 class _Campaign:
     def __init__(self, site, ledger, seed, settings, breakage):
+        ledger.note("configured", grace_ms=settings["engine"]["client_grace_ms"])
         self._site = site
         self._ledger = ledger
         self._seed = seed

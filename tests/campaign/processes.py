@@ -136,6 +136,7 @@ async def _serve_and_load(site, fuse, number, chance, inherited):
     asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, is_replaced.set)
     shop.serve_handlers(app, ledger, fuse, version=number)
     ledger.note("connected", pid=os.getpid(), instance=app._client.connection._instance_id)
+    app._client.connection.on_reconnect.append(lambda: ledger.note("reconnected", pid=os.getpid()))
     await app.ready()
 
     async with aiohttp.ClientSession() as http, asyncio.TaskGroup() as group:

@@ -24,9 +24,10 @@ def print_figures(campaigns):
     hits = [(kill.role, kill.point) for kill in kills if (kill.role, kill.point) in named]
     repeats = effects - distinct("effect", lambda effect: (effect.job, effect.action))
     broken_off = len(column("SELECT id FROM feed_texts WHERE chars IS NULL"))
+    drains = [(deploy.time - deploy.at) / 1000 for deploy in read("deployed")]
     figures = {
         "Kills": _counted(kill.role for kill in kills),
-        "Deploys": len(read("deployed")),
+        "Deploys": f"{len(drains)}; the slowest took {max(drains, default=0):.1f} s",
         "At named points": f"{len(hits)}, at {len(set(hits))} of the {len(named)}; {len(read('missed'))} missed",
         "Jobs acknowledged": distinct("acknowledged", lambda entry: entry.job),
         "Runs": _counted(column("SELECT kind FROM runs")),

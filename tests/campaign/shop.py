@@ -20,8 +20,6 @@ EFFECTS = ("charge", "ship", "tick", "orders", "stamp", "wrap", "seal", "reserve
 """Those of a tool, a task or action, a schedule, a message handler, and a step of each kind of replayed code."""
 PROMISE = "I will remind you of"
 SIGNALS = ("first", "second")
-SLEEP_MS = 700
-"""Long enough for a durable function to leave memory."""
 
 _JOB = re.compile(r"job-([a-z]+)-\d+-\d+")
 # A lost client uses a retry, and the campaign is not about running out of them.
@@ -67,6 +65,11 @@ def job_in(text):
 
 def kind_of(job):
     return _JOB.match(job)[1]
+
+
+def sleep_ms(job):
+    """Long enough for a durable function to leave memory; for every other one, also to outlast a slow restart."""
+    return 700 if int(job[-1]) % 2 else 4000
 
 
 def answer_to(job, result):
@@ -117,7 +120,7 @@ def serve_handlers(app, ledger, fuse, version):
     async def reserve_and_wait(job, ctx):
         ledger.note("drawn", job=job, number=await ctx.step("draw", random.random, idempotent=True))
         await ctx.step(f"reserve {job}", effect, "reserve", job)
-        await ctx.sleep("cool-off", SLEEP_MS)
+        await ctx.sleep("cool-off", sleep_ms(job))
         # The last must time out: it would take a signal that had been stored twice.
         return [*[await ctx.receive("go") for _ in SIGNALS], await ctx.receive("go", timeout_ms=20)]
 

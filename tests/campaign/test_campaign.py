@@ -53,6 +53,16 @@ def call_an_outcome_unknown(evidence):
     evidence.rows("UPDATE approvals SET reason = 'outcome_unknown'")
 
 
+def test_a_client_is_excused_only_if_it_stayed_away_for_all_of_its_grace(tmp_path):
+    ledger = Site(tmp_path).ledger()
+    ledger.note("configured", grace_ms=5000)
+    ledger.note("killed", role="daemon", at=1000)
+    ledger.note("reconnected", pid=1, time=1300)
+    ledger.note("reconnected", pid=2, time=9000)
+    cases = [(1, 8000), (2, 8000), (2, 2000), (None, 8000)]
+    assert [audit._was_too_late(ledger, *case) for case in cases] == [False, True, False, False]
+
+
 def in_ledger(what, **fields):
     return lambda evidence: [vars(entry).update(fields) for entry in evidence.read(what)]
 
