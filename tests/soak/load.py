@@ -7,11 +7,17 @@ import json
 import os
 import signal
 import sys
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from unittest import mock
 
+import pytest
 from aiohttp import web
 
-from kernova_client import Kernova, Process, WebhookChannelAdapter
+from kernova_client import Attachment, Context, Kernova, Process, WebhookChannelAdapter
+from kernova_client.protocol.rag import UnreadableDocument
+from tests.soak import gauges
+from tests.support import samples
 from tests.support.gateway import bearer, channel_url, gateway_url, new_token, post
 from tests.support.model_server import Chunks, call, goal_of, tool_results
 from tests.support.raw import RawClient
@@ -34,7 +40,7 @@ def _settings(retention_s, project):
         budgets.unattended_day.usd = 1000000
         engine = {{ task_backoff_ms = 50, client_grace_ms = 1000 }}
         gateway.port = 0
-        built_in_tools = {{ allow_shell = true, enabled = ["shell-exec", "regex-match"] }}
+        built_in_tools = {{ allow_shell = true, enabled = ["shell-exec", "regex-match", "schedule"] }}
         mcp.servers.fixture = {{ command = "{sys.executable}", args = ["{_MCP_SERVER}"], trusted = true }}
     """
 
@@ -44,14 +50,18 @@ def _write_project(daemon, version):
     (daemon.data_dir.with_name("project") / "agents/version.py").write_text(source)
 
 
-async def start(daemon, model, retention_s):
+async def start(daemon, model, retention_s, leaks=()):
     project = daemon.data_dir.with_name("project")
     (project / "agents").mkdir(parents=True)
     _write_project(daemon, -1)
     daemon.data_dir.mkdir()
     (daemon.data_dir / "kernova.toml").write_text(_settings(retention_s, project))
-    model.default, model.requests, model.headers = _reply, *[collections.deque(maxlen=0)] * 2
-    await daemon.start(providers__openai__base_url=model.url)
+    model.default = _reply
+    model.sent = model.requests = model.headers = collections.deque(maxlen=0)
+    program = ("-m", "tests.soak.probe", gauges.probe_socket(daemon), ",".join(leaks))
+    # Each thread's cache of freed blocks would count as in use, and fills slowly.
+    with mock.patch.dict(os.environ, GLIBC_TUNABLES="glibc.malloc.tcache_count=0"):
+        await daemon.start(program=program, providers__openai__base_url=model.url)
     # It answers before its project has loaded.
     await eventually(lambda: "Serving" in daemon.log)
 
@@ -69,6 +79,10 @@ def _reply(request):
     if results := tool_results(request):
         return results[0]
     goal = goal_of(request)
+    if goal.endswith("[End of the file.]"):
+        return request["messages"][-1]["content"]
+    if goal.startswith("[The time has come"):
+        return call("remind", number=int(goal.split()[-1]))
     if goal.startswith("use "):
         _, tool, arguments = goal.split(" ", 2)
         return call(tool, **json.loads(arguments))
@@ -88,20 +102,38 @@ class Export(Process):
         return "exported"
 
 
+async def layaway(input, ctx):
+    number = await ctx.step("count", int, input["number"])
+    await ctx.sleep("cool-off", 600)
+    return [number, await ctx.receive("go")]
+
+
+async def track(ctx: Context):
+    await ctx.progress("On its way")
+    return f"Delivered{_PADDING}."
+
+
 class Load:
     def __init__(self, daemon, app):
         self.daemon, self.app, self.kernel = daemon, app, app.get_kernel()
         self.seen = collections.Counter()
         """How often each type of event has reached a subscriber."""
+        self.reminded = set()
         self.inbox = daemon.data_dir.with_name("inbox")
 
     async def define(self):
         app = self.app
         self.inbox.mkdir()
+        app._client.notices.muted.add("ingest")
         app.tool("echo", execute=lambda params: params["text"])
         app.tool("deploy", execute=lambda _params: "deployed", requires_approval=True)
         app.tool("export", execute=lambda _params: Export(done=False))
-        app.agent("worker", tools=["echo", "deploy", "export", "shell-exec", "fixture__pid"])
+        app.tool("scan", execute=lambda params: Attachment("scan.txt", f"Page {params['page']}".encode()))
+        app.tool("remind", execute=lambda params: self.reminded.add(params["number"]))
+        app.tool(track)
+        app.workflow(layaway)
+        own = ["echo", "deploy", "export", "scan", "remind", "track"]
+        app.agent("worker", tools=[*own, "schedule", "shell-exec", "fixture__pid"])
         app.on_approval(lambda _approval: "approve")
         app.task("double", lambda number: number * 2).task("broken", lambda: 1 / 0).task("file", lambda: None)
         app.schedule("handler", "*/2 * * * * *", lambda: None).schedule(
@@ -121,6 +153,9 @@ class Load:
         await self.kernel.events.subscribe("*", lambda event: self.seen.update([event.type]))
         self.hook, self.gateway = await channel_url(app, "hook"), await gateway_url(app)
         self.token = await new_token(app, "admin")
+
+    async def is_at_rest(self):
+        return not any((await self.kernel.daemon.status()).runs.values())
 
     async def answer(self, goal, **options):
         result = await self.app.ask(goal, agent="worker", **options)
@@ -226,6 +261,77 @@ class Load:
         await self.kernel.journal.thought(f"TokenPeer {n} came.", owner=owner)
         await self.answer("Hello", owner=owner, thread_id="welcome")
         await self.kernel.owners.remove(owner=owner)
+
+    @every(1)
+    async def attachment(self, n):
+        """From a caller and from a tool. Each is new, so only retention keeps them from piling up."""
+        table = Attachment("lunch.csv", f"dish,price\nsoup {n},7\n".encode())
+        assert f"soup {n}" in await self.answer("Add it up.", attachments=[table])
+        assert f"Page {n}" in await self.answer(_use("scan", page=n))
+
+    @every(2)
+    async def document(self, n):
+        """Its reader's process never idles long enough to be ended."""
+        rag, text = self.kernel.rag, f"Claim C{n} was paid"
+        source, data = [
+            ("claim.pdf", samples.pdf(text)),
+            ("claim.html", f"<h1>Claims</h1><p>{text}</p>".encode()),
+            ("claim.csv", f"what,when\n{text},today\n".encode()),
+        ][n % 3]
+        await rag.ingest(source=source, data=data, owner="archive")
+        assert any(text in passage.content for passage in await rag.query(f"C{n}", owner="archive"))
+        with pytest.raises(UnreadableDocument):
+            await rag.ingest(source="damaged.pdf", data=samples.pdf(text)[:40], owner="archive")
+
+    @every(1)
+    async def durable_function(self, n):
+        """It leaves memory while it sleeps. Its signal comes early or late."""
+        handle = await self.app.start_workflow("layaway", {"number": str(n)})
+        await asyncio.sleep(n % 2 * 0.8)
+        await handle.signal("go", -n)
+        assert (await handle.result()).output == [n, -n]
+
+    @every(1)
+    async def follower(self, _n):
+        """It leaves after the tool's progress, and resumes."""
+        handle, seen = await self.app.submit(_use("track"), agent="worker"), []
+        async with contextlib.aclosing(handle.events()) as events:
+            while not seen or seen[-1].type != "progress":
+                seen.append(await anext(events))
+        seen += [event async for event in handle.events(after=seen[-1].seq)]
+        whole = [event async for event in handle.events()]
+        for events in (seen, whole):
+            assert "".join(each.text for each in events if each.type == "text") == f"Delivered{_PADDING}."
+        assert [each for each in seen if each.type != "text"] == [
+            each for each in whole if each.type != "text"
+        ]
+
+    @every(4)
+    async def reminder(self, n):
+        """One comes due, and a recurring one is cancelled."""
+        answer = "already passed"
+        while "already passed" in answer:
+            at = (datetime.now(UTC) + timedelta(seconds=1)).isoformat()
+            answer = await self.answer(_use("schedule", action="create", goal=f"Number {n}", at=at))
+        daily = json.loads(
+            await self.answer(_use("schedule", action="create", goal="Tea", cron="0 0 29 2 *"))
+        )
+        assert "Cancelled" in await self.answer(_use("schedule", action="cancel", id=daily["id"]))
+        while n not in self.reminded:
+            await asyncio.sleep(0.1)
+        self.reminded.remove(n)
+
+    @every(2)
+    async def deploy(self, n):
+        """A worker with a version that was never seen takes over from the last, which then leaves."""
+        async with contextlib.AsyncExitStack() as workers:
+            for version in (2 * n, 2 * n + 1):
+                worker = await workers.enter_async_context(
+                    Kernova.create(url=self.daemon.url, name="rolling")
+                )
+                worker.tool("release", description=f"Release {version}.", execute=lambda _, v=version: v)
+                worker.agent("greeter", instructions=f"You are release {version}{_PADDING}.")
+                assert (await worker.ask(_use("release"), agent="greeter")).answer == str(version)
 
     @every(6)
     async def sandbox(self, n):
