@@ -78,7 +78,7 @@ class Caller:
         self._engine = engine
         self._method = method
         self._params = params
-        self.replay = ReplayGuard(store, engine, params.parent)
+        self.replay = ReplayGuard(store, engine, peer, params.parent)
 
     @property
     def memory_owner(self) -> str:

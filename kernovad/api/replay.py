@@ -4,10 +4,11 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
-from kernova_client.errors import ReplayMismatch
+from kernova_client.errors import ReplayMismatch, RunCancelled
 from kernova_client.protocol.base import Parent
+from kernova_client.protocol.handlers import CANCEL, CallRef
 from kernovad.engine import Engine, RunOptions, runs, start
-from kernovad.handlers import open_attempt, replay
+from kernovad.handlers import Peer, is_superseded, open_attempt, replay
 from kernovad.handlers.replay import Diverged, RecordedCall
 from kernovad.kinds import preview
 from kernovad.kinds.ask import QUESTION, Question
@@ -26,9 +27,11 @@ _SHOWN_CHARS = 20_000
 class ReplayGuard:
     """Checks one call against what earlier attempts of its handler did. Outside a handler, it does nothing."""
 
-    def __init__(self, store: Store, engine: Engine, parent: Parent | None) -> None:
+    def __init__(self, store: Store, engine: Engine, peer: Peer, parent: Parent | None) -> None:
         self._store = store
         self._engine = engine
+        self._peer = peer
+        self._parent = parent
         self._attempt = open_attempt(store.reader, parent.call_id) if parent else None
 
     def write(self, transaction: Callable[[Tx], R]) -> Awaitable[R]:
@@ -37,15 +40,21 @@ class ReplayGuard:
         return self._write_when_allowed(written, transaction) if self._attempt else written
 
     def record(self, tx: Tx, call: RecordedCall, *, is_effect: bool = True) -> None:
+        if self._parent and is_superseded(tx, self._parent.call_id, self._peer):
+            # Two attempts at once could each make a call that the other never sees.
+            self._peer.notify(CANCEL, CallRef(self._parent.call_id))
+            raise RunCancelled("Another client has taken over this handler's call.")
         if self._attempt:
             replay.record(tx, self._attempt, call, is_effect=is_effect)
 
     def record_run(self, tx: Tx, run_id: str, *, is_effect: bool) -> None:
-        if self._attempt and (run := runs.get(tx, run_id)):
+        if self._parent and (run := runs.get(tx, run_id)):
             self.record(tx, RecordedCall(run.id, run.kind, run.name, input=run.input), is_effect=is_effect)
 
     def revisit(self, tx: Tx, id: str) -> bool:
         """Note that a call was repeated, which answers any question about it. Say whether it had a record."""
+        if self._parent and is_superseded(tx, self._parent.call_id, self._peer):
+            return True
         call = replay.revisit(tx, self._attempt, id) if self._attempt else None
         if call and (question := runs.get(tx, call.question_id or "")):
             self._engine.finalizer.cancel(tx, question)

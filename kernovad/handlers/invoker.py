@@ -99,6 +99,15 @@ def open_attempt(db: Reader, call_id: str) -> replay.HandlerAttempt | None:
     return replay.HandlerAttempt(run_id, note.get("scope") or call_id, record.started_at, is_replayed)
 
 
+def is_superseded(db: Reader, call_id: str, peer: Peer) -> bool:
+    """Whether a handler call has been given to another client, as it is when its first stays away too long."""
+    run_id, _, key = call_id.partition("#")
+    record = steps.get(db, run_id, key)
+    if record is None or record.attempt == 1 or not isinstance(note := load(record.note), dict):
+        return False
+    return note.get("keeper") not in (None, peer.instance_id)
+
+
 def may_retry(error: KernovaError) -> bool:
     """Whether a handler that ended with this error may be called again unasked."""
     return not (isinstance(error, OutcomeUnknown | ReplayMismatch) or error.data.get("returned"))
@@ -183,6 +192,8 @@ class Invoker:
                 await self._suspend(call, suspension)
                 outcome = None
         if outcome.error is None:
+            if call.attempt > 1 and (attempt := open_attempt(self._store.reader, call.call_id)):
+                call.on_record(lambda tx: self._cancel_skipped_steps(tx, attempt))
             return outcome.output
         if outcome.interrupted and not invocation.idempotent:
             raise OutcomeUnknown("The handler was stopped before it finished.")
@@ -257,6 +268,11 @@ class Invoker:
         finally:
             peer.reserved_calls -= 1
         return await self._ask(call, invocation, peer)
+
+    def _cancel_skipped_steps(self, tx: Tx, attempt: replay.HandlerAttempt) -> None:
+        """Only the handler's code can run a step, so these would wait for ever."""
+        for run_id in replay.skipped_idempotent_steps(tx, attempt):
+            self._engine.finalizer.cancel(tx, runs.require(tx, run_id))
 
     async def _suspend(self, call: StepCall, suspension: Suspension) -> None:
         note = call.begun(_CallNote)

@@ -73,6 +73,13 @@ def ended_steps(db: Reader, scope: str) -> list[Row]:
     return db.all(sql, (scope,))
 
 
+def skipped_idempotent_steps(db: Reader, attempt: HandlerAttempt) -> list[str]:
+    """Those that an earlier attempt left unfinished, and that this one has not asked for."""
+    sql = """SELECT runs.id FROM recorded_calls CROSS JOIN runs ON runs.id = recorded_calls.id
+        WHERE scope = ? AND seen_at < ? AND NOT is_effect AND runs.kind = 'step' AND ended_at IS NULL"""
+    return [id for (id,) in db.all(sql, (attempt.scope, attempt.started_at))]
+
+
 def set_question(tx: Tx, attempt: HandlerAttempt, calls: list[RecordedCall], question_id: str) -> None:
     sql = "UPDATE recorded_calls SET question_id = ? WHERE scope = ? AND id = ?"
     tx.connection.executemany(sql, [(question_id, attempt.scope, call.id) for call in calls])

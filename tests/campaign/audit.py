@@ -36,9 +36,10 @@ def acknowledged_runs_completed(evidence):
         {entry.run for entry in evidence.read("acknowledged") + evidence.read("effect")} - known - {None}
     ):
         yield f"{run} is lost."
-    for id, kind, status, error in evidence.rows(
-        "SELECT id, kind, status, error FROM runs WHERE status != 'completed'"
-    ):
+    # Every other version of the code leaves out the survey, and so cancels one that is unfinished.
+    sql = """SELECT id, kind, status, error FROM runs
+        WHERE status != 'completed' AND (name, status) IS NOT ('survey', 'cancelled')"""
+    for id, kind, status, error in evidence.rows(sql):
         yield f"The {kind} {id} is {status}. {error or ''}"
 
 

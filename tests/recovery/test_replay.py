@@ -134,6 +134,65 @@ async def test_a_step_whose_process_was_lost_is_woken_by_the_next_process(daemon
         assert (await handle.result()).output == "paid"
 
 
+async def test_an_unfinished_step_that_new_code_has_dropped_is_cancelled(daemon, kernel):
+    started = asyncio.Event()
+
+    async def survey():
+        started.set()
+        await asyncio.Event().wait()
+
+    async def old(ctx):
+        old.surveying = asyncio.create_task(ctx.step("survey", survey, idempotent=True))
+        await started.wait()
+
+    async def new(_ctx):
+        return "done"
+
+    async with deployed(daemon, old, new) as run:
+        await run.result()
+        assert [each.status for each in (await kernel.runs.list(kind="step")).items] == ["cancelled"]
+    old.surveying.cancel()
+    await asyncio.gather(old.surveying, return_exceptions=True)
+
+
+@pytest.mark.parametrize("has_ended", [False, True])
+async def test_a_client_that_returns_after_its_handler_was_taken_over_makes_no_new_call(
+    daemon, paid, has_ended
+):
+    started, may_pay, stopped, may_end = (asyncio.Event() for _ in range(4))
+
+    async def old(_intent, ctx):
+        started.set()
+        try:
+            await may_pay.wait()
+            await ctx.use_tool("pay", {"version": 1})
+        finally:
+            stopped.set()
+
+    async def new(_intent, ctx):
+        await ctx.use_tool("pay", {"version": 2})
+        await may_end.wait()
+        return "paid"
+
+    async with (
+        Kernova.create(url=daemon.url, name="shop") as first,
+        Kernova.create(url=daemon.url, name="shop") as second,
+    ):
+        await first.agent("clerk", execute=old).submit("Go.", agent="clerk", run_id="r")
+        await started.wait()
+        await second.agent("clerk", execute=new).ready()
+        first._client.connection.wire.close()
+        await eventually(lambda: paid)
+        if has_ended:
+            may_end.set()
+            await second.get_run("r").result()
+        may_pay.set()
+        await stopped.wait()
+        may_end.set()
+        assert ((await second.get_run("r").result()).answer, paid) == ("paid", [{"version": 2}])
+        await first.close(drain_ms=0)
+
+
 async def test_a_step_goes_on_through_a_restart_of_the_daemon(daemon, app, kernel):
     made, restarted = [], asyncio.Event()
 
