@@ -12,13 +12,15 @@ from kernovad.store import Reader, Store
 # A call that stores or starts something takes a key. These take none, but store something or give a run's end.
 _UNKEYED = {"applet.save", "handler.poll", "handler.replayed", "process.save", "process.start"}
 _UNKEYED |= {"owner.remove", "owner.update", "intent.result", "run.wait"}
+# Nobody is asked about an approval that could be lost with the machine, and then be asked for again.
+_UNKEYED |= {"approval.claim"}
 _NEVER_WAITING = {"run.progress"}
 # By the last word of a method's name. An outage must not keep anyone from stopping work, taking access away, erasing
 # or reading, nor keep a program from connecting.
 _ALWAYS_ALLOWED = {
     *("cancel", "kill", "pause", "suspend", "dismiss"),
     *("revoke", "unpair", "unsubscribe", "remove", "forget"),
-    *("result", "wait", "define", "declare", "subscribe"),
+    *("result", "wait", "claim", "define", "declare", "subscribe"),
 }
 
 

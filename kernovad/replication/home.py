@@ -11,7 +11,7 @@ from pathlib import Path
 
 from msgspec import structs
 
-from kernova_client.errors import ConfigError, Conflict
+from kernova_client.errors import ConfigError, Conflict, KernovaError
 from kernovad.backups.archive import sync
 from kernovad.backups.restore import REPLICATION
 from kernovad.config.replication import Mode
@@ -78,12 +78,18 @@ class Home:
             )
         return held
 
-    async def begin_generation(self, database: str, held: Held | None) -> str:
+    async def begin_generation(self, database: str, mode: Mode, held: Held | None) -> str:
         """Take the lease for a new generation. `held` is the lease as just found to be this folder's."""
         name = leases.next_generation(held.lease if held else None)
         lease = held.lease if held else Lease(database, name, "")
-        await self.take(structs.replace(lease, holder=name, host=socket.gethostname()), held)
+        # Work that does not wait begins before this generation is complete, and so the last one will lack it.
+        mode = "async" if "async" in (mode, lease.mode) else "sync"
+        await self.take(structs.replace(lease, holder=name, host=socket.gethostname(), mode=mode), held)
         await self._keep_only({name, lease.complete})
+        if lease.complete != lease.holder:
+            # Uploads that keep failing must not fill the storage. What stays is deleted once one has succeeded.
+            with contextlib.suppress(KernovaError):
+                await leases.remove_older(self._storage, name, but=lease.complete)
         return name
 
     async def take(self, lease: Lease, replacing: Held | None) -> None:

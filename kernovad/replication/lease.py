@@ -34,7 +34,7 @@ class Lease(Value):
     complete: Name | None = None
     """The generation to restore: the holder's, once its first copy is whole."""
     mode: Mode = "sync"
-    """The mode in which that one was written."""
+    """It is `sync` only if that one has all that was acknowledged or begun."""
     events: int = 0
     """How far its event log is known to reach."""
 
@@ -115,8 +115,8 @@ async def position(storage: Storage, generation: str) -> int:
     return last_transaction(await storage.call(storage.names, database_folder(generation), timeout_s=60))
 
 
-async def remove_older(storage: Storage, generation: str) -> None:
+async def remove_older(storage: Storage, generation: str, *, but: str | None = None) -> None:
     """Never a newer one, since this daemon may have been replaced since it last read the lease."""
     for name in await storage.call(storage.children, GENERATIONS):
-        if GENERATION_NAME.match(name) and name < generation:
+        if GENERATION_NAME.match(name) and name < generation and name != but:
             await storage.call(storage.remove, f"{GENERATIONS}{name}/")

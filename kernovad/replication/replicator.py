@@ -11,7 +11,7 @@ import apsw
 from kernova_client.errors import KernovaError, ReplicaUnavailable
 from kernova_client.protocol.daemon import Problem
 from kernovad.config.replication import ReplicationSettings
-from kernovad.engine import backend
+from kernovad.engine import backend, backoff_ms
 from kernovad.events.log import head
 from kernovad.replication import files
 from kernovad.replication import lease as leases
@@ -22,7 +22,8 @@ from kernovad.replication.rounds import INTERVAL_S, REFUSE_AFTER_S, Rounds
 from kernovad.replication.wal import WalPin
 from kernovad.store import Store
 
-_RETRY_S = 0.5
+_FIRST_RETRY_MS = 100
+_MAX_RETRY_MS = 5000
 _OPEN_S = 10.0
 _CLOSE_S = 5.0
 _CHECKPOINT_S = 30.0
@@ -133,7 +134,9 @@ class Replicator:
 
     async def _keep(self) -> None:
         """Whatever goes wrong, a new generation mends it, since it depends on nothing that went before."""
+        failures = 0
         while True:
+            finished = self._rounds.finished
             try:
                 await self._write_generation()
             except Replaced as error:
@@ -146,7 +149,8 @@ class Replicator:
             except Exception as error:
                 self._end(error, ReplicaUnavailable("Replication met an unexpected error."))
                 return
-            await asyncio.sleep(_RETRY_S)
+            failures = 1 if self._rounds.finished > finished else failures + 1
+            await asyncio.sleep(backoff_ms(failures, _FIRST_RETRY_MS, _MAX_RETRY_MS) / 1000)
 
     def _end(self, error: Exception, shown: KernovaError) -> None:
         self._rounds.fail(shown)
@@ -163,7 +167,7 @@ class Replicator:
             held = await (
                 home.check() if self._is_inspected else home.inspect(database, head(self._store.reader))
             )
-            name = await home.begin_generation(database, held)
+            name = await home.begin_generation(database, self._mode, held)
             if not self._is_inspected:
                 await leases.require_conditional_writes(self._storage)
                 self._is_inspected = True

@@ -9,6 +9,7 @@ import pytest
 
 from kernova_client import Context, Kernova, WebhookChannelAdapter
 from kernova_client.errors import ReplicaUnavailable
+from kernova_client.protocol import approvals
 from kernovad.replication import litestream, replicator, rounds
 from tests.replication.replicas import database_in, frozen, lease_of, litestream_of, outage, value_in
 from tests.support.gateway import new_token
@@ -73,7 +74,10 @@ async def test_every_kind_of_acknowledgement_waits_for_the_replica(
     assert has_run(handle.run_id) == "cancelled"
     model.default = then_report(call("pay"))
     await app.submit("Pay")
-    await kernel.approvals.decide((await pending_approval(app)).id, decision="deny")
+    approval = await pending_approval(app)
+    await app._client.connection.send(approvals.CLAIM, approvals.Claim(approval.id))
+    assert has_event("approval.requested")
+    await kernel.approvals.decide(approval.id, decision="deny")
     assert has_event("approval.decided")
 
 

@@ -11,11 +11,12 @@ import apsw
 import pytest
 
 from kernova_client import Conflict, CursorExpired, Kernova
-from kernova_client.errors import ConfigError, DatabaseCorrupt, KernovaError, NotFound
+from kernova_client.errors import ConfigError, DatabaseCorrupt, KernovaError, NotFound, ReplicaUnavailable
 from kernova_client.protocol.operations import BadBackup
 from kernovad import clock
 from kernovad.backups.restore import restore as restore_backup
 from kernovad.config import load_settings
+from kernovad.replication.litestream import Control
 from tests.replication.replicas import (
     contents,
     frozen,
@@ -146,6 +147,25 @@ async def test_an_asynchronous_replica_restores_with_holds(daemon, app, replica,
         assert new.core.settings.replication.mode == "async"
         with pytest.raises(CursorExpired):
             await again.get_kernel().events.list(after=1)
+
+
+async def test_uploads_that_keep_failing_leave_no_litter_and_no_claim_to_be_complete(
+    daemon, app, settings, replica, tmp_path, monkeypatch
+):
+    async def fail(*_, **__):
+        raise ReplicaUnavailable("The storage is full.")
+
+    await app.enqueue("later", 1)
+    await daemon.stop()
+    complete = lease_of(replica)["complete"]
+    monkeypatch.setattr(Control, "sync", fail)
+    settings["replication"]["mode"] = "async"
+    await daemon.start()
+    await eventually(lambda: lease_of(replica)["holder"] > "0000000005")
+    await daemon.stop()
+    kept = sorted(path.name for path in replica.glob("generations/0*"))
+    assert (kept[0], len(kept) <= 2) == (complete, True)
+    assert (await restore_to(tmp_path / "new", replica)).held_runs == 1
 
 
 @pytest.mark.parametrize("mode", ["sync", "async"])

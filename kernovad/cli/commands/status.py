@@ -62,6 +62,8 @@ def _described(report: Status) -> str:
         fields["Embedder"] = f"{embedder['name']}, {embedder['state']}"
     if gateway := report.components.get("gateway"):
         fields["Gateway"] = gateway["url"] or "closed"
+    if replica := report.components.get("replication"):
+        fields["Replica"] = f"{replica['url']}, {replica['mode'] if replica['available'] else 'out of reach'}"
     if project := report.components.get("project"):
         fields["Project"] = f"{project['path']}, {'serving' if project['serving'] else 'not serving'}"
     problems = [f"- {plain(' '.join(problem.split()))}" for problem in report.problems]
