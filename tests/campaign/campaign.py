@@ -17,7 +17,7 @@ from tests.support.gateway import new_token
 
 CLIENTS = 3
 AT_RANDOM, AT_START = "at a random moment", "while starting"
-_STARTING_POINTS = [AT_START, AT_START, *faults.RECOVERY_POINTS]
+STARTING_POINTS = [AT_START, AT_START, *faults.RECOVERY_POINTS]
 
 # A point is missed once this much time has passed and this much work has been done, however slow the machine is.
 _POINT_S, _POINT_EFFECTS = 10.0, 150
@@ -39,10 +39,10 @@ class Kill(NamedTuple):
 
 
 def plan(seed, count):
-    return list(itertools.islice(_kills(seed), count))
+    return list(itertools.islice(endless_plan(seed), count))
 
 
-def _kills(seed):
+def endless_plan(seed):
     """Half the kills are at named points, which are dealt out in turn so that a long campaign meets each."""
     chance = random.Random(seed)
     daemon_points, client_points = (
@@ -55,7 +55,7 @@ def _kills(seed):
         point = next(points) if chance.random() < 0.5 else AT_RANDOM
         yield Kill(client, point, chance.randrange(5), chance.uniform(0, 0.1))
         if client is None and chance.random() < 0.15:
-            yield Kill(None, chance.choice(_STARTING_POINTS), 0, chance.uniform(0, 0.2))
+            yield Kill(None, chance.choice(STARTING_POINTS), 0, chance.uniform(0, 0.2))
 
 
 def settings_for(site, model_url, grace_ms):
@@ -70,8 +70,9 @@ def settings_for(site, model_url, grace_ms):
     }
 
 
-async def carry_out(folder, seed, kills, grace_ms, breakage, on_kill, temporal_address=None):
-    """Leave in the folder a ledger, a log, and the data of a daemon that has finished its work and stopped."""
+@contextlib.asynccontextmanager
+async def opened(kind, folder, seed, grace_ms, breakage, **more_settings):
+    """A campaign of this class, under load. It is settled at the end of the block."""
     async with contextlib.AsyncExitStack() as stack:
         # Bound and never listening, it keeps the gateway's port from anyone else while the daemon is down.
         reservation = stack.enter_context(socket.socket())
@@ -80,33 +81,45 @@ async def carry_out(folder, seed, kills, grace_ms, breakage, on_kill, temporal_a
         site = Site(folder, reservation.getsockname()[1])
         ledger = site.ledger()
         settings = settings_for(site, await stack.enter_async_context(outside.model(ledger)), grace_ms)
-        if temporal_address:
-            settings["engine"] |= temporal.home_settings(temporal_address)
+        settings |= {name: settings.get(name, {}) | table for name, table in more_settings.items()}
         receiver_url = await stack.enter_async_context(outside.receiver(ledger))
-        campaign = _Campaign(site, ledger, seed, settings, breakage)
+        campaign = kind(site, ledger, seed, settings, breakage)
         stack.push_async_callback(campaign.close)
-        try:
-            await campaign.open(receiver_url)
+        await campaign.open(receiver_url)
+        yield campaign
+        await campaign.settle()
+
+
+@contextlib.contextmanager
+def noting_trouble(folder):
+    try:
+        yield
+    except Derailed as derailed:
+        Site(folder).ledger().note("trouble", text=str(derailed))
+
+
+async def carry_out(folder, seed, kills, grace_ms, breakage, on_kill, temporal_address=None):
+    """Leave in the folder a ledger, a log, and the data of a daemon that has finished its work and stopped."""
+    engine = temporal.home_settings(temporal_address) if temporal_address else {}
+    with noting_trouble(folder):
+        async with opened(Campaign, folder, seed, grace_ms, breakage, engine=engine) as campaign:
             for number, (kill, following) in enumerate(itertools.pairwise([*plan(seed, kills), None]), 1):
                 await campaign.strike(kill, following)
                 on_kill(number)
-                may_start = not (following and following.point in _STARTING_POINTS)
+                may_start = not (following and following.point in STARTING_POINTS)
                 if number % _KILLS_BETWEEN_DEPLOYS == 0 and may_start:
                     await campaign.deploy(number % CLIENTS)
                 if temporal_address and number % _KILLS_BETWEEN_LOST_WORKERS == 0 and may_start:
                     await campaign.kill_worker()
                 if number % _KILLS_BETWEEN_LULLS == 0:
                     await asyncio.sleep(grace_ms / 1000)
-            await campaign.settle()
-        except _Derailed as derailed:
-            ledger.note("trouble", text=str(derailed))
 
 
-class _Derailed(Exception):
+class Derailed(Exception):
     pass
 
 
-class _Campaign:
+class Campaign:
     def __init__(self, site, ledger, seed, settings, breakage):
         ledger.note("configured", grace_ms=settings["engine"]["client_grace_ms"])
         self._site = site
@@ -162,7 +175,7 @@ class _Campaign:
         asked_at = now()
         old.send(signal.SIGTERM)
         if code := await old.ended():
-            raise _Derailed(f"A client drained with the exit code {code}.")
+            raise Derailed(f"A client drained with the exit code {code}.")
         self._ledger.note("deployed", pid=old.pid, at=asked_at)
         self._clients[client] = self._new_client(self._unacknowledged(old))
 
@@ -199,7 +212,7 @@ class _Campaign:
         self._ledger.note("ended", seq=end)
         self._daemon.send(signal.SIGTERM)
         if code := await self._daemon.ended():
-            raise _Derailed(f"The daemon stopped with the exit code {code}.")
+            raise Derailed(f"The daemon stopped with the exit code {code}.")
 
     async def close(self):
         for process in (*self._clients, *self._workers, self._daemon):
@@ -220,7 +233,7 @@ class _Campaign:
         victim, died_at = candidates[place], died_at or now()
         victim.send(signal.SIGKILL)
         if (code := await victim.ended()) != -signal.SIGKILL:
-            raise _Derailed(f"A {role} ended by itself, with the exit code {code}.")
+            raise Derailed(f"A {role} ended by itself, with the exit code {code}.")
         self._ledger.note("killed", role=role, pid=victim.pid, point=point, at=died_at)
         return place
 
@@ -279,9 +292,9 @@ class _Campaign:
             for process in (self._daemon, *self._clients, *self._workers):
                 # It may have reached an armed point since the test above.
                 if process.exit_code is not None and not is_met():
-                    raise _Derailed(f"A process ended by itself, with the exit code {process.exit_code}.")
+                    raise Derailed(f"A process ended by itself, with the exit code {process.exit_code}.")
             if entries != (entries := len(self._ledger.read(progress))):
                 deadline = time.monotonic() + _STALL_S
             if time.monotonic() > deadline:
-                raise _Derailed(f"Nothing was {progress} in {_STALL_S:.0f} s of waiting for {what}.")
+                raise Derailed(f"Nothing was {progress} in {_STALL_S:.0f} s of waiting for {what}.")
             await asyncio.sleep(0.01)

@@ -1,4 +1,5 @@
 import os
+from unittest import mock
 
 import pytest
 
@@ -7,13 +8,10 @@ from tests.support import s3
 
 
 @pytest.fixture(autouse=True)
-def only_test_credentials(monkeypatch):
-    for name in [name for name in os.environ if name.startswith(("AWS_", "LITESTREAM_"))]:
-        monkeypatch.delenv(name)
-    for name, value in (
-        s3.VARIABLES | {"AWS_SHARED_CREDENTIALS_FILE": os.devnull, "AWS_CONFIG_FILE": os.devnull}
-    ).items():
-        monkeypatch.setenv(name, value)
+def only_test_credentials():
+    with mock.patch.dict(os.environ):
+        s3.use_only_test_credentials(os.environ)
+        yield
 
 
 @pytest.fixture

@@ -22,6 +22,8 @@ VARIABLES = {
     "AWS_ACCESS_KEY_ID": KEY_ID,
     "AWS_SECRET_ACCESS_KEY": SECRET,
     "AWS_EC2_METADATA_DISABLED": "true",
+    "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
+    "AWS_CONFIG_FILE": os.devnull,
 }
 BUCKET = "replicas"
 _START_S = 90
@@ -31,6 +33,12 @@ def needs(program):
     return pytest.mark.skipif(
         not shutil.which(program) and not os.environ.get("CI"), reason=f"needs {program}"
     )
+
+
+def use_only_test_credentials(environ):
+    for name in [name for name in environ if name.startswith(("AWS_", "LITESTREAM_"))]:
+        del environ[name]
+    environ.update(VARIABLES)
 
 
 def _free_ports(count):
