@@ -32,6 +32,6 @@ def ancestor_asks(db: Reader, run: Run) -> Iterator[tuple[AskInput, Agent]]:
 
 def agent_policies(db: Reader, run: Run) -> Iterator[ToolPolicy]:
     """The policies of a run's agent and of the agents above it, both as they started and as they are now."""
-    for _, then in ancestor_asks(db, run):
-        now = AGENTS.get(db, then.app, then.name)
-        yield from filter(None, (then.tool_policy, now and now.value.tool_policy))
+    for _, at_start in ancestor_asks(db, run):
+        now = AGENTS.get(db, at_start.app, at_start.name)
+        yield from filter(None, (at_start.tool_policy, now and now.value.tool_policy))

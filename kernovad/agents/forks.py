@@ -71,8 +71,8 @@ def start_fork(tx: Tx, original: Run, params: ForkRun, model: str | None, option
     steps.save(tx, run_id, structs.replace(records[turns.PREPARE_KEY], result=dump(prepared)))
     for record in kept.values():
         steps.save(tx, run_id, structs.replace(record, note=None))
-    said = turns.messages_of(turns.rounds(kept))
-    attachments.keep(tx, original.owner, attachments.in_messages(said), run_id=run_id)
+    messages = turns.messages_of(turns.rounds(kept))
+    attachments.keep(tx, original.owner, attachments.in_messages(messages), run_id=run_id)
     # With that of the call at `at`, from which the fork's first call takes its view of the thread.
     for number, key, layout in layouts.steps_of(tx, original.id):
         if number <= at[0]:

@@ -107,5 +107,5 @@ class ModelCalls:
         smaller = self._prompts.build(call, state, sent)
         # Nor does a refusal of bytes, or of files, whose tokens we cannot count, say anything of the context.
         has_files = any(message.attachments for message in refused.request.messages)
-        is_telling = is_own and not (has_files or error.data.get("status") == _PAYLOAD_TOO_LARGE)
-        return smaller if smaller.tokens < sent else None, sent if is_telling else None
+        reveals_context_size = is_own and not (has_files or error.data.get("status") == _PAYLOAD_TOO_LARGE)
+        return smaller if smaller.tokens < sent else None, sent if reveals_context_size else None

@@ -39,8 +39,8 @@ class ModelStreamer:
             self.publish(tx, call, state, reply, draft)
             if state.ask.trace:
                 calls = [each.name for each in reply.message.tool_calls]
-                said = {"model": reply.model, "text": preview(reply.message.content), "toolCalls": calls}
-                trace(tx, call.run, state.ask, "llm_call", said | {"usage": reply.usage})
+                data = {"model": reply.model, "text": preview(reply.message.content), "toolCalls": calls}
+                trace(tx, call.run, state.ask, "llm_call", data | {"usage": reply.usage})
             return reply
 
         return record
@@ -52,7 +52,7 @@ class ModelStreamer:
         run, ask = call.run, state.ask
         if turns.is_inner_call(call.key):
             return
-        # An answer that nobody heard being written needs no row, since followers get it from the run's output.
+        # An answer that was not streamed needs no row, since followers get it from the run's output.
         if not state.is_reviewed and (draft or reply.message.tool_calls or ask.sent):
             self._feeds.record(tx, call, reply.message.content, draft)
         if reply.message.tool_calls and ask.sent:

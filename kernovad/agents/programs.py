@@ -37,8 +37,8 @@ async def agent_loop(ctx: Context, ask: AskInput) -> Answer:
             break
         if ask.asks_at_limits:
             await limits.secure_budget(ctx, limits.Progress(snapshot.model, count))
-        listens = ask.sent or (ask.fork is not None and count in ask.fork.heard)
-        if listens and (steering := await ctx.step(f"hear:{count}", TAKE_STEERING, ask)):
+        takes_steering = ask.sent or (ask.fork is not None and count in ask.fork.heard)
+        if takes_steering and (steering := await ctx.step(f"hear:{count}", TAKE_STEERING, ask)):
             state.steering[count] = steering
             reviewer.forget()
 

@@ -58,10 +58,10 @@ class Members:
         if found is None:
             return None
         member = found.value
-        about = member.description or ", ".join(member.capabilities) or preview(member.instructions)
+        summary = member.description or ", ".join(member.capabilities) or preview(member.instructions)
         return Tool(
             name=name,
-            description=f"Hand a task to the agent `{member.name}`, and get its answer. {about}".strip(),
+            description=f"Hand a task to the agent `{member.name}`, and get its answer. {summary}".strip(),
             parameters=_PARAMETERS,
             source=self.name,
             app=scope.app,
@@ -76,14 +76,14 @@ class Members:
             try:
                 await step.begin({}, idempotent=True)
             except ChainLimit as error:
-                raise StepFailed(step.key, _too_far(call, error)) from None
+                raise StepFailed(step.key, _chain_limit_failure(call, error)) from None
 
         # The engine ends this record, and wakes the run, when the child ends.
         while (record := steps.get(self._db, call.run.id, key)) and record.status == "started":
             await step.until(f"the agent `{call.tool.name.removeprefix(_PREFIX)}`")
         assert record
         if failure := load(record.error, Failure):
-            # A model that was told of the limit would only try again, at every level of the circle.
+            # A model that was told of the limit would only try again, at every level of the delegation cycle.
             if failure.code == ChainLimit.code:
                 raise StepFailed(step.key, failure)
             raise exception_of(failure)
@@ -111,6 +111,6 @@ def _start(tx: Tx, call: Call, key: str, task: str) -> None:
     emit_event(tx, run, "agent.delegated", data)
 
 
-def _too_far(call: Call, error: ChainLimit) -> Failure:
+def _chain_limit_failure(call: Call, error: ChainLimit) -> Failure:
     member = call.tool.name.removeprefix(_PREFIX)
     return failure_of(ChainLimit(f"`{call.run.name}` cannot delegate to `{member}`. {error.message}"))

@@ -131,7 +131,7 @@ class StepCall(Protocol):
     async def until(self, topic: str, due: int | None = None) -> None:
         """Wait for `Engine.wake(topic)`, or until `due`, holding no slot.
 
-        It may return early, so call it in a loop. If the run parks, the body is later called afresh.
+        It may return early, so call it in a loop. If the run parks, the body is later called again from its start.
         """
 
 

@@ -168,7 +168,7 @@ class Store:
         connection = apsw.Connection(str(self.path), statementcachesize=256)
         self._connections.append(connection)
         connection.set_busy_timeout(10_000)
-        # Without this, SQLite compiles a statement afresh each time that its `LIMIT ?` is bound.
+        # Without this, SQLite compiles a statement again each time that its `LIMIT ?` is bound.
         connection.config(apsw.SQLITE_DBCONFIG_ENABLE_QPSG, 1)
         load_extensions(connection)
         return connection

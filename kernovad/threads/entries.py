@@ -93,8 +93,8 @@ def unstored(stored: Sequence[Entry], turn: Sequence[Entry]) -> list[Entry]:
             late.append(_late_result(calls.get(message.tool_call_id or "", ""), message, turn))
         position += 1
 
-    said = [each.message for each in stored if each.is_inserted]
-    rest = [each for each in [*late, *turn[position:]] if not (each.is_inserted and each.message in said)]
+    inserted = [each.message for each in stored if each.is_inserted]
+    rest = [each for each in [*late, *turn[position:]] if not (each.is_inserted and each.message in inserted)]
     return [_resumption(turn), *rest] if rest and rest[0].message.role != "user" else rest
 
 

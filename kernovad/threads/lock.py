@@ -51,7 +51,7 @@ def requeue(tx: Tx, run: Run) -> None:
     if ask is None or steps.get(tx, run.id, turns.PREPARE_KEY):
         return
     if ask.sent or steps.get(tx, run.id, ACQUIRE_KEY):
-        # What it learnt of the lock the first time no longer holds.
+        # Its earlier records about the lock are out of date.
         steps.forget(tx, run.id, ACQUIRE_KEY)
         steps.forget(tx, run.id, SIGNAL)
         acquire_at_start(tx, run.owner, run.app, run.id, ask)

@@ -118,26 +118,26 @@ def first_of(db: Reader, run_id: str) -> int:
 class Followers:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._news = weakref.WeakValueDictionary[tuple[str, str], asyncio.Event]()
+        self._appended = weakref.WeakValueDictionary[tuple[str, str], asyncio.Event]()
         store.listen(_APPENDED, self._wake_followers)
 
     async def next_messages(self, owner: str, query: FollowThread) -> list[ThreadMessage]:
         deadline = asyncio.get_running_loop().time() + query.timeout_ms / 1000
         while True:
             # Taken before the read, so that a message which the read just misses still ends the wait.
-            news = self._news.setdefault((owner, query.thread_id), asyncio.Event())
+            appended = self._appended.setdefault((owner, query.thread_id), asyncio.Event())
             messages = await self._store.read(lambda db: _read(db, owner, query))
             if messages or query.before is not None:
                 return messages
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout_at(deadline):
-                    await news.wait()
-            if not news.is_set():
+                    await appended.wait()
+            if not appended.is_set():
                 return []
 
     def _wake_followers(self, thread: tuple[str, str]) -> None:
-        if news := self._news.pop(thread, None):
-            news.set()
+        if appended := self._appended.pop(thread, None):
+            appended.set()
 
 
 def _read(db: Reader, owner: str, query: FollowThread) -> list[ThreadMessage]:

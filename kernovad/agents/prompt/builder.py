@@ -108,12 +108,14 @@ class PromptBuilder:
         tools = self._discovery.shown(available, (each.message for each in (*window.history, *window.own)))
         # A model that is held to a schema can call no tool, so it is held only once it has done with them.
         has_answered = bool(state.exchanges and state.exchanges[-1].retry_prompt)
-        is_held = bool(ask.output and ask.output.get("type") == "object" and (has_answered or not tools))
-        tools = [] if is_held else tools
+        is_held_to_schema = bool(
+            ask.output and ask.output.get("type") == "object" and (has_answered or not tools)
+        )
+        tools = [] if is_held_to_schema else tools
         is_toolset = tools is pinned(self._db, snapshot.toolset, list[Tool])
 
         request = model_request(ask, agent, snapshot.model, tools)
-        request.response_schema = ask.output if is_held else None
+        request.response_schema = ask.output if is_held_to_schema else None
         layout = Layout(
             model=snapshot.model,
             system=_system_hash(system),
@@ -124,7 +126,7 @@ class PromptBuilder:
             retry_prompts={
                 n: each.retry_prompt for n, each in enumerate(state.exchanges) if each.retry_prompt
             },
-            is_held_to_schema=is_held,
+            is_held_to_schema=is_held_to_schema,
             is_joined=self._models.is_server(snapshot.model, call.run.app),
         )
 
@@ -142,7 +144,7 @@ class PromptBuilder:
             layout.cuts = {}
             messages = arranged(rendered.messages, layout)
 
-        room = self._room(request, system, context_size or self._models.context_size(snapshot.model))
+        room = self._token_budget(request, system, context_size or self._models.context_size(snapshot.model))
         encoded = msgspec.json.encode(messages)
         was_clipped = not _fits(messages, encoded, room, request)
         if was_clipped:
@@ -191,7 +193,7 @@ class PromptBuilder:
         ]
         return "\n\n".join(filter(None, parts))
 
-    def _room(self, request: ModelRequest, system: str, context_size: int) -> int:
+    def _token_budget(self, request: ModelRequest, system: str, context_size: int) -> int:
         """The tokens that are left for the tools and the messages."""
         reply = min(request.max_tokens or min(_REPLY_TOKENS, context_size // 4), context_size // 2)
         return int(context_size * _SAFE_SHARE) - reply - _system_tokens(system)

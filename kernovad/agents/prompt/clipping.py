@@ -35,23 +35,25 @@ def fit(
     earlier, latest = _cuttable_own(rendered)
     messages = rendered.messages
     spare = room - size(messages[rendered.own_start :]) + size(messages[at] for at in earlier + latest)
-    latest_cuts = _level(messages, latest, spare * 3 // 4)
-    if any(most < _MIN_TOKENS for most in latest_cuts.values()):
+    latest_cuts = _cut_longest(messages, latest, spare * 3 // 4)
+    if any(max_tokens < _MIN_TOKENS for max_tokens in latest_cuts.values()):
         latest_cuts = {}
     shown = apply(messages, cuts | latest_cuts)
     if size(shown) <= room:
         return rendered, cuts | latest_cuts
 
     half = max(spare - size(shown[at] for at in latest), 0) // 2
-    own_cuts = _at_least(_level(messages, earlier, half * 3 // 4 if rendered.own_start else half))
+    own_cuts = _with_minimum(_cut_longest(messages, earlier, half * 3 // 4 if rendered.own_start else half))
     shown = apply(messages, own_cuts)
     history_room = max(half - size(shown[at] for at in earlier), 0)
 
     if dropped_through := _dropped_through(rendered, history_room):
         rendered = render_after(dropped_through)
     shift = len(rendered.messages) - len(messages)
-    history_cuts = _at_least(_level(rendered.messages, range(rendered.own_start), history_room))
-    return rendered, history_cuts | {at + shift: most for at, most in (own_cuts | latest_cuts).items()}
+    history_cuts = _with_minimum(_cut_longest(rendered.messages, range(rendered.own_start), history_room))
+    return rendered, history_cuts | {
+        at + shift: max_tokens for at, max_tokens in (own_cuts | latest_cuts).items()
+    }
 
 
 def _cuttable_own(rendered: Rendered) -> tuple[list[int], list[int]]:
@@ -87,7 +89,7 @@ def _dropped_through(rendered: Rendered, room: int) -> int:
     return (starts.get("user") or starts.get("assistant") or max(sizes) + 1) - 1
 
 
-def _level(messages: Sequence[Message], positions: Iterable[int], room: int) -> Cuts:
+def _cut_longest(messages: Sequence[Message], positions: Iterable[int], room: int) -> Cuts:
     """Cut the longest of these messages to one length, the greatest at which all of them fit."""
     sizes = sorted(((tokens.of_message(messages[at]), at) for at in positions), reverse=True)
     while sizes and sizes[-1][0] * len(sizes) <= room:
@@ -95,13 +97,13 @@ def _level(messages: Sequence[Message], positions: Iterable[int], room: int) -> 
     return {at: room // len(sizes) for _, at in sizes}
 
 
-def _at_least(cuts: Cuts) -> Cuts:
-    return {at: max(most, _MIN_TOKENS) for at, most in cuts.items()}
+def _with_minimum(cuts: Cuts) -> Cuts:
+    return {at: max(max_tokens, _MIN_TOKENS) for at, max_tokens in cuts.items()}
 
 
-def _cut(message: Message, most: int) -> Message:
+def _cut(message: Message, max_tokens: int) -> Message:
     parts = len(message.tool_calls) + bool(message.content)
-    share = max(most // max(parts, 1), _MIN_TOKENS)
+    share = max(max_tokens // max(parts, 1), _MIN_TOKENS)
     content = (tokens.clip_middle if message.role == "tool" else tokens.clip)(message.content, share)
     calls = [_cut_call(call, share) for call in message.tool_calls]
     if (content, calls) == (message.content, message.tool_calls):
@@ -110,8 +112,8 @@ def _cut(message: Message, most: int) -> Message:
     return without_reasoning(structs.replace(message, content=content, tool_calls=calls))
 
 
-def _cut_call(call: ToolCall, most: int) -> ToolCall:
+def _cut_call(call: ToolCall, max_tokens: int) -> ToolCall:
     """The arguments must stay a JSON object. Quoting them can double their size."""
-    if tokens.count(call.arguments) <= most:
+    if tokens.count(call.arguments) <= max_tokens:
         return call
-    return structs.replace(call, arguments=dump({"truncated": tokens.clip(call.arguments, most // 2)}))
+    return structs.replace(call, arguments=dump({"truncated": tokens.clip(call.arguments, max_tokens // 2)}))

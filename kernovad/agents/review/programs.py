@@ -90,7 +90,7 @@ class Reviewer:
         )
 
     async def _grade(self, count: int, candidate: Candidate) -> Grade | None:
-        """An answer is not lost for want of a grade. The step's record says what went wrong."""
+        """If grading fails, the answer is kept. The step's record says what went wrong."""
         try:
             return await self._ctx.step(f"reflect:{count}", GRADE, candidate)
         except StepFailed:

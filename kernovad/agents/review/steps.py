@@ -33,7 +33,7 @@ _GRADE_SCHEMA = {
 
 
 def reflection_config(own: Reflection | None, settings: ReflectionSettings) -> ReflectionConfig | None:
-    """An agent's own reflection, with the daemon's figures for those that it leaves out."""
+    """An agent's reflection settings, with the daemon's values for those that it leaves out."""
     if not (own or settings).enabled:
         return None
     own = own or Reflection()

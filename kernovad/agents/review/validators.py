@@ -1,4 +1,4 @@
-"""Holding an answer to its schema, and to the validators of its Python type, which only a client can run."""
+"""Checks an answer against its schema, and with the validators of its Python type, which only a client can run."""
 
 from msgspec import structs
 
