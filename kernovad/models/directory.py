@@ -48,8 +48,8 @@ class Directory(Endpoints):
     def choose(self, name: ModelRef | None, app: str | None) -> str:
         provider, model = _parts(name)
         if not provider:
-            provider, usual = _parts(self._settings.models.default or self._detect(app or DEFAULT))
-            model = model or usual
+            provider, default = _parts(self._settings.models.default or self._detect(app or DEFAULT))
+            model = model or default
         if not provider:
             raise ModelNotConfigured(f"The default model names no provider. Write provider/model in {WHERE}.")
         defined = self.defined(provider, app)
@@ -101,8 +101,8 @@ class Directory(Endpoints):
         if configured := self._providers.get(provider, ProviderSettings()).default_model:
             return configured
         if provider == "ollama":
-            usual = [name for name in self._pulled if name.partition(":")[0] == _OLLAMA_DEFAULT]
-            return self._variable("OLLAMA_MODEL") or (usual or self._pulled or [_OLLAMA_DEFAULT])[0]
+            default = [name for name in self._pulled if name.partition(":")[0] == _OLLAMA_DEFAULT]
+            return self._variable("OLLAMA_MODEL") or (default or self._pulled or [_OLLAMA_DEFAULT])[0]
         if model := (HOSTED_DEFAULTS | {"local": DEFAULT_CHAT_MODEL}).get(provider):
             return model
         raise ModelNotConfigured(

@@ -12,7 +12,7 @@ from kernovad.kinds import preview
 from kernovad.models.endpoint import Endpoint
 
 NO_CREDIT = "no_credit"
-"""The `data.reason` of a `ModelUnavailable` that no waiting will mend."""
+"""The `data.reason` of a `ModelUnavailable` that waiting will not fix."""
 
 MAX_BODY_CHARS = 10_000
 

@@ -20,7 +20,7 @@ from kernovad.models.chat_format import ChatReader, extra_body, request_body
 from kernovad.models.endpoint import Endpoint
 from kernovad.models.limits import Watchdog
 from kernovad.models.reader import Json
-from kernovad.models.replies import usual_finish_reason
+from kernovad.models.replies import normalized_finish_reason
 from kernovad.models.request import Completion, ModelRequest, OnText
 from kernovad.models.ticks import TickLimiter
 
@@ -158,8 +158,8 @@ class LitellmTransport:
         """litellm asks Ollama about a model that it does not know, and blocks the loop meanwhile."""
         if model not in self._registered:
             self._registered.add(model)
-            facts = {"mode": "chat", "input_cost_per_token": 0, "output_cost_per_token": 0}
-            litellm.model_cost[model] = facts | {"litellm_provider": "ollama_chat"}
+            info = {"mode": "chat", "input_cost_per_token": 0, "output_cost_per_token": 0}
+            litellm.model_cost[model] = info | {"litellm_provider": "ollama_chat"}
             litellm.register_model({model: litellm.model_cost[model]})
 
 
@@ -175,7 +175,9 @@ def _as_json(response: Any) -> Json:
     fields: Json = response.model_dump(exclude_none=True, warnings=False)
     for choice in fields.get("choices", ()):
         # litellm says `stop` or `tool_calls` for some replies that the provider broke off.
-        native = usual_finish_reason(choice.get("provider_specific_fields", {}).get("native_finish_reason"))
+        native = normalized_finish_reason(
+            choice.get("provider_specific_fields", {}).get("native_finish_reason")
+        )
         if native in ("length", "content_filter", "error"):
             choice["finish_reason"] = native
     return fields

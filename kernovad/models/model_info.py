@@ -10,7 +10,7 @@ import msgspec
 
 from kernovad.models.request import Tokens
 
-Facts = dict[str, Any]
+ModelInfo = dict[str, Any]
 
 _TIER = re.compile(r"input_cost_per_token(_above_(\d+)k_tokens)")
 
@@ -47,14 +47,14 @@ def providers() -> frozenset[str]:
 
 
 @functools.lru_cache(maxsize=256)
-def about(model: str) -> Facts:
+def about(model: str) -> ModelInfo:
     """What is known of `provider/model`, which may be nothing. It is shared: do not change it."""
     provider, _, name = model.partition("/")
     entry = _table().get(model) or _table().get(name)
-    facts: Facts = msgspec.json.decode(entry) if entry else {}
+    info: ModelInfo = msgspec.json.decode(entry) if entry else {}
     # A bare name has one provider's price, which says nothing of what another charges.
-    is_theirs = model in _table() or str(facts.get("litellm_provider")).startswith(provider)
-    return facts if is_theirs else {}
+    is_theirs = model in _table() or str(info.get("litellm_provider")).startswith(provider)
+    return info if is_theirs else {}
 
 
 def cost_usd(model: str, tokens: Tokens) -> float | None:
@@ -72,17 +72,17 @@ def cost_usd(model: str, tokens: Tokens) -> float | None:
 @functools.lru_cache(maxsize=256)
 def _tiers(model: str) -> list[_Prices]:
     """A model's prices, from those of the largest prompts down; or none, if they are not known."""
-    facts = about(model)
-    if facts.get("input_cost_per_token") is None or facts.get("output_cost_per_token") is None:
+    info = about(model)
+    if info.get("input_cost_per_token") is None or info.get("output_cost_per_token") is None:
         return []
-    found = filter(None, map(_TIER.fullmatch, facts))
-    tiers = [_prices(facts, int(match[2]) * 1000, match[1]) for match in found]
-    return sorted([*tiers, _prices(facts, -1, "")], reverse=True)
+    found = filter(None, map(_TIER.fullmatch, info))
+    tiers = [_prices(info, int(match[2]) * 1000, match[1]) for match in found]
+    return sorted([*tiers, _prices(info, -1, "")], reverse=True)
 
 
-def _prices(facts: Facts, above: int, suffix: str) -> _Prices:
+def _prices(info: ModelInfo, above: int, suffix: str) -> _Prices:
     def rate(key: str, otherwise: float = 0.0) -> float:
-        found = facts.get(key + suffix, facts.get(key))
+        found = info.get(key + suffix, info.get(key))
         return otherwise if found is None else float(found)
 
     fresh = rate("input_cost_per_token")

@@ -17,12 +17,12 @@ _SYNONYMS = {
 }
 
 
-def usual_finish_reason(reason: str | None) -> str | None:
+def normalized_finish_reason(reason: str | None) -> str | None:
     """The word that Chat Completions has for it, where a server has its own."""
     return reason and _SYNONYMS.get(reason.lower(), reason.lower())
 
 
-def fault_in(reply: ModelReply, request: ModelRequest) -> ModelError | None:
+def error_in(reply: ModelReply, request: ModelRequest) -> ModelError | None:
     """A reply that was cut off among its calls passes: they do not run, and the model is told why."""
     model, text, calls = reply.model, reply.message.content, reply.message.tool_calls
     is_blank = not text or text.isspace()

@@ -1,4 +1,4 @@
-"""Cleans a reply's text, whole or as it streams: takes out inline thoughts, and mends broken surrogate pairs."""
+"""Cleans a reply's text, whole or as it streams: takes out inline thoughts, and fixes broken surrogate pairs."""
 
 from typing import Any
 
@@ -34,7 +34,7 @@ class TextCleaner:
     async def complete(self, send: Send, request: ModelRequest, on_text: OnText | None) -> Completion:
         model, stream = request.model, None
         if on_reasoning := request.on_reasoning:
-            request = structs.replace(request, on_reasoning=lambda text: on_reasoning(_mended(text)))
+            request = structs.replace(request, on_reasoning=lambda text: on_reasoning(_fix_surrogates(text)))
         if on_text:
             closer = _THINK_END if model in self._open_in_template else None
             stream = _AnswerStream(on_text, request.on_reasoning, closer)
@@ -92,7 +92,7 @@ class _AnswerStream:
             text, self._half_pair = self._half_pair + text, ""
             if "\ud800" <= text[-1] <= "\udbff":
                 text, self._half_pair = text[:-1], text[-1]
-            text = _mended(text)
+            text = _fix_surrogates(text)
         if self._is_answering:
             self._on_text(text)
         elif self._closer:
@@ -104,7 +104,7 @@ class _AnswerStream:
         if not self._is_answering and answer.strip():
             self._on_text(answer)
         elif self._half_pair:
-            self._on_text(_mended(self._half_pair))
+            self._on_text(_fix_surrogates(self._half_pair))
 
     def _begin(self, text: str) -> None:
         self._held = start = text.lstrip()
@@ -132,28 +132,29 @@ def _storable(model: str, message: Message) -> Message:
     try:
         if message.extra or any(call.extra for call in message.tool_calls):
             return msgspec.convert(
-                _mended_value(msgspec.to_builtins(message, str_keys=True), _MAX_NESTING), Message
+                _fix_surrogates_in(msgspec.to_builtins(message, str_keys=True), _MAX_NESTING), Message
             )
     except RecursionError:
         raise ModelUnavailable(f"The reply of {model} has fields that are nested too deeply.") from None
     calls = [
-        ToolCall(_mended(call.id), _mended(call.name), _mended(call.arguments)) for call in message.tool_calls
+        ToolCall(_fix_surrogates(call.id), _fix_surrogates(call.name), _fix_surrogates(call.arguments))
+        for call in message.tool_calls
     ]
-    return structs.replace(message, content=_mended(message.content), tool_calls=calls)
+    return structs.replace(message, content=_fix_surrogates(message.content), tool_calls=calls)
 
 
-def _mended(text: str) -> str:
+def _fix_surrogates(text: str) -> str:
     """Joins the halves of each surrogate pair, and puts U+FFFD for a half that stands alone."""
     return (
         text if text.isascii() else text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
     )
 
 
-def _mended_value(value: Any, levels: int) -> Any:
+def _fix_surrogates_in(value: Any, levels: int) -> Any:
     if isinstance(value, str):
-        return _mended(value)
+        return _fix_surrogates(value)
     if not levels:
         raise RecursionError
     if isinstance(value, dict):
-        return {_mended(name): _mended_value(each, levels - 1) for name, each in value.items()}
-    return [_mended_value(each, levels - 1) for each in value] if isinstance(value, list) else value
+        return {_fix_surrogates(name): _fix_surrogates_in(each, levels - 1) for name, each in value.items()}
+    return [_fix_surrogates_in(each, levels - 1) for each in value] if isinstance(value, list) else value

@@ -46,7 +46,7 @@ Offload = Callable[[Send, StepCall, ModelRequest, OnText | None], Awaitable[Comp
 
 log = logging.getLogger(__name__)
 
-_USUAL_CONTEXT = 32_768
+_DEFAULT_CONTEXT_SIZE = 32_768
 _MAX_RETRY_MS = 600_000
 
 
@@ -58,13 +58,13 @@ class Models:
         store: Store,
         readers: Readers,
         invoker: Invoker,
-        tell: Callable[[Notice], None],
+        on_notice: Callable[[Notice], None],
         offload: Offload | None = None,
     ) -> None:
         self._db = store.reader
         self._store = store
         self._readers = readers
-        self.local = LocalServer(settings.models.local, environ, tell)
+        self.local = LocalServer(settings.models.local, environ, on_notice)
         self.directory = Directory(settings, environ, store, self.local)
         self.clients = ClientProviders(invoker, settings.models.timeout_ms)
         self.rates = RateLimits(store.reader, settings.rate_limits)
@@ -103,7 +103,7 @@ class Models:
             try:
                 self.choose(name)
             except KernovaError as error:
-                yield Problem("model_unusable", error.message, f"Mend that, or change {setting}.")
+                yield Problem("model_unusable", error.message, f"Fix that, or change {setting}.")
 
     def context_size(self, model: str) -> int:
         """How many tokens a request to this model may hold, with its reply."""
@@ -129,8 +129,10 @@ class Models:
             model = f"{defined.value.extends or provider}/{name}"
         if provider == "ollama":
             # Ollama reserves memory for the whole context, so a model's own limit is often too much to fill.
-            return min(self._transports.ollama.limits.get(model) or _USUAL_CONTEXT, _USUAL_CONTEXT)
-        return int(model_info.about(model).get("max_input_tokens") or _USUAL_CONTEXT)
+            return min(
+                self._transports.ollama.limits.get(model) or _DEFAULT_CONTEXT_SIZE, _DEFAULT_CONTEXT_SIZE
+            )
+        return int(model_info.about(model).get("max_input_tokens") or _DEFAULT_CONTEXT_SIZE)
 
     def declared_context_size(self, model: str) -> int | None:
         """The size that the user has given for this model, if any."""
@@ -258,11 +260,11 @@ class Models:
             completion = await send(request)
         reply = ModelReply(
             message=private_fields.signed(completion.message, model),
-            finish_reason=replies.usual_finish_reason(completion.finish_reason),
+            finish_reason=replies.normalized_finish_reason(completion.finish_reason),
             model=model,
             usage=self._pricing.usage(request, completion),
         )
-        if fault := replies.fault_in(reply, request):
+        if fault := replies.error_in(reply, request):
             self._charge_failure(call, model, reply.usage)
             raise fault
         return reply

@@ -7,7 +7,7 @@ import msgspec
 
 from kernova_client.protocol.messages import Message
 from kernova_client.protocol.models import OfferedTool
-from kernovad.models.local.choice import situation, without_examples
+from kernovad.models.local.choice import condensed_request, without_examples
 from kernovad.models.local.llama import Llama
 from kernovad.models.request import Completion, ModelRequest
 from kernovad.store import dump
@@ -24,7 +24,7 @@ _WORD = re.compile(r"[^\W\d_]{3,}|\d+")
 
 async def write_arguments(llama: Llama, request: ModelRequest, tool: OfferedTool) -> Completion:
     """A completion whose text is the arguments."""
-    asked = situation(request.messages)
+    asked = condensed_request(request.messages)
     written = await llama.complete(
         ModelRequest(
             model=request.model,

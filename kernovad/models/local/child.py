@@ -57,7 +57,7 @@ def _fetch_gguf(model: str, target: Path) -> None:
     name = name or next((file for kind in _QUANTISATIONS for file in whole if kind in file.lower()), "")
     if not name:
         raise hub.DownloadError(
-            f"{repository} holds no GGUF file. Choose a repository that does.", passing=False
+            f"{repository} holds no GGUF file. Choose a repository that does.", is_transient=False
         )
     staging = target.with_suffix(".source")
     hub.place(hub.download(repository, revision, name, None, reporter("download"), staging), target)
@@ -112,10 +112,10 @@ def main() -> None:
         if not Path(launch.path).exists():
             fetch(launch.model, Path(launch.path))
     except hub.DownloadError as error:
-        report(Failed(str(error), error.passing))
+        report(Failed(str(error), error.is_transient))
         return
     except OSError as error:
-        report(Failed(f"The download failed: {error}.", passing=True))
+        report(Failed(f"The download failed: {error}.", is_transient=True))
         return
     try:
         serve(launch)

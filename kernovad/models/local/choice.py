@@ -88,10 +88,10 @@ def _dialogue(request: ModelRequest) -> list[Message]:
     messages = [Message("system", "\n".join(lines).lstrip())]
     for example, name in _EXAMPLES:
         messages += [Message("user", example), Message("assistant", _LABEL + name)]
-    return [*messages, Message("user", situation(request.messages))]
+    return [*messages, Message("user", condensed_request(request.messages))]
 
 
-def situation(messages: list[Message]) -> str:
+def condensed_request(messages: list[Message]) -> str:
     """The request, with as little as will do of what came before and after it."""
     turn = latest_turn(messages)
     before = messages[: len(messages) - len(turn)]

@@ -29,9 +29,9 @@ Progress = Callable[[int, int], None]
 
 
 class DownloadError(Exception):
-    def __init__(self, message: str, *, passing: bool) -> None:
+    def __init__(self, message: str, *, is_transient: bool) -> None:
         super().__init__(message)
-        self.passing = passing
+        self.is_transient = is_transient
 
 
 def cache_folder(configured: str | None, environ: Mapping[str, str]) -> Path:
@@ -52,7 +52,7 @@ def describe(repository: str) -> tuple[str, list[str]]:
     """A repository's newest revision, and its files."""
     from huggingface_hub import HfApi
 
-    with _explained(repository):
+    with _reporting_faults(repository):
         info = HfApi(os.environ.get("HF_ENDPOINT")).model_info(repository, timeout=_TIMEOUT_S)
     return info.sha or "main", [file.rfilename for file in info.siblings or ()]
 
@@ -77,7 +77,7 @@ def download(
             self.n += n or 0
             progress(int(self.n), int(self.total or 0))
 
-    with _explained(f"{name} of {repository}"):
+    with _reporting_faults(f"{name} of {repository}"):
         endpoint = os.environ.get("HF_ENDPOINT")
         if isinstance(try_to_load_from_cache(repository, name, revision=revision), str):
             cache = None
@@ -91,7 +91,7 @@ def download(
             if hashlib.file_digest(file, "sha256").hexdigest() != sha256:
                 path.resolve().unlink()
                 path.unlink(missing_ok=True)
-                raise DownloadError(f"The download of {name} has the wrong checksum.", passing=True)
+                raise DownloadError(f"The download of {name} has the wrong checksum.", is_transient=True)
     return path
 
 
@@ -109,19 +109,21 @@ def place(source: Path, target: Path) -> None:
 
 
 @contextlib.contextmanager
-def _explained(what: str) -> Iterator[None]:
+def _reporting_faults(what: str) -> Iterator[None]:
     from huggingface_hub import errors
 
     try:
         yield
     except errors.HFValidationError as error:
-        raise DownloadError(str(error), passing=False) from None
+        raise DownloadError(str(error), is_transient=False) from None
     except Exception as error:  # Its HTTP and Xet clients have errors of their own.
         refusal = error if isinstance(error, errors.HfHubHTTPError) else error.__cause__
         if not isinstance(refusal, errors.HfHubHTTPError):
             raise DownloadError(
-                f"Cannot download {what}: {error.__cause__ or error}.", passing=True
+                f"Cannot download {what}: {error.__cause__ or error}.", is_transient=True
             ) from None
         status = refusal.response.status_code
         hint = " Check the name, and set HF_TOKEN if the model is gated." if status < 429 else ""
-        raise DownloadError(f"The Hub answered {status} for {what}.{hint}", passing=status >= 429) from None
+        raise DownloadError(
+            f"The Hub answered {status} for {what}.{hint}", is_transient=status >= 429
+        ) from None

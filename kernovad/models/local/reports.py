@@ -23,7 +23,7 @@ class Ready(Struct, tag=True):
 
 class Failed(Struct, tag=True):
     message: str
-    passing: bool
+    is_transient: bool
 
 
 Report = Progress | Ready | Failed

@@ -31,11 +31,11 @@ class LocalServer:
     """One model at a time, and one request at a time: a second would only halve the speed of both."""
 
     def __init__(
-        self, settings: LocalModelSettings, environ: Mapping[str, str], tell: Callable[[Notice], None]
+        self, settings: LocalModelSettings, environ: Mapping[str, str], on_notice: Callable[[Notice], None]
     ):
         self._settings = settings
         self._environ = environ
-        self._tell = tell
+        self._on_notice = on_notice
         self._cache = hub.cache_folder(settings.cache_dir, environ)
         self._lock = asyncio.Lock()
         self._loaded: _Loaded | None = None
@@ -105,11 +105,13 @@ class LocalServer:
         async for line in child.process.stdout:
             match msgspec.json.decode(line, type=Report):
                 case Progress() as progress:
-                    self._tell(_notice(launch, progress))
+                    self._on_notice(_notice(launch, progress))
                 case Ready(address):
                     return address
-                case Failed(message, passing):
-                    raise (ModelUnavailable if passing else ModelError)(f"local/{launch.model}: {message}")
+                case Failed(message, is_transient):
+                    raise (ModelUnavailable if is_transient else ModelError)(
+                        f"local/{launch.model}: {message}"
+                    )
         status = await child.process.wait()
         raise ModelUnavailable(
             f"The process for local/{launch.model} exited with status {status}. See the log."

@@ -28,7 +28,7 @@ async def complete_locally(llama: Llama, request: ModelRequest, on_text: OnText 
 
     dialogue = _plain_dialogue(request.messages)
     if request.tools and dialogue[-1].role == "user":
-        dialogue[-1].content += f"\n\n{_account_of_calls(request.messages)}"
+        dialogue[-1].content += f"\n\n{_note_of_calls(request.messages)}"
     plain = structs.replace(
         request,
         messages=dialogue,
@@ -40,7 +40,7 @@ async def complete_locally(llama: Llama, request: ModelRequest, on_text: OnText 
     return structs.replace(answer, tokens=llama.tokens)
 
 
-def _account_of_calls(messages: list[Message]) -> str:
+def _note_of_calls(messages: list[Message]) -> str:
     """Without this, a small model reports whatever action its instructions ask for as done."""
     if names := dict.fromkeys(name for name, _, _ in calls_made(messages)):
         return f"(The only tools that were called: {', '.join(names)}. Claim no other action.)"
