@@ -51,8 +51,8 @@ class Replicator:
         """The generation that is being written, once it is complete."""
         self._has_older = True
         self._files: object = None
-        self._upkeep_fault: str | None = None
-        self._patience = 1
+        self._maintenance_error: str | None = None
+        self._upload_time_factor = 1
 
     async def available(self) -> None:
         await self._rounds.until(lambda: self._rounds.is_available)
@@ -77,22 +77,24 @@ class Replicator:
             yield
             return
         await self._halt()
-        self._has_older, self._upkeep_fault = True, None
+        self._has_older, self._maintenance_error = True, None
         try:
             yield
         finally:
             self._resume()
-        await self._rounds.until(lambda: not self._has_older or self._upkeep_fault or self._rounds.trouble)
+        await self._rounds.until(
+            lambda: not self._has_older or self._maintenance_error or self._rounds.trouble
+        )
 
     async def open(self) -> None:
         """Raise for a mistake. An outage stops the start only of a folder that has never reached this replica."""
         await self._litestream.version()
-        was_home, rounds = self._home.has_held_lease, self._rounds
+        had_lease, rounds = self._home.has_held_lease, self._rounds
         self._resume()
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_OPEN_S):
                 await rounds.until(lambda: rounds.finished or rounds.trouble)
-        if rounds.trouble and not (was_home and isinstance(rounds.trouble, ReplicaUnavailable)):
+        if rounds.trouble and not (had_lease and isinstance(rounds.trouble, ReplicaUnavailable)):
             raise rounds.trouble
 
     async def serve(self) -> None:
@@ -112,8 +114,8 @@ class Replicator:
     def problems(self) -> Iterator[Problem]:
         if error := self._rounds.refusal or self._rounds.trouble:
             yield Problem(ReplicaUnavailable.code, error.message, _CHECK_STORAGE)
-        elif self._upkeep_fault:
-            yield Problem("replica_stale", self._upkeep_fault, _CHECK_STORAGE)
+        elif self._maintenance_error:
+            yield Problem("replica_stale", self._maintenance_error, _CHECK_STORAGE)
 
     def _resume(self) -> None:
         self._task = asyncio.create_task(self._keep())
@@ -178,20 +180,20 @@ class Replicator:
             )
             self._files, self._has_older = None, True
             await self._watching_lease(self._upload_files(name))
-            await self._watching_lease(self._require_sound())
+            await self._watching_lease(self._require_undamaged())
             events = head(self._store.reader)
             rounds.begin()
             await self._watching_lease(control.sync(upload=True))
             await home.mark_complete(name, self._mode, events)
             self._generation = name
             stack.callback(setattr, self, "_generation", None)
-            stack.callback(asyncio.create_task(self._keep_up(name)).cancel)
+            stack.callback(asyncio.create_task(self._maintain(name)).cancel)
             while True:
                 rounds.finish()
                 await rounds.due()
                 await self._make_round(control, pin)
 
-    async def _require_sound(self) -> None:
+    async def _require_undamaged(self) -> None:
         """A copy of a damaged database must not take the place of a sound one."""
         verdict = await self._store.read(lambda db: db.value("PRAGMA quick_check(1)"))
         if verdict != "ok":
@@ -220,21 +222,21 @@ class Replicator:
 
     async def _watching_lease(self, upload: Awaitable[None]) -> None:
         """While a long upload goes on, the lease tells it from an outage."""
-        allowed_s = self._patience * (_UPLOAD_S + self._store.path.stat().st_size / _BYTES_PER_S)
+        allowed_s = self._upload_time_factor * (_UPLOAD_S + self._store.path.stat().st_size / _BYTES_PER_S)
         task, deadline = asyncio.ensure_future(upload), time.monotonic() + allowed_s
         try:
             while not (await asyncio.wait([task], timeout=INTERVAL_S))[0]:
                 await self._check_lease()
                 self._rounds.note_lease()
                 if time.monotonic() > deadline and not task.done():
-                    self._patience = min(2 * self._patience, 64)
+                    self._upload_time_factor = min(2 * self._upload_time_factor, 64)
                     raise ReplicaUnavailable(f"An upload to the replica took over {allowed_s:.0f} s.")
             task.result()
         finally:
             task.cancel()
             task.add_done_callback(lambda ended: ended.cancelled() or ended.exception())
 
-    async def _keep_up(self, generation: str) -> None:
+    async def _maintain(self, generation: str) -> None:
         """What no round waits for: deleting the older generations, and uploading the files when they change."""
         while True:
             doing = (
@@ -247,11 +249,11 @@ class Replicator:
                     self._rounds.notify()
                 doing = "The replica lacks changes to the settings, the constitution or the skills."
                 await self._upload_files(generation)
-                self._upkeep_fault = None
+                self._maintenance_error = None
             except (KernovaError, OSError) as error:
-                self._upkeep_fault = f"{doing} {error}"
+                self._maintenance_error = f"{doing} {error}"
                 self._rounds.notify()
-            await asyncio.sleep(REFUSE_AFTER_S if self._upkeep_fault else INTERVAL_S)
+            await asyncio.sleep(REFUSE_AFTER_S if self._maintenance_error else INTERVAL_S)
 
     async def _upload_files(self, generation: str) -> None:
         fingerprint = await asyncio.to_thread(files.fingerprint, self._data_dir)

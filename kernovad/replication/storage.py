@@ -30,7 +30,7 @@ class Stored(NamedTuple):
 class Storage(ABC):
     """Its methods block, so they go through `call`.
 
-    They raise `ConfigError` for what a setting must mend, and `ReplicaUnavailable` for what may pass.
+    They raise `ConfigError` for what a setting must fix, and `ReplicaUnavailable` for what may pass.
     """
 
     def __init__(self, url: str) -> None:
