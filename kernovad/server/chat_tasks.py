@@ -1,8 +1,11 @@
-"""What a chat page asks the chat's model about the chat: a title, tags, follow-ups, queries, completions.
+"""What a chat page asks the chat's model about the chat, such as a title, an emoji or a merge of answers.
 
 Each such request quotes the conversation. An agent that took it for a goal could do again what it quotes, or
-remember it. So the agent's model answers it alone, with no tools, instructions, thread or memory.
+remember it. So the agent's model answers it alone, without the agent's tools, instructions, thread or memory.
 """
+
+import re
+from typing import NamedTuple
 
 from msgspec import structs
 
@@ -15,20 +18,36 @@ from kernovad.engine import RunOptions, start
 from kernovad.kinds.ask import COMPLETION, AskInput
 from kernovad.store import Tx
 
-_ENDINGS = ("</chat_history>", "#### Output:")
+_TEMPLATES = [
+    re.compile(pattern, re.DOTALL)
+    for pattern in (
+        # A question about a file begins alike, but ends with the file and the question.
+        r"### Task:(?=.*<chat_history>).*(</chat_history>|#### Output:)\s*\Z",
+        r"Your task is to reflect the speaker's likely facial expression.*\nMessage: ```",
+        r"You have been provided with a set of responses from various models.*\nResponses from models:",
+    )
+]
+_TOOL_LIST = re.compile(r"^Available Tools: \[.*", re.DOTALL | re.MULTILINE)
 
 
-def is_chat_task(history: list[Message], prompt: str) -> bool:
-    """Open WebUI marks these requests in no way, so they are known by the frame that its templates share.
+class ChatTask(NamedTuple):
+    instructions: str = ""
 
-    Its template for a question about a file begins alike, but ends with the file and the question.
-    A system prompt that is set for the model there comes with every request, these too.
+
+def chat_task_of(history: list[Message], prompt: str) -> ChatTask | None:
+    """Open WebUI marks these requests in no way, so they are known by the fixed parts of its templates.
+
+    A system prompt that is set for the model there comes with every request, these too, and is left out.
     """
-    is_framed = prompt.startswith("### Task:") and prompt.rstrip().endswith(_ENDINGS)
-    return is_framed and "<chat_history>" in prompt and all(each.role == "system" for each in history)
+    if any(each.role != "system" for each in history):
+        return None
+    if prompt.startswith(("Query: ", "History:\n")):
+        tools = _TOOL_LIST.search("\n".join(each.content for each in history))
+        return ChatTask(tools[0]) if tools else None
+    return ChatTask() if any(each.match(prompt) for each in _TEMPLATES) else None
 
 
-def start_chat_task(tx: Tx, ask: Ask, options: RunOptions) -> str:
+def start_chat_task(tx: Tx, task: ChatTask, ask: Ask, options: RunOptions, *, submitted: bool) -> str:
     agent = route(
         tx,
         goal=ask.goal,
@@ -39,7 +58,12 @@ def start_chat_task(tx: Tx, ask: Ask, options: RunOptions) -> str:
         thread_id=None,
     )
     bare = Agent(
-        name=agent.name, app=agent.app, tools=[], model=agent.model, reflection=Reflection(enabled=False)
+        name=agent.name,
+        app=agent.app,
+        instructions=task.instructions,
+        tools=[],
+        model=agent.model,
+        reflection=Reflection(enabled=False),
     )
     input = AskInput(
         goal=ask.goal,
@@ -47,5 +71,6 @@ def start_chat_task(tx: Tx, ask: Ask, options: RunOptions) -> str:
         definition=pin(tx, bare),
         max_tokens=ask.max_tokens,
         allow_partial=ask.allow_partial,
+        submitted=submitted,
     )
     return start(tx, COMPLETION, input, structs.replace(options, name=agent.name, app=agent.app))

@@ -28,7 +28,7 @@ from kernovad.feed.feeds import RunFeeds
 from kernovad.gateway import http
 from kernovad.handlers import Peer
 from kernovad.kinds.ask import ASK, COMPLETION
-from kernovad.server.chat_tasks import is_chat_task, start_chat_task
+from kernovad.server.chat_tasks import chat_task_of, start_chat_task
 from kernovad.server.openai_request import ChatRequest
 from kernovad.server.resends import Resends
 from kernovad.server.scratch_threads import scratch_thread
@@ -130,7 +130,7 @@ class OpenAiRoutes:
             if joined:
                 return joined
         history, last = chat.conversation()
-        if is_task := not chat.stream and is_chat_task(history, last.content):
+        if task := chat_task_of(history, last.content):
             history = []
         if history and not self._settings.thread_history:
             raise InvalidParams("This daemon has `thread_history` off, so send only one message.")
@@ -157,14 +157,14 @@ class OpenAiRoutes:
                 ]
                 threads.append(tx, threads.ensure(tx, caller.owner, ask.thread_id), [*map(Entry, stored)])
             run_id = (
-                start_chat_task(tx, ask, options)
-                if is_task
+                start_chat_task(tx, task, ask, options, submitted=bool(chat.stream))
+                if task
                 else start_ask(tx, ask, options, submitted=bool(chat.stream))
             )
             self._rates.admit(tx, options)
             return run_id
 
-        return await caller.start(COMPLETION.kind if is_task else ASK.kind, begin)
+        return await caller.start(COMPLETION.kind if task else ASK.kind, begin)
 
     async def _stream(
         self, request: web.Request, chat: ChatRequest, envelope: dict[str, Any]

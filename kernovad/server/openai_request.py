@@ -15,6 +15,11 @@ from kernova_client.protocol.requests import RequestOptions
 # The request's own fields say these, and its `type` would mean nothing.
 _NOT_PASSED = {*Starting.__struct_fields__, "agent", "model", "thread_id", "type"} - {"priority"}
 _THINKING_LEVELS = ("minimal", "low", "medium", "high")
+# Many models refuse a request that ends with their own message, so they are asked to go on.
+_CONTINUE = (
+    "[Continue your last message from exactly where it stops. What you write is appended to it, so begin with a "
+    "space or a line break if one is needed. Repeat none of its text, and no action that you have already taken.]"
+)
 
 
 class _ImageUrl(Struct):
@@ -87,11 +92,17 @@ class ChatRequest(Struct):
 
     def conversation(self) -> tuple[list[Message], Message]:
         """The earlier messages, and the one to answer. Calls to the client's own tools are left out."""
-        last = self.messages[-1].message() if self.messages and self.messages[-1].role == "user" else None
-        if last is None or _is_empty(last):
-            raise InvalidParams("`messages` must end with a user's message that has some text.")
-        earlier = (each.message() for each in self.messages[:-1] if each.role != "tool")
-        return [each for each in earlier if not _is_empty(each)], last
+        given = [each.message() for each in self.messages if each.role != "tool"]
+        said = [each for each in given if not _is_empty(each)]
+        ending = self.messages[-1].role if self.messages else None
+        if ending == "user" and not _is_empty(given[-1]):
+            return said[:-1], said[-1]
+        if ending == "assistant" and any(each.role == "user" for each in said):
+            # A reply that was stopped before its first word leaves the user's message to be answered.
+            return (said[:-1], said[-1]) if said[-1].role == "user" else (said, Message("user", _CONTINUE))
+        raise InvalidParams(
+            "`messages` must end with a user's message that has some text, or with a reply to one, to be continued."
+        )
 
     def options(self, body: dict[str, Any]) -> dict[str, Any]:
         """The request's options under their names on the wire, not yet checked."""

@@ -94,6 +94,8 @@ async def test_an_idempotency_key_gives_the_first_answer_again(client, model):
     ("fields", "cause"),
     [
         ({"messages": []}, "must end with a user's message"),
+        ({"messages": [{"role": "assistant", "content": "Hi"}]}, "must end with a user's message"),
+        ({"messages": [*HELLO, {"role": "user", "content": " "}]}, "must end with a user's message"),
         ({"n": 2}, "`$.n`"),
         ({"temperature": 9}, "temperature"),
         ({"messages": [{"role": "user", "content": [{"type": "input_audio"}]}]}, "input_audio"),
@@ -196,8 +198,67 @@ async def test_a_chat_pages_own_request_gets_the_model_without_the_agent(
     assert await runs_of(app, "ask") == [] and (await kernel.threads.list(owner="ada")).items == []
 
 
-async def test_a_chat_pages_question_about_a_file_goes_to_the_agent(client, model):
-    prompt = "### Task:\nRespond to the user query.\n<context>\n2 and 3\n</context>\nAdd them"
+EMOJI = "Your task is to reflect the speaker's likely facial expression as an emoji.\n\nMessage: ```Refund 8812```"
+MERGE = (
+    'You have been provided with a set of responses from various models to the latest user query: "Refund 8812"\n\n'
+    "Merge them.\n\nResponses from models: Refunded."
+)
+TOOL_LIST = 'Available Tools: [{"name": "weather"}]\n\nChoose one.'
+
+
+@pytest.mark.parametrize("stream", [False, True])
+@pytest.mark.parametrize(
+    ("system", "prompt"),
+    [
+        ("", EMOJI),
+        ("Be a pirate.", MERGE),
+        (TOOL_LIST, "Query: Refund 8812"),
+        (f"Be a pirate.\n{TOOL_LIST}", 'History:\nUSER: """Hi"""\nQuery: Refund 8812'),
+    ],
+)
+async def test_an_emoji_a_merge_and_a_choice_of_tools_do_not_run_the_agent(
+    client, app, model, system, prompt, stream
+):
+    model.script("From the model alone.")
+    messages = [{"role": "system", "content": system}, {"role": "user", "content": prompt}]
+    assert await text_of(client, messages, stream) == "From the model alone."
+    (request,) = model.requests
+    shown = "\n".join(each["content"] for each in request["messages"])
+    assert "tools" not in request and await runs_of(app, "ask") == []
+    assert (TOOL_LIST in shown) == (TOOL_LIST in system) and "pirate" not in shown and "Add up." not in shown
+
+
+async def text_of(client, messages, stream):
+    reply = await client.chat.completions.create(model="sums", messages=messages, stream=stream)
+    if stream:
+        return "".join([chunk.choices[0].delta.content or "" async for chunk in reply])
+    return reply.choices[0].message.content
+
+
+@pytest.mark.parametrize("stream", [False, True])
+async def test_a_reply_that_ends_the_history_is_continued(client, model, stream):
+    model.script(" more than six.")
+    begun = {"role": "assistant", "content": "Take 2 tablets, but never"}
+    assert await text_of(client, [*HELLO, begun], stream) == " more than six."
+    *_, question, reply, nudge = model.requests[0]["messages"]
+    assert "Hello" in question["content"] and reply["content"] == begun["content"]
+    assert nudge["role"] == "user" and "Continue your last message" in nudge["content"]
+
+
+async def test_continuing_an_empty_reply_answers_the_question(client, app):
+    assert await text_of(client, [*HELLO, {"role": "assistant", "content": ""}], False) == "ok"
+    assert [run.input["goal"] for run in await runs_of(app, "ask")] == ["Hello"]
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "### Task:\nRespond to the user query.\n<context>\n2 and 3\n</context>\nAdd them",
+        "Query: 2 + 3",
+        f"Explain: {EMOJI}",
+    ],
+)
+async def test_a_question_that_only_resembles_a_chat_pages_request_goes_to_the_agent(client, model, prompt):
     await client.chat.completions.create(model="sums", messages=[{"role": "user", "content": prompt}])
     assert "Add up." in str(model.requests[0]["messages"]) and model.requests[0]["tools"]
 
