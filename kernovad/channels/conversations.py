@@ -95,7 +95,8 @@ def of_run(db: Reader, run: Run) -> Conversation | None:
 def message_behind(db: Reader, run: Run) -> tuple[Run, Received] | None:
     """The message whose event led to a run, with the run that handles it."""
     seq = run.caused_by
-    found = between(db, seq - 1, seq, "channel.message.*", None) if seq else []
+    causes = between(db, seq - 1, seq, "channel.*", None) if seq else []
+    found = [each for each in causes if each.type.startswith(("channel.message.", programs.DEFERRED_EVENT))]
     handling = runs.get(db, found[0].run_id or "") if found else None
     return (handling, load(handling.input, Received)) if handling and handling.kind == MESSAGE.kind else None
 

@@ -78,6 +78,7 @@ class Inbound:
 
     def bind(self, engine: Engine) -> None:
         engine.bind_program(MESSAGE, programs.handle_message)
+        engine.bind(programs.PUBLISH, self._publish)
         engine.bind(programs.HANDLE, self._handle)
         programs.HANDLING.bind(engine, request_approval=self._ask_about_unknown, settle=_settle)
         engine.bind(programs.START, self._start)
@@ -131,6 +132,8 @@ class Inbound:
             attachments=attachments.store(tx, owner, incoming.attachments),
         )
         command = _command_in(tx, incoming, f"{channel.name}:{message.reply_to}") if two_way else None
+        speech = self._transcriber.speech_in(message.attachments) if incoming.addressed else []
+        earlier = earlier_to_wait_for(tx, owner, admitted.thread_id)
         received = Received(
             message=message,
             route=incoming.route,
@@ -140,8 +143,9 @@ class Inbound:
             request=channel.request,
             in_room=incoming.room is not None,
             prompt=incoming.prompt,
-            speech=self._transcriber.speech_in(message.attachments) if incoming.addressed else [],
-            earlier=earlier_to_wait_for(tx, owner, admitted.thread_id),
+            speech=speech,
+            earlier=earlier,
+            is_deferred=bool(speech or earlier),
             command=command,
             may_decide=command is not None and decisions.may_decide(tx, adapter, incoming.sender),
         )
@@ -150,7 +154,11 @@ class Inbound:
             self._timezones.adopt(tx, admitted.guest, incoming.timezone)
         if admitted.thread_id:
             conversations.save(tx, conversations.of_message(received))
-        seq = events.append(tx, f"channel.message.{channel.name}", message, owner=owner, run_id=id)
+        if received.is_deferred:
+            about = {"id": id, "channel": channel.name, "sender": message.sender}
+            seq = events.append(tx, programs.DEFERRED_EVENT, about, owner=owner, run_id=id)
+        else:
+            seq = _append_event(tx, message)
         options = RunOptions(
             run_id=id,
             name=channel.name,
@@ -169,6 +177,15 @@ class Inbound:
             conversations.send(tx, reply, RunOptions(owner=owner, app=channel.app))
         self._fire_triggers(tx, seq)
         return Acceptance(id, "accepted")
+
+    async def _publish(self, call: StepCall, message: ChannelMessage) -> Effect[int]:
+        def publish(tx: Tx) -> int:
+            seq = _append_event(tx, message, call.run.caused_by)
+            self._fire_triggers(tx, seq)
+            self._transcriber.release_next(tx, message.id)
+            return seq
+
+        return publish
 
     def _take_unhandled(self, tx: Tx, run: Run, received: Received) -> Assignment | None:
         message = received.message
@@ -247,6 +264,11 @@ class Inbound:
             timeout_ms=self._approval_timeout_ms,
         )
         return approvals.request(tx, run, question)
+
+
+def _append_event(tx: Tx, message: ChannelMessage, caused_by: int | None = None) -> int:
+    type = f"channel.message.{message.channel}"
+    return events.append(tx, type, message, owner=message.owner, run_id=message.id, caused_by=caused_by)
 
 
 def _settle(tx: Tx, run: Run, unapproved: Unapproved[Received], late: Outcome | None) -> Assignment | None:

@@ -18,7 +18,8 @@ from kernovad.kinds.send import SEND, Outgoing, Sent
 
 LANE = "messages"
 HANDLE_KEY, START_KEY, ANSWER_KEY = "handle", "start", "answer"
-_EARLIER_KEY = "earlier"
+PUBLISH_KEY = "publish"
+DEFERRED_EVENT = "channel.deferred"
 
 FAILURE_REPLY = "Sorry, I could not answer that. Please try again later."
 """All that a sender learns of a failure. The cause stays with the run."""
@@ -43,6 +44,8 @@ class Received(Value, kw_only=True):
     """The positions of the attachments to transcribe."""
     earlier: str | None = None
     """The message before it in its conversation, if speech held that up when this one came."""
+    is_deferred: bool = False
+    """Its event waits for its own transcript or an earlier message's, so its run publishes it."""
     transcribed: list[int] = []
     """The positions of the attachments whose words are in the content."""
     command: Command | None = None
@@ -94,6 +97,7 @@ MESSAGE = Program(
 )
 WAIT_FOR_EARLIER = Step("message.wait_for_earlier", str, str)
 TRANSCRIBE = Step("message.transcribe", Attachment, str)
+PUBLISH = Step("message.publish", ChannelMessage, int)
 HANDLE: Step[Received, Assignment | None] = Step("message.handle", Received, cast(Any, Assignment | None))
 HANDLING: SideEffect[Received, Assignment | None] = SideEffect.declare(HANDLE, Assignment | None)
 START: Step[Start, str | None] = Step("message.start", Start, cast(Any, str | None))
@@ -102,9 +106,11 @@ START: Step[Start, str | None] = Step("message.start", Start, cast(Any, str | No
 
 async def handle_message(ctx: Context, received: Received) -> Handled:
     if received.earlier:
-        await ctx.step(_EARLIER_KEY, WAIT_FOR_EARLIER, received.earlier)
+        await ctx.step("earlier", WAIT_FOR_EARLIER, received.earlier)
     if received.speech:
         received = await _with_transcripts(ctx, received)
+    if received.is_deferred:
+        await ctx.step(PUBLISH_KEY, PUBLISH, received.message)
     _, assignment = await at_most_once(ctx, HANDLING, received, attempt_keys(HANDLE_KEY))
     if assignment is None:
         return Handled()
@@ -145,13 +151,6 @@ async def _with_transcripts(ctx: Context, received: Received) -> Received:
         prompt=received.prompt and with_notes(received.prompt, notes),
         transcribed=transcribed,
     )
-
-
-def last_speech_key(received: Received) -> str | None:
-    """The key of the last step that speech, its own or an earlier message's, puts before a message's handling."""
-    if received.speech:
-        return f"transcribe:{received.speech[-1]}"
-    return _EARLIER_KEY if received.earlier else None
 
 
 def with_notes(text: str, notes: list[str]) -> str:

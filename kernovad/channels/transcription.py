@@ -75,11 +75,9 @@ class Transcriber:
     async def _wait_for_earlier(self, call: StepCall, earlier: str) -> Effect[str]:
         while _is_held_up(self._db, earlier):
             await call.until(_topic(earlier), clock.now() + _RECHECK_MS)
-        self._wake_next(call)
         return lambda _tx: earlier
 
     async def _transcribe(self, call: StepCall, file: Attachment) -> Effect[str]:
-        self._wake_next(call)
         if (model := self._model()) is None:
             raise ModelError("No model transcribes speech. Set `transcription_model`.")
         self._budgets.check(call, free=self._pricing.is_free(model))
@@ -99,8 +97,9 @@ class Transcriber:
 
         return record
 
-    def _wake_next(self, call: StepCall) -> None:
-        call.on_record(lambda tx: tx.after_commit(lambda: self._engine.wake(_topic(call.run.id))))
+    def release_next(self, tx: Tx, run_id: str) -> None:
+        """Wake the message that waits for this one."""
+        tx.after_commit(lambda: self._engine.wake(_topic(run_id)))
 
     async def _request(self, model: str, file: Attachment, data: bytes) -> _Transcript:
         import aiohttp
@@ -153,9 +152,10 @@ def earlier_to_wait_for(db: Reader, owner: str, thread_id: str | None) -> str | 
 
 def _is_held_up(db: Reader, run_id: str) -> bool:
     run = runs.get(db, run_id)
-    key = programs.last_speech_key(load(run.input, Received)) if run and run.ended_at is None else None
-    record = steps.get(db, run_id, key) if key else None
-    return key is not None and (record is None or record.status == "started")
+    if run is None or run.ended_at is not None or not load(run.input, Received).is_deferred:
+        return False
+    record = steps.get(db, run_id, programs.PUBLISH_KEY)
+    return record is None or record.status == "started"
 
 
 def _topic(run_id: str) -> str:

@@ -130,10 +130,13 @@ def may_have_had_effects(db: Reader, run_id: str) -> bool:
 
 
 def fired_by(db: Reader, seq: int, kind: str, app: str, name: str) -> Run | None:
-    """The run of this kind and name that an event itself started."""
+    """The run of this kind and name that an event itself started. A deferred message's two events count as one."""
     row = db.one(
-        f"""SELECT {_COLUMNS} FROM runs WHERE caused_by = ? AND parent_id IS NULL
-        AND kind = ? AND app = ? AND name = ? ORDER BY seq LIMIT 1""",
+        f"""SELECT {_COLUMNS} FROM runs WHERE caused_by IN (
+            SELECT ?1 UNION ALL
+            SELECT published.seq FROM events AS deferred CROSS JOIN events AS published USING (run_id)
+            WHERE deferred.seq = ?1 AND deferred.type = 'channel.deferred' AND published.type GLOB 'channel.message.*'
+        ) AND parent_id IS NULL AND kind = ?2 AND app = ?3 AND name = ?4 ORDER BY seq LIMIT 1""",
         (seq, kind, app, name),
     )
     return Run(*row) if row else None

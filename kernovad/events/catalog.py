@@ -93,6 +93,11 @@ OTHERS = [
         "*",
         "A message on the channel of that name. The pattern `channel.message.received` matches all.",
     ),
+    Kind(
+        "channel",
+        "deferred",
+        "A message is stored, and its event waits for a transcript: `id`, `channel`, `sender`.",
+    ),
     Kind("channel", "ignored", "A message was not heard: `channel`, `sender`, `reason`, `detail`."),
     Kind("channel", "paired|unpaired", "A `sender` was admitted to a `channel`, or no longer is."),
     Kind("memory", "stored|forgotten|imported", "An entry's `id`, or a `count`; never its content."),

@@ -7,7 +7,7 @@ from aiohttp import web
 
 from kernova_client import Kernova
 from kernovad.channels.adapters import http_client
-from tests.support.gateway import runs_of, settled
+from tests.support.gateway import messages, runs_of, settled
 from tests.support.telegram import ADA, BOB
 from tests.support.waiting import eventually
 
@@ -168,3 +168,38 @@ async def test_a_long_recording_is_given_more_time_and_is_sent_once(chat, model,
     speak(chat, b"OggS" + bytes(800_000))
     await chat.message()
     assert len(model.speech) == 1 and "Buy milk" in str(model.requests[0])
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+async def test_a_trigger_gets_the_words_once_and_in_order(app, daemon, telegram, model, restarts):
+    app.channel("phone", telegram.adapter(allow_from=["*"]))
+    await app.trigger("note", "channel.message.phone", goal="File it.").ready()
+    transcript, begun, release = held("Buy milk")
+    model.transcripts += [transcript, transcript]
+    speak(telegram)
+    await begun.wait()
+    telegram.say("And eggs")
+    await eventually(lambda: not telegram.updates)
+    if restarts:
+        await daemon.restart()
+    release.set()
+    await settled(app)
+    spoken, written = await messages(app)
+    assert (
+        spoken["content"].endswith("Buy milk") and spoken["attachments"] and written["content"] == "And eggs"
+    )
+    goals = [run.input["goal"] for run in await runs_of(app, "ask")]
+    assert len(goals) == 2 and sum("Buy milk" in goal for goal in goals) == 1
+
+
+@pytest.mark.parametrize(
+    ("reply", "told"), [("Buy milk", "Buy milk"), (web.Response(status=404), "could not be")]
+)
+async def test_a_trigger_and_the_channel_share_one_run_for_a_voice_note(app, chat, model, reply, told):
+    await app.trigger("note", "channel.message.phone", agent="assistant", goal="File it.").ready()
+    model.transcripts.append(reply)
+    speak(chat)
+    await chat.message()
+    await settled(app)
+    (ask,) = await runs_of(app, "ask")
+    assert ask.input["goal"].startswith("File it.") and told in ask.input["goal"] and chat.texts == ["ok"]
