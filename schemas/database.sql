@@ -1,4 +1,4 @@
--- Generated from the migrations. Format version 26.
+-- Generated from the migrations. Format version 27.
 
 CREATE TABLE owners (id TEXT PRIMARY KEY, timezone TEXT) STRICT, WITHOUT ROWID;
 
@@ -765,3 +765,11 @@ CREATE TRIGGER channel_conversations_removed AFTER DELETE ON definitions WHEN ol
 END;
 
 CREATE INDEX runs_unsent_by_address ON runs (input ->> 'address') WHERE kind = 'send' AND ended_at IS NULL;
+
+CREATE TABLE moved_rooms (
+    channel TEXT NOT NULL,
+    room    TEXT NOT NULL,
+    new_id  TEXT NOT NULL,
+    PRIMARY KEY (channel, room),
+    UNIQUE (channel, new_id)
+) STRICT, WITHOUT ROWID;

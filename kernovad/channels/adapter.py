@@ -10,6 +10,7 @@ from kernova_client.protocol.base import Input, Role
 from kernova_client.protocol.channels import Acceptance, Channel, OutboundMessage
 from kernova_client.protocol.daemon import Problem
 from kernova_client.protocol.messages import Attachment
+from kernovad.channels.moved_rooms import MovedRooms
 from kernovad.config import Settings
 from kernovad.readers.pool import Readers
 
@@ -132,6 +133,7 @@ class Host:
     accept: Callable[["Adapter[Any]", IncomingMessage], Awaitable[Acceptance]]
     first_position: Callable[[str, str, int], Awaitable[int]]
     """Takes a channel, a source and its position now, and gives the position at which it was first connected."""
+    moved_rooms: MovedRooms
     decide: Callable[["Adapter[Any]", str, str, str], Awaitable[ClickOutcome]]
     """Takes the sender who pressed a button, the approval's id, and the choice."""
     sent_file: Callable[[str, SentFile], Attachment | None]

@@ -1,11 +1,13 @@
 import asyncio
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from kernova_client import Attachment, ChannelError, InvalidParams
 from kernovad import clock
 from tests.support.gateway import hang_up, messages, settled
-from tests.support.telegram import ADA, BOB, BOT, GROUP, TOKEN, refusal
+from tests.support.model_server import call
+from tests.support.telegram import ADA, BASIC_GROUP, BOB, BOT, GROUP, TOKEN, refusal
 from tests.support.waiting import eventually, pending_approval, run_in_status
 
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(20)
@@ -112,6 +114,59 @@ async def test_a_group_is_answered_when_addressed_and_its_speakers_are_named(app
     )
     assert answer["chat_id"] == str(GROUP) and len(model.requests) == 2
     assert {each["owner"] for each in await messages(app)} == {f"phone:#{GROUP}"}
+
+
+@pytest.mark.parametrize("settings", [{"built_in_tools": {"enabled": ["schedule"]}}])
+@pytest.mark.parametrize("announced", [["to"], ["from"], ["to", "from"]])
+async def test_a_group_that_becomes_a_supergroup_keeps_its_thread_and_reminders(
+    app, daemon, chat, model, announced
+):
+    due = datetime.now(UTC) + timedelta(days=2)
+    model.script(call("schedule", action="create", at=f"{due:%Y-%m-%dT%H:%M}", goal="Pack"), "Noted.")
+    chat.say("@helper_bot remind us to pack", chat=BASIC_GROUP)
+    await chat.message()
+    await settled(app)
+    chat.upgrade(announced)
+    await eventually(lambda: not chat.updates)
+    await daemon.restart()
+
+    chat.say("@helper_bot what did we ask?", chat=GROUP)
+    await chat.message(2)
+    await settled(app)
+    assert "remind us to pack" in str(model.requests[-1]["messages"])
+    model.script("Time to pack.")
+    await daemon.restart(after_ms=3 * 86_400_000)
+    assert (await chat.message(3))["text"].startswith("Time to pack.")
+    assert [int(each["chat_id"]) for each in chat.sent] == [BASIC_GROUP, GROUP, GROUP]
+
+
+async def test_a_reply_follows_a_move_that_only_its_refusal_tells_of(app, chat, model):
+    def upgrade_meanwhile(_request):
+        chat.upgrade(announced=[])
+        return "Lisbon."
+
+    model.script(upgrade_meanwhile)
+    chat.say("@helper_bot where to?", chat=BASIC_GROUP)
+    assert (await chat.message())["chat_id"] == str(GROUP)
+    assert (await app.send(f"phone:{GROUP}", "Flights are booked.")).success
+    chat.say("@helper_bot when?", chat=GROUP)
+    await chat.message(3)
+    prompt = str(model.requests[-1]["messages"])
+    assert "Lisbon." in prompt and "Flights are booked." in prompt
+    assert [int(each["chat_id"]) for each in chat.given("sendMessage")] == [BASIC_GROUP, GROUP, GROUP, GROUP]
+
+
+async def test_a_move_that_is_learnt_late_does_not_hide_the_supergroups_thread(app, chat, model):
+    chat.upgrade(announced=[])
+    chat.say("@helper_bot we go to Lisbon", chat=GROUP)
+    await chat.message()
+    assert (
+        await app.send(f"phone:{BASIC_GROUP}", "A map", attachments=[Attachment(name="map.png", data=PNG)])
+    ).success
+    chat.say("@helper_bot where to?", chat=GROUP)
+    await chat.message(4)
+    assert "Lisbon" in str(model.requests[-1]["messages"])
+    assert {each["chat_id"] for each in chat.sent} == {str(GROUP)} and chat.sent[2]["name"] == "map.png"
 
 
 async def test_a_mention_in_reply_to_a_groups_file_brings_that_file(chat, model):

@@ -6,6 +6,7 @@ from unittest import mock
 from kernova_client import Attachment, Kernova, WebhookChannelAdapter, workflow
 from kernovad.backups.restore import restore
 from kernovad.channels import catalog, pairing
+from kernovad.channels.moved_rooms import MovedRooms
 from kernovad.engine import RunOptions, start
 from kernovad.engine.lifecycle import BACKGROUND, FOREGROUND
 from kernovad.handlers import Handler
@@ -233,6 +234,7 @@ async def _rare_records(app, daemon):
     # These come of other companies' servers: a mailbox, a chat service and an embedder that refuses a text.
     await store.write(lambda tx: catalog.first_position(tx, "hook", "INBOX", 7))
     await store.write(lambda tx: pairing.issue_code(tx, "intercom", "stranger"))
+    await MovedRooms(store).record("intercom", "-200", "-100200")
     refused = memories.number((await app.remember("Unreadable scrawl", owner="scribe")).id)
     spaces = entries.visible(store.reader, "scribe", "memory")
     await store.write(lambda tx: entries.store_vectors(tx, {refused: REFUSED_TEXT}, spaces))

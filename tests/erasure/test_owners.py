@@ -105,6 +105,7 @@ TABLES_APART_FROM_OWNERS = {
     "entry_words*": "the trigger entry_deleted deletes, and the scrubber merges",
     "event_cursors": "numbers",
     "event_horizon": "a number",
+    "moved_rooms": "the ids of a service's groups",
     "pending_upgrades": "names of upgrade steps",
     "provider_keys": "an app's",
     "tallies": "numbers, by day, run id or hash",

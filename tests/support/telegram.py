@@ -13,7 +13,7 @@ from tests.support.gateway import StandIn
 
 TOKEN = "123456:ABC-test"
 BOT = {"id": 123456, "is_bot": True, "first_name": "Helper", "username": "helper_bot"}
-ADA, BOB, GROUP = 4711, 4712, -100200
+ADA, BOB, GROUP, BASIC_GROUP = 4711, 4712, -100200, -300
 NAMES = {ADA: "Ada", BOB: "Bob"}
 _TAGS = {"b", "i", "u", "s", "a", "code", "pre", "blockquote"}
 
@@ -32,6 +32,7 @@ class Telegram(StandIn):
         super().__init__()
         self.calls, self.updates, self.files, self.violations = [], [], {}, []
         self.blocked, self.has_webhook = set(), False
+        self.is_upgraded = False
         self._ids, self._news, self._poll = itertools.count(1), asyncio.Event(), None
 
     def routes(self):
@@ -48,6 +49,14 @@ class Telegram(StandIn):
         message = _message(next(self._ids), chat or user, _user(user)) | ({"text": text} if text else {})
         self.push(message=message | fields)
         return message | fields
+
+    def upgrade(self, announced=("to", "from")):
+        """`BASIC_GROUP` becomes the supergroup `GROUP`."""
+        self.is_upgraded = True
+        if "to" in announced:
+            self.say(chat=BASIC_GROUP, migrate_to_chat_id=GROUP)
+        if "from" in announced:
+            self.say(chat=GROUP, migrate_from_chat_id=BASIC_GROUP)
 
     def file(self, data, **fields):
         id = f"file{len(self.files)}"
@@ -72,6 +81,9 @@ class Telegram(StandIn):
             return refusal(401, "Unauthorized")
         method, given = request.match_info["method"], dict(await request.post())
         self.calls.append((method, given))
+        if self.is_upgraded and given.get("chat_id") == str(BASIC_GROUP):
+            cause = "Bad Request: group chat was upgraded to a supergroup chat"
+            return refusal(400, cause, migrate_to_chat_id=GROUP)
         try:
             if method == "getUpdates":
                 return await self._updates(given)
@@ -110,7 +122,7 @@ class Telegram(StandIn):
         return _ok(self.updates[:100])
 
     async def _send(self, request, method, given):
-        if int(given["chat_id"]) not in (*NAMES, GROUP):
+        if int(given["chat_id"]) not in (*NAMES, GROUP, BASIC_GROUP):
             raise Refused("chat not found")
         if int(given["chat_id"]) in self.blocked:
             return refusal(403, "Forbidden: bot was blocked by the user")
@@ -160,5 +172,5 @@ def _user(id):
 
 
 def _message(id, chat, sender):
-    kind = "private" if chat > 0 else "supergroup"
+    kind = "private" if chat > 0 else "group" if chat == BASIC_GROUP else "supergroup"
     return {"message_id": id, "date": 1_800_000_000, "chat": {"id": chat, "type": kind}, "from": sender}

@@ -109,43 +109,58 @@ class Telegram(Adapter[TelegramConfig]):
             for update in updates:
                 if update.callback_query:
                     await self._handle_click(update.callback_query)
-                elif update.message and (incoming := self._incoming(update.message)):
-                    await self.accept(incoming)
+                elif update.message:
+                    await self._handle_message(update.message)
                 self._offset = update.update_id + 1
 
     async def send(self, outgoing_part: OutgoingPart) -> str:
-        place = _place(outgoing_part.recipient, outgoing_part.route)
+        recipient, route = outgoing_part.recipient, outgoing_part.route
         with _faults():
-            if outgoing_part.attachments:
-                return str((await self._send_file(outgoing_part, place)).message_id)
-            buttons = [
-                telegram.InlineKeyboardButton(
-                    choice.title(), callback_data=f"{choice}:{outgoing_part.approval_id}"
-                )
-                for choice in outgoing_part.choices
-            ]
-            send = functools.partial(
-                self._bot.send_message,
-                **place,
-                reply_markup=telegram.InlineKeyboardMarkup([buttons]) if buttons else None,
-                # Fetching a link that a model wrote would hand its query string to whoever the link names.
-                link_preview_options=telegram.LinkPreviewOptions(is_disabled=True),
-            )
-            if outgoing_part.markdown:
-                # A refusal means that nothing was sent, so the text can go again as it was written.
-                with contextlib.suppress(errors.BadRequest):
-                    html = formatting.render(outgoing_part.content, formatting.TELEGRAM_HTML)
-                    return str((await send(text=html, parse_mode="HTML")).message_id)
-            return str((await send(text=outgoing_part.content)).message_id)
+            try:
+                return await self._send(outgoing_part, self._place(recipient, route))
+            except errors.ChatMigrated as moved:
+                new_id = str(moved.new_chat_id)
+                await self.host.moved_rooms.record(self.channel.name, recipient, new_id)
+                return await self._send(outgoing_part, self._place(new_id, route))
 
     async def show_typing(self, recipient: str, route: dict[str, str]) -> None:
         with _faults():
-            await self._bot.send_chat_action(action="typing", **_place(recipient, route))
+            await self._bot.send_chat_action(action="typing", **self._place(recipient, route))
 
     def destination(self, recipient: str, message_id: str) -> Destination | None:
         if recipient.startswith("-"):
-            return Destination(recipient, room=recipient)
+            room = self.host.moved_rooms.first_id(self.channel.name, recipient)
+            return Destination(room, room=room)
         return Destination(recipient, sender=recipient) if recipient.isdecimal() else None
+
+    def _place(self, recipient: str, route: dict[str, str]) -> dict[str, Any]:
+        return {
+            "chat_id": self.host.moved_rooms.current_id(self.channel.name, recipient),
+            "message_thread_id": int(route["topic"]) if "topic" in route else None,
+        }
+
+    async def _send(self, outgoing_part: OutgoingPart, place: dict[str, Any]) -> str:
+        if outgoing_part.attachments:
+            return str((await self._send_file(outgoing_part, place)).message_id)
+        buttons = [
+            telegram.InlineKeyboardButton(
+                choice.title(), callback_data=f"{choice}:{outgoing_part.approval_id}"
+            )
+            for choice in outgoing_part.choices
+        ]
+        send = functools.partial(
+            self._bot.send_message,
+            **place,
+            reply_markup=telegram.InlineKeyboardMarkup([buttons]) if buttons else None,
+            # Fetching a link that a model wrote would hand its query string to whoever the link names.
+            link_preview_options=telegram.LinkPreviewOptions(is_disabled=True),
+        )
+        if outgoing_part.markdown:
+            # A refusal means that nothing was sent, so the text can go again as it was written.
+            with contextlib.suppress(errors.BadRequest):
+                html = formatting.render(outgoing_part.content, formatting.TELEGRAM_HTML)
+                return str((await send(text=html, parse_mode="HTML")).message_id)
+        return str((await send(text=outgoing_part.content)).message_id)
 
     async def _send_file(self, outgoing_part: OutgoingPart, place: dict[str, Any]) -> telegram.Message:
         (file,) = outgoing_part.attachments
@@ -154,6 +169,17 @@ class Telegram(Adapter[TelegramConfig]):
             with contextlib.suppress(errors.BadRequest):
                 return await self._bot.send_photo(photo=file.data, filename=file.name, **place)
         return await self._bot.send_document(document=file.data, filename=file.name, **place)
+
+    async def _handle_message(self, message: telegram.Message) -> None:
+        # A group that becomes a supergroup gets a new id, which is announced under both.
+        if message.migrate_to_chat_id or message.migrate_from_chat_id:
+            old, new = (
+                message.migrate_from_chat_id or message.chat_id,
+                message.migrate_to_chat_id or message.chat_id,
+            )
+            await self.host.moved_rooms.record(self.channel.name, str(old), str(new))
+        elif incoming := self._incoming(message):
+            await self.accept(incoming)
 
     async def _handle_click(self, click: telegram.CallbackQuery) -> None:
         choice, _, approval_id = (click.data or "").partition(":")
@@ -183,6 +209,7 @@ class Telegram(Adapter[TelegramConfig]):
         answers_bot = bool(quoted and quoted.from_user and quoted.from_user.id == self._bot.id)
         mentioned, command = bool(own_name.search(text)), own_name.sub("", text)
         topic = message.message_thread_id if message.is_topic_message else None
+        chat_id = self.host.moved_rooms.first_id(self.channel.name, str(chat.id))
 
         prompt = None
         if message.forward_origin:
@@ -201,9 +228,9 @@ class Telegram(Adapter[TelegramConfig]):
             prompt=prompt,
             command=command,
             remote_files=files + quoted_files,
-            conversation=f"{chat.id}/{topic}" if topic else str(chat.id),
-            room=None if chat.type == "private" else str(chat.id),
-            reply_to=str(chat.id),
+            conversation=f"{chat_id}/{topic}" if topic else chat_id,
+            room=None if chat.type == "private" else chat_id,
+            reply_to=chat_id,
             route={"topic": str(topic)} if topic else {},
             metadata={
                 "senderName": user.full_name,
@@ -233,10 +260,6 @@ class Telegram(Adapter[TelegramConfig]):
     async def _download(self, file_id: str) -> bytes:
         with _faults():
             return bytes(await (await self._bot.get_file(file_id)).download_as_bytearray())
-
-
-def _place(recipient: str, route: dict[str, str]) -> dict[str, Any]:
-    return {"chat_id": recipient, "message_thread_id": int(route["topic"]) if "topic" in route else None}
 
 
 def _text_of(message: telegram.Message) -> str:

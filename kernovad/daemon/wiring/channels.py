@@ -12,6 +12,7 @@ from kernovad.channels.adapter import Host
 from kernovad.channels.answers import Answers
 from kernovad.channels.commands import Commands
 from kernovad.channels.declared import store_declared
+from kernovad.channels.moved_rooms import MovedRooms
 from kernovad.channels.outbound import release_next
 from kernovad.channels.transcription import Transcriber
 from kernovad.channels.typing_indicator import TypingIndicator
@@ -57,6 +58,7 @@ def wire(
         is_private=gateway.is_private,
         accept=replicated(store.replica, inbound.accept),
         first_position=lambda *source: store.write(lambda tx: catalog.first_position(tx, *source)),
+        moved_rooms=MovedRooms(store),
         decide=replicated(store.replica, lambda *click: store.write(lambda tx: decisions.click(tx, *click))),
         sent_file=functools.partial(outbound.sent_file, store.reader),
         resend_file=lambda *request: store.write(lambda tx: outbound.resend_file(tx, *request)),
