@@ -18,7 +18,7 @@ from kernovad.replication import lease as leases
 from kernovad.replication.home import Home
 from kernovad.replication.lease import Replaced
 from kernovad.replication.litestream import CHECKPOINT_FRAMES, Control, Program
-from kernovad.replication.rounds import INTERVAL_S, REFUSE_AFTER_S, Rounds
+from kernovad.replication.rounds import FRESH_S, INTERVAL_S, REFUSE_AFTER_S, Rounds, uptime
 from kernovad.replication.wal import WalPin
 from kernovad.store import Store
 
@@ -214,11 +214,13 @@ class Replicator:
             raise ReplicaUnavailable("Litestream does not answer.") from None
 
     async def _check_lease(self) -> None:
-        """One read that fails on its way is no reason to upload the whole database again."""
-        try:
+        """A read that fails is made once more, to spare a full upload. So is one that a pause has left stale."""
+        asked_at = uptime()
+        with contextlib.suppress(ReplicaUnavailable):
             await self._home.check()
-        except ReplicaUnavailable:
-            await self._home.check()
+            if uptime() - asked_at < FRESH_S:
+                return
+        await self._home.check()
 
     async def _watching_lease(self, upload: Awaitable[None]) -> None:
         """While a long upload goes on, the lease tells it from an outage."""

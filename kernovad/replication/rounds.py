@@ -13,14 +13,14 @@ log = logging.getLogger(__name__)
 REFUSE_AFTER_S = 10.0
 INTERVAL_S = 1.0
 """The time between rounds that nobody asks for."""
+FRESH_S = 3.0
+"""Past this, a lease that was read may be another's, as after a pause of this machine."""
 
-# Past this, a lease that was read may be another's, as after a pause of this machine.
-_FRESH_S = 3.0
 _UNHURRIED_S = 0.1
 _RECHECK_S = 0.25
 
 
-def _now() -> float:
+def uptime() -> float:
     """Unlike the loop's clock, this one counts the time for which the machine was suspended."""
     return time.clock_gettime(time.CLOCK_BOOTTIME)
 
@@ -32,7 +32,7 @@ class Rounds:
         self.finished = 0
         """The number of the last round that succeeded."""
         self._begun = 0
-        self._lease_read_at = -_FRESH_S
+        self._lease_read_at = -FRESH_S
         self._trying_since: float | None = None
         self._effects: list[tuple[int, Callable[[], object]]] = []
         self._wanted = asyncio.Event()
@@ -40,12 +40,12 @@ class Rounds:
 
     @property
     def is_available(self) -> bool:
-        return self.trouble is None and _now() - self._lease_read_at < _FRESH_S
+        return self.trouble is None and uptime() - self._lease_read_at < FRESH_S
 
     @property
     def refusal(self) -> ReplicaUnavailable | None:
         """Set once the replica has been out of reach for so long that new work is refused."""
-        if self.is_available or self._trying_since is None or _now() - self._trying_since < REFUSE_AFTER_S:
+        if self.is_available or self._trying_since is None or uptime() - self._trying_since < REFUSE_AFTER_S:
             return None
         cause = self.trouble.message if self.trouble else "The replica does not answer."
         return ReplicaUnavailable(f"No new work is accepted without the replica. {cause}")
@@ -74,7 +74,7 @@ class Rounds:
                 await self._wanted.wait()
 
     def note_attempt(self) -> None:
-        self._trying_since = self._trying_since or _now()
+        self._trying_since = self._trying_since or uptime()
 
     def begin(self) -> None:
         self.note_attempt()
@@ -82,7 +82,7 @@ class Rounds:
         self._wanted.clear()
 
     def note_lease(self) -> None:
-        self._lease_read_at = _now()
+        self._lease_read_at = uptime()
         self.notify()
 
     def finish(self) -> None:

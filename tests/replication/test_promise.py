@@ -28,7 +28,7 @@ def settings(settings):
 @pytest.fixture
 def only_when_asked(monkeypatch):
     """No round is made unless something waits for one, so that a missing wait always shows."""
-    for name in ("INTERVAL_S", "_FRESH_S", "_UNHURRIED_S"):
+    for name in ("INTERVAL_S", "FRESH_S", "_UNHURRIED_S"):
         monkeypatch.setattr(rounds, name, 600)
 
 

@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import signal
+import time
 from pathlib import Path
 
 import apsw
@@ -16,6 +17,7 @@ from kernova_client.protocol.operations import BadBackup
 from kernovad import clock
 from kernovad.backups.restore import restore as restore_backup
 from kernovad.config import load_settings
+from kernovad.replication import rounds
 from kernovad.replication.litestream import Control
 from tests.replication.replicas import (
     contents,
@@ -176,12 +178,13 @@ async def test_a_daemon_that_was_only_paused_does_no_more_work_and_cannot_start_
     await process.start(replication__url=replica.as_uri(), replication__mode=mode)
     async with Kernova.create(url=process.url, name="shop") as app:
         app.task("ship", effects.append)
-        due = await app.enqueue("ship", "due during the pause", delay_ms=3000)
+        due = await app.enqueue("ship", "due during the pause", delay_ms=6000)
+        due_by = time.monotonic() + 6
         await eventually(lambda: value_in(frozen(replica), "SELECT 1 FROM runs WHERE id = ?", due))
         process.process.send_signal(signal.SIGSTOP)
         late = asyncio.ensure_future(app.enqueue("ship", "sent during the pause"))
         async with await restored(tmp_path / "new", replica) as new:
-            await asyncio.sleep(3.1)
+            await asyncio.sleep(max(due_by - time.monotonic(), rounds.FRESH_S))
             process.process.send_signal(signal.SIGCONT)
             assert await process.process.wait() == 1
             assert (late.done(), effects) == (False, [])
