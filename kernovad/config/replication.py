@@ -30,6 +30,8 @@ def parse_url(url: str) -> Path | S3Location:
     if parts.scheme == "file" and parts.netloc in ("", "localhost") and parts.path.startswith("/"):
         if parts.query or parts.fragment:
             raise ValueError("A folder's URL takes no `?` or `#`. Give a path that has one without file://")
+        if parts.path.startswith("/~"):
+            raise ValueError("A folder's URL takes no `~`. Give the whole path, as in file:///mnt/replica")
         return Path(unquote(parts.path))
     if parts.scheme != "s3":
         raise ValueError(f"A replica's URL is {_FORMS}")

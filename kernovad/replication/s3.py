@@ -3,6 +3,7 @@
 import contextlib
 import functools
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 from kernova_client.errors import ConfigError, ReplicaUnavailable
@@ -30,6 +31,8 @@ class S3Storage(Storage):
         )
         self._path_style = bool(self._endpoint) if location.path_style is None else location.path_style
         self._keys = _keys(settings, environ)
+        bundle = environ.get("AWS_CA_BUNDLE")
+        self._ca_bundle = str(Path(bundle).expanduser().absolute()) if bundle else None
 
     def get(self, name: str) -> Stored | None:
         with self._errors(), contextlib.suppress(self._client.exceptions.NoSuchKey):
@@ -87,7 +90,9 @@ class S3Storage(Storage):
         return {name: value for name, value in replica.items() if value is not None}
 
     def litestream_variables(self) -> dict[str, str]:
-        return self._keys
+        # Litestream fails at every request if AWS_CA_BUNDLE is set, but trusts what SSL_CERT_FILE names.
+        trust = {"AWS_CA_BUNDLE": "", "SSL_CERT_FILE": self._ca_bundle} if self._ca_bundle else {}
+        return self._keys | trust
 
     @functools.cached_property
     def _client(self) -> Any:
@@ -105,7 +110,7 @@ class S3Storage(Storage):
         )
         keys = {name.lower(): value or None for name, value in self._keys.items()}
         return botocore.session.get_session().create_client(
-            "s3", self._region, endpoint_url=self._endpoint, config=config, **keys
+            "s3", self._region, endpoint_url=self._endpoint, verify=self._ca_bundle, config=config, **keys
         )
 
     def _pages(self, folder: str) -> Iterator[list[str]]:

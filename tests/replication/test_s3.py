@@ -3,6 +3,7 @@
 import asyncio
 import os
 import socket
+import ssl
 
 import pytest
 
@@ -13,6 +14,7 @@ from kernovad.replication import lease
 from kernovad.replication.s3 import S3Storage
 from tests.replication.replicas import restore_to, restored
 from tests.support.daemons import InProcessDaemon
+from tests.support.gateway import self_signed
 from tests.support.s3 import Link, S3Server, needs, url_of
 from tests.support.waiting import eventually
 
@@ -43,6 +45,26 @@ async def test_a_restore_from_a_bucket_stops_the_daemon_that_wrote_it(server, mo
         await eventually(
             lambda: len([key for key in server.objects("shop") if key.endswith("files.zip")]) == 1
         )
+
+
+async def test_a_private_authority_is_trusted_only_if_aws_ca_bundle_names_it(server, model, tmp_path, monkeypatch):
+    certificate, key = self_signed(tmp_path)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate, key)
+    async with Link(server.port, tls=tls) as link:
+        url = url_of(link.port, "private").replace("http:", "https:")
+        with pytest.raises(ReplicaUnavailable, match="CERTIFICATE_VERIFY_FAILED"):
+            await daemon_in(tmp_path / "old", url).start()
+        monkeypatch.setenv("AWS_CA_BUNDLE", str(certificate))
+        async with daemon_in(tmp_path / "old", url) as old, Kernova.create(url=old.url, name="test") as app:
+            run_id = await app.enqueue("later", 1)
+        async with await restored(tmp_path / "new", url) as new:
+            assert new.core.store.reader.value("SELECT id FROM runs") == run_id
+
+
+def test_a_folder_named_by_a_tilde_is_refused():
+    with pytest.raises(ValueError, match="takes no `~`"):
+        ReplicationSettings(url="file:///~/replica")
 
 
 async def test_of_two_who_take_the_lease_at_once_one_wins(server):

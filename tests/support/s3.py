@@ -127,14 +127,15 @@ class S3Server:
 class Link:
     """Forwards connections to a port, each request `latency_ms` late. While it `is_cut`, it hangs up instead."""
 
-    def __init__(self, target, latency_ms=0):
+    def __init__(self, target, latency_ms=0, tls=None):
         self.latency_ms = latency_ms
         self.is_cut = False
         self._target = target
+        self._tls = tls
         self._tasks = set()
 
     async def __aenter__(self):
-        self._server = await asyncio.start_server(self._serve, "127.0.0.1", 0)
+        self._server = await asyncio.start_server(self._serve, "127.0.0.1", 0, ssl=self._tls)
         self.port = self._server.sockets[0].getsockname()[1]
         return self
 
