@@ -177,14 +177,14 @@ def functions_went_on_where_they_were(evidence):
     outputs = dict(evidence.rows("SELECT id, output FROM runs WHERE kind = 'workflow'"))
     runs = {entry.job: entry.run for entry in evidence.read("acknowledged")}
     times, numbers = defaultdict(list), defaultdict(set)
-    for effect in evidence.read("effect"):
-        times[effect.job, effect.action].append(effect.time)
+    for entry in evidence.read("slept") + evidence.read("woke"):
+        times[entry.job, entry.what].append(entry.time)
     for entry in evidence.read("drawn"):
         numbers[entry.job].add(entry.number)
     for job in evidence.jobs_of("durable"):
         if len(numbers[job]) != 1:
             yield f"The first step of {job} gave {sorted(numbers[job])}."
-        slept = min(times[job, "release"], default=math.inf) - max(times[job, "reserve"], default=0)
+        slept = min(times[job, "woke"], default=math.inf) - min(times[job, "slept"], default=0)
         if slept < shop.sleep_ms(job):
             yield f"{job} slept for {slept} ms at most."
         received = json.loads(outputs.get(runs.get(job)) or "null")

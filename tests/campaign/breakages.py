@@ -1,5 +1,9 @@
 """Ways to break recovery on purpose, which show that a campaign can fail. Each patches the daemon."""
 
+from unittest import mock
+
+from msgspec.structs import replace
+
 from kernovad.engine import runs
 from kernovad.feed.follower import Follower
 from kernovad.handlers import Invoker, replay
@@ -31,16 +35,17 @@ def lose_events():
 
 def repeat_calls():
     """A call that was interrupted is made again, whatever its tool."""
+    recover = Invoker._recover
 
-    def recover(invoker, call, invocation, _asked):
-        return invoker._start_call(call, invocation, again=True)
+    def recover_as_idempotent(invoker, call, invocation, note):
+        return recover(invoker, call, replace(invocation, idempotent=True), replace(note, idempotent=True))
 
-    Invoker._recover = recover
+    Invoker._recover = recover_as_idempotent
 
 
 def forget_calls():
     """A replay is not checked against the calls that earlier code made."""
-    replay._skipped_calls = lambda *_: []
+    mock.patch.object(replay, "_skipped_calls", lambda *_: []).start()
 
 
 def forget_clients():

@@ -120,7 +120,9 @@ def serve_handlers(app, ledger, fuse, version):
     async def reserve_and_wait(job, ctx):
         ledger.note("drawn", job=job, number=await ctx.step("draw", random.random, idempotent=True))
         await ctx.step(f"reserve {job}", effect, "reserve", job)
+        ledger.note("slept", job=job)
         await ctx.sleep("cool-off", sleep_ms(job))
+        ledger.note("woke", job=job)
         # The last must time out: it would take a signal that had been stored twice.
         return [*[await ctx.receive("go") for _ in SIGNALS], await ctx.receive("go", timeout_ms=20)]
 

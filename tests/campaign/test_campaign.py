@@ -96,7 +96,7 @@ def miss_a_point(evidence):
         (audit.attachments_are_whole, in_database("UPDATE runs SET output = NULL")),
         (audit.documents_are_whole, in_database("DELETE FROM chunks WHERE position = 1")),
         (audit.functions_went_on_where_they_were, in_database("UPDATE runs SET output = '[]'")),
-        (audit.functions_went_on_where_they_were, in_ledger("effect", time=0)),
+        (audit.functions_went_on_where_they_were, in_ledger("woke", time=0)),
         (audit.calls_went_to_versions_that_take_them, in_ledger("effect", served_by=-1)),
         (audit.reminders_fired_once, in_database("UPDATE runs SET created_at = created_at - 3600000")),
         (audit.reminders_fired_once, in_database("DELETE FROM runs WHERE input LIKE '%scheduledIn%'")),
