@@ -73,7 +73,7 @@ class Soak:
 
     def _record(self, values):
         """In a file, where the samples take no memory."""
-        sample = gauges.Sample(time.monotonic(), self.done.total(), values)
+        sample = gauges.Sample(time.monotonic(), self.done, values)
         print(json.dumps(sample), file=self._file, flush=True)
 
 

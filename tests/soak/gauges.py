@@ -37,7 +37,8 @@ _ALLOWED_AT_ONE_PACE = {"database, MB": (0.3, 0.2), "WAL, MB": (1, 0.1), ROWS: (
 
 class Sample(NamedTuple):
     time: float
-    jobs: int
+    jobs: dict[str, int]
+    """How many of each kind have been done."""
     values: dict[str, float]
 
 
@@ -107,13 +108,19 @@ def _thirds(series):
     return series[third:-third], series[-third:]
 
 
-def _pace(samples):
-    return (samples[-1].jobs - samples[0].jobs) / (samples[-1].time - samples[0].time)
+def _speedup(samples):
+    """The most that any kind of job sped up. Load slows some kinds far more than others."""
+
+    def pace(part, kind):
+        # The extra jobs keep a rare kind's rounding from counting as a change.
+        return (part[-1].jobs[kind] - part[0].jobs.get(kind, 0) + 10) / (part[-1].time - part[0].time)
+
+    middle, last = _thirds(samples)
+    return max([1, *(pace(last, kind) / pace(middle, kind) for kind in middle[-1].jobs)])
 
 
 def trends(samples):
     """Medians, because retention makes a saw's teeth of most gauges."""
-    middle_pace, last_pace = map(_pace, _thirds(samples))
     for gauge in dict.fromkeys(gauge for sample in samples for gauge in sample.values):
         series = [sample.values[gauge] for sample in samples if gauge in sample.values]
         middle, last = map(statistics.median, _thirds(series))
@@ -121,5 +128,5 @@ def trends(samples):
             (amount, share), speedup = _ALLOWED[gauge], 1
         else:
             amount, share = _ALLOWED_AT_ONE_PACE[ROWS if gauge.startswith(ROWS) else gauge]
-            speedup = max(last_pace / middle_pace, 1)
+            speedup = _speedup(samples)
         yield Trend(gauge, middle, last, middle * speedup * (1 + share) + amount)

@@ -24,7 +24,7 @@ def test_only_steady_growth_fails_the_check(shape):
     curve, is_level = SHAPES[shape]
     usual = {"descriptors": 35, "child processes": 4, "database, MB": 4, "WAL, MB": 4, "rows in runs": 700}
     samples = [
-        gauges.Sample(at, at, {gauge: value * curve(at / 240) for gauge, value in usual.items()})
+        gauges.Sample(at, {"ask": at}, {gauge: value * curve(at / 240) for gauge, value in usual.items()})
         for at in range(240)
     ]
     assert [trend.is_level for trend in gauges.trends(samples)] == [is_level] * len(usual)
@@ -33,7 +33,9 @@ def test_only_steady_growth_fails_the_check(shape):
 def test_a_machine_that_turns_quiet_may_keep_more_rows_but_not_more_descriptors():
     paces = [1] * 160 + [2] * 80
     samples = [
-        gauges.Sample(at, sum(paces[:at]), {"rows in runs": 700 * pace, "descriptors": 35 * pace})
+        gauges.Sample(
+            at, {"ask": at, "ingest": sum(paces[:at])}, {"rows in runs": 700 * pace, "descriptors": 35 * pace}
+        )
         for at, pace in enumerate(paces)
     ]
     assert [trend.is_level for trend in gauges.trends(samples)] == [True, False]
