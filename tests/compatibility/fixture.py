@@ -24,7 +24,16 @@ _MAY_BE_EMPTY = {
     "unsettled_restore": "a start empties it",
     "unused_contents": "only retention's hourly pass fills it",
 }
-_NOT_STORED = ("kernova.db*", "kernova.pid", "kernova.sock", "__pycache__", "backup.zip", "replaced-*")
+# With the daemon's .gitignore, git would leave the settings and the workspace out of the commit.
+_NOT_STORED = (
+    ".gitignore",
+    "kernova.db*",
+    "kernova.pid",
+    "kernova.sock",
+    "__pycache__",
+    "backup.zip",
+    "replaced-*",
+)
 # These belong to a release or to one start, and not to the data.
 _PASSING_FIELDS = ("score", "similarity", "path")
 
