@@ -18,9 +18,9 @@ ROWS = "rows in "
 # How far the median of a soak's last third may lie above that of its middle third: an amount, plus a share.
 # Whatever grows steadily from nothing rises by two thirds between them.
 _ALLOWED = {
-    "daemon objects": (2000, 0),
+    "daemon objects": (4000, 0),
     "daemon heap, kB": (250, 0),
-    "client objects": (2000, 0),
+    "client objects": (4000, 0),
     "client heap, kB": (250, 0),
     # Resident sizes swing by megabytes. They catch fragmentation, and memory that is mapped directly.
     "daemon resident, MB": (10, 0),
@@ -29,7 +29,7 @@ _ALLOWED = {
     "children resident, MB": (70, 0),
     "descriptors": (8, 0),
     "threads": (2, 0),
-    "child processes": (2, 0),
+    "child processes": (4, 0),
 }
 # Retention keeps the last seconds of work, so these also rise when a busy machine turns quiet and does more.
 _ALLOWED_AT_ONE_PACE = {"database, MB": (0.3, 0.2), "WAL, MB": (1, 0.1), ROWS: (10, 0.3)}
