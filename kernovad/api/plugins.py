@@ -3,7 +3,7 @@ from kernova_client.protocol.base import Listing, Page
 from kernovad.api.caller import Caller, serves
 from kernovad.project.origins import Plugin
 from kernovad.project.supervisors import Supervisors
-from kernovad.store import page
+from kernovad.store import page_of_list
 
 
 class PluginApi:
@@ -25,5 +25,4 @@ class PluginApi:
             for app, each in self._supervisors.by_app.items()
             if isinstance(each.origin, Plugin) and params.app in (None, app)
         ]
-        numbered = [*enumerate(plugins, 1)][int(params.cursor or 0) :]
-        return page(numbered, params.limit, lambda row: row[1])
+        return page_of_list(plugins, params)

@@ -1,7 +1,7 @@
 from kernova_client.protocol import skills as rpc
 from kernova_client.protocol.base import Listing, Page
 from kernovad.api.caller import Caller, serves
-from kernovad.store import page
+from kernovad.store import page_of_list
 from kernovad.tools.skills import Skills
 
 
@@ -11,8 +11,7 @@ class SkillApi:
 
     @serves(rpc.LIST)
     async def list(self, caller: Caller, params: Listing) -> Page[rpc.Skill]:
-        numbered = [*enumerate(await self._skills.list(), 1)][int(params.cursor or 0) :]
-        return page(numbered, params.limit, lambda row: row[1])
+        return page_of_list(await self._skills.list(), params)
 
     @serves(rpc.READ)
     async def read(self, caller: Caller, params: rpc.ReadSkill) -> rpc.SkillText:

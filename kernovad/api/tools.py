@@ -8,7 +8,7 @@ from kernovad.agents.catalog import ancestor_asks
 from kernovad.api.caller import Caller, serves
 from kernovad.engine import Engine, RunOptions, start
 from kernovad.kinds.tool import TOOL, ToolInput, ToolOutput
-from kernovad.store import Store, Tx, load, page
+from kernovad.store import Store, Tx, load, page_of_list
 from kernovad.tools import TOOLS, ClientTools, Toolbox
 from kernovad.tools.made import table as made
 from kernovad.tools.source import Scope
@@ -26,8 +26,7 @@ class ToolApi:
         tools = [each.value for each in await self._store.read(lambda db: TOOLS.all(db, params.app))]
         visible = self._toolbox.visible(self._store.reader, Scope(caller.app, caller.owner))
         tools += [tool for tool in visible if tool.source != ClientTools.name]
-        numbered = [*enumerate(tools, 1)][int(params.cursor or 0) :]
-        return page(numbered, params.limit, lambda row: row[1])
+        return page_of_list(tools, params)
 
     @serves(rpc.REMOVE)
     async def remove(self, caller: Caller, params: Remove) -> Done:

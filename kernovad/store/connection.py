@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar, overload
 import apsw
 import msgspec
 
-from kernova_client.protocol.base import Page
+from kernova_client.protocol.base import Listing, Page
 from kernovad.store.cache import NO_CACHE, LookupCache
 from kernovad.store.integrity import CORRUPTION
 
@@ -41,6 +41,12 @@ def page(rows: Sequence[Row], limit: int, item: Callable[[Row], T]) -> Page[T]:
     """One page from up to `limit + 1` rows, each of which starts with its cursor."""
     shown = rows[:limit]
     return Page([item(row) for row in shown], str(shown[-1][0]) if len(rows) > limit else None)
+
+
+def page_of_list(items: Sequence[T], query: Listing) -> Page[T]:
+    """One page of a list that is in memory. Its cursor is the number of items on the pages before."""
+    numbered = [*enumerate(items, 1)][int(query.cursor or 0) :]
+    return page(numbered, query.limit, lambda row: row[1])
 
 
 class Topic(Generic[T]):
