@@ -1,11 +1,10 @@
 from typing import Any, get_args
 
 import click
-import msgspec
 
 from kernova_client.protocol.approvals import ApprovalStatus
 from kernovad.cli.options import Choice, Options, json_object, with_options
-from kernovad.cli.output import print_json, print_result, print_table
+from kernovad.cli.output import as_json, print_json, print_result, print_table
 
 
 @click.group(invoke_without_command=True)
@@ -20,7 +19,7 @@ def approvals(options: Options) -> None:
 @click.option("--status", type=Choice([*get_args(ApprovalStatus), "all"]), default="pending")
 @click.option("--owner", help="Only this owner's.")
 @with_options
-def list_(options: Options, status: str, owner: str | None) -> None:
+def list_approvals(options: Options, status: str, owner: str | None) -> None:
     """List approvals, oldest first."""
     _list(options, status, owner)
 
@@ -60,7 +59,7 @@ def _list(options: Options, status: Any, owner: str | None) -> None:
             each.owner,
             each.tool,
             each.reason,
-            msgspec.json.encode(each.arguments).decode(),
+            as_json(each.arguments),
         )
         for each in page.items
     )

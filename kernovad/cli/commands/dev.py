@@ -28,11 +28,11 @@ def dev(options: Options, **flags: Any) -> None:
     project = Path(settings["project"]).resolve()
     check(project)
     logging.basicConfig(handlers=[log_handler(flags["debug"])])
-    saves, trace = ProjectWatcher(project, folder), Trace(folder, options)
+    watcher, trace = ProjectWatcher(project, folder), Trace(folder, options)
     tasks: list[asyncio.Task[None]] = []
 
     async def reload_on_save() -> None:
-        async for names in saves.follow():
+        async for names in watcher.follow():
             trace.saved(names)
             signal.raise_signal(signal.SIGHUP)
 

@@ -5,7 +5,7 @@ import click
 
 from kernova_client.protocol.journal import JournalEntry, JournalType
 from kernovad.cli.options import Choice, Options, with_options
-from kernovad.cli.output import print_json, print_result, print_table
+from kernovad.cli.output import local_time, print_json, print_result, print_table
 
 _TYPES = Choice(get_args(JournalType))
 _owner = click.option("--owner", help="Whose journal. Default: default")
@@ -71,8 +71,5 @@ def reflect(options: Options, **fields: Any) -> None:
 
 
 def _print_entries(entries: Iterable[JournalEntry], empty: str) -> None:
-    rows = (
-        (f"{each.created_at.astimezone():%Y-%m-%d %H:%M:%S}", each.owner, each.type, each.content)
-        for each in entries
-    )
+    rows = ((local_time(each.created_at), each.owner, each.type, each.content) for each in entries)
     print_table(("Time", "Owner", "Type", "Content"), rows, empty=empty)

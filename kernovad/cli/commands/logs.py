@@ -10,7 +10,7 @@ from kernova_client import Kernova
 from kernova_client.protocol.events import Event
 from kernova_client.protocol.journal import JournalEntry, JournalType
 from kernovad.cli.options import Choice, Options, with_options
-from kernovad.cli.output import plain
+from kernovad.cli.output import local_time, plain
 
 
 @click.command()
@@ -23,13 +23,13 @@ def logs(options: Options, follow: bool, limit: int, **filters: Any) -> None:
     """Print the journal, oldest first, an entry a line."""
 
     async def show(app: Kernova) -> None:
-        kernel, grown = app.get_kernel(), asyncio.Event()
+        kernel, has_news = app.get_kernel(), asyncio.Event()
 
-        async def note(_event: Event) -> None:
-            grown.set()
+        async def wake(_event: Event) -> None:
+            has_news.set()
 
         if follow:
-            await kernel.events.subscribe("*", note, owner=filters["owner"])
+            await kernel.events.subscribe("*", wake, owner=filters["owner"])
         entries = (await kernel.journal.list(limit=limit, **filters)).items[::-1]
         last = 0
         while True:
@@ -39,8 +39,8 @@ def logs(options: Options, follow: bool, limit: int, **filters: Any) -> None:
             if not follow:
                 return
             if not entries:
-                await grown.wait()
-            grown.clear()
+                await has_news.wait()
+            has_news.clear()
             entries = (await kernel.journal.list(after=last, **filters)).items
 
     with contextlib.suppress(KeyboardInterrupt):
@@ -51,7 +51,5 @@ def _line(entry: JournalEntry, as_json: bool) -> str:
     if as_json:
         # Escaped to ASCII, so that it holds no terminal control characters.
         return json.dumps(msgspec.to_builtins(entry))
-    line = (
-        f"{entry.created_at.astimezone():%Y-%m-%d %H:%M:%S}  {entry.type:<11}  {entry.owner}  {entry.content}"
-    )
+    line = f"{local_time(entry.created_at)}  {entry.type:<11}  {entry.owner}  {entry.content}"
     return plain(line).replace("\n", "\\n")

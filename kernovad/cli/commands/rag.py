@@ -67,7 +67,7 @@ def query(options: Options, query: str, **fields: Any) -> None:
         print_json(passages)
         return
     for passage in passages:
-        click.secho(plain(f"{_place(passage)}  {passage.heading}  ({passage.score:.2f})"), bold=True)
+        click.secho(plain(f"{_location(passage)}  {passage.heading}  ({passage.score:.2f})"), bold=True)
         click.echo(plain(passage.content) + "\n")
     if not passages:
         click.echo("Nothing found.")
@@ -108,7 +108,7 @@ def remove(options: Options, source: str, **fields: Any) -> None:
     print_result(options, done, f"Removed {source}.")
 
 
-def _place(passage: Passage) -> str:
+def _location(passage: Passage) -> str:
     if passage.page:
         return f"{passage.source}, page {passage.page}"
     return f"{passage.source}:{passage.start_line}-{passage.end_line}"

@@ -11,7 +11,7 @@ def skills() -> None:
 
 @skills.command("list")
 @with_options
-def list_(options: Options) -> None:
+def list_skills(options: Options) -> None:
     """List the skills, and say what is wrong with any that cannot be used."""
     page = options.run(lambda app: app.get_kernel().skills.list(limit=10_000))
     print_page(

@@ -35,12 +35,12 @@ def spend(options: Options, days: int, owner: str | None) -> None:
         return
     print_table(
         ("Day", "Owner", "Model", "Calls", "Tokens in", "Tokens out", "Cost"),
-        ((entry.day, entry.owner, entry.model, *_figures(entry.usage)) for entry in found),
+        ((entry.day, entry.owner, entry.model, *_usage_cells(entry.usage)) for entry in found),
         empty=f"Nothing has been spent since {since}.",
     )
 
 
-def _figures(usage: Usage) -> tuple[int, int, int, str]:
+def _usage_cells(usage: Usage) -> tuple[int, int, int, str]:
     cost = f"${usage.cost_usd:.4f}"
     if usage.unpriced_calls:
         cost = (

@@ -29,7 +29,7 @@ def status(options: Options, live: bool) -> None:
     if options.json:
         print_json(report)
     else:
-        click.echo(_described(report))
+        click.echo(_format_status(report))
     sys.exit(0 if report.healthy else 1)
 
 
@@ -42,12 +42,12 @@ async def _follow(app: Kernova, as_json: bool) -> None:
         if as_json:
             print_json_line(report)
         else:
-            text = _described(report) if report else "The daemon does not answer. Waiting for it."
+            text = _format_status(report) if report else "The daemon does not answer. Waiting for it."
             click.echo(_CLEAR_SCREEN + text if sys.stdout.isatty() else text + "\n")
         await asyncio.sleep(_REFRESH_S)
 
 
-def _described(report: Status) -> str:
+def _format_status(report: Status) -> str:
     uptime = timedelta(seconds=report.uptime_ms // 1000)
     fields = {
         "Daemon": f"{report.version}, process {report.pid}, up {uptime}",

@@ -19,7 +19,7 @@ def tools() -> None:
 @click.option("--app", help="Leave out the tools of other apps.")
 @click.option("--owner", help="Whose made tools to show.")
 @with_options
-def list_(options: Options, app: str | None, owner: str | None) -> None:
+def list_tools(options: Options, app: str | None, owner: str | None) -> None:
     """List the built-in tools that are on, and those of apps, agents and MCP servers."""
     page = options.run(lambda client: client.get_kernel().tools.list(app=app, owner=owner, limit=10_000))
     print_page(

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 import click
-import msgspec
 
 from kernova_client import Kernova
 from kernova_client.errors import InvalidParams
@@ -13,7 +12,7 @@ from kernova_client.protocol import workflows as rpc
 from kernova_client.protocol.base import Defined
 from kernova_client.workflows import definition_params
 from kernovad.cli.options import Options, json_object, with_options
-from kernovad.cli.output import print_fields, print_json, print_page, print_result, print_table
+from kernovad.cli.output import as_json, print_fields, print_json, print_page, print_result, print_table
 
 _DECODERS = {".json": json.loads, ".toml": tomllib.loads}
 
@@ -24,15 +23,23 @@ _app_option = click.option("--app", help="The app that the workflow belongs to."
 @with_options
 def workflows(options: Options) -> None:
     """Define and run workflows. Alone, it lists them."""
-    if click.get_current_context().invoked_subcommand is None:
-        _list(options)
+    context = click.get_current_context()
+    if context.invoked_subcommand is None:
+        context.invoke(list_workflows)
 
 
 @workflows.command("list")
 @with_options
-def list_(options: Options) -> None:
+def list_workflows(options: Options) -> None:
     """List the workflows of every app."""
-    _list(options)
+    page = options.run(lambda client: client.get_kernel().workflows.list(limit=10_000))
+    print_page(
+        options,
+        page,
+        ["Id", "Name", "App", "Steps", "Description"],
+        lambda each: (each.id, each.name, each.app, len(each.steps), each.description),
+        "No workflows.",
+    )
 
 
 @workflows.command()
@@ -120,17 +127,6 @@ async def _define(client: Kernova, file: Path, params: rpc.DefineWorkflow) -> De
         raise InvalidParams(f"{file}: {error.message}", **error.data) from None
 
 
-def _list(options: Options) -> None:
-    page = options.run(lambda client: client.get_kernel().workflows.list(limit=10_000))
-    print_page(
-        options,
-        page,
-        ["Id", "Name", "App", "Steps", "Description"],
-        lambda each: (each.id, each.name, each.app, len(each.steps), each.description),
-        "No workflows.",
-    )
-
-
 def _show(options: Options, instance: rpc.WorkflowInstance) -> None:
     if options.json:
         print_json(instance)
@@ -158,4 +154,4 @@ def _show(options: Options, instance: rpc.WorkflowInstance) -> None:
 def _text(value: object) -> str:
     if value is None:
         return ""
-    return value if isinstance(value, str) else msgspec.json.encode(value).decode()
+    return value if isinstance(value, str) else as_json(value)
