@@ -1,5 +1,6 @@
 """What an adapter is: the translation between one service's protocol and the path that all channels share."""
 
+import re
 from collections.abc import Awaitable, Callable, Collection, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 
 Choice = Literal["approve", "always", "deny"]
 
+_MEDIA_TYPE = re.compile(r"[\w.+-]{1,100}/[\w.+-]{1,100}")
+
 
 class ChannelConfig(Input, kw_only=True):
     """The options that every type of channel has."""
@@ -31,6 +34,11 @@ class ChannelConfig(Input, kw_only=True):
 
 
 C = TypeVar("C", bound=ChannelConfig)
+
+
+def checked_media_type(declared: str | None) -> str | None:
+    """The media type that a sender gave a file, or None if it is malformed."""
+    return declared if declared and _MEDIA_TYPE.fullmatch(declared) else None
 
 
 class RemoteFile(NamedTuple):

@@ -25,8 +25,12 @@ def find(db: Reader, name: str) -> Definition[Channel] | None:
 def require(db: Reader, name: str) -> Definition[Channel]:
     found = find(db, name)
     if found is None:
-        raise NotFound(f"There is no channel named `{name}`. Define it, or see channel.list.")
+        raise not_found(name)
     return found
+
+
+def not_found(name: str) -> NotFound:
+    return NotFound(f"There is no channel named `{name}`. Define it, or see channel.list.")
 
 
 def refuse_if_declared(db: Reader, name: str) -> None:

@@ -71,7 +71,7 @@ def of_operator(db: Reader) -> Conversation | None:
 
 def with_sender(db: Reader, channel: str, sender: str) -> Conversation:
     """A sender's direct chat, whether or not they have written in it yet."""
-    owner = pairing.paired_owner(db, channel, sender) or pairing.own_owner(channel, sender)
+    owner = pairing.owner_of(db, channel, sender)
     found = _latest(db, "owner = ? AND sender = ? AND address LIKE ? || ':%'", (owner, sender, channel))
     return found or Conversation(owner, None, f"{channel}:{sender}", {}, sender)
 
@@ -145,7 +145,7 @@ def _recipient_of(db: Reader, outgoing: Outgoing, destination: Destination | Non
     if destination.room:
         owner = pairing.room_owner(channel, destination.room)
     elif sender := destination.sender:
-        owner = pairing.paired_owner(db, channel, sender) or pairing.own_owner(channel, sender)
+        owner = pairing.owner_of(db, channel, sender)
     else:
         return _latest(db, "address = ? AND thread_id = ?", (outgoing.address, thread_id))
     return Conversation(owner, thread_id, outgoing.address, {}, destination.sender)

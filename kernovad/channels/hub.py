@@ -11,7 +11,7 @@ import msgspec
 from msgspec import structs
 
 from kernova_client._wire import checked
-from kernova_client.errors import Conflict, InvalidParams, KernovaError, NotFound
+from kernova_client.errors import Conflict, InvalidParams, KernovaError
 from kernova_client.protocol.apps import Named
 from kernova_client.protocol.channels import Channel, ChannelStatus, ChannelType, DefineChannel
 from kernova_client.protocol.daemon import Problem
@@ -75,7 +75,7 @@ class Hub:
         if name in self._unusable:
             raise Conflict(f"The channel `{name}` is out of use: {self._unusable[name]}")
         if name not in self._connections:
-            raise NotFound(f"There is no channel named `{name}`. Define it, or see channel.list.")
+            raise catalog.not_found(name)
         return self._connections[name]
 
     def has_any(self) -> bool:

@@ -1,7 +1,6 @@
 """What is fetched from its service for a message that is heard: its files, and the talk that led up to it."""
 
 import asyncio
-import re
 from typing import NamedTuple
 
 from msgspec import structs
@@ -9,11 +8,10 @@ from msgspec import structs
 from kernova_client.errors import KernovaError, OutcomeUnknown
 from kernova_client.protocol.channels import ChannelError, ChannelUnavailable
 from kernova_client.protocol.messages import MAX_ATTACHMENT_BYTES, Attachment
-from kernovad.channels.adapter import IncomingMessage, RemoteFile
+from kernovad.channels.adapter import IncomingMessage, RemoteFile, checked_media_type
 from kernovad.channels.programs import with_notes
 
 _FETCH_PAUSES_S = (0.5, 2)
-_MEDIA_TYPE = re.compile(r"[\w.+-]{1,100}/[\w.+-]{1,100}")
 
 
 class Fetched(NamedTuple):
@@ -70,5 +68,4 @@ async def _download(remote: RemoteFile) -> Attachment:
             await asyncio.sleep(pause)
     if len(data) > MAX_ATTACHMENT_BYTES:
         raise too_large
-    declared = remote.media_type if remote.media_type and _MEDIA_TYPE.fullmatch(remote.media_type) else None
-    return Attachment(remote.name[-200:] or "file", data, declared)
+    return Attachment(remote.name[-200:] or "file", data, checked_media_type(remote.media_type))

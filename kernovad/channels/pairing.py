@@ -24,6 +24,11 @@ def own_owner(channel: str, sender: str) -> str:
     return f"{channel}:{sender}"
 
 
+def owner_of(db: Reader, channel: str, sender: str) -> str:
+    """The owner that a sender acts as."""
+    return paired_owner(db, channel, sender) or own_owner(channel, sender)
+
+
 def room_owner(channel: str, room: str) -> str:
     return f"{channel}:#{room}"
 

@@ -7,6 +7,7 @@ from msgspec import Struct, msgpack
 
 LENGTH_BYTES = 8
 
+# The same as `DocumentFormat`. Importing the client for that would more than double the start of each child.
 Format = Literal[
     "text", "markdown", "html", "pdf", "docx", "xlsx", "pptx", "csv", "json", "rtf", "epub", "mail"
 ]

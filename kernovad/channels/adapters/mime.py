@@ -15,13 +15,12 @@ from kernova_client.errors import InvalidParams
 from kernova_client.protocol.channels import ChannelError
 from kernova_client.protocol.messages import Attachment
 from kernovad import clock
-from kernovad.channels.adapter import IncomingMessage, OutgoingPart, Rejection
+from kernovad.channels.adapter import IncomingMessage, OutgoingPart, Rejection, checked_media_type
 
 ADDRESS = r"^[^\s@<>,;:\"()\[\]\\]+@[^\s@<>,;:\"()\[\]\\]+$"
 
 _MESSAGE_ID = re.compile(r"<[!-;=?-~]{1,250}>")
 _AUTOMATED_SENDERS = re.compile(r"(mailer-daemon|postmaster|no-?reply|do-?not-?reply)[@+]")
-_MEDIA_TYPE = re.compile(r"[\w.+-]{1,100}/[\w.+-]{1,100}")
 _MAX_REFERENCES = 20
 _MAX_FILES = 100
 _MAX_NAME_CHARS = 200
@@ -38,7 +37,7 @@ def attachment_of(part: MIMEPart) -> Attachment:
     else:
         data = cast(bytes, part.get_payload(decode=True))
     declared = part.get_content_type() if "Content-Type" in part else ""
-    return Attachment(_file_name(part), data, declared if _MEDIA_TYPE.fullmatch(declared) else None)
+    return Attachment(_file_name(part), data, checked_media_type(declared))
 
 
 def incoming_message(
