@@ -146,7 +146,7 @@ class Kernova:
         if heartbeat_interval_ms is not None:
             heartbeat = events.SetHeartbeat(interval_ms=heartbeat_interval_ms)
             await self._client.call(events.HEARTBEAT, heartbeat)
-            connection.on_reconnect.append(lambda: connection.tell(events.HEARTBEAT, heartbeat))
+            connection.on_reconnect.append(lambda: connection.fire_and_forget(events.HEARTBEAT, heartbeat))
 
         with on_stop_signal(self._stopped.set):
             try:

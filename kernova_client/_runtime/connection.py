@@ -136,7 +136,7 @@ class Connection:
         """Send a call as it is given. It may have no key, so it is never sent again."""
         return self._send(name, params, dict, object, repeat=False)
 
-    def tell(self, method: Method[..., A, Any], params: A) -> None:
+    def fire_and_forget(self, method: Method[..., A, Any], params: A) -> None:
         """Send a call and ignore its failure. For calls that are made again on each new connection anyway."""
         self.send(method, params, repeat=False).add_done_callback(
             lambda done: done.cancelled() or done.exception()

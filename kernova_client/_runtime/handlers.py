@@ -126,7 +126,7 @@ class Handlers:
             if call.ended:
                 self._deliver(call_id, call)
         if not self._withdrawn and (offer := self.make_offer()) != rpc.Offer(handlers=[]):
-            self._connection.tell(rpc.OFFER, offer)
+            self._connection.fire_and_forget(rpc.OFFER, offer)
 
     def _invoke(self, invoke: rpc.Invoke, id: int | str) -> None:
         self._take(invoke, (self._connection.current, id))
@@ -198,7 +198,9 @@ class Handlers:
             wire.send(encode({"jsonrpc": "2.0", "id": id, **outcome}))
         if not ids:
             error = failure_of(call.error) if call.error else None
-            self._connection.tell(rpc.REPORT, rpc.Report(call_id=call_id, output=call.output, error=error))
+            self._connection.fire_and_forget(
+                rpc.REPORT, rpc.Report(call_id=call_id, output=call.output, error=error)
+            )
 
     def _cancel(self, ref: rpc.CallRef) -> None:
         if call := self._calls.get(ref.call_id):

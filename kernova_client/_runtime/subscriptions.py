@@ -66,7 +66,7 @@ class Subscription:
 
     def _stop_delivery(self) -> None:
         with contextlib.suppress(DaemonUnavailable):
-            self._client.connection.tell(rpc.UNSUBSCRIBE, rpc.Unsubscribe(self._id))
+            self._client.connection.fire_and_forget(rpc.UNSUBSCRIBE, rpc.Unsubscribe(self._id))
 
     def _receive(self, event: rpc.Event) -> None:
         # An event that is not stored has the `seq` 0, and does not move the cursor.

@@ -110,8 +110,8 @@ class ChannelApi:
         command = parse_command(params.text)
         if command is None:
             return rpc.CommandReply(None)
-        speaker = CommandSender(caller.owner, params.thread_id, "admin", may_decide=True)
-        return await caller.write(lambda tx: rpc.CommandReply(self._commands.run(tx, speaker, command)))
+        sender = CommandSender(caller.owner, params.thread_id, "admin", may_decide=True)
+        return await caller.write(lambda tx: rpc.CommandReply(self._commands.run(tx, sender, command)))
 
     @serves(rpc.PAIR)
     async def pair(self, caller: Caller, params: rpc.Pair) -> rpc.ChannelSender:

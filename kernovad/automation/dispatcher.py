@@ -38,15 +38,15 @@ class RuleDispatcher:
         self,
         registry: Registry,
         deliver: Callable[[Tx, Run, str | None, str], object],
-        tell: Callable[[Tx, str, str | None, str], object],
+        notify_owner: Callable[[Tx, str, str | None, str], object],
     ) -> None:
         """`deliver` sends a completed run's answer: it takes the run, an address and the text.
 
-        `tell` speaks for a job that has no run: it takes the owner, the thread that asked and the text.
+        `notify_owner` reports a job that has no run: it takes the owner, the thread that asked and the text.
         """
-        self._tell = tell
+        self._notify_owner = notify_owner
         self._registry = registry
-        self._send_answer = deliver
+        self._deliver_answer = deliver
 
     def fire(
         self,
@@ -84,7 +84,7 @@ class RuleDispatcher:
 
     def _report_unstarted(self, tx: Tx, job: Stored[Any]) -> None:
         """Its goal gets through although, say, its agent is gone. No other agent may take it: its policies differ."""
-        self._tell(tx, _owner(tx, job, None), job.spec.target.input["threadId"], failure_report(job))
+        self._notify_owner(tx, _owner(tx, job, None), job.spec.target.input["threadId"], failure_report(job))
         if not job.spec.cron:
             rules.SCHEDULES.catalog.remove(tx, job.spec.app, job.spec.name, only_there=True)
 
@@ -105,7 +105,7 @@ class RuleDispatcher:
         events.append(
             tx,
             f"{rule.kind}.skipped",
-            _described(rule, cause) | {"reason": reason, "error": error},
+            _event_data(rule, cause) | {"reason": reason, "error": error},
             owner=_owner(tx, rule, event),
             run_id=event.run_id if event else None,
             caused_by=cause.event_seq,
@@ -125,7 +125,7 @@ class RuleDispatcher:
         if target.kind not in self._registry.starters:
             raise NotFound(f"This daemon cannot start a run of the kind `{target.kind}`.")
         spec, run_id, owner = rule.spec, new_id("run"), _owner(tx, rule, event)
-        fired, data = None, _described(rule, cause)
+        fired, data = None, _event_data(rule, cause)
         if limit is None:
             fired = events.append(
                 tx, f"{rule.kind}.fired", data, owner=owner, run_id=run_id, caused_by=cause.event_seq
@@ -175,7 +175,7 @@ class RuleDispatcher:
     def _deliver(self, tx: Tx, rule: Stored[Any], run: Run, text: str) -> None:
         try:
             with tx.savepoint():
-                self._send_answer(tx, run, rule.spec.deliver_to, text)
+                self._deliver_answer(tx, run, rule.spec.deliver_to, text)
         except KernovaError as error:
             data = {"name": rule.spec.name, "address": rule.spec.deliver_to, "error": failure_of(error)}
             emit_event(tx, run, f"{rule.kind}.undelivered", data)
@@ -222,7 +222,7 @@ def _owner(tx: Tx, rule: Stored[Any], event: Event | None) -> str:
     return owner
 
 
-def _described(rule: Stored[Any], cause: Cause) -> dict[str, Any]:
+def _event_data(rule: Stored[Any], cause: Cause) -> dict[str, Any]:
     data = {"name": rule.spec.name, "app": rule.spec.app}
     if cause.due_at is not None:
         data |= {"dueAt": clock.moment(cause.due_at), "missed": cause.missed}

@@ -30,7 +30,7 @@ from kernovad.tools.source import Call, Commit
 
 _MAX_PER_OWNER = 50
 _MIN_PERIOD_MS = 60_000
-_FRAME = (
+_GOAL_PREFIX = (
     "[The time has come for something that you scheduled for the user. Do it now; if it is a reminder, just "
     "remind them. Your answer is sent to them, so do not send it another way, and do not schedule it again. "
     f"Only if it says to keep quiet when there is nothing to report, and there is nothing, answer {SILENT}.]"
@@ -64,7 +64,7 @@ class Job(Value, kw_only=True):
 def start_job(tx: Tx, target: Target, firing: FiringContext, options: RunOptions) -> str:
     job = msgspec.convert(target.input, Job)
     ask = Ask(
-        goal=f"{_FRAME}\n{job.goal}",
+        goal=f"{_GOAL_PREFIX}\n{job.goal}",
         type="action",
         agent=job.agent,
         model=job.model,
@@ -127,10 +127,10 @@ class Reminders:
             timezone=timezone,
         )
         self._schedules.define(tx, spec)
-        return self._described(SCHEDULES.require(tx, spec.app, spec.name, only_there=True))
+        return self._summary(SCHEDULES.require(tx, spec.app, spec.name, only_there=True))
 
     def _list(self, tx: Tx, run: Run, _arguments: ScheduleArguments) -> list[dict[str, Any]]:
-        return [self._described(rule) for rule in _visible_to(tx, run)]
+        return [self._summary(rule) for rule in _visible_to(tx, run)]
 
     def _cancel(self, tx: Tx, run: Run, arguments: ScheduleArguments) -> str:
         rule = next((each for each in _visible_to(tx, run) if each.spec.name == arguments.id), None)
@@ -139,7 +139,7 @@ class Reminders:
         SCHEDULES.catalog.remove(tx, rule.spec.app, rule.spec.name, only_there=True)
         return f"Cancelled: {rule.spec.description}"
 
-    def _described(self, rule: Stored[Schedule]) -> dict[str, Any]:
+    def _summary(self, rule: Stored[Schedule]) -> dict[str, Any]:
         spec = rule.spec
         zone_name = self._zones.name_of(spec.owner or "", spec.target.input["guest"])
         due = rule.next_at and datetime.fromtimestamp(rule.next_at / 1000, timezones.zone(zone_name))

@@ -54,7 +54,7 @@ def write_backup(data_dir: Path, destination: Path | None) -> Backup:
             _read_back(draft)
             draft.rename(path)
         sync(path.parent)
-        inventory.note(data_dir, path)
+        inventory.record(data_dir, path)
         return Backup(str(path), path.stat().st_size, clock.moment(manifest.taken_at), left_out)
     except CORRUPTION as error:
         raise corrupt(data_dir / DATABASE, error) from None

@@ -15,18 +15,18 @@ DATABASE = "kernova.db"
 _LIST = "kernova.backups"
 
 
-def note(data_dir: Path, backup: Path) -> None:
-    """Those in `backups/` are found without this. A backup must not fail for want of its note."""
+def record(data_dir: Path, backup: Path) -> None:
+    """Those in `backups/` are found without this. A backup must not fail because it cannot be recorded."""
     if backup.parent != (data_dir / "backups").resolve():
         with contextlib.suppress(OSError), open(data_dir / _LIST, "ab", opener=_private) as file:
             file.write(os.fsencode(backup) + b"\n")
             os.fchown(file.fileno(), data_dir.stat().st_uid, -1)
 
 
-def holding(data_dir: Path, owner: str) -> list[Path]:
+def copies_with_owner(data_dir: Path, owner: str) -> list[Path]:
     """The backups, and the databases that a restore set aside, that have this owner or cannot be read. Blocks."""
-    noted = (data_dir / _LIST).read_bytes().splitlines() if (data_dir / _LIST).exists() else []
-    backups = {*data_dir.resolve().glob("backups/*.zip"), *(Path(os.fsdecode(line)) for line in noted)}
+    recorded = (data_dir / _LIST).read_bytes().splitlines() if (data_dir / _LIST).exists() else []
+    backups = {*data_dir.resolve().glob("backups/*.zip"), *(Path(os.fsdecode(line)) for line in recorded)}
     found = [path for path in sorted(backups) if os.path.lexists(path) and _zip_has(path, owner, data_dir)]
     return found + [
         path.parent for path in sorted(data_dir.glob(f"replaced-*/{DATABASE}")) if _has(path, owner)

@@ -21,13 +21,13 @@ def begin(tx: Tx, taken_at: int) -> int:
     rules.advance_cursors(tx, horizon)
     backend.note_restored(tx)
     holds.hold_unfinished(tx, taken_at)
-    return _note(tx, taken_at, is_complete=False)
+    return _record_restore(tx, taken_at, is_complete=False)
 
 
 def carry_on(tx: Tx, taken_at: int) -> int:
     """As `begin`, for a database that has all that was acknowledged or begun. It goes on as after a crash."""
     _skip_numbers(tx, taken_at)
-    return _note(tx, taken_at, is_complete=True)
+    return _record_restore(tx, taken_at, is_complete=True)
 
 
 async def settle(store: Store, registry: Registry, data_dir: Path) -> None:
@@ -52,7 +52,7 @@ def _skip_numbers(tx: Tx, taken_at: int) -> int:
     return head(tx)
 
 
-def _note(tx: Tx, taken_at: int, *, is_complete: bool) -> int:
+def _record_restore(tx: Tx, taken_at: int, *, is_complete: bool) -> int:
     held = holds.count(tx)
     tx.execute("INSERT INTO unsettled_restore VALUES (?, ?)", (tx.now, is_complete))
     events.append(tx, "daemon.restored", {"takenAt": clock.moment(taken_at), "heldRuns": held})

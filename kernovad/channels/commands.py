@@ -81,7 +81,7 @@ class Commands:
         self._finalizer = finalizer
         self._timezones = timezones
 
-    def run(self, tx: Tx, speaker: CommandSender, command: Command) -> str:
+    def run(self, tx: Tx, sender: CommandSender, command: Command) -> str:
         """Carry a command out, and return the reply, in Markdown."""
         actions: dict[str, Callable[[Tx, CommandSender, Command], str]] = {
             "stop": self._stop,
@@ -92,21 +92,21 @@ class Commands:
         }
         try:
             with tx.savepoint():
-                return actions.get(command.name, _help)(tx, speaker, command)
+                return actions.get(command.name, _help)(tx, sender, command)
         except InvalidParams as error:
             return error.message
 
-    def _stop(self, tx: Tx, speaker: CommandSender, _command: Command) -> str:
-        return self._cancel_work(tx, speaker) or "Nothing is running."
+    def _stop(self, tx: Tx, sender: CommandSender, _command: Command) -> str:
+        return self._cancel_work(tx, sender) or "Nothing is running."
 
-    def _cancel_work(self, tx: Tx, speaker: CommandSender) -> str | None:
-        working = _unfinished(tx, speaker)
+    def _cancel_work(self, tx: Tx, sender: CommandSender) -> str | None:
+        working = _unfinished(tx, sender)
         if not working:
             return None
         done: list[str] = []
         unknown: list[str] = []
         for call, has_ended in (each for run in working if run.kind == ASK.kind for each in _calls(tx, run)):
-            (done if has_ended else unknown).append(_described(call))
+            (done if has_ended else unknown).append(_call_line(call))
         unknown += [f"- The background {run.kind} `{run.name}`" for run in working if run.kind != ASK.kind]
 
         # The reply to the command stands in for the answers that will not come.
@@ -123,38 +123,38 @@ class Commands:
             ["Stopped." if done or unknown else "Stopped. No tool had run.", *filter(None, sections)]
         )
 
-    def _new(self, tx: Tx, speaker: CommandSender, _command: Command) -> str:
-        stopped = self._cancel_work(tx, speaker)
+    def _new(self, tx: Tx, sender: CommandSender, _command: Command) -> str:
+        stopped = self._cancel_work(tx, sender)
         # The chat keeps its thread's name. What was said so far goes on under another, where it can be searched.
         tx.execute(
             "UPDATE threads SET name = name || '/' || ? || '/' || id WHERE owner = ? AND name = ?",
-            (f"{clock.moment(tx.now):%Y-%m-%d}", speaker.owner, speaker.thread_id),
+            (f"{clock.moment(tx.now):%Y-%m-%d}", sender.owner, sender.thread_id),
         )
         return "\n\n".join(filter(None, [stopped, "This is a new conversation."]))
 
-    def _timezone(self, tx: Tx, speaker: CommandSender, command: Command) -> str:
+    def _timezone(self, tx: Tx, sender: CommandSender, command: Command) -> str:
         if not command.argument:
-            current = self._timezones.name_of(speaker.owner, speaker.guest)
+            current = self._timezones.name_of(sender.owner, sender.guest)
             return f"Your time zone is `{current}`. To change it, send `/timezone Europe/Oslo` or the like."
-        self._timezones.set(tx, speaker.owner, command.argument)
+        self._timezones.set(tx, sender.owner, command.argument)
         return f"Your time zone is now `{zone_name(command.argument)}`. What is already scheduled keeps its time."
 
 
-def _help(_tx: Tx, _speaker: CommandSender, _command: Command) -> str:
+def _help(_tx: Tx, _sender: CommandSender, _command: Command) -> str:
     lines = "\n".join(f"/{name}: {meaning}." for name, meaning in HELP.items())
     return f"Write to me as you would to a person. A message that you send while I work steers that work.\n\n{lines}"
 
 
-def _usage(tx: Tx, speaker: CommandSender, _command: Command) -> str:
-    spent = ledger.of_owner(tx, speaker.owner, tx.now // ledger.DAY_MS)
+def _usage(tx: Tx, sender: CommandSender, _command: Command) -> str:
+    spent = ledger.of_owner(tx, sender.owner, tx.now // ledger.DAY_MS)
     unpriced = f" That leaves out {spent.unpriced_tokens:,} tokens of unknown price." * bool(
         spent.unpriced_tokens
     )
     return f"Today (UTC): {spent.tokens:,} tokens, for ${spent.usd:.4f}.{unpriced}"
 
 
-def _decide(tx: Tx, speaker: CommandSender, command: Command) -> str:
-    if not speaker.may_decide:
+def _decide(tx: Tx, sender: CommandSender, command: Command) -> str:
+    if not sender.may_decide:
         return decisions.NOT_AN_APPROVER
     choice, reason = DECISIONS[command.name], _APPROVAL_ID.sub("", command.argument).strip()
     if choice != "deny" and reason.lower() == "always":
@@ -162,27 +162,27 @@ def _decide(tx: Tx, speaker: CommandSender, command: Command) -> str:
     if choice != "deny" and reason:
         return f"`/{command.name}` takes only an approval's id, so nothing was decided."
     if named := _APPROVAL_ID.search(command.argument):
-        return decisions.decide(tx, named[0], choice, speaker.name, reason)
+        return decisions.decide(tx, named[0], choice, sender.name, reason)
 
-    if speaker.address:
-        waiting = decisions.asked_at(tx, speaker.address)
+    if sender.address:
+        waiting = decisions.asked_at(tx, sender.address)
     else:
-        found = (each for run in _unfinished(tx, speaker) for each in approvals.pending_under(tx, run.id))
+        found = (each for run in _unfinished(tx, sender) for each in approvals.pending_under(tx, run.id))
         waiting = list({each.id: each for each in found}.values())
     if len(waiting) == 1:
-        return decisions.decide(tx, waiting[0].id, choice, speaker.name, reason)
+        return decisions.decide(tx, waiting[0].id, choice, sender.name, reason)
     choices = [f"- `/{command.name} {each.id}`: {each.message}" for each in waiting]
     return _section("Several are waiting. Say which:", choices) or "Nothing is waiting for approval here."
 
 
-def _unfinished(db: Reader, speaker: CommandSender) -> list[Run]:
+def _unfinished(db: Reader, sender: CommandSender) -> list[Run]:
     """The thread's turns, and the work in progress that its earlier turns have left in the background."""
     sql = """SELECT run.id FROM runs AS run INDEXED BY runs_by_status CROSS JOIN runs AS root ON root.id = run.root_id
         WHERE run.status IN ('pending', 'running', 'waiting') AND run.owner = ?1 AND run.kind != 'send'
         AND (run.kind = 'ask' OR run.parent_key IS NULL) AND (run.started_at IS NOT NULL OR run.wake_at IS NULL)
         AND root.kind = 'ask' AND ?2 IN (root.input ->> 'threadId', root.input ->> '$.metadata.scheduledIn')
         ORDER BY run.seq"""
-    return [runs.require(db, id) for (id,) in db.all(sql, (speaker.owner, speaker.thread_id))]
+    return [runs.require(db, id) for (id,) in db.all(sql, (sender.owner, sender.thread_id))]
 
 
 def _calls(db: Reader, run: Run) -> Iterator[tuple[ToolCall, bool]]:
@@ -199,7 +199,7 @@ def _calls(db: Reader, run: Run) -> Iterator[tuple[ToolCall, bool]]:
                 )
 
 
-def _described(call: ToolCall) -> str:
+def _call_line(call: ToolCall) -> str:
     return f"- `{call.name} {preview(' '.join(call.arguments.replace('`', chr(39)).split()), 120)}`"
 
 

@@ -126,10 +126,10 @@ def record_sent(tx: Tx, history: History, run: Run, destination: Destination | N
     # A handler may have passed on the answer of an ask on this very thread.
     if outgoing.in_reply_to and (outgoing.content,) in recent:
         return
-    said = "\n".join([outgoing.content, *(f"[Attached: {each.name}]" for each in outgoing.attachments)])
+    content = "\n".join([outgoing.content, *(f"[Attached: {each.name}]" for each in outgoing.attachments)])
     opening = [] if recent else [Message("user", _OPENING)]
     thread = history.add(
-        tx, conversation.owner, conversation.thread_id, [*opening, Message("assistant", said)]
+        tx, conversation.owner, conversation.thread_id, [*opening, Message("assistant", content)]
     )
     if run.exposed:
         tx.execute("UPDATE threads SET exposed = 1 WHERE id = ?", (thread,))

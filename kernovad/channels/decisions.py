@@ -113,7 +113,7 @@ class ApprovalAnnouncer:
 
     def _announce(self, tx: Tx, approval: Approval) -> None:
         run = runs.get(tx, approval.run_id)
-        # A doubt about an announcement is not announced, or a failing service would be sent them for ever.
+        # An announcement's own unknown outcome is not announced, or a failing service would be sent them for ever.
         if run is None or run.id.startswith(_ANNOUNCEMENT) or table.get(tx, approval.id).status != "pending":
             return
         for outgoing in self._messages(tx, run, approval):

@@ -24,7 +24,7 @@ from kernovad.channels.adapter import Adapter, IncomingMessage
 from kernovad.channels.admission import Admission, Admitted
 from kernovad.channels.answers import Answers
 from kernovad.channels.commands import DECISIONS, Commands, CommandSender, parse_bare_decision, parse_command
-from kernovad.channels.media import Fetched, fetch_files, with_earlier_talk
+from kernovad.channels.media import Fetched, fetch_files, with_earlier_messages
 from kernovad.channels.programs import MESSAGE, AgentOutcome, Assignment, Command, Received, Routing, Start
 from kernovad.channels.transcription import Transcriber, earlier_to_wait_for
 from kernovad.engine import (
@@ -47,8 +47,8 @@ from kernovad.threads import threads
 from kernovad.threads.history import History
 from kernovad.timezones import Timezones
 
-_HANDLERS_AT_ONCE = 256
-_ATTEMPTS = 4
+_MAX_CONCURRENT_HANDLERS = 256
+_MAX_ATTEMPTS = 4
 
 
 class Inbound:
@@ -82,7 +82,7 @@ class Inbound:
         engine.bind(programs.HANDLE, self._handle)
         programs.HANDLING.bind(engine, request_approval=self._ask_about_unknown, settle=_settle)
         engine.bind(programs.START, self._start)
-        engine.set_capacity(programs.LANE, _HANDLERS_AT_ONCE)
+        engine.set_capacity(programs.LANE, _MAX_CONCURRENT_HANDLERS)
 
     async def accept(self, adapter: Adapter[Any], incoming: IncomingMessage) -> Acceptance:
         admitted = await self._admission.check(adapter, incoming)
@@ -104,7 +104,7 @@ class Inbound:
             is_new = not runs.get(db, _message_id(db, adapter.channel.name, incoming))
             is_called_in = incoming.read_earlier and incoming.addressed
             if is_new and is_called_in and not threads.find(db, admitted.owner, admitted.thread_id or ""):
-                incoming = await with_earlier_talk(incoming)
+                incoming = await with_earlier_messages(incoming)
             fetched = await fetch_files(incoming) if is_new and incoming.remote_files else Fetched(incoming)
             stored = self._store.write(lambda tx: self._store_message(tx, adapter, fetched, admitted))
         return await stored
@@ -172,8 +172,8 @@ class Inbound:
         )
         start(tx, MESSAGE, received, options)
         attachments.keep(tx, owner, message.attachments, run_id=id)
-        if fetched.faults and incoming.addressed:
-            reply = received.answer("\n".join(fetched.faults), is_aside=True)
+        if fetched.errors and incoming.addressed:
+            reply = received.answer("\n".join(fetched.errors), is_aside=True)
             conversations.send(tx, reply, RunOptions(owner=owner, app=channel.app))
         self._fire_triggers(tx, seq)
         return Acceptance(id, "accepted")
@@ -211,10 +211,10 @@ class Inbound:
         def begin(tx: Tx) -> str | None:
             if received.command:
                 name = f"{message.channel}:{message.sender}"
-                speaker = CommandSender(
+                sender = CommandSender(
                     run.owner, message.thread_id, name, received.may_decide, chat.address, run.guest
                 )
-                reply = received.answer(self._commands.run(tx, speaker, received.command), is_aside=True)
+                reply = received.answer(self._commands.run(tx, sender, received.command), is_aside=True)
                 conversations.send(tx, reply, RunOptions(app=run.app, parent=run))
                 signal(tx, run.id, programs.ANSWER_KEY, AgentOutcome())
                 return None
@@ -240,13 +240,13 @@ class Inbound:
             ),
             idempotent=subscriber.value.idempotent,
             thread_id=message.thread_id,
-            last_attempt=_ATTEMPTS,
+            last_attempt=_MAX_ATTEMPTS,
             scope=f"{call.run.id}#{programs.HANDLE_KEY}",
         )
         try:
             returned = await self._invoker.invoke(call, invocation)
         except HandlerFailed as error:
-            if call.attempt < _ATTEMPTS and may_retry(error):
+            if call.attempt < _MAX_ATTEMPTS and may_retry(error):
                 raise Retry(error, backoff_ms(call.attempt, 1000, 60_000)) from None
             raise
         routing = _routing_in(returned)

@@ -1,4 +1,4 @@
-"""What is fetched from its service for a message that is heard: its files, and the talk that led up to it."""
+"""What is fetched from its service for a message that is heard: its files, and the messages that came before it."""
 
 import asyncio
 from typing import NamedTuple
@@ -16,30 +16,30 @@ _FETCH_PAUSES_S = (0.5, 2)
 
 class Fetched(NamedTuple):
     message: IncomingMessage
-    faults: list[str] = []
+    errors: list[str] = []
     """Why a file was left out, for the sender."""
 
 
 async def fetch_files(incoming: IncomingMessage) -> Fetched:
-    files, faults = list(incoming.attachments), []
+    files, errors = list(incoming.attachments), []
     for remote in incoming.remote_files:
         try:
             files.append(await _download(remote))
         except KernovaError as error:
-            faults.append(f"I could not take the file `{remote.name}`. {error.message}")
+            errors.append(f"I could not take the file `{remote.name}`. {error.message}")
 
     is_answered = incoming.content.strip() or files
-    notes = [f"[The sender has been told: {fault}]" for fault in faults if is_answered]
+    notes = [f"[The sender has been told: {error}]" for error in errors if is_answered]
     message = structs.replace(
         incoming,
         attachments=files,
         content=with_notes(incoming.content, notes),
         prompt=incoming.prompt and with_notes(incoming.prompt, notes),
     )
-    return Fetched(message, faults)
+    return Fetched(message, errors)
 
 
-async def with_earlier_talk(incoming: IncomingMessage) -> IncomingMessage:
+async def with_earlier_messages(incoming: IncomingMessage) -> IncomingMessage:
     """Its authors may be people who are not heard, so it exposes the run as a forward does."""
     try:
         lines = await incoming.read_earlier() if incoming.read_earlier else []

@@ -70,8 +70,8 @@ class Notifier:
         else:
             emit_event(tx, run, "notification", {"message": text, "title": "", "level": "info"})
 
-    def tell(self, tx: Tx, owner: str, thread_id: str | None, text: str) -> None:
-        """Send word of a job that has no run to whoever scheduled it."""
+    def notify_owner(self, tx: Tx, owner: str, thread_id: str | None, text: str) -> None:
+        """Send a message about a job that has no run to whoever scheduled it."""
         if chat := conversations.find(tx, owner, thread_id) or self._default_chat(tx, owner):
             conversations.send(tx, chat.message(text), RunOptions(owner=owner))
         else:

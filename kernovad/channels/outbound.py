@@ -26,9 +26,9 @@ from kernovad.kinds.send import LANE, SEND, Outgoing, Sent
 from kernovad.store import Reader, Tx, dump, load
 from kernovad.threads.history import History
 
-_SENDS_AT_ONCE = 32
-_ATTEMPTS = 12
-_MAX_PAUSE_MS = 600_000
+_MAX_CONCURRENT_SENDS = 32
+_MAX_ATTEMPTS = 12
+_MAX_BACKOFF_MS = 600_000
 _RECIPIENT_WAIT_MS = 86_400_000
 _CUSTOM_TIMEOUT_MS = 60_000
 _UNSENT = """FROM runs INDEXED BY runs_unsent_by_address
@@ -54,7 +54,7 @@ class Outbound:
         engine.bind(programs.MEASURE, self._measure)
         engine.bind(programs.DELIVER, self._deliver)
         programs.DELIVERY.bind(engine, request_approval=self._ask_about_unknown, settle=_settle)
-        engine.set_capacity(LANE, _SENDS_AT_ONCE)
+        engine.set_capacity(LANE, _MAX_CONCURRENT_SENDS)
 
     def _connection(self, outgoing: Outgoing) -> Connection:
         connection = self._hub.connection(outgoing.address.partition(":")[0])
@@ -106,7 +106,7 @@ class Outbound:
                 error, OutcomeUnknown | HandlerFailed | TimedOut
             )
             if (may_repeat or isinstance(error, ChannelUnavailable)) and _has_attempts_left(call, outgoing):
-                pause = error.data.get("retryAfterMs") or backoff_ms(call.attempt, 1000, _MAX_PAUSE_MS)
+                pause = error.data.get("retryAfterMs") or backoff_ms(call.attempt, 1000, _MAX_BACKOFF_MS)
                 raise Retry(error, pause) from None
             raise error from None
 
@@ -159,7 +159,9 @@ class Outbound:
 def _has_attempts_left(call: StepCall, outgoing: Outgoing) -> bool:
     """Nobody waits for what is said to a conversation unasked, such as a reminder, so nobody would ask again."""
     is_unasked = outgoing.thread_id is not None and outgoing.in_reply_to is None
-    return call.attempt < _ATTEMPTS or (is_unasked and clock.now() < call.run.created_at + _RECIPIENT_WAIT_MS)
+    return call.attempt < _MAX_ATTEMPTS or (
+        is_unasked and clock.now() < call.run.created_at + _RECIPIENT_WAIT_MS
+    )
 
 
 def refusal_of_files(adapter: Adapter[Any], outgoing: Outgoing) -> str | None:

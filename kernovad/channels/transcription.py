@@ -21,8 +21,8 @@ from kernovad.store import Reader, Tx, load
 
 _SPEECH_MODELS = {"openai": "whisper-1", "groq": "whisper-large-v3-turbo"}
 _PUBLIC_URLS = {"openai": "https://api.openai.com/v1", "groq": "https://api.groq.com/openai/v1"}
-_ATTEMPTS = 3
-_MAX_PAUSE_MS = 10_000
+_MAX_ATTEMPTS = 3
+_MAX_BACKOFF_MS = 10_000
 # For a server that reports no usage: a voice note's usual bit rate, and OpenAI's tokens for a second of sound.
 _BYTES_PER_SECOND, _TOKENS_PER_SECOND = 2000, 10
 _RECENT_RUNS = 200
@@ -86,10 +86,10 @@ class Transcriber:
                 model, file, attachments.read(self._db, call.run.owner, file.id or "")
             )
         except (ChannelUnavailable, OutcomeUnknown) as error:
-            if call.attempt >= _ATTEMPTS:
+            if call.attempt >= _MAX_ATTEMPTS:
                 raise ModelError(error.message) from None
-            pause_ms = error.data.get("retryAfterMs") or backoff_ms(call.attempt, 500, _MAX_PAUSE_MS)
-            raise Retry(error, min(pause_ms, _MAX_PAUSE_MS)) from None
+            pause_ms = error.data.get("retryAfterMs") or backoff_ms(call.attempt, 500, _MAX_BACKOFF_MS)
+            raise Retry(error, min(pause_ms, _MAX_BACKOFF_MS)) from None
 
         def record(tx: Tx) -> str:
             self._budgets.charge(tx, call.run, model, self._usage(model, file, transcript))

@@ -28,7 +28,7 @@ from kernovad.store.migrate import check_readable
 from kernovad.tools.sandbox import Sandbox, Workspace
 
 # A run like any other, so that the call is held to the budgets and is charged.
-_TRIAL = Program("model.check", str, str)
+_MODEL_CHECK = Program("model.check", str, str)
 _GREET = Step("model.greet", str, ModelReply)
 _FOLLOW_UP = Step("model.follow_up", ModelReply, ModelReply)
 _QUESTION = Message("user", "Look up the word of the day with your tool, and reply with that word alone.")
@@ -73,7 +73,7 @@ class Checks:
         self._models = models
         self._settings = settings
         self._environ = environ
-        engine.bind_program(_TRIAL, _trial)
+        engine.bind_program(_MODEL_CHECK, _check_model)
         engine.bind(_GREET, self._greet)
         engine.bind(_FOLLOW_UP, self._follow_up)
 
@@ -99,7 +99,7 @@ class Checks:
                 return Check("model", "warning", f"{model} has not been downloaded.", remedy)
             options = RunOptions(name=model, app=BUILT_IN_APP, timeout_ms=_TIMEOUT_MS)
             run = await self._engine.wait(
-                await self._store.write(lambda tx: start(tx, _TRIAL, model, options))
+                await self._store.write(lambda tx: start(tx, _MODEL_CHECK, model, options))
             )
         except KernovaError as error:
             return Check("model", "failed", "No model can be used.", error.message)
@@ -180,7 +180,7 @@ class Checks:
         )
 
 
-async def _trial(ctx: Context, model: str) -> str:
+async def _check_model(ctx: Context, model: str) -> str:
     reply = await ctx.step("greet", _GREET, model)
     await ctx.step("follow-up", _FOLLOW_UP, reply)
     tool_use = (

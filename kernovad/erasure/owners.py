@@ -56,7 +56,7 @@ class OwnerRemoval:
         await store.write(lambda tx: scrubber.request(tx, rebuild=True))
         await self._scrubber.scrub()
 
-        backups = await asyncio.to_thread(inventory.holding, self._data_dir, owner)
+        backups = await asyncio.to_thread(inventory.copies_with_owner, self._data_dir, owner)
         return OwnerRemoved(
             backups=[str(path) for path in backups], kept_workspace=str(kept) if kept else None
         )

@@ -63,28 +63,28 @@ class Activities:
         await self._readers.close()
         await self._transports.close()
 
-    async def _call_model(self, order: frames.CallModel, report: OnReport) -> frames.Completed:
+    async def _call_model(self, frame: frames.CallModel, report: OnReport) -> frames.Completed:
         def write(text: str) -> None:
             report(frames.Text(text))
 
         def reason(text: str) -> None:
             report(frames.Reasoning(text))
 
-        request = structs.replace(order.request, on_reasoning=reason if order.wants_reasoning else None)
+        request = structs.replace(frame.request, on_reasoning=reason if frame.wants_reasoning else None)
         endpoint = self._endpoints.endpoint(request.model.partition("/")[0])
         return frames.Completed(
-            await self._transports.remote(endpoint, request, write if order.wants_text else None)
+            await self._transports.remote(endpoint, request, write if frame.wants_text else None)
         )
 
-    async def _embed(self, order: frames.Embed) -> frames.Embedded | frames.Declined:
+    async def _embed(self, frame: frames.Embed) -> frames.Embedded | frames.Declined:
         """A download goes on in the background, so that the home daemon's index does not wait for it."""
-        name = order.embedder
+        name = frame.embedder
         if name not in self._embedders and name not in self._loading:
-            loading = self._loading[name] = asyncio.create_task(self._load(order.setting, name))
+            loading = self._loading[name] = asyncio.create_task(self._load(frame.setting, name))
             await asyncio.wait([loading], timeout=_LOAD_WAIT_S)
         if name not in self._embedders:
             return frames.Declined()
-        return frames.Embedded(await self._embedders[name].embed(order.texts, query=False))
+        return frames.Embedded(await self._embedders[name].embed(frame.texts, query=False))
 
     async def _load(self, setting: str | None, name: str) -> None:
         settings = structs.replace(

@@ -37,8 +37,8 @@ async def connect(settings: EngineSettings, data_dir: Path) -> Client:
             )
     except (RuntimeError, TimeoutError) as error:
         # The SDK's message is a deeply nested Rust value. The operating system's error text is one field of it.
-        said = re.search(r'message: "(.+?)"', str(error))
-        raise _unreachable(settings, said[1] if said else str(error)) from None
+        match = re.search(r'message: "(.+?)"', str(error))
+        raise _unreachable(settings, match[1] if match else str(error)) from None
     except ValueError as error:
         raise ConfigError(f"engine.address or engine.api_key cannot be used: {error}.") from None
     await check(client, settings)

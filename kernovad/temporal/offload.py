@@ -52,9 +52,9 @@ async def _call_on_worker(
     worker: WebSocketResponse, request: ModelRequest, on_text: OnText | None
 ) -> Completion | None:
     on_reasoning, streamed_chars = request.on_reasoning, 0
-    order = frames.CallModel(structs.replace(request, on_reasoning=None), bool(on_text), bool(on_reasoning))
+    frame = frames.CallModel(structs.replace(request, on_reasoning=None), bool(on_text), bool(on_reasoning))
     try:
-        async for report in reports(worker, order):
+        async for report in reports(worker, frame):
             match report:
                 case frames.Text(text) if on_text:
                     streamed_chars += len(text)

@@ -51,7 +51,7 @@ def test_a_services_hosts_are_its_api_and_its_domains_over_https():
         *("https://myfiles.example/a", "https://files.example.test/a", "https://files.example@other.test/a"),
         *("file:///a", "https://[", ""),
     ]
-    assert [url for url in own + others if hosts.hold(url)] == own
+    assert [url for url in own + others if hosts.allows(url)] == own
 
 
 async def test_an_mms_with_no_text_brings_its_picture_and_its_speech(app, twilio, model):

@@ -134,7 +134,7 @@ async def test_problems_and_spend_are_shown(tab, app, daemon):
         await app.ask("Hello", owner=owner)
     await sign_in(tab, app)
     await tab.click("nav a", "Problems1")
-    await tab.shows(".trouble", "disk fullIt is <full>.Run df.")
+    await tab.shows(".problem-card", "disk fullIt is <full>.Run df.")
 
     await tab.click("nav a", "Spend")
     await tab.shows(".day:last-child", "$0.06")

@@ -30,7 +30,7 @@ class Hosts(msgspec.Struct, frozen=True):
     api_url: str
     domains: Sequence[str] = ()
 
-    def hold(self, url: str) -> bool:
+    def allows(self, url: str) -> bool:
         with contextlib.suppress(ValueError):
             place, api = URL(url), URL(self.api_url)
             if (place.scheme, place.host, place.port) == (api.scheme, api.host, api.port):
@@ -52,7 +52,7 @@ class Reply(msgspec.Struct):
 
 
 @contextlib.contextmanager
-def network_faults(service: str) -> Iterator[None]:
+def network_errors(service: str) -> Iterator[None]:
     try:
         yield
     except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError) as error:
@@ -77,8 +77,8 @@ def harmless() -> Iterator[None]:
         raise ChannelUnavailable(error.message) from None
 
 
-def refusal(service: str, status: int, said: str, retry_after: str | None) -> KernovaError:
-    message = f"{service} replied {status}: {preview(said.strip()) or 'no reason'}."
+def status_error(service: str, status: int, detail: str, retry_after: str | None) -> KernovaError:
+    message = f"{service} replied {status}: {preview(detail.strip()) or 'no reason'}."
     if status in (408, 429, 503):
         seconds = int(retry_after) if retry_after and retry_after.isdecimal() else 0
         return ChannelUnavailable(message, retryAfterMs=min(seconds, 86_400) * 1000)
@@ -95,13 +95,13 @@ async def call(
     service: str, method: str, url: str, timeout: aiohttp.ClientTimeout = TIMEOUT, **request: Any
 ) -> Reply:
     """One attempt, on a connection of its own: the failure of a reused one would leave the outcome in doubt."""
-    with network_faults(service):
+    with network_errors(service):
         async with aiohttp.request(
             method, url, timeout=timeout, allow_redirects=False, proxy=proxy_for(url), **request
         ) as response:
             body = await response.read()
     if response.status >= 300:
-        raise refusal(
+        raise status_error(
             service, response.status, body.decode(errors="replace"), response.headers.get("Retry-After")
         )
     return Reply(body, response.headers.get("X-Message-Id"))
@@ -110,9 +110,9 @@ async def call(
 async def download(service: str, url: str, hosts: Hosts, credentials: dict[str, str] | None = None) -> bytes:
     """Fetch a file from the service's own hosts, up to a byte past the limit. No redirect gets the credentials."""
     for _ in range(_MAX_REDIRECTS + 1):
-        if not hosts.hold(url):
+        if not hosts.allows(url):
             raise ChannelError(f"{service} does not hold it.")
-        with network_faults(service):
+        with network_errors(service):
             # A signed address must go as it is written.
             async with aiohttp.request(
                 "GET",
@@ -130,4 +130,4 @@ async def download(service: str, url: str, hosts: Hosts, credentials: dict[str, 
         if "Location" not in response.headers:
             break
         url, credentials = urljoin(url, response.headers["Location"]), None
-    raise refusal(service, response.status, response.reason or "", None)
+    raise status_error(service, response.status, response.reason or "", None)

@@ -15,7 +15,7 @@ from kernova_client.protocol.channels import ChannelError, ChannelUnavailable
 Security = Literal["tls", "starttls", "none"]
 
 _TIMEOUT_S = 30
-_BATCH = 20
+_BATCH_SIZE = 20
 
 
 @dataclass(frozen=True)
@@ -32,12 +32,12 @@ def check_smtp(server: MailServer) -> None:
         pass
 
 
-def send(server: MailServer, letter: EmailMessage) -> None:
+def send(server: MailServer, message: EmailMessage) -> None:
     with _smtp(server) as client:
         try:
-            client.send_message(letter)
+            client.send_message(message)
         except smtplib.SMTPRecipientsRefused as error:
-            raise _refusal(*next(iter(error.recipients.values()))) from None
+            raise _smtp_error(*next(iter(error.recipients.values()))) from None
         except (smtplib.SMTPResponseException, smtplib.SMTPNotSupportedError):
             raise
         except OSError:
@@ -65,7 +65,7 @@ def unread(server: MailServer, mailbox: str, after: tuple[str, int], max_bytes: 
                 refused = parts[0]
             elif body is not None:
                 found[uid] = body
-            if len(found) == _BATCH:
+            if len(found) == _BATCH_SIZE:
                 break
         if refused is not None and not found:
             raise ChannelUnavailable(f"The IMAP server did not give a message: {refused!r}.")
@@ -96,7 +96,7 @@ def _smtp(server: MailServer) -> Iterator[smtplib.SMTP]:
             with contextlib.suppress(OSError):
                 client.quit()
     except smtplib.SMTPResponseException as error:
-        raise _refusal(error.smtp_code, error.smtp_error) from None
+        raise _smtp_error(error.smtp_code, error.smtp_error) from None
     except (smtplib.SMTPNotSupportedError, ssl.SSLCertVerificationError, UnicodeError) as error:
         raise ChannelError(f"Cannot use the SMTP server {server.host}: {error}") from None
     except OSError as error:
@@ -136,8 +136,8 @@ def _uid_validity(client: imaplib.IMAP4) -> str:
     return bytes(client.response("UIDVALIDITY")[1][0] or b"").decode()
 
 
-def _refusal(code: int, said: bytes | str) -> KernovaError:
-    text = said.decode(errors="replace") if isinstance(said, bytes) else said
+def _smtp_error(code: int, reply: bytes | str) -> KernovaError:
+    text = reply.decode(errors="replace") if isinstance(reply, bytes) else reply
     return (ChannelUnavailable if 400 <= code < 500 else ChannelError)(
         f"The SMTP server replied {code}: {text}."
     )

@@ -171,7 +171,7 @@ class Slack(Adapter[SlackConfig]):
     async def listen(self) -> None:
         while self.config.app_token:
             url = await self._socket_url()
-            with http_client.harmless(), http_client.network_faults("Slack"):
+            with http_client.harmless(), http_client.network_errors("Slack"):
                 async with (
                     aiohttp.ClientSession() as session,
                     session.ws_connect(url, proxy=proxy_for(url), heartbeat=20) as socket,
@@ -390,7 +390,7 @@ class Slack(Adapter[SlackConfig]):
     async def _look_up_users(self, users: set[str]) -> None:
         """A name that cannot be had in time, or without the scope `users:read`, is left as its id."""
 
-        async def learn(id: str) -> None:
+        async def look_up(id: str) -> None:
             with contextlib.suppress(KernovaError):
                 user = (await self._call("users.info", params={"user": id}))["user"]
                 self._names[id] = user.get("profile", {}).get("display_name") or user["name"]
@@ -404,7 +404,7 @@ class Slack(Adapter[SlackConfig]):
             self._zones.clear()
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_CALL_TIMEOUT_S):
-                await asyncio.gather(*(learn(id) for id in users - self._names.keys()))
+                await asyncio.gather(*(look_up(id) for id in users - self._names.keys()))
 
     async def _socket_url(self) -> str:
         with http_client.harmless():
@@ -423,22 +423,22 @@ class Slack(Adapter[SlackConfig]):
 
     async def _call(self, method: str, **request: Any) -> Any:
         try:
-            with http_client.network_faults("Slack"):
+            with http_client.network_errors("Slack"):
                 return await self._client.api_call(method, **request)
         except SlackApiError as error:
             response = error.response
             status = getattr(response, "status_code", None) or response.status
-            said = str(response.get("error")) if isinstance(getattr(response, "data", None), dict) else ""
+            code = str(response.get("error")) if isinstance(getattr(response, "data", None), dict) else ""
             if status != 200:
-                raise http_client.refusal(
-                    "Slack", status, said, response.headers.get("Retry-After")
+                raise http_client.status_error(
+                    "Slack", status, code, response.headers.get("Retry-After")
                 ) from None
             # Slack documents these two as possibly following a success.
-            if said in ("internal_error", "fatal_error", ""):
-                raise OutcomeUnknown(f"Slack failed during {method}: {said or 'no reason'}.") from None
-            is_passing = said in ("ratelimited", "rate_limited", "service_unavailable")
-            raise (ChannelUnavailable if is_passing else ChannelError)(
-                f"Slack refused {method}: {said}."
+            if code in ("internal_error", "fatal_error", ""):
+                raise OutcomeUnknown(f"Slack failed during {method}: {code or 'no reason'}.") from None
+            is_transient = code in ("ratelimited", "rate_limited", "service_unavailable")
+            raise (ChannelUnavailable if is_transient else ChannelError)(
+                f"Slack refused {method}: {code}."
             ) from None
 
 

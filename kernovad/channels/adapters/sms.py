@@ -157,7 +157,7 @@ class Sms(Adapter[SmsConfig]):
 
     async def _download(self, url: str) -> bytes:
         api = self.config.base_url
-        credentials = self._credentials() if http_client.Hosts(api).hold(url) else None
+        credentials = self._credentials() if http_client.Hosts(api).allows(url) else None
         try:
             return await http_client.download(
                 "Twilio", url, http_client.Hosts(api, _MEDIA_DOMAINS), credentials

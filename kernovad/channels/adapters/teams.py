@@ -214,7 +214,7 @@ class Teams(Adapter[TeamsConfig]):
         )
 
     async def _upload(self, file: Attachment, route: dict[str, str]) -> dict[str, Any]:
-        if not http_client.Hosts(route["serviceUrl"], _DRIVE_DOMAINS).hold(route["uploadUrl"]):
+        if not http_client.Hosts(route["serviceUrl"], _DRIVE_DOMAINS).allows(route["uploadUrl"]):
             raise ChannelError("The address for the upload is not in OneDrive.")
         headers = {"Content-Range": f"bytes 0-{len(file.data) - 1}/{len(file.data)}"}
         if route["uploadUrl"] not in self._uploaded:
@@ -257,7 +257,7 @@ class Teams(Adapter[TeamsConfig]):
         return files
 
     async def _download_picture(self, service: str, url: str) -> bytes:
-        needs_token = http_client.Hosts(service, _PICTURE_DOMAINS).hold(url)
+        needs_token = http_client.Hosts(service, _PICTURE_DOMAINS).allows(url)
         token = {"Authorization": f"Bearer {await self._access_token()}"} if needs_token else None
         hosts = http_client.Hosts(service, (*_PICTURE_DOMAINS, *_EMOJI_DOMAINS))
         return await http_client.download("Teams", url, hosts, token)

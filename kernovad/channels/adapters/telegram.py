@@ -88,7 +88,7 @@ class Telegram(Adapter[TelegramConfig]):
         return None
 
     async def connect(self) -> None:
-        with http_client.harmless(), _faults():
+        with http_client.harmless(), _translated_errors():
             await self._bot.get_me()
             webhook = await self._bot.get_webhook_info()
         if webhook.url:
@@ -97,10 +97,10 @@ class Telegram(Adapter[TelegramConfig]):
             )
 
     async def listen(self) -> None:
-        with contextlib.suppress(KernovaError), _faults():
+        with contextlib.suppress(KernovaError), _translated_errors():
             await self._bot.set_my_commands(list(commands.HELP.items()))
         while True:
-            with http_client.harmless(), _faults():
+            with http_client.harmless(), _translated_errors():
                 updates = await self._bot.get_updates(
                     self._offset, timeout=_POLL_S, allowed_updates=["message", "callback_query"]
                 )
@@ -115,17 +115,17 @@ class Telegram(Adapter[TelegramConfig]):
 
     async def send(self, outgoing_part: OutgoingPart) -> str:
         recipient, route = outgoing_part.recipient, outgoing_part.route
-        with _faults():
+        with _translated_errors():
             try:
-                return await self._send(outgoing_part, self._place(recipient, route))
+                return await self._send(outgoing_part, self._chat_params(recipient, route))
             except errors.ChatMigrated as moved:
                 new_id = str(moved.new_chat_id)
                 await self.host.moved_rooms.record(self.channel.name, recipient, new_id)
-                return await self._send(outgoing_part, self._place(new_id, route))
+                return await self._send(outgoing_part, self._chat_params(new_id, route))
 
     async def show_typing(self, recipient: str, route: dict[str, str]) -> None:
-        with _faults():
-            await self._bot.send_chat_action(action="typing", **self._place(recipient, route))
+        with _translated_errors():
+            await self._bot.send_chat_action(action="typing", **self._chat_params(recipient, route))
 
     def destination(self, recipient: str, message_id: str) -> Destination | None:
         if recipient.startswith("-"):
@@ -133,7 +133,7 @@ class Telegram(Adapter[TelegramConfig]):
             return Destination(room, room=room)
         return Destination(recipient, sender=recipient) if recipient.isdecimal() else None
 
-    def _place(self, recipient: str, route: dict[str, str]) -> dict[str, Any]:
+    def _chat_params(self, recipient: str, route: dict[str, str]) -> dict[str, Any]:
         return {
             "chat_id": self.host.moved_rooms.current_id(self.channel.name, recipient),
             "message_thread_id": int(route["topic"]) if "topic" in route else None,
@@ -185,10 +185,10 @@ class Telegram(Adapter[TelegramConfig]):
         choice, _, approval_id = (click.data or "").partition(":")
         outcome = await self.host.decide(self, str(click.from_user.id), approval_id, choice)
         # The decision stands, whether or not these get through.
-        with contextlib.suppress(KernovaError), _faults():
+        with contextlib.suppress(KernovaError), _translated_errors():
             await self._bot.answer_callback_query(click.id, preview(outcome.text, 190))
         if outcome.is_settled and isinstance(question := click.message, telegram.Message):
-            with contextlib.suppress(KernovaError), _faults():
+            with contextlib.suppress(KernovaError), _translated_errors():
                 await self._bot.edit_message_text(
                     f"{question.text}\n\n{preview(outcome.text, 90)}",
                     question.chat_id,
@@ -199,7 +199,7 @@ class Telegram(Adapter[TelegramConfig]):
 
     def _incoming(self, message: telegram.Message) -> IncomingMessage | None:
         user, chat, files = message.from_user, message.chat, list(self._files(message))
-        text = "\n".join(filter(None, (_text_of(message), _described(message))))
+        text = "\n".join(filter(None, (_text_of(message), _placeholder_text(message))))
         if user is None or user.is_bot or not (text or files):
             return None
         own_name = re.compile(rf"@{re.escape(self._bot.username)}\b", re.IGNORECASE)
@@ -258,7 +258,7 @@ class Telegram(Adapter[TelegramConfig]):
             yield remote(file, name, getattr(file, "mime_type", None))
 
     async def _download(self, file_id: str) -> bytes:
-        with _faults():
+        with _translated_errors():
             return bytes(await (await self._bot.get_file(file_id)).download_as_bytearray())
 
 
@@ -268,7 +268,7 @@ def _text_of(message: telegram.Message) -> str:
     return "\n".join([message.text or message.caption or "", *links]).strip()
 
 
-def _described(message: telegram.Message) -> str | None:
+def _placeholder_text(message: telegram.Message) -> str | None:
     """What is neither text nor a file, in words."""
     if place := message.location:
         venue = f"{message.venue.title}, {message.venue.address}, at " if message.venue else ""
@@ -288,7 +288,7 @@ def _author(origin: telegram.MessageOrigin) -> str:
 
 
 @contextlib.contextmanager
-def _faults() -> Iterator[None]:
+def _translated_errors() -> Iterator[None]:
     """The library's errors as ours, which say whether the request may have taken effect."""
     try:
         yield

@@ -62,7 +62,7 @@ def wire(core: Core, features: Features, targets: Registry, notifier: Notifier) 
     JobSteps(engine, core.invoker, queue, core.settings, request_approval)
     engine.set_capacity(SCHEDULE_LANE, sys.maxsize)
 
-    dispatcher = RuleDispatcher(targets, notifier.deliver, notifier.tell)
+    dispatcher = RuleDispatcher(targets, notifier.deliver, notifier.notify_owner)
     succession = Succession(store, core.peers)
     triggers = Triggers(store, core.events, targets, dispatcher, succession)
     schedules = Schedules(

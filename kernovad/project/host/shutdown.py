@@ -27,7 +27,7 @@ async def withdraw(app: Kernova) -> None:
             handlers.retired[named] = handler
     # Keep serving the handlers that no other process can, such as the middleware of a run that a handler started.
     if handlers.by_name:
-        app._client.connection.tell(rpc.OFFER, rpc.Offer(handlers=list(handlers.by_name)))
+        app._client.connection.fire_and_forget(rpc.OFFER, rpc.Offer(handlers=list(handlers.by_name)))
 
 
 async def finish(app: Kernova) -> None:

@@ -17,7 +17,7 @@ export async function problemsScreen({ client, signal }) {
     const cards = (status.problemDetails ?? []).map(({ code, message, remedy }) =>
       h(
         "section",
-        { className: "card trouble" },
+        { className: "card problem-card" },
         h("header", {}, icon("alert"), h("strong", {}, code.replaceAll("_", " "))),
         h("p", {}, ...withCommands(message)),
         h("p", { className: "meta" }, ...withCommands(remedy)),
