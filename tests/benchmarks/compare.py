@@ -22,6 +22,8 @@ from tests.support.daemons import ROOT
 MEASURES = {
     "turn": "A durable turn, CPU ms",
     "turn_rate": "Durable turns a second",
+    "recall": "The same with 1,000 memories and distinct goals, CPU ms",
+    "recall_rate": "Such turns a second",
     "stream": "A streamed turn of 200 chunks, CPU ms",
     "stream_rate": "Streamed turns a second",
     "cold": "From launch to answer with nothing running, ms",
@@ -88,7 +90,7 @@ async def take(work, names):
 
 def queue():
     command = ["uv", "run", "-q", "--frozen", "--with", "huey==3.5.5", "python", "-m"]
-    subprocess.run([*command, "tests.benchmarks.task_queue"], check=True, cwd=ROOT)
+    return subprocess.run([*command, "tests.benchmarks.task_queue"], check=False, cwd=ROOT).returncode == 0
 
 
 def recall(locomo, folder):
@@ -124,7 +126,7 @@ def main():
         (ROOT / "docs/benchmarks.svg").write_text(chart.draw(medians))
     all_hold = judge(medians)
     if "queue" in options.only:
-        queue()
+        all_hold &= queue()
     if options.recall:
         recall(*options.recall)
     sys.exit(not all_hold)

@@ -2,11 +2,13 @@
 
     python -m tests.benchmarks.task_flood
 
-An ask is two model calls and a tool call, against a model that answers at once. One follows another.
+An ask is two model calls and a tool call, against a model that answers at once.
+Each task does nothing, and is replaced as soon as it ends.
 """
 
 import asyncio
 import statistics
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -16,24 +18,27 @@ from tests.benchmarks import instant_model
 from tests.benchmarks.contenders import MODEL
 from tests.support.daemons import DaemonProcess, script
 
-TASKS, QUIET_ASKS = 20_000, 200
+IN_FLIGHT, BURST = 64, 20_000
+BACK_TO_BACK, APART = ("One ask after another", 300, 0), ("Asks half a second apart", 21, 0.5)
+"""A label, a number of asks, and the pause before each."""
 
 FLOODER = """
-import asyncio, sys
+import asyncio, signal, sys
 from kernova_client import Kernova
 
-async def main(url, tasks, in_flight):
+async def main(url, in_flight):
     async with Kernova.create(url=url, name="flood") as app:
         @app.task(concurrency=64)
         async def nothing():
             pass
 
         async def produce():
-            for _ in numbers:
+            while not stop.is_set():
                 await app.get_kernel().runs.wait(await app.enqueue("nothing"))
 
         await app.ready()
-        numbers = iter(range(int(tasks)))
+        stop = asyncio.Event()
+        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, stop.set)
         print("begun")
         await asyncio.gather(*(produce() for _ in range(int(in_flight))))
 
@@ -41,17 +46,34 @@ asyncio.run(main(*sys.argv[1:]))
 """
 
 
-async def report(label, app, is_over):
-    times, began = [], time.perf_counter()
-    while not is_over(times):
+async def median_ms(label, app, asks, pause_s):
+    times = []
+    for _ in range(asks):
+        await asyncio.sleep(pause_s)
         asked = time.perf_counter()
         assert (await app.ask("What is 2 + 3?")).success
         times.append((time.perf_counter() - asked) * 1000)
-    print(
-        f"{label}: median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms, "
-        f"of {len(times)} asks in {time.perf_counter() - began:.1f} s",
-        flush=True,
-    )
+    median = statistics.median(times)
+    print(f"{label}: median {median:.1f} ms, slowest {max(times):.0f} ms", end="", flush=True)
+    return median
+
+
+async def ratio_beside(tasks_in_flight, app, url, label, asks, pause_s):
+    """How many times longer an ask takes beside the flood."""
+    idle = await median_ms(f"{label}, no tasks", app, asks, pause_s)
+    async with script(FLOODER, url, str(tasks_in_flight)) as flooder:
+        await flooder.stdout.readline()
+        before, began = await finished(app), time.perf_counter()
+        busy = await median_ms(f"; {tasks_in_flight} in flight", app, asks, pause_s)
+        rate = (await finished(app) - before) / (time.perf_counter() - began)
+        print(f"; ratio {busy / idle:.2f}, with {rate:.0f} tasks/s")
+        flooder.terminate()
+        assert await flooder.wait() == 0
+    return busy / idle
+
+
+async def finished(app):
+    return (await app.get_kernel().queue.stats()).completed
 
 
 async def main(folder):
@@ -65,17 +87,16 @@ async def main(folder):
         try:
             async with Kernova.create(url=daemon.url, name="asker") as app:
                 await app.tool("add", execute=lambda params: params["a"] + params["b"]).ask("Warm up.")
-                await report("No tasks", app, lambda times: len(times) == QUIET_ASKS)
-                for in_flight in (64, TASKS):
-                    async with script(FLOODER, daemon.url, str(TASKS), str(in_flight)) as flooder:
-                        await flooder.stdout.readline()
-                        label = f"{TASKS} tasks, {in_flight} in flight"
-                        await report(label, app, lambda _: flooder.returncode is not None)
-                        assert flooder.returncode == 0
+                ratio = await ratio_beside(IN_FLIGHT, app, daemon.url, *BACK_TO_BACK)
+                await ratio_beside(IN_FLIGHT, app, daemon.url, *APART)
+                await ratio_beside(BURST, app, daemon.url, *BACK_TO_BACK)
         finally:
             await daemon.stop()
+    verdict = "Holds " if ratio <= 2 else "MISSED"
+    print(f"{verdict} One after another, beside {IN_FLIGHT} tasks, an ask takes at most twice its idle time")
+    return ratio <= 2
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        asyncio.run(main(Path(scratch)))
+        sys.exit(not asyncio.run(main(Path(scratch))))

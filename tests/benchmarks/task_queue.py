@@ -9,12 +9,13 @@ its result. Kernova's producer also serves the tasks; huey's consumer is a proce
 import asyncio
 import contextlib
 import os
+import signal
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections import deque
+from collections import defaultdict, deque
 from pathlib import Path
 
 import apsw
@@ -23,6 +24,9 @@ from kernova_client import Kernova
 from tests.support.daemons import DaemonProcess
 
 IN_FLIGHT, TASKS, ROUNDS, WAKES = 64, 2000, 3, 9
+_EAGER = "--delay 0.001 --max-delay 0.001"
+HUEY_OPTIONS = ["-w 4", *(f"-w {workers} {_EAGER}" for workers in (1, 2, 4)), f"-w 2 -k process {_EAGER}"]
+"""Its default polling, and then polling a hundred times as often."""
 FINISHED, PENDING = 1_000_000, 100_000
 
 HUEY_APP = """
@@ -74,18 +78,19 @@ async def kernova_rate(app):
 
 
 @contextlib.contextmanager
-def huey(folder, workers):
-    name = f"huey_app_{workers}"
+def huey(folder, options):
+    name = f"huey_app_{os.urandom(4).hex()}"
     (folder / f"{name}.py").write_text(HUEY_APP.format(path=str(folder / f"{name}.db")))
     sys.path.insert(0, str(folder))
     tasks = __import__(name)
-    command = [sys.executable, "-m", "huey.bin.huey_consumer", f"{name}.huey", "-q", "-w", str(workers)]
-    consumer = subprocess.Popen(command, env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)})
+    command = [sys.executable, "-m", "huey.bin.huey_consumer", f"{name}.huey", "-q", *options.split()]
+    environ = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
+    consumer = subprocess.Popen(command, env=environ, start_new_session=True)
     try:
         tasks.nothing().get(blocking=True, timeout=10)
         yield tasks
     finally:
-        consumer.kill()
+        os.killpg(consumer.pid, signal.SIGKILL)
         consumer.wait()
         del sys.modules[name]
         sys.path.remove(str(folder))
@@ -124,14 +129,25 @@ def report(label, values, unit):
 
 
 async def speed(folder):
-    async with kernova(folder) as app:
-        report("Kernova", [await kernova_rate(app) for _ in range(ROUNDS)], "tasks/s")
-    for workers in (4, 8):
-        with huey(folder, workers) as tasks:
-            report(f"huey -w {workers}", [huey_rate(tasks) for _ in range(ROUNDS)], "tasks/s")
-            report(
-                f"huey -w {workers}, no limit", [huey_rate_unwatched(tasks) for _ in range(ROUNDS)], "tasks/s"
-            )
+    """Each round tries Kernova and then every setting of huey, so that a drift in the machine's speed is fair."""
+    rates = defaultdict(list)
+    for round in range(ROUNDS):
+        (here := folder / str(round)).mkdir()
+        async with kernova(here) as app:
+            await kernova_rate(app)
+            rates["Kernova"].append(await kernova_rate(app))
+        for options in HUEY_OPTIONS:
+            with huey(here, options) as tasks:
+                rates[f"huey {options}"].append(huey_rate(tasks))
+                rates[f"huey {options}, no limit"].append(huey_rate_unwatched(tasks))
+    for label, values in rates.items():
+        report(label, values, "tasks/s")
+    own, *hueys = map(statistics.median, rates.values())
+    ratio = own / max(hueys)
+    print(
+        f"{'Holds ' if ratio >= 2 else 'MISSED'} Kernova finishes {ratio:.2f} times huey's best; the target is 2"
+    )
+    return ratio >= 2
 
 
 async def idle(folder):
@@ -147,7 +163,7 @@ async def idle(folder):
             )
     report("Kernova, start after idleness", delays, "ms")
     delays = []
-    with huey(folder, 1) as tasks:
+    with huey(folder, "-w 1") as tasks:
         for pause in pauses:
             time.sleep(pause)
             began = time.time()
@@ -200,10 +216,12 @@ async def scale(folder):
 
 async def main():
     parts = {"speed": speed, "idle": idle, "scale": scale}
+    verdicts = []
     for name in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as folder:
-            await parts[name](Path(folder))
+            verdicts.append(await parts[name](Path(folder)))
+    return False not in verdicts
 
 
 if __name__ == "__main__":
-    asyncio.run(main())
+    sys.exit(not asyncio.run(main()))

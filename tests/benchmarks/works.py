@@ -9,25 +9,46 @@ import statistics
 import time
 
 from kernova_client import Kernova
-from tests.benchmarks.contenders import ENTRIES
+from tests.benchmarks.contenders import ENTRIES, topic
 from tests.benchmarks.racing import resident_mb
 from tests.support.daemons import DaemonProcess
+from tests.support.waiting import eventually
 
 AT_ONCE = 50
 ROUNDS = 3
 LAUNCHES = 5
 CROWD = 1000
+MEMORIES = 1000
 QUICK = ("direct", "anthropic", "openai")
 """The contenders whose replies Kernova reads itself."""
 
 _PING_EVERY_S = 0.005
 _SETTLE_S = 2
+_EMBEDDING_S = 300
 _LITELLM_IMPORT_S = 8
 
 
 async def turns(lanes):
     async for sample in _cpu(lanes, "turn", "asked", 200):
         yield sample
+
+
+async def memories(lanes):
+    """A turn on the direct transport, for an owner who has memories. The peers have no such search."""
+    for lane in (each for each in lanes if each.name == "direct"):
+        async with lane.script() as script:
+            await script.run("asked")
+            async with Kernova.create(data_dir=lane.folder) as app:
+                for number in range(MEMORIES):
+                    await app.remember(f"The user has paid {number} euros for {topic(number)}.")
+                await eventually(lambda: _is_embedded(app), _EMBEDDING_S)
+            async for sample in _cpu([lane], "recall", "recalled", 40):
+                yield sample
+
+
+async def _is_embedded(app):
+    embedder = (await app.get_kernel().memory.stats()).embedder
+    return embedder.state == "ready" and not embedder.pending
 
 
 async def streams(lanes):
@@ -129,4 +150,4 @@ async def _pinging(lane):
         pinger.cancel()
 
 
-WORKS = {work.__name__: work for work in (turns, streams, launches, memory, crowd)}
+WORKS = {work.__name__: work for work in (turns, memories, streams, launches, memory, crowd)}

@@ -72,6 +72,36 @@ async def add(a: int, b: int) -> int:
     return a + b
 
 
+def topic(number):
+    """A different phrase for each of 1,000 numbers. Memories and goals are made of these."""
+    things = [
+        "invoice",
+        "contract",
+        "laptop",
+        "garden",
+        "holiday",
+        "recipe",
+        "meeting",
+        "car",
+        "course",
+        "concert",
+    ]
+    places = ["Oslo", "Lima", "Cairo", "Perth", "Quebec", "Kyoto", "Porto", "Accra", "Delhi", "Leeds"]
+    months = [
+        "January",
+        "February",
+        "March",
+        "April",
+        "May",
+        "June",
+        "July",
+        "August",
+        "September",
+        "October",
+    ]
+    return f"the {things[number % 10]} in {places[number // 10 % 10]} in {months[number // 100 % 10]}"
+
+
 def answer(result, words=WORDS):
     """What the model says, in pieces, once it has the tool's result."""
     return [str(result), *(f" word{n}" for n in range(1, words))]

@@ -6,6 +6,7 @@ given the right answer. Each turn is on a thread of its own.
 
 import asyncio
 import importlib
+import itertools
 import os
 import resource
 import sys
@@ -18,11 +19,21 @@ from tests.benchmarks.contenders import (
     STREAMED_GOAL,
     STREAMED_WORDS,
     answer,
+    topic,
 )
+
+_numbers = itertools.count()
 
 
 async def asked(contender, thread_id):
     text = await contender.ask(GOAL, thread_id)
+    assert text == "".join(answer(5)), text
+
+
+async def recalled(contender, thread_id):
+    """No goal comes twice, so each must be embedded."""
+    number = next(_numbers)
+    text = await contender.ask(f"{GOAL} It is for question {number}, about {topic(number)}.", thread_id)
     assert text == "".join(answer(5)), text
 
 
@@ -37,7 +48,7 @@ async def slow(contender, thread_id):
 
 
 async def obey(contender, kind, turns, at_once):
-    turn = {"asked": asked, "streamed": streamed, "slow": slow}[kind]
+    turn = {"asked": asked, "recalled": recalled, "streamed": streamed, "slow": slow}[kind]
     left = iter(range(int(turns)))
 
     async def caller():
