@@ -47,7 +47,9 @@ async def test_a_restore_from_a_bucket_stops_the_daemon_that_wrote_it(server, mo
         )
 
 
-async def test_a_private_authority_is_trusted_only_if_aws_ca_bundle_names_it(server, model, tmp_path, monkeypatch):
+async def test_a_private_authority_is_trusted_only_if_aws_ca_bundle_names_it(
+    server, model, tmp_path, monkeypatch
+):
     certificate, key = self_signed(tmp_path)
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain(certificate, key)
