@@ -65,7 +65,11 @@ async function standingGrants(client, signal) {
     const what = h("p", {}, revealed(host ?? tool ?? ""));
     const revoke = () => client.call("grant.revoke", { id, key: newId("key") }).then(() => element.remove());
     const about = h("span", { className: "meta" }, joined(`For ${owner}`, when(createdAt)));
-    const element = box("grant", box("what", what, argumentList(given ?? {}), about), button("Revoke", revoke));
+    const element = box(
+      "grant",
+      box("what", what, argumentList(given ?? {}), about),
+      button("Revoke", revoke),
+    );
     return element;
   }
   /** @param {string} [cursor] */
