@@ -70,7 +70,13 @@ class Home:
                 f"{_START_ANEW}."
             )
         if not (self.folder / lease.holder).is_dir():
-            raise self._replaced(lease)
+            if last_url(self._data_dir) is not None:
+                raise self._replaced(lease)
+            raise Conflict(
+                f"{self._data_dir} is a copy, such as a restored backup, of the data folder on {lease.host} that "
+                f"writes the replica at {url}. To keep this copy's data, give an empty place as replication.url. "
+                f"To take the replica's data instead, and stop that folder for good, run {restore}."
+            )
         if events < lease.events or await self._is_behind(lease):
             raise Conflict(
                 f"The replica at {url} has newer work than {self._data_dir}, which must be an old copy. "

@@ -115,8 +115,12 @@ async def position(storage: Storage, generation: str) -> int:
     return last_transaction(await storage.call(storage.names, database_folder(generation), timeout_s=60))
 
 
+async def generations(storage: Storage) -> list[str]:
+    return [name for name in await storage.call(storage.children, GENERATIONS) if GENERATION_NAME.match(name)]
+
+
 async def remove_older(storage: Storage, generation: str, *, but: str | None = None) -> None:
     """Never a newer one, since this daemon may have been replaced since it last read the lease."""
-    for name in await storage.call(storage.children, GENERATIONS):
-        if GENERATION_NAME.match(name) and name < generation and name != but:
+    for name in await generations(storage):
+        if name < generation and name != but:
             await storage.call(storage.remove, f"{GENERATIONS}{name}/")

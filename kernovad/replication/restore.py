@@ -121,6 +121,8 @@ class _Reader:
 
     async def _lease(self) -> Held:
         held = await leases.read(self.storage)
+        if held is None and await leases.generations(self.storage):
+            raise self._damaged(f"its {leases.LEASE} is missing")
         if held is None or held.lease.complete is None:
             raise NotFound(f"There is no replica at {self.storage.url}. Give the daemon's replication.url.")
         return held

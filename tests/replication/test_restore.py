@@ -223,7 +223,7 @@ async def test_an_older_copy_of_the_folder_never_overwrites_the_replica(
     with pytest.raises(Conflict, match="has newer work"):
         await InProcessDaemon(tmp_path / "snapshot", settings).start()
     await asyncio.to_thread(restore_backup, Path(backup.path), daemon.data_dir, replace=True)
-    with pytest.raises(Conflict, match="has been replaced"):
+    with pytest.raises(Conflict, match=r"a restored backup.* To keep this copy's data, give an empty place"):
         await InProcessDaemon(daemon.data_dir, settings).start()
     assert contents(replica) == before
 
@@ -287,6 +287,7 @@ DAMAGES = [
     lambda replica: uploads(replica)[-1].unlink(),
     lambda replica: shutil.rmtree(replica / "generations"),
     lambda replica: next(replica.rglob("files.zip")).write_text("not a zip"),
+    lambda replica: (replica / "lease.json").unlink(),
     lambda replica: (replica / "lease.json").write_text("{"),
     lambda replica: (replica / "lease.json").write_text(
         json.dumps(lease_of(replica) | {"database": "other"})
