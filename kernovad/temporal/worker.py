@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import logging
 import signal
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import msgspec
@@ -38,24 +38,27 @@ class Worker:
         self._home = home
         self._settings = settings.engine
         self._activities = Activities(settings, environ)
+        self._prefix = ""
+        self._leaving = asyncio.Event()
+        """Ends the polling of the task queues that begin with the present prefix."""
         self._stopping = asyncio.Event()
         self._fault: KernovaError | None = None
 
     async def serve(self, data_dir: Path, socket: Path) -> None:
         """Run until SIGTERM or SIGINT, or until the home daemon or Temporal rejects this process."""
         for number in (signal.SIGINT, signal.SIGTERM):
-            asyncio.get_running_loop().add_signal_handler(number, self._stopping.set)
+            asyncio.get_running_loop().add_signal_handler(number, self._stop)
         slots = self._settings.model_slots
-        home, prefix = await self._register()
+        home, self._prefix = await self._register()
         async with contextlib.AsyncExitStack() as stack:
-            stack.callback(asyncio.create_task(self._stay_connected(home, prefix)).cancel)
+            stack.callback(asyncio.create_task(self._stay_connected(home)).cancel)
             stack.push_async_callback(self._activities.close)
             await stack.enter_async_context(relaying(socket, self._home))
             if slots:
                 client = await connection.connect(self._settings, data_dir)
                 polls = await stack.enter_async_context(asyncio.TaskGroup())
-                polls.create_task(self._poll(client, frames.models_queue(prefix), slots))
-                polls.create_task(self._poll(client, frames.compute_queue(prefix), frames.COMPUTE_SLOTS))
+                polls.create_task(self._poll(client, frames.models_queue, slots))
+                polls.create_task(self._poll(client, frames.compute_queue, frames.COMPUTE_SLOTS))
             else:
                 log.warning("This worker takes no jobs, since engine.model_slots is 0. Give it --slots.")
             log.info(
@@ -65,29 +68,30 @@ class Worker:
         if self._fault:
             raise self._fault
 
-    async def _poll(self, client: Client, queue: str, slots: int) -> None:
+    async def _poll(self, client: Client, queue_name: Callable[[str], str], slots: int) -> None:
         drain_ms = self._settings.shutdown_timeout_ms
-        async with connection.polling(client, queue, slots, self._take, drain_ms) as poll:
-            poll.add_done_callback(self._polling_ended)
-            await self._stopping.wait()
+        while not self._stopping.is_set():
+            queue, leaving = queue_name(self._prefix), self._leaving
+            async with connection.polling(client, queue, slots, self._take, drain_ms) as poll:
+                poll.add_done_callback(self._polling_ended)
+                await leaving.wait()
 
-    async def _stay_connected(self, home: ClientConnection, prefix: str) -> None:
+    async def _stay_connected(self, home: ClientConnection) -> None:
         """Stay connected to the home daemon. After a restart, it may no longer be compatible with this process."""
         while True:
             async with home:
                 await home.wait_closed()
             await asyncio.sleep(_RECONNECT_S)
             try:
-                home, its_prefix = await self._register()
+                home, prefix = await self._register()
             except DaemonUnavailable:
                 continue
             except KernovaError as error:
                 return self._fail(error)
-            if its_prefix != prefix:
-                await home.close()
-                return self._fail(
-                    ConfigError("The home daemon now serves another data folder. Start this worker again.")
-                )
+            if prefix != self._prefix:
+                log.info("The home daemon now serves another data folder, whose jobs this worker takes")
+                self._leaving.set()
+                self._prefix, self._leaving = prefix, asyncio.Event()
 
     async def _register(self) -> tuple[ClientConnection, str]:
         try:
@@ -141,7 +145,11 @@ class Worker:
 
     def _fail(self, error: KernovaError) -> None:
         self._fault = error
+        self._stop()
+
+    def _stop(self) -> None:
         self._stopping.set()
+        self._leaving.set()
 
 
 async def _forward(reports: asyncio.Queue[bytes], home: ClientConnection) -> None:

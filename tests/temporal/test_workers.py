@@ -81,7 +81,7 @@ async def test_calls_wait_visibly_for_a_worker_which_takes_them_by_priority(
     await eventually(lambda: times_told() == 2)
 
 
-async def test_a_worker_stays_through_a_restart_but_not_for_another_folder(daemon, app, worker, tmp_path):
+async def test_a_worker_stays_through_a_restart_and_follows_a_restore(daemon, app, worker, tmp_path):
     daemon.settings["gateway"]["port"] = int(
         (await gateway_url(app, "ws")).split(":")[2].removesuffix("/rpc")
     )
@@ -90,10 +90,13 @@ async def test_a_worker_stays_through_a_restart_but_not_for_another_folder(daemo
 
     await daemon.stop()
     shutil.copytree(daemon.data_dir, tmp_path / "restored")
-    async with InProcessDaemon(tmp_path / "restored", daemon.settings):
-        assert await worker.process.wait() != 0
-    assert "another data folder" in worker.log
+    async with (
+        InProcessDaemon(tmp_path / "restored", daemon.settings),
+        Kernova.create(url=worker.url, name="far") as far,
+    ):
+        assert (await far.ask("Hello")).answer == "ok"
     await daemon.start()
+    assert (await app.ask("Back again")).answer == "ok"
 
 
 async def test_a_lost_worker_costs_a_model_call_no_retry_and_a_tool_no_second_attempt(
