@@ -137,7 +137,7 @@ class Catalog(Generic[T]):
             rows = db.all(f"{_SELECT} WHERE kind = ? {clauses}", (self.kind, *bindings))
             return [self._definition(row) for row in rows]
 
-        return db.cache.get((self.kind, clauses, bindings), look_up).copy()
+        return db.cache.get((self.kind, self.type, clauses, bindings), look_up).copy()
 
     def _definition(self, row: Row) -> Definition[T]:
         id, app, name, hash, body = row

@@ -40,6 +40,8 @@ _MAX_BATCH = 256
 _SLICE = 8
 # A batch no larger than this is handled in one turn, since similar work costs less back to back.
 _SMALL_BATCH = 64
+# About as many turns of the loop as a run takes from one commit to its next write or request.
+_SIBLING_TURNS = 4
 _LOCK_RETRY_S = 0.02
 _STORAGE_RETRY_S = 0.5
 _STORAGE_REMEDY = "Free some disk space, then try again."
@@ -91,6 +93,7 @@ class Store:
         self._loop = asyncio.get_running_loop()
         self._queue: list[_Write] = []
         self._batches = 0
+        self._is_busy = False
         self._is_paused = False
         self._flusher: asyncio.Task[None] | None = None
         self._listeners: defaultdict[Topic[Any], list[Callable[[Any], object]]] = defaultdict(list)
@@ -220,8 +223,10 @@ class Store:
 
     async def _flush(self) -> None:
         while self._queue and not self._is_paused:
+            await self._await_siblings()
             batch, self._queue = self._queue[:_MAX_BATCH], self._queue[_MAX_BATCH:]
             self._batches += 1
+            self._is_busy = len(batch) > 1
             self._check_files()
             if self.fault:
                 _refuse(batch, self.fault)
@@ -242,6 +247,12 @@ class Store:
             # Let the tasks that this commit woke queue their next writes, so that those share a commit.
             await asyncio.sleep(0)
         self._flusher = None
+
+    async def _await_siblings(self) -> None:
+        """While commits are shared, more writes are on their way. One that comes alone is not kept waiting."""
+        for _ in range(_SIBLING_TURNS):
+            if self._is_busy and len(self._queue) < _SMALL_BATCH:
+                await asyncio.sleep(0)
 
     async def _begin(self) -> None:
         while True:

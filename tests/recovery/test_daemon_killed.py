@@ -59,7 +59,7 @@ async def test_a_kill_at_every_commit_of_a_two_tool_run_repeats_nothing(model, t
                 break
         finally:
             await daemon.kill()
-    assert nth > 7
+    assert nth > 5, "The run should have had a commit for its start, and for each model call and effect."
 
 
 async def survives_one_kill(daemon, model):

@@ -191,7 +191,7 @@ async def test_a_daemon_that_was_only_paused_does_no_more_work_and_cannot_start_
             late.cancel()
             assert "has been replaced" in process.log
             await new.core.store.replica.confirm()
-            assert value_in(frozen(replica), "SELECT id FROM runs") == due
+            assert value_in(frozen(replica), "SELECT id FROM runs WHERE kind = 'task'") == due
 
     before = contents(replica)
     with pytest.raises(Conflict, match="has been replaced"):
@@ -229,7 +229,7 @@ async def test_an_older_copy_of_the_folder_never_overwrites_the_replica(
 
     await restore_to(daemon.data_dir, replica, replace=True)
     await daemon.start()
-    assert daemon.core.store.reader.value("SELECT count(*) FROM runs") == 2
+    assert daemon.core.store.reader.value("SELECT count(*) FROM runs WHERE kind = 'task'") == 2
 
 
 async def test_a_damaged_database_never_overwrites_the_replica(daemon, app, settings, replica):

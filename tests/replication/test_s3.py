@@ -61,7 +61,7 @@ async def test_a_private_authority_is_trusted_only_if_aws_ca_bundle_names_it(
         async with daemon_in(tmp_path / "old", url) as old, Kernova.create(url=old.url, name="test") as app:
             run_id = await app.enqueue("later", 1)
         async with await restored(tmp_path / "new", url) as new:
-            assert new.core.store.reader.value("SELECT id FROM runs") == run_id
+            assert new.core.store.reader.value("SELECT id FROM runs WHERE kind = 'task'") == run_id
 
 
 def test_a_folder_named_by_a_tilde_is_refused():
@@ -125,4 +125,4 @@ async def test_a_daemon_that_starts_in_an_outage_serves_reads_and_then_recovers(
         link.is_cut = False
         await eventually(lambda: daemon.core.store.replica.status()["available"])
         await app.enqueue("later", 3)
-        assert daemon.core.store.reader.value("SELECT count(*) FROM runs") == 2
+        assert daemon.core.store.reader.value("SELECT count(*) FROM runs WHERE kind = 'task'") == 2

@@ -6,7 +6,7 @@ from tests.support.waiting import eventually
 
 
 async def test_a_call_that_is_on_its_way_to_a_client_that_closes_is_served_once(daemon, kernel, monkeypatch):
-    effects, is_chosen, begin = [], asyncio.Event(), execution.Call.begin
+    effects, is_chosen, begin = [], asyncio.Event(), execution._Call.begin
 
     async def begin_on_a_slow_disk(*args, **options):
         is_chosen.set()
@@ -14,7 +14,7 @@ async def test_a_call_that_is_on_its_way_to_a_client_that_closes_is_served_once(
         await asyncio.sleep(0.1)
         await begin(*args, **options)
 
-    monkeypatch.setattr(execution.Call, "begin", begin_on_a_slow_disk)
+    monkeypatch.setattr(execution._Call, "begin", begin_on_a_slow_disk)
 
     async def append(_arguments):
         await asyncio.sleep(0)
