@@ -3,7 +3,8 @@
     uv run --with huey python -m tests.benchmarks.task_queue [speed] [idle] [scale]
 
 Both sides keep 64 no-op tasks in flight from one producer, and count a task once the producer has read
-its result. Kernova's producer also serves the tasks; huey's consumer is a process of its own.
+its result. With "no limit", the producer enqueues them all and reads the last result. Kernova's producer also
+serves the tasks; huey's consumer is a process of its own.
 """
 
 import asyncio
@@ -77,6 +78,13 @@ async def kernova_rate(app):
     return TASKS / (time.perf_counter() - began)
 
 
+async def kernova_rate_unwatched(app):
+    began = time.perf_counter()
+    run_ids = await asyncio.gather(*(app.enqueue("nothing") for _ in range(TASKS)))
+    assert (await app.get_kernel().runs.wait(run_ids[-1])).output == 1
+    return TASKS / (time.perf_counter() - began)
+
+
 @contextlib.contextmanager
 def huey(folder, options):
     name = f"huey_app_{os.urandom(4).hex()}"
@@ -136,14 +144,15 @@ async def speed(folder):
         async with kernova(here) as app:
             await kernova_rate(app)
             rates["Kernova"].append(await kernova_rate(app))
+            rates["Kernova, no limit"].append(await kernova_rate_unwatched(app))
         for options in HUEY_OPTIONS:
             with huey(here, options) as tasks:
                 rates[f"huey {options}"].append(huey_rate(tasks))
                 rates[f"huey {options}, no limit"].append(huey_rate_unwatched(tasks))
     for label, values in rates.items():
         report(label, values, "tasks/s")
-    own, *hueys = map(statistics.median, rates.values())
-    ratio = own / max(hueys)
+    own, own_unwatched, *hueys = map(statistics.median, rates.values())
+    ratio = max(own, own_unwatched) / max(hueys)
     print(
         f"{'Holds ' if ratio >= 2 else 'MISSED'} Kernova finishes {ratio:.2f} times huey's best; the target is 2"
     )
