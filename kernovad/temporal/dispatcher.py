@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import logging
+import time
 from collections.abc import Callable, Iterator
 from datetime import timedelta
 from pathlib import Path
@@ -53,6 +54,7 @@ class Dispatcher:
         self._publishing: set[asyncio.Task[None]] = set()
         self._rpcs = asyncio.Semaphore(_MAX_CONCURRENT_RPCS)
         self._republish = asyncio.Future[None]()
+        self._reachable_since = 0.0
 
     async def connect(self) -> None:
         """Raise if Temporal is out of reach. Without this call, `serve` waits for it."""
@@ -143,6 +145,7 @@ class Dispatcher:
 
     def _set_reachable(self, is_reachable: bool) -> None:
         if is_reachable and not self.models.is_reachable:
+            self._reachable_since = time.monotonic()
             self._wake_publishers()
         self.models.is_reachable = self.compute.is_reachable = is_reachable
 
@@ -159,7 +162,9 @@ class Dispatcher:
         stuck_s = self.models.stuck_s()
         if not self.models.worker_slots:
             return _NO_WORKER if stuck_s > _CHECK_S else None
-        if stuck_s > _WORKER_START_S and await connection.lacks_workers(self.client, self.models.name):
+        # After an outage, the workers need as long to come back as they do to start.
+        is_overdue = min(stuck_s, time.monotonic() - self._reachable_since) > _WORKER_START_S
+        if is_overdue and await connection.lacks_workers(self.client, self.models.name):
             return _NOT_POLLING
         return None
 

@@ -73,16 +73,18 @@ async def test_an_activity_ends_with_its_job_and_is_started_again_if_it_ends_fir
 
 
 @only_on_workers
-async def test_a_worker_that_does_not_poll_is_reported_but_not_while_it_may_be_starting(
-    daemon, app, monkeypatch
-):
+async def test_a_worker_that_does_not_poll_is_reported_but_not_while_it_may_be_starting(daemon, app):
     dispatcher = dispatcher_of(daemon)
     with dispatcher.counting_worker(4):
         await app.submit("go")
         await eventually(lambda: dispatcher.models.jobs)
         assert await dispatcher._diagnose() is None
-        monkeypatch.setattr("kernovad.temporal.dispatcher._WORKER_START_S", 0)
+        (job,) = dispatcher.models.jobs.values()
+        job.opened_at -= 60
+        dispatcher._reachable_since -= 60
         assert "engine.address" in await dispatcher._diagnose()
+        dispatcher._set_reachable(False)
+        assert await dispatcher._diagnose() is None
 
 
 async def test_the_workflows_of_release_0_1_0_are_ended_and_their_runs_finish(
