@@ -30,7 +30,6 @@ def pin(tx: Tx, value: object) -> str:
     hash = _hash(body)
     if not tx.cache.get(hash, lambda: tx.value(_IS_IN_USE, (hash,))):
         tx.execute("INSERT OR IGNORE INTO contents VALUES (?, ?)", (hash, body))
-        tx.cache.invalidate()
     return hash
 
 
@@ -174,7 +173,6 @@ def keep_only(tx: Tx, app: str, kept: set[Named]) -> None:
 
 def move(tx: Tx, id: int, app: str) -> None:
     tx.execute("UPDATE definitions SET app = ?, declared = 0 WHERE id = ?", (app, id))
-    tx.cache.invalidate()
 
 
 def app_names(db: Reader, prefix: str) -> set[str]:
@@ -209,6 +207,5 @@ def _remove(tx: Tx, app: str, named: Named) -> None:
 
 
 def _emit_change(tx: Tx, kind: str, app: str, name: str, change: str) -> None:
-    tx.cache.invalidate()
     events.append(tx, f"{kind}.{change}", {"name": name, "app": app})
     tx.notify(CHANGED, Named(kind, name))

@@ -23,7 +23,6 @@ def mark_unused(tx: Tx, limit: int) -> bool:
     """Mark some of the contents that no definition or rule names, and say whether there may be more."""
     sql = f"""INSERT INTO unused_contents SELECT hash, ? FROM contents
         WHERE hash NOT IN (SELECT hash FROM unused_contents) AND hash NOT IN ({_DEFINED}) LIMIT ?"""
-    tx.cache.invalidate()
     return tx.execute(sql, (tx.now, limit)) == limit
 
 

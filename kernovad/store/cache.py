@@ -1,11 +1,14 @@
-"""Remembers the answers to lookups in tables that seldom change, such as those of definitions."""
+"""Remembers the answers to lookups in the tables of definitions, which seldom change."""
 
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
+import apsw
+
 T = TypeVar("T")
 
 _MAX_ENTRIES = 1024
+_CACHED_TABLES = ("definitions", "contents", "unused_contents")
 
 
 class LookupCache:
@@ -27,8 +30,18 @@ class LookupCache:
             self._answers[key] = answer
         return answer
 
+    def watch(self, writer: apsw.Connection) -> None:
+        """Have SQLite report each change to those tables, since some are made by its cascades and triggers."""
+        writer.create_scalar_function("invalidate_cache", self.invalidate, 0)
+        for table in _CACHED_TABLES:
+            for change in ("INSERT", "UPDATE", "DELETE"):
+                writer.execute(
+                    f"CREATE TEMP TRIGGER cached_{table}_{change} AFTER {change} ON {table} "
+                    "BEGIN SELECT invalidate_cache(); END"
+                )
+
     def invalidate(self) -> None:
-        """Call this in any transaction that changes an answer. Nothing is kept until its commit has ended."""
+        """Nothing is kept until the open commit has ended."""
         self._answers.clear()
         self._is_active = False
 

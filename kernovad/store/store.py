@@ -80,6 +80,7 @@ class Store:
             migrate(self._writer)
             self._writer.pragma("foreign_keys", True)
             self._writer.set_busy_timeout(0)
+            self._cache.watch(self._writer)
             self.reader = self._new_reader(self._cache)
             """For quick lookups on the loop. It sees only what is committed."""
             self._files = OpenFiles(path)
