@@ -89,6 +89,8 @@ class IncomingMessage(Struct, frozen=True, kw_only=True):
     """What the channel's agent is shown, where that is more than `content`."""
     command: str | None = None
     """The part that may be a slash command. By default, all of `content`."""
+    quoted_id: str | None = None
+    """The message that this is a reply to, by the id that `send` gives."""
     attachments: list[Attachment] = []
     remote_files: list[RemoteFile] = []
     read_earlier: Callable[[], Awaitable[list[str]]] | None = None

@@ -70,10 +70,27 @@ def parse_bare_decision(db: Reader, text: str, address: str, *, answers_last: bo
 
     `answers_last` is false if the text may be meant for another person, or for an older message.
     """
-    word = " ".join(text.replace(",", " ").split()).rstrip(".!").lower()
+    word = _bare(text)
     if answers_last and word in _ANSWERS and (approval := decisions.asked_last_at(db, address)):
         return Command(_ANSWERS[word], approval.id)
     return Command(word) if word in DECISIONS and decisions.asked_at(db, address) else None
+
+
+def parse_reply(text: str, approval_id: str, *, is_whole: bool) -> Command | None:
+    """A decision in reply to a question is about that question, and never about another that waits.
+
+    `is_whole` is false if the message goes on after the text, which may qualify a `yes`.
+    """
+    word = _bare(text)
+    name = word if word in DECISIONS else _ANSWERS.get(word) if is_whole else None
+    command = Command(name) if name else parse_command(text)
+    if command and command.name in DECISIONS and not _APPROVAL_ID.search(command.argument):
+        return Command(command.name, f"{approval_id} {command.argument}")
+    return command
+
+
+def _bare(text: str) -> str:
+    return " ".join(text.replace(",", " ").split()).rstrip(".!").lower()
 
 
 class Commands:

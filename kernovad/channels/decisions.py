@@ -83,6 +83,14 @@ def asked_last_at(db: Reader, address: str) -> Approval | None:
     return None
 
 
+def asked_by(db: Reader, address: str, message_id: str) -> str | None:
+    """The id of the approval that a message at an address asked about, whether or not it still waits."""
+    sql = f"""SELECT input ->> 'approvalId' FROM runs WHERE id GLOB '{_ANNOUNCEMENT}*'
+        AND input ->> 'address' = ? AND ? IN (SELECT value FROM json_each(output, '$.messageIds'))"""
+    approval_id: str | None = db.value(sql, (address, message_id))
+    return approval_id
+
+
 class ApprovalAnnouncer:
     """Each announcement's run is named after its approval, so after a crash the pending ones are enough to go on."""
 

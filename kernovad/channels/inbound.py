@@ -23,7 +23,7 @@ from kernovad.channels import catalog, conversations, decisions, programs
 from kernovad.channels.adapter import Adapter, IncomingMessage
 from kernovad.channels.admission import Admission, Admitted
 from kernovad.channels.answers import Answers
-from kernovad.channels.commands import DECISIONS, Commands, CommandSender, parse_bare_decision, parse_command
+from kernovad.channels.commands import DECISIONS, Commands, CommandSender, parse_bare_decision, parse_command, parse_reply
 from kernovad.channels.media import Fetched, fetch_files, with_earlier_messages
 from kernovad.channels.programs import MESSAGE, AgentOutcome, Assignment, Command, Received, Routing, Start
 from kernovad.channels.transcription import Transcriber, earlier_to_wait_for
@@ -323,6 +323,8 @@ def _command_in(db: Reader, incoming: IncomingMessage, address: str) -> Command 
     if incoming.attachments:
         return None
     text = incoming.content if incoming.command is None else incoming.command
+    if incoming.quoted_id and (approval_id := decisions.asked_by(db, address, incoming.quoted_id)):
+        return parse_reply(text, approval_id, is_whole="\n" not in incoming.content.strip())
     answers_last = incoming.room is None and incoming.prompt is None
     return parse_command(text) or parse_bare_decision(db, text, address, answers_last=answers_last)
 

@@ -148,6 +148,25 @@ async def test_a_yes_that_may_answer_something_else_decides_nothing(app, chat, m
     assert await reply_to(chat, "Yes") == "Noted." and effects == []
 
 
+async def test_a_reply_to_a_question_decides_that_question_and_no_other(app, chat, model):
+    effects = await restarting(app, model)
+    await reply_to(chat, "Restart")
+    first = chat.quote(chat.sent[0])
+    await settled_sends(app)
+    assert await reply_to(chat, "Yes", reply_to_message=first) == "Approved."
+    await settled(app)
+
+    model.script(call("restart", service="db"))
+    await reply_to(chat, "And the database")
+    second = chat.quote(chat.sent[-1])
+    await settled_sends(app)
+    for word in ("/approve", "always", "yes", "/deny too late"):
+        assert "already approved" in await reply_to(chat, word, reply_to_message=first)
+    assert await reply_to(chat, "/deny not now", reply_to_message=second) == "Denied."
+    await settled(app)
+    assert len(effects) == 1 and "not now" in str(model.requests[-1]["messages"][-1])
+
+
 async def test_a_guest_is_told_and_the_operator_is_asked(app, chat, model):
     await reply_to(chat, "/help")
     effects = await restarting(app, model)

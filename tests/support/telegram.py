@@ -63,11 +63,13 @@ class Telegram(StandIn):
         self.files[id] = data
         return {"file_id": id, "file_unique_id": id, "file_size": len(data), **fields}
 
+    def quote(self, sent):
+        return _message(sent["message_id"], int(sent["chat_id"]), BOT) | {"text": sent["plain"]}
+
     def press(self, sent, label, user=ADA):
         data = next(each["callback_data"] for each in sent["buttons"] if each["text"] == label)
-        message = _message(sent["message_id"], int(sent["chat_id"]), BOT) | {"text": sent["plain"]}
         click = {"id": str(next(self._ids)), "from": _user(user), "chat_instance": "1", "data": data}
-        self.push(callback_query=click | {"message": message})
+        self.push(callback_query=click | {"message": self.quote(sent)})
 
     def push(self, **update):
         self.updates.append({"update_id": next(self._ids), **update})

@@ -72,6 +72,7 @@ def incoming_message(
         content="\n\n".join(filter(None, (text or subject, *notes))),
         prompt="\n\n".join(filter(None, (f"Subject: {subject}", text, *notes))) if subject and text else None,
         command=text.strip().partition("\n")[0],
+        quoted_id=next(iter(_MESSAGE_ID.findall(_header(mail, "In-Reply-To"))), None),
         attachments=attachments,
         conversation=chain[0] if chain else None,
         route={"subject": subject, "messageId": own_id or "", "references": " ".join(chain)},

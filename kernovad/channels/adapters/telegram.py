@@ -227,6 +227,7 @@ class Telegram(Adapter[TelegramConfig]):
             content=text,
             prompt=prompt,
             command=command,
+            quoted_id=str(quoted.message_id) if quoted else None,
             remote_files=files + quoted_files,
             conversation=f"{chat_id}/{topic}" if topic else chat_id,
             room=None if chat.type == "private" else chat_id,
