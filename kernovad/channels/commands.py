@@ -1,6 +1,7 @@
 """The slash commands of every chat, and of the dashboard."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -34,7 +35,7 @@ HELP = {
 DECISIONS: dict[str, Choice] = {"approve": "approve", "always": "always", "deny": "deny"}
 
 # Slack keeps whatever starts with a slash for itself, so `!` serves too.
-_COMMAND = re.compile(r"[/!](?P<name>[a-z]+)(?:\s+(?P<argument>.*))?", re.IGNORECASE | re.DOTALL)
+_COMMAND = re.compile(r"[/!](?P<name>[a-z]+)[.!,:;。]*")
 _ANSWERS = {"yes": "approve", "yes please": "approve", "no": "deny", "no thanks": "deny"}
 _TAKE_ARGUMENTS = ("timezone", "start", *DECISIONS)
 _APPROVAL_ID = re.compile(r"\bapr_\w+")
@@ -55,10 +56,11 @@ class CommandSender(NamedTuple):
 
 def parse_command(text: str) -> Command | None:
     """Anything else that starts with a slash, such as a path, is an ordinary message."""
-    found = _COMMAND.fullmatch(text.strip())
+    first, *rest = text.strip().split(maxsplit=1) or [""]
+    found = _COMMAND.fullmatch(_folded(first))
     if found is None:
         return None
-    command = Command(found["name"].lower(), found["argument"] or "")
+    command = Command(found["name"], "".join(rest))
     is_known = command.name in HELP or command.name == "start"
     if not is_known or (command.argument and command.name not in (*_TAKE_ARGUMENTS, "stop")):
         return None
@@ -90,7 +92,12 @@ def parse_reply(text: str, approval_id: str, *, is_whole: bool) -> Command | Non
 
 
 def _bare(text: str) -> str:
-    return " ".join(text.replace(",", " ").split()).rstrip(".!").lower()
+    return " ".join(_folded(text).replace(",", " ").split()).rstrip(".!。")
+
+
+def _folded(text: str) -> str:
+    """Chinese and Japanese keyboards type full-width letters and marks."""
+    return unicodedata.normalize("NFKC", text).lower()
 
 
 class Commands:

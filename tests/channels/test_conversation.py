@@ -6,6 +6,8 @@ import pytest
 from aiohttp import web
 
 from kernovad.channels.programs import FAILURE_REPLY
+from kernovad.channels.commands import parse_command
+from kernovad.channels.programs import Command
 from tests.support.gateway import channel_url, runs_of, settled
 from tests.support.model_server import call, then_report
 from tests.support.slack import deliver, event
@@ -237,3 +239,11 @@ async def test_always_spares_the_next_question(app, chat, model):
     chat.press(chat.sent[0], "Always")
     await chat.message(2)
     assert await reply_to(chat, "Again") == "Restarted." and len(effects) == 2
+
+
+def test_a_command_may_have_punctuation_or_full_width_marks():
+    for text in ("/stop!", "/Stop.", "!stop!!", "\N{FULLWIDTH SOLIDUS}stop。", " /stop\n"):
+        assert parse_command(text) == Command("stop")
+    assert parse_command("/Deny: Too\nrisky") == Command("deny", "Too\nrisky")
+    for text in ("", "/stop.sh", "/approve?", "/new/file", "/help me move"):
+        assert parse_command(text) is None
