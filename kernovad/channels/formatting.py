@@ -3,11 +3,13 @@
 import functools
 import html
 import re
+import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+    from markdown_it.rules_inline import StateInline
     from markdown_it.tree import SyntaxTreeNode
 
 _FENCED = re.compile(
@@ -15,6 +17,17 @@ _FENCED = re.compile(
     re.MULTILINE | re.DOTALL,
 )
 _LOOKS_LIKE_HOST = re.compile(r"\w\.\w\w")
+# What CommonMark would take for markup, and so drop characters from.
+_VERBATIM = re.compile(
+    r"""
+    ://[^\s<>*`\[\]]*[^\s<>*`\[\]_~]              # the rest of a URL
+    | (?<=[A-Za-z]):\\[^\s*`\[\]]*                # the rest of a Windows path
+    | \\\\[^\s*`\[\]]* | (?<!\d)\\(?=\.)          # a network path, or a dot in a pattern
+    | (?<=[A-Za-z0-9)])\*{1,2}(?=[A-Za-z0-9])     # a product or a power
+    | (?<=/)\*{1,2}(?=/) | \*\*/\* | \*(?=\.\w)   # a glob
+    """,
+    re.VERBOSE,
+)
 
 
 class Markup(NamedTuple):
@@ -77,7 +90,7 @@ def split_blocks(text: str, limit: int | None) -> list[str]:
 def _pieces(text: str, limit: int) -> Iterator[str]:
     position = 0
     for block in _FENCED.finditer(text):
-        opening, closing = block["open"], block["fence"] + "\n"
+        opening, closing = block["open"].lstrip(), block["fence"] + "\n"
         room = limit - _units(opening + closing) - 1
         if room < limit // 2:
             continue
@@ -86,9 +99,14 @@ def _pieces(text: str, limit: int) -> Iterator[str]:
         if _units(block[0]) <= limit:
             yield block[0]
         else:
-            for code in _cut_to_units(block["code"], room):
+            for code in _cut_to_units(_unindented(block), room):
                 yield opening + code.removesuffix("\n") + "\n" + closing
     yield from _cut_to_units(text[position:], limit)
+
+
+def _unindented(block: re.Match[str]) -> str:
+    """The code of a block, less the indent of the list that it is in, which a later part does not have."""
+    return re.sub(rf"(?m)^ {{0,{block['open'].index(block['fence'])}}}", "", block["code"])
 
 
 def _cut_to_units(text: str, limit: int) -> Iterator[str]:
@@ -126,7 +144,37 @@ def _parser() -> "MarkdownIt":
 
     # Without `reference`, a line such as `[1]: https://…` stays in the text.
     parser = MarkdownIt("commonmark", {"html": False, "maxNesting": 100})
+    parser.inline.ruler.before("escape", "verbatim", _verbatim)
+    parser.inline.ruler.at("emphasis", _emphasis)
     return parser.enable(["table", "strikethrough"]).disable("reference")
+
+
+def _verbatim(state: "StateInline", silent: bool) -> bool:
+    found = _VERBATIM.match(state.src, state.pos, state.posMax)
+    if found is None:
+        return False
+    # In `**A**pple`, the stars end what the last ones began.
+    last = state.delimiters[-1] if state.delimiters else None
+    if last and not last.close and found[0].partition("/")[0] == chr(last.marker) * last.length:
+        return False
+    state.pending += "" if silent else found[0]
+    state.pos = found.end()
+    return True
+
+
+def _emphasis(state: "StateInline", silent: bool) -> bool:
+    """CommonMark wants a space outside bold text that ends in punctuation. Chinese, Japanese and Korean put none."""
+    from markdown_it.rules_inline import emphasis
+
+    start = state.pos
+    if not emphasis.tokenize(state, silent):
+        return False
+    sides = state.src[start - 1 : start] + state.src[state.pos : state.pos + 1]
+    is_tight = len(sides.strip()) == 2 and any(unicodedata.east_asian_width(each) in "WF" for each in sides)
+    if is_tight and state.src[start : state.pos] == "**":
+        for delimiter in state.delimiters[-2:]:
+            delimiter.open = delimiter.close = True
+    return True
 
 
 class _Renderer:
@@ -157,7 +205,8 @@ class _Renderer:
                     else self._wrap("quote", "\n".join(lines))
                 )
             case "hr":
-                return "———"
+                # Five stars are a cron line.
+                return "* * * * *" if self._lines[(node.map or (0,))[0]].endswith("* * * * *") else "———"
         return self._inline(node)
 
     def _item(self, item: "SyntaxTreeNode") -> str:

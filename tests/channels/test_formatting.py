@@ -8,6 +8,11 @@ from kernovad.channels.formatting import PLAIN, SLACK_MRKDWN, TELEGRAM_HTML, fen
     [
         "See __init__.py and a_b_c",
         "2*3*4 = 24",
+        "a*b + c*d, x**2 + (y + 1)**2",
+        "rm **/*.py src/*/a/* lib/**/b lib/**/c *.js",
+        r"C:\Users\me\.ssh\_old on \\server\share\_x, grep 'a\.b'",
+        "https://a.example/_a_/?x=_b_&amp;y",
+        "* * * * *",
         "<b>1 < 2</b>",
         "One\nTwo\n\n3. Three\n4. Four",
         "[1]: https://a.example",
@@ -15,6 +20,31 @@ from kernovad.channels.formatting import PLAIN, SLACK_MRKDWN, TELEGRAM_HTML, fen
 )
 def test_plain_text_stays_as_it_is(text):
     assert render(text, PLAIN) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "rendered"),
+    [
+        ("**注意:**这是**重点**。**好**", "<b>注意:</b>这是<b>重点</b>。<b>好</b>"),
+        ("これは**「重要」**です", "これは<b>「重要」</b>です"),
+        ("**A**pple **P**ie, **a*b + c*d**", "<b>A</b>pple <b>P</b>ie, <b>a*b + c*d</b>"),
+        ("**50%**입니다", "<b>50%</b>입니다"),
+        ("**src/**, **.env**, **yes**/**no**", "<b>src/</b>, <b>.env</b>, <b>yes</b>/<b>no</b>"),
+        ("**https://a.example** _https://b.example_", "<b>https://a.example</b> <i>https://b.example</i>"),
+        (r"***a*** 1\. snake\_case \*b\*", "<i><b>a</b></i> 1. snake_case *b*"),
+    ],
+)
+def test_emphasis_next_to_punctuation_and_paths(text, rendered):
+    assert render(text, TELEGRAM_HTML) == rendered
+
+
+def test_a_long_code_block_in_a_list_is_code_in_every_part():
+    parts = split_blocks(
+        "1. Do:\n   - this\n     ```py\n" + "     if a:\n       b()\n" * 12 + "     ```", 120
+    )
+    rendered = "".join(render(part, TELEGRAM_HTML) for part in parts)
+    assert rendered.count("<pre>") == 2 and "`" not in rendered
+    assert (rendered.count("if a:"), rendered.count("  b()"), rendered.count("   b()")) == (12, 12, 0)
 
 
 def test_a_link_can_neither_pose_as_another_nor_mention_anyone():
