@@ -30,6 +30,7 @@ from kernovad.tools.source import Call, Commit
 
 _MAX_PER_OWNER = 50
 _MIN_PERIOD_MS = 60_000
+_MAX_YEARS = 100
 _GOAL_PREFIX = (
     "[The time has come for something that you scheduled for the user. Do it now; if it is a reminder, just "
     "remind them. Your answer is sent to them, so do not send it another way, and do not schedule it again. "
@@ -144,9 +145,10 @@ class Reminders:
         zone_name = self._zones.name_of(spec.owner or "", spec.target.input["guest"])
         due = rule.next_at and datetime.fromtimestamp(rule.next_at / 1000, timezones.zone(zone_name))
         when = "paused" if rule.paused else f"{due:%A %Y-%m-%d %H:%M} ({zone_name})" if due else "now"
-        return {"id": spec.name, "goal": spec.description, "next": when} | (
-            {"cron": spec.cron} if spec.cron else {}
-        )
+        summary = {"id": spec.name, "goal": spec.description, "next": when}
+        # A job keeps the zone that it was made in, though its owner has moved.
+        moved = {"cronTimezone": spec.timezone} if spec.timezone not in (None, zone_name) else {}
+        return summary | ({"cron": spec.cron} | moved if spec.cron else {})
 
 
 def _of_owner(db: Reader, owner: str) -> list[Stored[Schedule]]:
@@ -170,6 +172,8 @@ def _delay_ms(at: str, zone: tzinfo, now: int) -> int:
         raise ToolInputValidationError(
             f"`{at}` is not a date with a time. Write it as 2030-01-31T09:00. Nothing was scheduled."
         ) from None
+    if delay_ms > _MAX_YEARS * 366 * 86_400_000:
+        raise ToolInputValidationError(f"{at} is over {_MAX_YEARS} years away. Nothing was scheduled.")
     if delay_ms <= 0:
         local = datetime.fromtimestamp(now / 1000, zone)
         raise ToolInputValidationError(

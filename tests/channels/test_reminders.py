@@ -94,6 +94,16 @@ async def test_each_owner_lists_and_cancels_only_their_own(kernel, chat):
     assert (await kernel.schedules.list()).items == []
 
 
+async def test_a_job_is_listed_with_its_own_zone_once_its_owner_has_moved(chat):
+    chat.say("/timezone Asia/Tokyo")
+    await chat.message()
+    await chat.use("schedule", action="create", cron="0 8 1 1 *", goal="Greet")
+    chat.say("/timezone UTC")
+    await chat.message(3)
+    listed = await chat.use("schedule", action="list")
+    assert "23:00 (UTC)" in listed and '"cronTimezone":"Asia/Tokyo"' in listed
+
+
 async def test_bad_times_and_too_many_jobs_are_refused(kernel):
     async def refused(**timing):
         result = await kernel.tools.invoke(
@@ -104,6 +114,7 @@ async def test_bad_times_and_too_many_jobs_are_refused(kernel):
     assert "has already passed" in await refused(at="2020-01-01T09:00")
     assert "not a date with a time" in await refused(at="tomorrow")
     assert "not a date with a time" in await refused(at="2099-01-01")
+    assert "100 years away" in await refused(at="9999-12-31T23:59-05:00")
     assert "not a possible cron line" in await refused(cron="weekdays")
     assert "once a minute" in await refused(cron="* * * * * *")
     assert "either" in await refused()
