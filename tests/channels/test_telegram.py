@@ -99,6 +99,31 @@ async def test_a_forward_is_shown_as_one_and_is_no_command(chat, model):
     assert (await chat.message())["text"] == "ok" and "Forwarded from Carol" in said(model)
 
 
+async def test_the_model_is_told_of_a_throw_a_story_and_a_quote_from_another_chat(chat, model):
+    elsewhere = {"origin": {"type": "hidden_user", "date": 1, "sender_user_name": "Carol"}}
+    cases = {
+        "🎲: 3": {"dice": {"emoji": "🎲", "value": 3}},
+        "story, which you cannot see": {"story": {"chat": {"id": BOB, "type": "private"}, "id": 1}},
+        "In reply to: At six": {
+            "text": "When?",
+            "external_reply": elsewhere,
+            "quote": {"text": "At six", "position": 0},
+        },
+    }
+    for count, (told, fields) in enumerate(cases.items(), 1):
+        chat.say(**fields)
+        await chat.message(count)
+        assert told in said(model)
+
+
+async def test_a_mention_needs_no_space_after_it_and_an_address_is_none(app, chat, model):
+    chat.say("Write to me@helper_bot.example", chat=GROUP)
+    chat.say("@helper_bot你好", chat=GROUP)
+    await chat.message()
+    await settled(app)
+    assert len(model.requests) == 1 and "你好" in said(model) and "Write to" not in said(model)
+
+
 async def test_a_group_is_answered_when_addressed_and_its_speakers_are_named(app, chat, model):
     chat.say("Morning, all", chat=GROUP)
     chat.say("@Helper_Bot plan the trip", chat=GROUP)
