@@ -21,6 +21,12 @@ from kernovad.store import Reader, Tx, load
 
 _SPEECH_MODELS = {"openai": "whisper-1", "groq": "whisper-large-v3-turbo"}
 _PUBLIC_URLS = {"openai": "https://api.openai.com/v1", "groq": "https://api.groq.com/openai/v1"}
+_ENDINGS = {each: each for each in ("flac", "m4a", "mp3", "ogg", "wav", "webm")} | {
+    "mp4": "m4a",
+    "mpeg": "mp3",
+    "opus": "ogg",
+    "vnd.wave": "wav",
+}
 _MAX_ATTEMPTS = 3
 _MAX_BACKOFF_MS = 10_000
 # For a server that reports no usage: a voice note's usual bit rate, and OpenAI's tokens for a second of sound.
@@ -111,7 +117,7 @@ class Transcriber:
         # Only this format gives Groq's `duration`, and only Whisper has it.
         format = "verbose_json" if "whisper" in name.lower() else "json"
         form = aiohttp.FormData({"model": name, "response_format": format})
-        form.add_field("file", data, filename=file.name, content_type=file.media_type)
+        form.add_field("file", data, filename=_upload_name(file), content_type=file.media_type)
         bearer = {"authorization": f"Bearer {endpoint.api_key.reveal()}"} if endpoint.api_key else {}
         url = f"{endpoint.base_url or _PUBLIC_URLS.get(provider)}/audio/transcriptions"
         try:
@@ -140,6 +146,12 @@ class Transcriber:
             usd = None if rate is None else rate * seconds
         completion = Completion(Message("assistant", transcript.text), None, tokens, billed_usd=usd)
         return self._pricing.usage(ModelRequest(model=model, messages=[]), completion)
+
+
+def _upload_name(file: Attachment) -> str:
+    """Providers tell the format by the name's ending, and know neither `.opus` nor a name with none."""
+    subtype = (file.media_type or "").partition("/")[2].partition(";")[0].removeprefix("x-")
+    return f"speech.{_ENDINGS[subtype]}" if subtype in _ENDINGS else file.name
 
 
 def earlier_to_wait_for(db: Reader, owner: str, thread_id: str | None) -> str | None:

@@ -203,3 +203,11 @@ async def test_a_trigger_and_the_channel_share_one_run_for_a_voice_note(app, cha
     await settled(app)
     (ask,) = await runs_of(app, "ask")
     assert ask.input["goal"].startswith("File it.") and told in ask.input["goal"] and chat.texts == ["ok"]
+
+
+async def test_a_recording_is_transcribed_whatever_its_name(chat, model):
+    for count, (name, type) in enumerate([("PTT-01.opus", "audio/ogg"), ("Our meeting", "audio/mpeg")], 1):
+        model.transcripts.append(f"Words {count}")
+        chat.say(audio=chat.file(b"\0sound", duration=1, file_name=name, mime_type=type))
+        await chat.message(count)
+        assert model.requests[-1]["messages"][-1]["content"].endswith(f"speech]\nWords {count}")
