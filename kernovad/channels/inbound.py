@@ -23,7 +23,14 @@ from kernovad.channels import catalog, conversations, decisions, programs
 from kernovad.channels.adapter import Adapter, IncomingMessage
 from kernovad.channels.admission import Admission, Admitted
 from kernovad.channels.answers import Answers
-from kernovad.channels.commands import DECISIONS, Commands, CommandSender, parse_bare_decision, parse_command, parse_reply
+from kernovad.channels.commands import (
+    DECISIONS,
+    Commands,
+    CommandSender,
+    parse_bare_decision,
+    parse_command,
+    parse_reply,
+)
 from kernovad.channels.media import Fetched, fetch_files, with_earlier_messages
 from kernovad.channels.programs import MESSAGE, AgentOutcome, Assignment, Command, Received, Routing, Start
 from kernovad.channels.transcription import Transcriber, earlier_to_wait_for

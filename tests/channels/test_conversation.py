@@ -5,9 +5,8 @@ import asyncio
 import pytest
 from aiohttp import web
 
-from kernovad.channels.programs import FAILURE_REPLY
 from kernovad.channels.commands import parse_command
-from kernovad.channels.programs import Command
+from kernovad.channels.programs import FAILURE_REPLY, Command
 from tests.support.gateway import channel_url, runs_of, settled
 from tests.support.model_server import call, then_report
 from tests.support.slack import deliver, event

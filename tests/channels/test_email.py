@@ -13,6 +13,7 @@ from aiosmtpd.smtp import SMTP, AuthResult
 
 from kernova_client import Attachment, ChannelError, EmailChannelAdapter
 from tests.support.gateway import StandIn, channel_url, messages, post, self_signed, settled
+from tests.support.model_server import call
 from tests.support.waiting import eventually, pending_approval
 
 BOT, PASSWORD = "bot@kernova.example", "mail-password"
@@ -373,3 +374,21 @@ async def test_list_mail_is_heard_only_if_allowed_and_the_agent_sees_the_subject
     assert (event.data["sender"], event.data["reason"]) == ("noreply@mail.example", "automatic_mail")
     (message,) = await messages(app)
     assert f"Subject: {message['metadata']['subject']}" in model.requests[0]["messages"][-1]["content"]
+
+
+async def test_a_reply_to_an_old_question_does_not_approve_a_new_one(mail, app, model):
+    effects = []
+    app.tool("restart", execute=effects.append, requires_approval=True)
+    await app.channel("mail", mail.adapter(approvers=["ada@mail.example"]), agent="assistant").ready()
+
+    async def write(body, count, *headers):
+        mail.inbox.append(letter(*headers, id=f"<{count}@mail.example>", body=body))
+        await eventually(lambda: len(mail.sent) >= count)
+        return email.message_from_bytes(mail.sent[count - 1][1], policy=email.policy.default)
+
+    model.script(call("restart"), "Left alone.", call("restart"))
+    to_first = f"In-Reply-To: {(await write(b'Restart', 1))['Message-ID']}"
+    await write(b"deny\r\n\r\n> The call", 3, to_first)
+    await write(b"Restart after all", 4)
+    assert "already denied" in (await write(b"approve\r\n\r\n> The call", 5, to_first)).get_content()
+    assert effects == []
