@@ -4,6 +4,7 @@ A type is handled by the library whose constraints it uses, since msgspec and Py
 Pydantic is imported only for a type that needs it.
 """
 
+import contextlib
 import dataclasses
 import functools
 import typing
@@ -35,13 +36,13 @@ class Refused(ValueError):
 
 class Adapter(msgspec.Struct, frozen=True):
     schema: Schema
-    _convert: Callable[[Any], Any]
+    _convert: Callable[..., Any]
 
-    def load(self, value: Any) -> Any:
-        """Convert decoded JSON, and run the type's own checks. Raises `Refused`."""
+    def load(self, value: Any, **for_pydantic: bool) -> Any:
+        """Convert decoded JSON, and run the type's own checks. Raises `Refused`, whatever a validator raised."""
         try:
-            return self._convert(value)
-        except (ValueError, AssertionError) as error:
+            return self._convert(value, **for_pydantic)
+        except Exception as error:
             raise Refused(_field_errors(error)) from error
 
 
@@ -53,6 +54,7 @@ def adapter_for(annotation: Any) -> Adapter:
 def needs_pydantic(annotation: Any) -> bool:
     """Whether Pydantic, and not msgspec, must handle a type."""
     parts = list(_parts(annotation, set()))
+    _refuse_msgspec_constraints(list(filter(_is_pydantic_class, parts)))
     markers = [part.marker for part in parts if isinstance(part, _Marker)]
     for marker in markers:
         if not (
@@ -98,7 +100,7 @@ def pydantic_adapter(annotation: Any) -> Adapter:
     except (TypeError, NameError, pydantic.PydanticUserError) as error:
         raise InvalidParams(str(error).partition("\n")[0]) from None
     # As JSON, so that a strict model still takes a date or an enum from a string.
-    return Adapter(_inline_root(schema), lambda value: adapter.validate_json(msgspec.json.encode(value)))
+    return Adapter(_inline_root(schema), lambda value, **options: adapter.validate_json(msgspec.json.encode(value), **options))
 
 
 def embed(schema: Schema, shared: Schema) -> Schema:
@@ -136,14 +138,14 @@ def _msgspec_adapter(annotation: Any) -> Adapter:
     own = _with_numeric_decimals(msgspec.json.schema(annotation, schema_hook=custom_schema))
     schema = _inline_root(own | {"$defs": own.get("$defs", {}) | shared})
 
-    def load_custom(custom: Any, value: Any) -> Any:
-        return value if custom is object else adapter_for(custom).load(value)
+    def convert(whole: Any, **for_pydantic: bool) -> Any:
+        def load_custom(custom: Any, value: Any) -> Any:
+            return value if custom is object else adapter_for(custom).load(value, **for_pydantic)
 
-    # Not strict, because JSON Schema counts 2.0 as an integer.
-    return Adapter(
-        schema,
-        lambda value: msgspec.convert(value, annotation, strict=False, str_keys=True, dec_hook=load_custom),
-    )
+        # Not strict, because JSON Schema counts 2.0 as an integer.
+        return msgspec.convert(whole, annotation, strict=False, str_keys=True, dec_hook=load_custom)
+
+    return Adapter(schema, convert)
 
 
 def _inline_root(schema: Schema) -> Schema:
@@ -184,9 +186,7 @@ def _parts(annotation: Any, seen: set[int]) -> Iterator[Any]:
     elif id(annotation) not in seen:
         seen.add(id(annotation))
         yield annotation
-        if _is_pydantic_class(annotation):
-            _refuse_msgspec_constraints(annotation)
-        else:
+        if not _is_pydantic_class(annotation):
             arguments = _member_types(annotation)
             yield from (_Marker(default) for default in _defaults(annotation) if is_field(default))
     for argument in arguments:
@@ -211,12 +211,19 @@ def _defaults(annotation: Any) -> tuple[Any, ...]:
     return tuple(getattr(annotation, "__struct_defaults__", ()))
 
 
-def _refuse_msgspec_constraints(model: Any) -> None:
-    for name, field in getattr(model, "__pydantic_fields__", {}).items():
-        if any(isinstance(marker, msgspec.Meta) for marker in field.metadata):
-            raise InvalidParams(
-                f"Pydantic ignores the `msgspec.Meta` on `{model.__name__}.{name}`. Use `Field`."
-            )
+def _refuse_msgspec_constraints(models: list[Any]) -> None:
+    """At any depth: the models that these hold join the list as they are found."""
+    for model in models:
+        for name, field in getattr(model, "__pydantic_fields__", {}).items():
+            parts: list[Any] = list(map(_Marker, field.metadata))
+            # Pydantic also finds names that are local to a function.
+            with contextlib.suppress(NameError):
+                parts.extend(_parts(field.annotation, set()))
+            if any(isinstance(part, _Marker) and isinstance(part.marker, msgspec.Meta) for part in parts):
+                raise InvalidParams(
+                    f"Pydantic ignores the `msgspec.Meta` on `{model.__name__}.{name}`. Use `Field`."
+                )
+            models += [part for part in parts if _is_pydantic_class(part) and part not in models]
 
 
 def is_field(default: object) -> bool:
@@ -240,6 +247,8 @@ def _has_pydantic() -> bool:
 def _field_errors(error: Exception) -> FieldErrors:
     if is_pydantic(error) and hasattr(error, "errors"):
         found = [(".".join(map(str, each["loc"])), each["msg"]) for each in error.errors()]
+    elif not isinstance(error, ValueError | AssertionError):
+        found = [("", f"{type(error).__name__}: {error}")]
     else:
         message, _, path = str(error).partition(" - at `$")
         found = [(path.strip(".`"), message or type(error).__name__)]

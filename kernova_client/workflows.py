@@ -85,7 +85,8 @@ def function_handler(function: Function) -> Handler:
 
     async def handler(input: Any, context: Context) -> Any:
         try:
-            given = {input_name: input_type.load(input), context_name: context}
+            # A Pydantic model that starts a workflow is sent by its fields' names, and not their aliases.
+            given = {input_name: input_type.load(input, by_name=True), context_name: context}
         except Refused as error:
             raise HandlerFailed(f"The workflow's input does not fit its type: {error}.") from None
 

@@ -11,7 +11,7 @@ import annotated_types
 import msgspec
 import numpy
 import pytest
-from pydantic import AfterValidator, BaseModel, Field, HttpUrl, PositiveInt, field_validator
+from pydantic import AfterValidator, BaseModel, Field, HttpUrl, PositiveInt, create_model, field_validator
 
 from kernova_client import Await, Complete, InvalidParams, Kernova, KernovaError, Spawn, define_kernel, tool
 from tests.support.daemons import ROOT, python
@@ -327,3 +327,42 @@ async def test_results_and_tools_are_typed_for_mypy(monkeypatch):
         "-m", "mypy", "--strict", f"--cache-dir={cache}", "--follow-imports=silent", "-c", TYPED
     )
     assert code == 0, out
+
+
+Capped = Annotated[int, msgspec.Meta(le=500)]
+
+
+@pytest.mark.parametrize(
+    "inner",
+    [
+        list[Capped],
+        Capped | None,
+        dataclasses.make_dataclass("Inner", [("cents", Capped)]),
+        create_model("Inner", cents=(Capped, ...)),
+    ],
+)
+def test_a_msgspec_constraint_is_refused_at_any_depth_of_a_pydantic_model(inner):
+    with pytest.raises(InvalidParams, match="Pydantic ignores"):
+        tool(taking(create_model("Outer", inner=(inner, ...)), []))
+
+
+async def test_a_validator_refuses_a_value_whatever_it_raises(app, model):
+    sku = Annotated[str, AfterValidator(lambda name: {"anvil": "A-1"}[name])]
+    app.tool(taking(sku, []), requires_approval=True)
+    refused = await asyncio.wait_for(invoke(app, "pay", value="laser"), 20)
+    assert "Invalid arguments: KeyError: 'laser'" in refused.error.message
+
+    model.script('"laser"', '"anvil"')
+    assert (await app.ask("go", output=sku)).output == "A-1"
+
+
+async def test_a_model_with_aliases_starts_a_workflow_that_takes_it(app):
+    class Order(BaseModel):
+        order_id: int = Field(alias="orderId")
+
+    @app.workflow
+    async def ship(order: Order):
+        return order.order_id
+
+    for given in (Order(orderId=7), {"orderId": 7}):
+        assert (await app.run_workflow("ship", given)).output == 7
