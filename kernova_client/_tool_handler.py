@@ -26,7 +26,7 @@ class ToolHandler:
         self, function: Function, schema: Schema | None, approval_rule: Function | None, *, is_execute: bool
     ) -> None:
         """`schema` is the user's own, if there is one. Otherwise it comes from the function's signature."""
-        self.typed = TypedFunction(function)
+        self.typed = TypedFunction(function, (schema or {}).get("properties", ()))
         self._function = function
         by_name = not _takes_dictionary(self.typed, schema, is_execute=is_execute)
         self._arguments = Arguments(self.typed) if by_name else None
@@ -108,7 +108,8 @@ class _ApprovalRule:
         keywords = {
             name: value
             for name, value in arguments.items()
-            if typed.takes_any or (name in typed.parameters and (name in self._names or not self._names))
+            if name not in typed.bound
+            and (typed.takes_any or (name in typed.parameters and (name in self._names or not self._names)))
         }
         try:
             # With no schema to go by, only the call can show that a lone parameter names an argument.
@@ -138,7 +139,8 @@ def _takes_dictionary(function: TypedFunction, schema: Schema | None, *, is_exec
     if not is_execute:
         return False
     if first.annotation is inspect.Parameter.empty or function.type_of(first.name) is Any:
-        return not others or first.name in _DICTIONARY_PARAMETER_NAMES or first.name.startswith("_")
+        is_alone = not (others or function.bound)
+        return is_alone or first.name in _DICTIONARY_PARAMETER_NAMES or first.name.startswith("_")
     return function.is_mapping(first.name)
 
 

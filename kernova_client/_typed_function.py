@@ -1,9 +1,10 @@
 """A function as a tool: a JSON Schema from its signature, and a call's arguments in their types."""
 
+import functools
 import inspect
 import re
 import typing
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Annotated, Any
 
 from kernova_client._functions import Function, context_parameter
@@ -27,13 +28,15 @@ _ARGS_ENTRY = re.compile(r"(\w+)(?: *\(.*?\))?:(.*(?:\n[ \t]+.*)*)")
 
 
 class TypedFunction:
-    def __init__(self, function: Function) -> None:
-        self._function = function
+    def __init__(self, function: Function, offered: Collection[str] = ()) -> None:
+        self._function, bound = _without_partials(function)
+        self.bound = bound.difference(offered)
+        """Keywords that `functools.partial` has set. They are not a caller's to set, unless a schema offers them."""
         self.context_name = context_parameter(function)
         everything = inspect.signature(function).parameters.values()
         self.takes_any = any(p.kind is p.VAR_KEYWORD for p in everything)
         named = (p for p in everything if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL))
-        self.parameters = {p.name: p for p in named if p.name != self.context_name}
+        self.parameters = {p.name: p for p in named if p.name not in (self.context_name, *self.bound)}
 
     @property
     def description(self) -> str:
@@ -46,7 +49,9 @@ class TypedFunction:
             return Any
         # One at a time, so that a return type or a `Context` that is imported only for type checkers is no fault.
         holder = type("Holder", (), {"__annotations__": {"value": annotation}})
-        scope = getattr(inspect.unwrap(self._function), "__globals__", {})
+        function = inspect.unwrap(self._function)
+        code = function if inspect.isroutine(function) else type(function).__call__
+        scope = getattr(inspect.unwrap(code), "__globals__", {})
         try:
             return typing.get_type_hints(holder, scope, scope, include_extras=True)["value"]
         except NameError as error:
@@ -126,7 +131,8 @@ class Arguments:
 
     def load(self, input: Mapping[str, Any]) -> dict[str, Any]:
         """Keywords for the function. Raises `Refused`."""
-        keywords, errors = dict(input), FieldErrors()
+        keywords = {name: value for name, value in input.items() if name not in self._function.bound}
+        errors = FieldErrors()
         for name in self._adapters.keys() & input.keys():
             try:
                 keywords[name] = self._adapters[name].load(input[name])
@@ -142,6 +148,15 @@ class Arguments:
         if errors:
             raise Refused(errors)
         return keywords
+
+
+def _without_partials(function: Function) -> tuple[Function, set[str]]:
+    """The function inside any `functools.partial`, and the keywords that those give it."""
+    inner = inspect.unwrap(function)
+    if not isinstance(inner, functools.partial):
+        return function, set()
+    function, bound = _without_partials(inner.func)
+    return function, bound | inner.keywords.keys()
 
 
 def _pydantic_arguments(parameters: list[inspect.Parameter]) -> Adapter:

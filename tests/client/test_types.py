@@ -1,6 +1,7 @@
 import asyncio
 import dataclasses
 import enum
+import functools
 import json
 import sqlite3
 from decimal import Decimal
@@ -366,3 +367,18 @@ async def test_a_model_with_aliases_starts_a_workflow_that_takes_it(app):
 
     for given in (Order(orderId=7), {"orderId": 7}):
         assert (await app.run_workflow("ship", given)).output == 7
+
+
+async def test_what_a_partial_has_bound_is_not_the_models_to_set(app):
+    def pay(cents: "PositiveInt", tenant: str):
+        return [cents, tenant]
+
+    class Pay:
+        def __call__(self, cents: "PositiveInt", tenant: str, **_more):
+            return [cents, tenant]
+
+    app.tool("strict", execute=functools.partial(pay, tenant="acme"))
+    app.tool("open", execute=functools.partial(Pay(), tenant="acme"))
+    assert (await invoke(app, "strict", cents=5)).output == [5, "acme"]
+    assert not (await invoke(app, "strict", cents=5, tenant="globex")).success
+    assert (await invoke(app, "open", cents=5, tenant="globex")).output == [5, "acme"]
