@@ -7,7 +7,7 @@ from typing import Any
 
 from kernova_client._functions import Function, as_handler, call_with_context
 from kernova_client._typed_function import Arguments, TypedFunction
-from kernova_client._types import Refused, Schema
+from kernova_client._types import Adapter, Refused, Schema, adapter_for, has_rules
 from kernova_client.context import Context
 from kernova_client.errors import InvalidParams, ToolInputValidationError
 from kernova_client.protocol.handlers import Verdict
@@ -31,28 +31,30 @@ class ToolHandler:
         by_name = not _takes_dictionary(self.typed, schema, is_execute=is_execute)
         self._arguments = Arguments(self.typed) if by_name else None
         self._with_dictionary = None if by_name else as_handler(function)
+        self._dictionary_type = None if by_name else _dictionary_type(self.typed)
         self._own_schema = schema
-        self.schema = schema or (self._arguments.schema() if self._arguments else None)
+        self.schema = schema or self._derived_schema()
         self._rule = _ApprovalRule(approval_rule, self._names()) if approval_rule else None
 
     async def __call__(self, input: dict[str, Any], context: Context) -> Any:
-        if self._with_dictionary:
-            return await self._with_dictionary(input, context)
         try:
-            keywords = self._keywords(input)
+            loaded = self._load(input)
         except Refused as error:
             message = f"Invalid arguments: {error}. The tool did not run."
             raise ArgumentsRefused(message, schema=self.schema, errors=error.errors) from None
-        return await call_with_context(self._function, context, self.typed.context_name, **keywords)
+        if self._with_dictionary:
+            return await self._with_dictionary(loaded, context)
+        return await call_with_context(self._function, context, self.typed.context_name, **loaded)
 
     async def check(self, input: dict[str, Any], context: Context, *, with_rule: bool) -> Verdict:
         """Whether the function's types take these arguments, and whether its rule lets them pass unapproved."""
         try:
-            keywords = self._keywords(input)
+            loaded = self._load(input)
         except Refused as error:
             return Verdict(errors=error.errors)
         if self._rule is None or not with_rule:
             return Verdict()
+        keywords = loaded if isinstance(loaded, dict) else input
         defaults = {name: p.default for name, p in self.typed.parameters.items() if p.default is not p.empty}
         arguments = defaults | keywords if self._arguments else _schema_defaults(self.schema) | keywords
         return Verdict(waives_approval=await self._rule.waives(arguments, context))
@@ -62,9 +64,15 @@ class ToolHandler:
             self.typed.parameters if self._arguments else ()
         )
 
-    def _keywords(self, input: dict[str, Any]) -> dict[str, Any]:
+    def _derived_schema(self) -> Schema | None:
+        if self._arguments:
+            return self._arguments.schema()
+        return self._dictionary_type.schema if self._dictionary_type else None
+
+    def _load(self, input: dict[str, Any]) -> Any:
+        """The function's keywords, or the value of its one parameter that takes them all."""
         if self._arguments is None:
-            return input
+            return self._dictionary_type.load(input) if self._dictionary_type else input
         if self._own_schema:
             input = self._fit_to_signature(input, self._own_schema)
         return self._arguments.load(input)
@@ -142,6 +150,20 @@ def _takes_dictionary(function: TypedFunction, schema: Schema | None, *, is_exec
         is_alone = not (others or function.bound)
         return is_alone or first.name in _DICTIONARY_PARAMETER_NAMES or first.name.startswith("_")
     return function.is_mapping(first.name)
+
+
+def _dictionary_type(function: TypedFunction) -> Adapter | None:
+    """The type of the parameter that takes all the arguments, if it has anything to enforce."""
+    if not function.parameters:
+        return None
+    try:
+        annotation = function.type_of(next(iter(function.parameters)))
+        if not has_rules(annotation):
+            return None
+    except (InvalidParams, NameError):
+        # It is imported only for type checkers.
+        return None
+    return adapter_for(annotation)
 
 
 def _schema_defaults(schema: Schema | None) -> dict[str, Any]:

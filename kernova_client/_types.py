@@ -82,6 +82,14 @@ def needs_pydantic(annotation: Any) -> bool:
     return False
 
 
+def has_rules(annotation: Any) -> bool:
+    """Whether a type declares fields or constraints anywhere, as `dict[str, int]` does not."""
+    return any(
+        isinstance(part, _Marker) or _is_pydantic_class(part) or (isinstance(part, type) and _member_types(part))
+        for part in _parts(annotation, set())
+    )
+
+
 def is_pydantic(marker: object) -> bool:
     """Whether an annotation's metadata, or a default value, is Pydantic's to interpret."""
     kind = marker if isinstance(marker, type) else type(marker)

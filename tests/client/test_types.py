@@ -12,6 +12,7 @@ import annotated_types
 import msgspec
 import numpy
 import pytest
+from typing_extensions import TypedDict
 from pydantic import AfterValidator, BaseModel, Field, HttpUrl, PositiveInt, create_model, field_validator
 
 from kernova_client import Await, Complete, InvalidParams, Kernova, KernovaError, Spawn, define_kernel, tool
@@ -382,3 +383,18 @@ async def test_what_a_partial_has_bound_is_not_the_models_to_set(app):
     assert (await invoke(app, "strict", cents=5)).output == [5, "acme"]
     assert not (await invoke(app, "strict", cents=5, tenant="globex")).success
     assert (await invoke(app, "open", cents=5, tenant="globex")).output == [5, "acme"]
+
+
+async def test_a_parameter_that_takes_all_the_arguments_keeps_its_constraints(app):
+    class Payment(TypedDict):
+        cents: Annotated[int, Field(le=500)]
+
+    schema, received = {"type": "object", "properties": {"cents": {"type": "integer"}}}, []
+    for name, annotation, parameters in [
+        ("typed", Payment, None),
+        ("values", dict[str, Capped], None),
+        ("model", Money, schema),
+    ]:
+        app.tool(name, execute=taking(annotation, received), parameters=parameters)
+        assert [(await invoke(app, name, cents=cents)).success for cents in (5, 900)] == [True, False]
+    assert received == [{"cents": 5}, {"cents": 5}, Money(cents=5)]
