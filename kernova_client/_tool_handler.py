@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from kernova_client._functions import Function, as_handler, call_with_context
+from kernova_client._tool_results import reading_its_result
 from kernova_client._typed_function import Arguments, TypedFunction
 from kernova_client._types import Adapter, Refused, Schema, adapter_for, has_rules
 from kernova_client.context import Context
@@ -27,10 +28,10 @@ class ToolHandler:
     ) -> None:
         """`schema` is the user's own, if there is one. Otherwise it comes from the function's signature."""
         self.typed = TypedFunction(function, (schema or {}).get("properties", ()))
-        self._function = function
+        self._function = reading_its_result(function)
         by_name = not _takes_dictionary(self.typed, schema, is_execute=is_execute)
         self._arguments = Arguments(self.typed) if by_name else None
-        self._with_dictionary = None if by_name else as_handler(function)
+        self._with_dictionary = None if by_name else as_handler(self._function)
         self._dictionary_type = None if by_name else _dictionary_type(self.typed)
         self._own_schema = schema
         self.schema = schema or self._derived_schema()

@@ -1,23 +1,71 @@
 """A tool's result for the wire. A model reads it, so what JSON lacks is given as text, and never refused."""
 
 import dataclasses
+import functools
+import inspect
 import itertools
 import math
 import os
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import AsyncIterator, Callable, Collection, Iterator, Mapping
 from typing import Any
 
 import msgspec
 
 from kernova_client.errors import InvalidParams
+from kernova_client.process import Process
 from kernova_client.protocol.messages import TOOL_ATTACHMENTS, Attachment
 
 _MAX_ITEMS = 1_000_000
 _NOT_FINITE = {"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity"}
 
 
+class _Read(msgspec.Struct, frozen=True):
+    """A result that has been converted already, or the reason why it cannot be."""
+
+    json: Any = None
+    error: InvalidParams | None = None
+
+
+def reading_its_result(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Convert a function's result as part of its call, since a generator or a cursor needs its thread and `deps`."""
+
+    def plain(*args: Any, **kwargs: Any) -> Any:
+        result = function(*args, **kwargs)
+        is_async = inspect.isawaitable(result) or isinstance(result, AsyncIterator)
+        return _read_async(result) if is_async else _read(result)
+
+    async def awaited(*args: Any, **kwargs: Any) -> Any:
+        return await _read_async(function(*args, **kwargs))
+
+    return functools.wraps(function, updated=())(awaited if inspect.iscoroutinefunction(function) else plain)
+
+
+async def _read_async(result: Any) -> Any:
+    if inspect.isawaitable(result):
+        result = await result
+    if not isinstance(result, AsyncIterator):
+        return _read(result)
+    items = []
+    async for item in result:
+        items.append(item)
+        if len(items) > _MAX_ITEMS:
+            break
+    return _read(iter(items))
+
+
+def _read(result: Any) -> Any:
+    try:
+        return result if isinstance(result, Process) else _Read(tool_result_json(result))
+    except InvalidParams as error:
+        return _Read(error=error)
+
+
 def tool_result_json(result: object) -> Any:
     """Each attachment in the result is sent beside it, and leaves its name in its place."""
+    if isinstance(result, _Read):
+        if result.error:
+            raise result.error
+        return result.json
     attachments: list[Attachment] = []
     try:
         output = _plain(result, attachments)

@@ -22,6 +22,7 @@ from kernova_client._runtime.startup import Opening
 from kernova_client._tool_results import tool_result_json
 from kernova_client.app import Kernova
 from kernova_client.context import Context
+from kernova_client.definitions import ToolDefinition
 from kernova_client.errors import HandlerFailed, NotFound
 from kernova_client.mock import MockModel, Replies, mock_model
 from kernova_client.options import AskOptions, CompleteOptions, KernovaConfig
@@ -185,8 +186,9 @@ class TestContext(Context[UserType]):
     ) -> Any:
         if name not in self._tools:
             raise NotFound(f"This context has no tool named `{name}`. Give it one, in `tools`.")
-        function = getattr(self._tools[name], "_function", self._tools[name])
-        keywords = dict(arguments or {})
+        function, keywords = self._tools[name], dict(arguments or {})
+        if isinstance(function, ToolDefinition):
+            return tool_result_json(await function._handler(to_json(keywords), self))
         return tool_result_json(
             await call_function(function, **keywords | context_keyword(function, (), keywords, self))
         )

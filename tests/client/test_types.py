@@ -15,7 +15,8 @@ import pytest
 from typing_extensions import TypedDict
 from pydantic import AfterValidator, BaseModel, Field, HttpUrl, PositiveInt, create_model, field_validator
 
-from kernova_client import Await, Complete, InvalidParams, Kernova, KernovaError, Spawn, define_kernel, tool
+from kernova_client import Await, Complete, Context, InvalidParams, Kernova, KernovaError, Spawn, define_kernel, tool
+from kernova_client.testing import TestContext
 from tests.support.daemons import ROOT, python
 from tests.support.model_server import call, then_report
 
@@ -398,3 +399,43 @@ async def test_a_parameter_that_takes_all_the_arguments_keeps_its_constraints(ap
         app.tool(name, execute=taking(annotation, received), parameters=parameters)
         assert [(await invoke(app, name, cents=cents)).success for cents in (5, 900)] == [True, False]
     assert received == [{"cents": 5}, {"cents": 5}, Money(cents=5)]
+
+
+async def test_a_lazy_result_is_read_before_its_deps_are_closed(app):
+    ended = []
+
+    @app.deps
+    def database():
+        db = sqlite3.connect(":memory:", check_same_thread=False)
+        try:
+            yield db
+        except ValueError:
+            ended.append("rolled back")
+            raise
+        finally:
+            db.close()
+
+    @app.tool
+    def cursor(ctx: Context):
+        return {"rows": ctx.deps.execute("SELECT 1")}
+
+    @app.tool
+    async def rows(ctx: Context):
+        yield ctx.deps.execute("SELECT 2").fetchone()
+
+    @app.tool
+    def failing(ctx: Context):
+        yield 1
+        raise ValueError
+
+    results = [(await invoke(app, name)).output for name in ("cursor", "rows", "failing")]
+    assert (results, ended) == ([{"rows": [[1]]}, [[2]], None], ["rolled back"])
+
+
+async def test_a_test_context_gives_a_tool_its_arguments_in_their_types():
+    received = []
+    ctx = TestContext(tools={"pay": tool(taking(Money, received))})
+    await ctx.use_tool("pay", {"value": {"cents": 5}})
+    with pytest.raises(KernovaError, match="Invalid arguments"):
+        await ctx.use_tool("pay", {"value": {"cents": 900}})
+    assert received == [Money(cents=5)]
