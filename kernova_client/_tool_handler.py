@@ -73,7 +73,11 @@ class ToolHandler:
     def _load(self, input: dict[str, Any]) -> Any:
         """The function's keywords, or the value of its one parameter that takes them all."""
         if self._arguments is None:
-            return self._dictionary_type.load(input) if self._dictionary_type else input
+            loaded = self._dictionary_type.load(input) if self._dictionary_type else input
+            # A `TypedDict` need not declare all that the user's own schema does.
+            offered = input.keys() & (self._own_schema or {}).get("properties", {})
+            is_short = isinstance(loaded, dict) and not offered <= loaded.keys()
+            return {name: input[name] for name in offered} | loaded if is_short else loaded
         if self._own_schema:
             input = self._fit_to_signature(input, self._own_schema)
         return self._arguments.load(input)

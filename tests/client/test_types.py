@@ -12,10 +12,20 @@ import annotated_types
 import msgspec
 import numpy
 import pytest
-from typing_extensions import TypedDict
 from pydantic import AfterValidator, BaseModel, Field, HttpUrl, PositiveInt, create_model, field_validator
+from typing_extensions import TypedDict
 
-from kernova_client import Await, Complete, Context, InvalidParams, Kernova, KernovaError, Spawn, define_kernel, tool
+from kernova_client import (
+    Await,
+    Complete,
+    Context,
+    InvalidParams,
+    Kernova,
+    KernovaError,
+    Spawn,
+    define_kernel,
+    tool,
+)
 from kernova_client.testing import TestContext
 from tests.support.daemons import ROOT, python
 from tests.support.model_server import call, then_report
@@ -399,6 +409,11 @@ async def test_a_parameter_that_takes_all_the_arguments_keeps_its_constraints(ap
         app.tool(name, execute=taking(annotation, received), parameters=parameters)
         assert [(await invoke(app, name, cents=cents)).success for cents in (5, 900)] == [True, False]
     assert received == [{"cents": 5}, {"cents": 5}, Money(cents=5)]
+
+    wider = {"type": "object", "properties": {"cents": {}, "note": {}}}
+    app.tool("wider", execute=taking(Payment, received), parameters=wider)
+    await invoke(app, "wider", cents=5, note="dented")
+    assert received[-1] == {"cents": 5, "note": "dented"}
 
 
 async def test_a_lazy_result_is_read_before_its_deps_are_closed(app):
