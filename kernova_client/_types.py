@@ -85,7 +85,9 @@ def needs_pydantic(annotation: Any) -> bool:
 def has_rules(annotation: Any) -> bool:
     """Whether a type declares fields or constraints anywhere, as `dict[str, int]` does not."""
     return any(
-        isinstance(part, _Marker) or _is_pydantic_class(part) or (isinstance(part, type) and _member_types(part))
+        isinstance(part, _Marker)
+        or _is_pydantic_class(part)
+        or (isinstance(part, type) and _member_types(part))
         for part in _parts(annotation, set())
     )
 
@@ -108,7 +110,10 @@ def pydantic_adapter(annotation: Any) -> Adapter:
     except (TypeError, NameError, pydantic.PydanticUserError) as error:
         raise InvalidParams(str(error).partition("\n")[0]) from None
     # As JSON, so that a strict model still takes a date or an enum from a string.
-    return Adapter(_inline_root(schema), lambda value, **options: adapter.validate_json(msgspec.json.encode(value), **options))
+    return Adapter(
+        _inline_root(schema),
+        lambda value, **options: adapter.validate_json(msgspec.json.encode(value), **options),
+    )
 
 
 def embed(schema: Schema, shared: Schema) -> Schema:

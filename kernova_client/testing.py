@@ -22,7 +22,7 @@ from kernova_client._runtime.startup import Opening
 from kernova_client._tool_results import tool_result_json
 from kernova_client.app import Kernova
 from kernova_client.context import Context
-from kernova_client.definitions import ToolDefinition
+from kernova_client.definitions import ToolDefinition, tool
 from kernova_client.errors import HandlerFailed, NotFound
 from kernova_client.mock import MockModel, Replies, mock_model
 from kernova_client.options import AskOptions, CompleteOptions, KernovaConfig
@@ -186,12 +186,9 @@ class TestContext(Context[UserType]):
     ) -> Any:
         if name not in self._tools:
             raise NotFound(f"This context has no tool named `{name}`. Give it one, in `tools`.")
-        function, keywords = self._tools[name], dict(arguments or {})
-        if isinstance(function, ToolDefinition):
-            return tool_result_json(await function._handler(to_json(keywords), self))
-        return tool_result_json(
-            await call_function(function, **keywords | context_keyword(function, (), keywords, self))
-        )
+        given = self._tools[name]
+        definition = given if isinstance(given, ToolDefinition) else tool(name)(given)
+        return tool_result_json(await definition._handler(to_json(dict(arguments or {})), self))
 
     async def complete(self, prompt: str, **options: Unpack[CompleteOptions[R]]) -> R:
         if not self._completions:

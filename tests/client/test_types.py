@@ -447,9 +447,10 @@ async def test_a_lazy_result_is_read_before_its_deps_are_closed(app):
     assert (results, ended) == ([{"rows": [[1]]}, [[2]], None], ["rolled back"])
 
 
-async def test_a_test_context_gives_a_tool_its_arguments_in_their_types():
+@pytest.mark.parametrize("define", [tool, lambda function: function])
+async def test_a_test_context_gives_a_tool_its_arguments_in_their_types(define):
     received = []
-    ctx = TestContext(tools={"pay": tool(taking(Money, received))})
+    ctx = TestContext(tools={"pay": define(taking(Money, received))})
     await ctx.use_tool("pay", {"value": {"cents": 5}})
     with pytest.raises(KernovaError, match="Invalid arguments"):
         await ctx.use_tool("pay", {"value": {"cents": 900}})
