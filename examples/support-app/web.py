@@ -123,7 +123,7 @@ async def history(app: App, who: Customer) -> dict[str, Any]:
 
 @api.get("/runs/{run_id}/events")
 async def events(
-    run_id: str, app: App, who: Customer, last_event_id: Annotated[int, Header()] = 0
+    run_id: str, app: App, who: Customer, last_event_id: Annotated[int, Header(ge=0, lt=2**53)] = 0
 ) -> StreamingResponse:
     """Server-sent events. Leaving cancels nothing, and `Last-Event-ID` goes on from where a reader left."""
     await app.get_kernel().runs.get(run_id, owner=who.owner)

@@ -85,6 +85,9 @@ async def test_a_large_refund_waits_for_the_tenants_staff_through_a_reload(kerno
     )
     assert ("Waiting for our staff" in first, resumed.text, refunded("acme/ann")) == (True, rest, [5000])
     assert (await http.get(f"/runs/{run}/events", headers=as_("acme-bob"))).status_code == 404
+    for bad in ("-1", "9" * 30):
+        refused = await http.get(f"/runs/{run}/events", headers=as_("acme-ann") | {"Last-Event-ID": bad})
+        assert refused.status_code == 422
 
 
 async def test_three_days_after_a_refund_a_poor_rating_gets_an_apology(kernova, http):
