@@ -1,6 +1,6 @@
 """Remembers the answers to lookups in the tables of definitions, which seldom change."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 import apsw
@@ -15,10 +15,10 @@ class LookupCache:
     """Shared by the writer and the loop's reader, so it is out of use while they could disagree."""
 
     def __init__(self, *, is_active: bool) -> None:
-        self._answers: dict[Hashable, Any] = {}
+        self._answers: dict[object, Any] = {}
         self._is_active = is_active
 
-    def get(self, key: Hashable, look_up: Callable[[], T]) -> T:
+    def get(self, key: object, look_up: Callable[[], T]) -> T:
         """The answer is shared: do not change it."""
         if key in self._answers:
             known: T = self._answers[key]
@@ -32,7 +32,7 @@ class LookupCache:
 
     def watch(self, writer: apsw.Connection) -> None:
         """Have SQLite report each change to those tables, since some are made by its cascades and triggers."""
-        writer.create_scalar_function("invalidate_cache", self.invalidate, 0)
+        writer.create_scalar_function("invalidate_cache", lambda *_: self.invalidate(), 0)
         for table in _CACHED_TABLES:
             for change in ("INSERT", "UPDATE", "DELETE"):
                 writer.execute(

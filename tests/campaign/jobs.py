@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import aiohttp
 
+from kernova_client.errors import DaemonUnavailable
 from tests.campaign import files
 from tests.campaign.shop import HOOK_SECRET, RETRIES, SIGNALS, answer_to, kind_of
 
@@ -29,7 +30,12 @@ class Customer:
         self._hook_url = hook_url
 
     async def see_through(self, job):
-        self._ledger.note("answered", job=job, answer=await KINDS[kind_of(job)].do(self, job))
+        try:
+            self._ledger.note("answered", job=job, answer=await KINDS[kind_of(job)].do(self, job))
+        except DaemonUnavailable:
+            # At a deploy, the next process takes the job over.
+            if not self._app._client.is_closing:
+                raise
 
     async def ask(self, job):
         result = await self._app.ask(
