@@ -75,7 +75,7 @@ class History:
         if ask is None:
             return
         records = steps.of_run(tx, run.id)
-        rounds, has_started = list(turns.rounds(records)), turns.PREPARE_KEY in records
+        rounds, has_started = list(turns.ended_rounds(records)), turns.PREPARE_KEY in records
         # A run that never started has the answer of another, which has put it in the thread.
         answer = load(run.output, Answer) if has_started else None
 

@@ -6,8 +6,11 @@ from typing import Any
 
 from msgspec import Struct
 
+from kernova_client._wire import failure_of
+from kernova_client.errors import RunCancelled
 from kernova_client.protocol.base import Value
 from kernova_client.protocol.messages import Attachment, Message
+from kernovad.approvals.at_most_once import PendingApproval
 from kernovad.engine import Run
 from kernovad.engine.steps import Record
 from kernovad.kinds.ask import ASK, AskInput
@@ -15,13 +18,16 @@ from kernovad.models import ModelReply
 from kernovad.store import load
 from kernovad.threads import entries
 from kernovad.threads.entries import Entry, TurnContext
-from kernovad.tools.programs import Attempt, ToolResult
+from kernovad.tools.programs import CALL, Attempt, ToolResult
 
 PREPARE_KEY = "brief"
 """The key of the step that a run makes once it has the thread's lock. A run without it has said nothing."""
 
 _RECORDED_ATTEMPT: Any = Attempt | None
 _NO_RESULT = "Error: the run ended before this call gave a result. It may or may not have taken effect."
+_NOT_MADE = ToolResult(
+    error=failure_of(RunCancelled("The run ended while this call awaited approval, so it was not made."))
+)
 
 
 class SteeringMessage(Value, omit_defaults=True):
@@ -108,6 +114,23 @@ def rounds(records: Mapping[str, Record]) -> Iterator[Round]:
         yield Round(
             steering, reply, [results.get(f"tool:{number}:{n}") for n in range(len(reply.message.tool_calls))]
         )
+
+
+def ended_rounds(records: Mapping[str, Record]) -> Iterator[Round]:
+    """As `rounds`, for a run that has ended. A call that was still awaiting approval is known not to have run."""
+    for number, round in enumerate(rounds(records)):
+        results = [
+            _NOT_MADE if result is None and _awaits_permission(records, f"tool:{number}:{n}") else result
+            for n, result in enumerate(round.results)
+        ]
+        yield Round(round.steering, round.reply, results)
+
+
+def _awaits_permission(records: Mapping[str, Record], key: str) -> bool:
+    first = records.get(key)
+    if first is None or first.name != CALL.name or f"{key}:1" in records:
+        return False
+    return isinstance(load(first.result, _RECORDED_ATTEMPT), PendingApproval)
 
 
 def messages_of(rounds: Iterable[Round], missing: str = _NO_RESULT) -> list[Message]:

@@ -124,3 +124,13 @@ async def test_a_retry_queues_again_for_a_lock_that_it_once_had(app, kernel, mod
     assert await run_in_status(app, failed.run_id, "waiting")
     await holder.cancel()
     assert (await app.get_run(failed.run_id).result()).success
+
+
+async def test_a_call_that_was_cancelled_before_its_approval_is_known_not_to_have_run(app, model, thread):
+    model.script(call("refund"), "No.")
+    await (await parked(app)).cancel()
+
+    await thread.ask("Was I refunded?")
+
+    (result,) = (each["content"] for each in model.requests[1]["messages"] if each["role"] == "tool")
+    assert result.endswith("so it was not made.")
