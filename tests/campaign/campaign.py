@@ -20,7 +20,7 @@ AT_RANDOM, AT_START = "at a random moment", "while starting"
 STARTING_POINTS = [AT_START, AT_START, *faults.RECOVERY_POINTS]
 
 # A point is missed once this much time has passed and this much work has been done, however slow the machine is.
-_POINT_S, _POINT_EFFECTS = 10.0, 150
+_POINT_MS, _POINT_EFFECTS = 10_000, 150
 # How long nothing may happen before the campaign gives up. A run that was often interrupted may wait for 30 s.
 _STALL_S = 90.0
 # A restart gives every absent client its grace anew, so without a lull no outcome would be called unknown.
@@ -238,19 +238,29 @@ class Campaign:
         return place
 
     async def _is_reached(self, fuse, role, point):
+        kind = None
         if point not in faults.RECOVERY_POINTS:
-            self._site.wanted.write_text(faults.POINTS[role][point] or "")
+            kind = faults.POINTS[role][point]
+            self._site.wanted.write_text(kind or "")
             fuse.arm(point)
-        deadline, enough = time.monotonic() + _POINT_S, self._effects() + _POINT_EFFECTS
+        armed_at, enough = now(), self._effects() + _POINT_EFFECTS
         await self._until(
             f"the point `{point}`",
-            lambda: fuse.blown_in or (time.monotonic() > deadline and self._effects() > enough),
+            lambda: fuse.blown_in or (self._effects() > enough and self._has_had_its_chance(kind, armed_at)),
         )
         self._site.wanted.unlink(missing_ok=True)
         if fuse.disarm():
             return False
         await self._until(f"a death at `{point}`", lambda: fuse.blown_in)
         return True
+
+    def _has_had_its_chance(self, kind, armed_at):
+        """Whether a job of the kind that leads to a point was begun since it was armed, and answered a while ago."""
+        jobs = {each.job for each in self._ledger.read("begun") if each.time > armed_at}
+        return any(
+            each.job in jobs and kind in (None, shop.kind_of(each.job)) and each.time + _POINT_MS < now()
+            for each in self._ledger.read("answered")
+        )
 
     async def _start_workers(self):
         token, fuse = await new_token(self._app, "admin"), faults.Fuse(processes.FORKS)
