@@ -1,4 +1,5 @@
 import contextlib
+import gc
 import os
 import signal
 
@@ -7,6 +8,8 @@ import pytest
 
 from kernova_client import Kernova
 from kernovad.events.catalog import is_listed, is_reserved
+from kernovad.store.extensions import load_extensions
+from kernovad.store.migrate import migrate
 from tests.support.daemons import DaemonProcess, InProcessDaemon
 from tests.support.model_server import ModelServer
 from tests.support.temporal import TemporalServer
@@ -27,6 +30,11 @@ PROVIDER_PREFIXES = (
 def pytest_configure():
     """A shell starts a background job with Ctrl-C ignored, and the programs under test would inherit that."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_collection_finish():
+    """Each full collection would otherwise walk all that the tests have imported."""
+    gc.freeze()
 
 
 @pytest.hookimpl(wrapper=True)
@@ -75,12 +83,26 @@ def settings():
     return {}
 
 
+@pytest.fixture(scope="session")
+def empty_database():
+    """Migrated once, since that would be a quarter of a usual test. Other daemons still make their own."""
+    with contextlib.closing(apsw.Connection(":memory:")) as database:
+        load_extensions(database)
+        migrate(database)
+        yield database
+
+
 @pytest.fixture
-async def daemon(model, settings, tmp_path, caplog):
+async def daemon(model, settings, empty_database, tmp_path, caplog):
     """A running daemon on the test's own loop, behind a real socket. `clock.jump` moves its time."""
+    path = tmp_path / "data/kernova.db"
+    if not path.exists():
+        path.parent.mkdir(exist_ok=True)
+        empty_database.execute("UPDATE engine SET id = ?1, database_id = ?1", (os.urandom(8).hex(),))
+        path.write_bytes(empty_database.serialize("main"))
     async with InProcessDaemon(tmp_path / "data", settings) as running:
         yield running
-    with contextlib.closing(apsw.Connection(str(tmp_path / "data/kernova.db"))) as database:
+    with contextlib.closing(apsw.Connection(str(path))) as database:
         types = [type for (type,) in database.execute("SELECT DISTINCT type FROM events")]
     assert [type for type in types if is_reserved(type) and not is_listed(type)] == []
     logged = caplog.get_records("call") + caplog.get_records("teardown")
