@@ -18,6 +18,8 @@ from kernovad.threads import entries, lock, log, threads, turns
 from kernovad.threads.entries import Entry
 from kernovad.threads.window import Windows
 
+_STILL_WORKING = "[I am still working on that request.]"
+
 
 class History:
     def __init__(self, windows: Windows, *, is_kept: bool) -> None:
@@ -138,4 +140,8 @@ def _unstored_turns(db: Reader, unfinished: Iterable[Run]) -> Iterator[tuple[Run
         if pending and turn[-1].message.role == "user":
             question = Message("assistant", f"[This is awaiting approval: {pending[0].message}]")
             turn.append(Entry(question, is_inserted=True))
-        yield run, entries.unstored(entries.of_run(db, run.id), turn)
+        rest = entries.unstored(entries.of_run(db, run.id), turn)
+        # A late result tells the model to go on with its request, which another turn must not take up.
+        if rest and rest[-1].is_inserted and rest[-1].message.role == "user":
+            rest.append(Entry(Message("assistant", _STILL_WORKING), is_inserted=True))
+        yield run, rest

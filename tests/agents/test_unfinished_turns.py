@@ -134,3 +134,25 @@ async def test_a_call_that_was_cancelled_before_its_approval_is_known_not_to_hav
 
     (result,) = (each["content"] for each in model.requests[1]["messages"] if each["role"] == "tool")
     assert result.endswith("so it was not made.")
+
+
+async def test_a_new_turn_is_not_told_to_go_on_with_one_that_has_just_resumed(app, kernel, model, thread):
+    is_released = asyncio.Event()
+
+    async def slowly(_request):
+        await is_released.wait()
+        return "Done."
+
+    model.script(call("refund"), "Not yet.", slowly, "Noon.")
+    handle = await parked(app)
+    await thread.ask("Any news?")
+    await kernel.approvals.decide((await kernel.approvals.list()).items[0].id, "approve")
+    await eventually(lambda: len(model.requests) == 3)
+
+    await thread.ask("What time is it?")
+    is_released.set()
+
+    *_, late, holding, goal = (each["content"] for each in model.requests[3]["messages"])
+    assert (late.endswith("\nRefunded."), holding) == (True, "[I am still working on that request.]")
+    assert goal.endswith("What time is it?")
+    assert (await handle.result()).answer == "Done."
