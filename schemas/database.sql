@@ -1,4 +1,4 @@
--- Generated from the migrations. Format version 27.
+-- Generated from the migrations. Format version 28.
 
 CREATE TABLE owners (id TEXT PRIMARY KEY, timezone TEXT) STRICT, WITHOUT ROWID;
 
@@ -66,7 +66,7 @@ CREATE TABLE runs (
     error         TEXT,
     output        TEXT,
     input         TEXT NOT NULL
-, guest TEXT, user_app TEXT, shared_only INTEGER NOT NULL DEFAULT 0, exposed INTEGER NOT NULL DEFAULT 0, from_model INTEGER NOT NULL DEFAULT 0) STRICT;
+, guest TEXT, user_app TEXT, shared_only INTEGER NOT NULL DEFAULT 0, exposed INTEGER NOT NULL DEFAULT 0, from_model INTEGER NOT NULL DEFAULT 0, retries INTEGER NOT NULL DEFAULT 0) STRICT;
 
 CREATE INDEX runs_ready ON runs (lane, rank, seq) WHERE status = 'pending' AND wake_at IS NULL;
 

@@ -272,7 +272,7 @@ class Engine:
                 await self._store.write_with_retry(lambda tx: runs.release(tx, slot.run))
         else:
             if not slot.ended:
-                await self._store.write_with_retry(ending)
+                await self._store.write_with_retry(lambda tx: runs.is_running(tx, slot.run) and ending(tx))
 
     async def _execute(self, slot: _Slot) -> Callable[[Tx], None]:
         """Run the program, and return the transaction that ends the run."""

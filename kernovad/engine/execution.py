@@ -115,7 +115,7 @@ class Execution:
         """Write on the run's behalf. If the disk refuses, the write is retried, and the step is not repeated."""
 
         def guarded(tx: Tx) -> R:
-            if not runs.is_running(tx, self.run.id):
+            if not runs.is_running(tx, self.run):
                 raise Revoked
             if self.run.interruptions and not self._has_progressed:
                 runs.note_progress(tx, self.run)

@@ -57,6 +57,7 @@ class Run(Struct, frozen=True, gc=False):
     user_app: str | None
     shared_only: int
     exposed: int
+    retries: int
 
     @property
     def memory_owner(self) -> str:
@@ -70,6 +71,7 @@ _BY_SEQ = f"SELECT {_COLUMNS} FROM runs WHERE seq = ?"
 _HAS_METADATA = """ AND kind = 'ask' AND EXISTS (
     SELECT 1 FROM json_each(input, '$.metadata') AS entry WHERE entry.key = ? AND input -> entry.fullkey = json(?))"""
 _UNFINISHED = "status IN ('pending', 'running', 'waiting')"
+_STILL_RUNNING = "id = ? AND retries = ? AND status = 'running'"
 
 
 TREE = """WITH RECURSIVE tree (id, depth, agent) AS (
@@ -142,8 +144,9 @@ def fired_by(db: Reader, seq: int, kind: str, app: str, name: str) -> Run | None
     return Run(*row) if row else None
 
 
-def is_running(db: Reader, run_id: str) -> bool:
-    return bool(db.value("SELECT status = 'running' FROM runs WHERE id = ?", (run_id,)))
+def is_running(db: Reader, run: Run) -> bool:
+    """Whether the execution that was given `run` still has it. After a cancel and a retry, another has."""
+    return bool(db.value(f"SELECT 1 FROM runs WHERE {_STILL_RUNNING}", (run.id, run.retries)))
 
 
 def children(db: Reader, run_id: str) -> list[Run]:
@@ -329,9 +332,9 @@ def claim(tx: Tx, lane: str, count: int) -> list[Run]:
 
 def park(tx: Tx, run: Run, wakeups_seen: int, topics: Collection[str], due: int | None) -> None:
     """Set a running run aside; or requeue it, if a signal has come that it has not seen."""
-    sql = """UPDATE runs SET status = 'waiting', wake_at = ?, interruptions = 0, trials = 0
-        WHERE seq = ? AND status = 'running' AND wakeups = ?"""
-    if not tx.execute(sql, (due, run.seq, wakeups_seen)):
+    sql = f"""UPDATE runs SET status = 'waiting', wake_at = ?, interruptions = 0, trials = 0
+        WHERE {_STILL_RUNNING} AND wakeups = ?"""
+    if not tx.execute(sql, (due, run.id, run.retries, wakeups_seen)):
         release(tx, run)
         return
     for topic in topics:
@@ -341,7 +344,7 @@ def park(tx: Tx, run: Run, wakeups_seen: int, topics: Collection[str], due: int 
 
 
 def release(tx: Tx, run: Run) -> None:
-    _requeue(tx, "seq = ? AND status = 'running'", (run.seq,))
+    _requeue(tx, _STILL_RUNNING, (run.id, run.retries))
 
 
 def waiting_on(db: Reader, run_id: str) -> list[str]:
@@ -399,7 +402,7 @@ def end(
 def reopen(tx: Tx, run: Run) -> None:
     deadline = tx.value(
         """UPDATE runs SET error = NULL, failed_step = NULL, ended_at = NULL, interruptions = 0, trials = 0,
-        deadline = ? + timeout_ms WHERE seq = ? RETURNING deadline""",
+        retries = retries + 1, deadline = ? + timeout_ms WHERE seq = ? RETURNING deadline""",
         (tx.now, run.seq),
     )
     _requeue(tx, "seq = ?", (run.seq,))

@@ -80,7 +80,7 @@ class RunFeeds:
             return
 
         def place(tx: Tx) -> None:
-            if runs.is_running(tx, run.id):
+            if runs.is_running(tx, run):
                 texts.place(tx, run.id, id, draft.step, None)
                 tx.after_commit(lambda: self._wake(run.root_id))
 

@@ -356,7 +356,7 @@ class Invoker:
             raise (TimedOut if invocation.idempotent else OutcomeUnknown)(message) from None
         except asyncio.CancelledError:
             # If it is the daemon that stops, the handler carries on, and is asked again after the restart.
-            if not runs.is_running(self._store.reader, call.run.id):
+            if not runs.is_running(self._store.reader, call.run):
                 self._abandon(call, peer, reply, keep_late=True)
             raise
         if outcome is not None:

@@ -234,7 +234,7 @@ class Models:
                 tokens = spent_before(cancelled)
                 # A client makes the call, so it is estimated. A run that only parks is cancelled too.
                 was_sent = in_client and call.begun(object) is not None
-                if tokens is None and was_sent and not runs.is_running(self._db, call.run.id):
+                if tokens is None and was_sent and not runs.is_running(self._db, call.run):
                     tokens = Tokens(
                         rough_tokens(request.messages, request.tools), streamed_chars // BYTES_PER_TOKEN
                     )

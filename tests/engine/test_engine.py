@@ -363,3 +363,57 @@ async def test_a_run_that_is_cancelled_in_the_commit_that_claims_it_makes_no_ste
 
     assert await rig.result("run_1") == "cancelled"
     assert rig.made == []
+
+
+async def restart_in_one_commit(rig, run_id, *, meanwhile):
+    """Cancel, retry and claim a running run. What `meanwhile` wakes writes just after that commit."""
+    async with rig.store.paused():
+        changes = [rig.change("cancel", run_id), rig.change("retry", run_id)]
+        rig.engine._lane_ready(rig.run(run_id).lane)
+        await eventually(lambda: len(rig.store._queue) == 3)
+        changes.append(rig.store.write(lambda _tx: (meanwhile(), slow_commit(rig.store))))
+    await asyncio.gather(*changes)
+
+
+def slow_commit(store):
+    """The commit in progress lasts until another write has been queued."""
+    run = store._commit_thread.run
+
+    async def later(commit):
+        store._commit_thread.run = run
+        await eventually(lambda: store._queue)
+        await run(commit)
+
+    store._commit_thread.run = later
+
+
+@pytest.mark.parametrize("last_write", ["record", "note", "failure", "parking"])
+async def test_a_cancelled_execution_writes_nothing_once_its_run_has_been_retried(rig, last_write):
+    gate, written, executions = asyncio.Event(), [], []
+
+    async def body(call, text):
+        await gate.wait()
+        if last_write == "note":
+            call.on_begin(lambda _tx: written.append(f"note of {text}"))
+            await call.begin(text)
+        return lambda _tx: written.append(text) or text
+
+    async def program(ctx, _):
+        executions.append(ctx)
+        if len(executions) > 1:
+            return await ctx.step("work", OTHER, "second")
+        if last_write in ("record", "note"):
+            return await ctx.step("work", OTHER, "first")
+        await gate.wait()
+        if last_write == "failure":
+            raise ModelUnavailable("Too late.")
+        return await ctx.wait("never", str)
+
+    rig.engine.bind(OTHER, body)
+    run_id = await rig.start(program)
+    await eventually(lambda: executions)
+    await restart_in_one_commit(rig, run_id, meanwhile=gate.set)
+    await eventually(lambda: rig.run(run_id).status != "running")
+    assert (rig.run(run_id).status, load(rig.run(run_id).output)) == ("completed", "second")
+    assert written == (["note of second", "second"] if last_write == "note" else ["second"])
+    assert len(executions) == 2

@@ -130,7 +130,7 @@ class World:
     async def _work(self, call, node):
         kind, key, _ = node
         for _ in range(self.chance.randrange(4)):
-            await asyncio.sleep(0)
+            await asyncio.sleep(self.chance.choice([0, 0, 0.001]))
         if kind == "retried step" and call.attempt == 1:
             raise Retry(ModelUnavailable("Later."), HOUR)
         if kind == "failing step" and key not in self._has_failed:
@@ -156,13 +156,17 @@ async def world(tmp_path, chance, caplog):
 
 async def disturb(world, roots):
     chance = world.chance
-    action = chance.choices(["answer", "cancel", "retry", "jump", "crash", "pause"], [4, 2, 4, 1, 1, 4])[0]
+    weights = {"answer": 4, "cancel": 2, "retry": 4, "restart": 3, "jump": 1, "crash": 1, "pause": 4}
+    (action,) = chance.choices(list(weights), list(weights.values()))
     if action == "answer":
         await world.answer(chance.choice(world.column("SELECT id FROM runs")), 0.5)
     elif action == "cancel":
         await world.change(action, chance.choice(world.column("SELECT id FROM runs")))
     elif action == "retry":
         await world.change(action, chance.choice(roots))
+    elif action == "restart":
+        root = chance.choice(roots)
+        await asyncio.gather(world.change("cancel", root), world.change("retry", root))
     elif action == "jump":
         clock.jump(HOUR)
     elif action == "crash":
