@@ -91,7 +91,7 @@ class Home:
         # Work that does not wait begins before this generation is complete, and so the last one will lack it.
         mode = "async" if "async" in (mode, lease.mode) else "sync"
         await self.take(structs.replace(lease, holder=name, host=socket.gethostname(), mode=mode), held)
-        await self._keep_only({name, lease.complete})
+        await self._remove_older(name, but=lease.complete)
         if lease.complete != lease.holder:
             # Uploads that keep failing must not fill the storage. What stays is deleted once one has succeeded.
             with contextlib.suppress(KernovaError):
@@ -117,7 +117,7 @@ class Home:
         held = await self.check()
         lease = structs.replace(held.lease, complete=generation, mode=mode, events=events)
         await leases.write(self._storage, lease, held)
-        await self._keep_only({generation})
+        await self._remove_older(generation)
 
     async def _is_behind(self, lease: Lease) -> bool:
         """A copy of the folder, or a snapshot of its machine, has the lease's name but not the later uploads."""
@@ -132,9 +132,10 @@ class Home:
         sync(self.folder)
         sync(self._data_dir)
 
-    async def _keep_only(self, generations: set[str | None]) -> None:
+    async def _remove_older(self, generation: str, *, but: str | None = None) -> None:
+        """Never a newer one, which may hold the lease by now."""
         for path in list(self.folder.iterdir()):
-            if leases.GENERATION_NAME.match(path.name) and path.name not in generations:
+            if leases.GENERATION_NAME.match(path.name) and path.name < generation and path.name != but:
                 await asyncio.to_thread(shutil.rmtree, path, ignore_errors=True)
 
     def _missing(self) -> ConfigError:

@@ -30,6 +30,9 @@ CHECKPOINT_FRAMES = 4000
 _OLDEST = (0, 5, 10)
 _CONFIG = "litestream.yml"
 _SOCKET = "control.sock"
+_REPLICATE = ("replicate", "-config", _CONFIG, "-no-expand-env")
+# Litestream counts its intervals from the year 1, and the present one of this length ends in 2282.
+_NEVER = "2500000h"
 _START_S = 10
 _PASSED_VARIABLES = re.compile(r"AWS_.*|SSL_CERT_(FILE|DIR)|(HTTPS?|NO)_PROXY|HOME|TMPDIR", re.IGNORECASE)
 
@@ -61,13 +64,13 @@ class Program:
         code, output = await self._run("restore", *flags, str(database))
         return _cause(output) if code else None
 
-    @contextlib.asynccontextmanager
-    async def replicating(
-        self, database: Path, folder: str, work_dir: Path, lock: int
-    ) -> AsyncIterator["Control"]:
-        """A Litestream that copies the database only when told to. It keeps `lock` open for as long as it lives."""
-        import aiohttp
+    async def snapshot(self, database: Path, folder: str, work_dir: Path, lock: int) -> None:
+        """Upload the one snapshot of a generation, while the caller keeps the WAL from starting again.
 
+        Those that Litestream 0.5.10 takes by itself can hold pages of later transactions, or be torn by a
+        checkpoint, and every restore from one is corrupt. It takes none while this one counts as recent.
+        This one may be ahead of its label too, so it is sound only with the next sync on top of it.
+        """
         entry = {
             "path": str(database),
             "meta-path": str(work_dir),
@@ -77,23 +80,31 @@ class Program:
             # A checkpoint that truncates would hold up the writer while it waited for readers.
             "truncate-page-n": 2**31 - 1,
             "busy-timeout": "5s",
-            "replica": self._storage.litestream_replica(folder) | {"sync-interval": "100000h"},
+            "replica": self._storage.litestream_replica(folder) | {"sync-interval": _NEVER},
         }
         config = {
             "socket": {"enabled": True, "path": _SOCKET},
             "logging": {"level": "warn"},
             "shutdown-sync-timeout": "0s",
+            "snapshot": {"interval": _NEVER, "retention": _NEVER},
             "dbs": [entry],
         }
         (work_dir / _CONFIG).write_bytes(msgspec.json.encode(config))
+        code, output = await self._run(*_REPLICATE, "-once", "-force-snapshot", cwd=work_dir, pass_fds=[lock])
+        if code:
+            raise ReplicaUnavailable(f"Litestream cannot write the replica: {_cause(output)}.")
+
+    @contextlib.asynccontextmanager
+    async def replicating(self, database: Path, work_dir: Path, lock: int) -> AsyncIterator["Control"]:
+        """A Litestream that goes on from `snapshot`, and copies only when told to. It holds `lock` while it lives."""
+        import aiohttp
+
         async with contextlib.AsyncExitStack() as stack:
             # A socket's path has at most 107 bytes, so both ends reach it from its folder.
             descriptor = os.open(work_dir, os.O_RDONLY | os.O_DIRECTORY)
             stack.callback(os.close, descriptor)
             socket = f"/proc/self/fd/{descriptor}/{_SOCKET}"
-            child = await self._spawn(
-                "replicate", "-config", _CONFIG, "-no-expand-env", cwd=work_dir, pass_fds=[lock]
-            )
+            child = await self._spawn(*_REPLICATE, cwd=work_dir, pass_fds=[lock])
             assert child.process.stdout
             stack.callback(asyncio.create_task(BoundedLog("Litestream").copy(child.process.stdout)).cancel)
             stack.push_async_callback(child.stop)
@@ -111,8 +122,8 @@ class Program:
         pipes = {"stdout": asyncio.subprocess.PIPE, "stderr": asyncio.subprocess.STDOUT}
         return await spawn([str(Path(program).absolute()), *arguments], self._variables, **pipes, **options)
 
-    async def _run(self, *arguments: str) -> tuple[int | None, str]:
-        child = await self._spawn(*arguments)
+    async def _run(self, *arguments: str, **options: object) -> tuple[int | None, str]:
+        child = await self._spawn(*arguments, **options)
         try:
             output, _ = await child.process.communicate()
         finally:

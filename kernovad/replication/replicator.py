@@ -22,6 +22,9 @@ from kernovad.replication.rounds import FRESH_S, INTERVAL_S, REFUSE_AFTER_S, Rou
 from kernovad.replication.wal import WalPin
 from kernovad.store import Store
 
+GENERATION_S = 86_400.0
+"""How long one generation is added to. Only the next one frees the room that its changes take."""
+
 _FIRST_RETRY_MS = 100
 _MAX_RETRY_MS = 5000
 _OPEN_S = 10.0
@@ -140,7 +143,7 @@ class Replicator:
         while True:
             finished = self._rounds.finished
             try:
-                await self._write_generation()
+                await self._write_generations()
             except Replaced as error:
                 self._end(error, error)
                 return
@@ -158,40 +161,65 @@ class Replicator:
         self._rounds.fail(shown)
         self._ended.set_result(error)
 
-    async def _write_generation(self) -> None:
-        rounds, home = self._rounds, self._home
-        rounds.note_attempt()
-        database = backend.folder_id(self._store.reader)
+    async def _write_generations(self) -> None:
+        """Each makes the rounds until the next has its snapshot, so nothing waits for that upload."""
+        self._rounds.note_attempt()
         async with contextlib.AsyncExitStack() as stack:
             pin = stack.enter_context(contextlib.closing(WalPin(self._store)))
             await pin.hold()
-            lock = await stack.enter_async_context(home.locked())
-            held = await (
-                home.check() if self._is_inspected else home.inspect(database, head(self._store.reader))
-            )
-            name = await home.begin_generation(database, self._mode, held)
-            if not self._is_inspected:
-                await leases.require_conditional_writes(self._storage)
-                self._is_inspected = True
-            control = await stack.enter_async_context(
-                self._litestream.replicating(
-                    self._store.path.absolute(), leases.database_folder(name), home.folder / name, lock
-                )
-            )
+            lock = await stack.enter_async_context(self._home.locked())
+            name = await self._begin_generation(lock)
+            while True:
+                async with self._replicating(name, lock) as control:
+                    renew_at = uptime() + GENERATION_S
+                    while uptime() < renew_at:
+                        await self._make_round(control, pin)
+                    name = await self._making_rounds(control, self._begin_generation(lock))
+
+    async def _begin_generation(self, lock: int) -> str:
+        """Take the lease for a new generation, and upload its snapshot."""
+        home, db = self._home, self._store.reader
+        database = backend.folder_id(db)
+        held = await (home.check() if self._is_inspected else home.inspect(database, head(db)))
+        name = await home.begin_generation(database, self._mode, held)
+        if not self._is_inspected:
+            await leases.require_conditional_writes(self._storage)
+            self._is_inspected = True
+        await self._watching_lease(self._require_undamaged())
+        path, folder = self._store.path.absolute(), leases.database_folder(name)
+        await self._watching_lease(self._litestream.snapshot(path, folder, home.folder / name, lock))
+        return name
+
+    @contextlib.asynccontextmanager
+    async def _replicating(self, name: str, lock: int) -> AsyncIterator[Control]:
+        """Bring a generation up to date, which is its first round, and make it the one to restore."""
+        path, work_dir = self._store.path.absolute(), self._home.folder / name
+        async with self._litestream.replicating(path, work_dir, lock) as control:
             self._files, self._has_older = None, True
             await self._watching_lease(self._upload_files(name))
-            await self._watching_lease(self._require_undamaged())
             events = head(self._store.reader)
-            rounds.begin()
+            self._rounds.begin()
             await self._watching_lease(control.sync(upload=True))
-            await home.mark_complete(name, self._mode, events)
-            self._generation = name
-            stack.callback(setattr, self, "_generation", None)
-            stack.callback(asyncio.create_task(self._maintain(name)).cancel)
-            while True:
-                rounds.finish()
-                await rounds.due()
-                await self._make_round(control, pin)
+            await self._home.mark_complete(name, self._mode, events)
+            self._generation, maintenance = name, asyncio.create_task(self._maintain(name))
+            try:
+                self._rounds.finish()
+                yield control
+            finally:
+                self._generation = None
+                maintenance.cancel()
+
+    async def _making_rounds(self, control: Control, work: Awaitable[str]) -> str:
+        """Make rounds while `work` goes on. They checkpoint nothing, since that would tear a snapshot."""
+        task = asyncio.ensure_future(work)
+        task.add_done_callback(lambda _: self._rounds.ask())
+        try:
+            while not task.done():
+                await self._make_round(control, None)
+            return task.result()
+        finally:
+            task.cancel()
+            await asyncio.gather(task, return_exceptions=True)
 
     async def _require_undamaged(self) -> None:
         """A copy of a damaged database must not take the place of a sound one."""
@@ -199,12 +227,14 @@ class Replicator:
         if verdict != "ok":
             raise self._store.note_corruption(apsw.CorruptError(verdict))
 
-    async def _make_round(self, control: Control, pin: WalPin) -> None:
+    async def _make_round(self, control: Control, pin: WalPin | None) -> None:
+        await self._rounds.due()
         self._rounds.begin()
-        if pin.frames() >= CHECKPOINT_FRAMES:
+        if pin and pin.frames() >= CHECKPOINT_FRAMES:
             await self._checkpoint(control, pin)
         await self._watching_lease(control.sync(upload=True))
         await self._check_lease()
+        self._rounds.finish()
 
     async def _checkpoint(self, control: Control, pin: WalPin) -> None:
         try:
@@ -236,7 +266,7 @@ class Replicator:
             task.result()
         finally:
             task.cancel()
-            task.add_done_callback(lambda ended: ended.cancelled() or ended.exception())
+            await asyncio.gather(task, return_exceptions=True)
 
     async def _maintain(self, generation: str) -> None:
         """What no round waits for: deleting the older generations, and uploading the files when they change."""

@@ -32,7 +32,7 @@ def contents(folder):
 
 @contextlib.contextmanager
 def database_in(replica, *flags):
-    """The database in a replica that nothing writes to, as Litestream alone reads it."""
+    """The database in a replica, as Litestream alone reads it."""
     with tempfile.TemporaryDirectory() as scratch:
         source = (replica / "generations" / lease_of(replica)["complete"] / "db").as_uri()
         subprocess.run(

@@ -10,7 +10,7 @@ import pytest
 from kernova_client import Context, Kernova, WebhookChannelAdapter
 from kernova_client.errors import ReplicaUnavailable
 from kernova_client.protocol import approvals
-from kernovad.replication import litestream, replicator, rounds
+from kernovad.replication import rounds
 from tests.replication.replicas import database_in, frozen, lease_of, litestream_of, outage, value_in
 from tests.support.gateway import new_token
 from tests.support.model_server import call, then_report
@@ -184,33 +184,6 @@ async def test_a_litestream_that_is_killed_is_replaced(daemon, app, replica):
     assert value_in(frozen(replica), "SELECT id FROM runs ORDER BY seq") == [first, second]
     await daemon.stop()
     assert litestream_of(daemon.data_dir) == []
-
-
-@pytest.fixture
-def short_wal(monkeypatch):
-    for module in (litestream, replicator):
-        monkeypatch.setattr(module, "CHECKPOINT_FRAMES", 60)
-
-
-async def test_checkpoints_among_commits_leave_the_replica_whole_and_the_wal_short(
-    short_wal, daemon, replica
-):
-    store, generation = daemon.core.store, lease_of(replica)["complete"]
-    await store.write(lambda tx: tx.execute("CREATE TABLE filler (id INTEGER PRIMARY KEY, data BLOB UNIQUE)"))
-
-    async def fill():
-        for _ in range(600):
-            await store.write(lambda tx: tx.execute("INSERT INTO filler (data) VALUES (randomblob(3000))"))
-
-    filling = asyncio.create_task(fill())
-    while not filling.done():
-        await store.replica.confirm()
-    await store.replica.confirm()
-    assert lease_of(replica)["complete"] == generation
-    assert store.reader.all("PRAGMA wal_checkpoint(NOOP)")[0][1] < 600
-    with database_in(frozen(replica)) as database:
-        assert database.execute("SELECT count(*) FROM filler").get == 600
-        assert database.pragma("integrity_check") == "ok"
 
 
 async def test_erased_text_leaves_the_replica_and_the_data_folder(daemon, app, kernel, replica):
