@@ -11,7 +11,7 @@ from kernovad.agents.review.programs import Reviewer
 from kernovad.engine import Context
 from kernovad.kinds.ask import QUESTION, Answer, AskInput, Question
 from kernovad.models import ModelReply
-from kernovad.threads import lock
+from kernovad.threads import lock, turns
 from kernovad.threads.steering import PUBLISH, TAKE_STEERING
 from kernovad.threads.turns import PREPARE_KEY
 from kernovad.tools.programs import ToolUse
@@ -46,7 +46,7 @@ async def agent_loop(ctx: Context, ask: AskInput) -> Answer:
         reply = await call_model(ctx, key, state, state.middleware)
         if uses := _tool_uses(ask, snapshot, reply):
             calls = [
-                call_tool(ctx, f"tool:{count}:{n}", state, use, state.middleware)
+                call_tool(ctx, turns.call_key(count, n), state, use, state.middleware)
                 for n, use in enumerate(uses)
             ]
             state.exchanges.append(Exchange(key, await ctx.gather(calls)))

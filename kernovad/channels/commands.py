@@ -212,11 +212,11 @@ def _unfinished(db: Reader, sender: CommandSender) -> list[Run]:
 def _calls(db: Reader, run: Run) -> Iterator[tuple[ToolCall, bool]]:
     """The tool calls that went out, each with whether its outcome is known."""
     records = steps.of_run(db, run.id)
-    begun = {":".join(key.split(":")[:3]) for key, record in records.items() if record.note}
+    begun = {turns.call_of(key) for key, record in records.items() if record.note}
     for number, round in enumerate(turns.rounds(records)):
         calls = round.reply.message.tool_calls if round.reply else []
         for n, (call, result) in enumerate(zip(calls, round.results, strict=True)):
-            if f"tool:{number}:{n}" in begun or (result and not result.error):
+            if turns.call_key(number, n) in begun or (result and not result.error):
                 yield (
                     call,
                     result is not None and not (result.error and result.error.code == "outcome_unknown"),

@@ -64,6 +64,16 @@ def ask_on_thread(run: Run) -> AskInput | None:
     return ask if ask and ask.thread_id else None
 
 
+def call_key(round: int, position: int) -> str:
+    """The key of the first step of one of a round's tool calls."""
+    return f"tool:{round}:{position}"
+
+
+def call_of(key: str) -> str:
+    """The `call_key` of the call to which a step belongs, such as a later attempt."""
+    return ":".join(key.split(":")[:3])
+
+
 def is_inner_call(key: str) -> bool:
     """Whether middleware made this call, and may yet change its result."""
     return ":pass" in key
@@ -99,7 +109,7 @@ def rounds(records: Mapping[str, Record]) -> Iterator[Round]:
         ):
             attempt: Attempt | None = load(record.result, _RECORDED_ATTEMPT)
             if isinstance(attempt, ToolResult):
-                results[":".join(key.split(":")[:3])] = attempt
+                results[call_of(key)] = attempt
 
     for number in itertools.count():
         taken, called = records.get(f"hear:{number}"), records.get(f"model:{number}")
@@ -112,7 +122,7 @@ def rounds(records: Mapping[str, Record]) -> Iterator[Round]:
             continue
         reply = load(called.result, ModelReply)
         yield Round(
-            steering, reply, [results.get(f"tool:{number}:{n}") for n in range(len(reply.message.tool_calls))]
+            steering, reply, [results.get(call_key(number, n)) for n in range(len(reply.message.tool_calls))]
         )
 
 
@@ -120,7 +130,7 @@ def ended_rounds(records: Mapping[str, Record]) -> Iterator[Round]:
     """As `rounds`, for a run that has ended. A call that was still awaiting approval is known not to have run."""
     for number, round in enumerate(rounds(records)):
         results = [
-            _NOT_MADE if result is None and _awaits_permission(records, f"tool:{number}:{n}") else result
+            _NOT_MADE if result is None and _awaits_permission(records, call_key(number, n)) else result
             for n, result in enumerate(round.results)
         ]
         yield Round(round.steering, round.reply, results)
