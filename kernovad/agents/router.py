@@ -25,11 +25,8 @@ def route(
     db: Reader, *, goal: str, name: str | None, app: str, only_there: bool, owner: str, thread_id: str | None
 ) -> Agent:
     """The agent named; else the thread's; else the best match; else the app's first; else the built-in one."""
-    if name == ASSISTANT:
-        found = AGENTS.find(db, app, name, only_there=only_there or app != DEFAULT)
-        return found.value if found else built_in_assistant(app)
     if name:
-        return AGENTS.require(db, app, name, only_there=only_there).value
+        return named_agent(db, name, app, only_there=only_there)
 
     own = [definition.value for definition in AGENTS.all(db, app)]
     if len(own) == 1:
@@ -40,6 +37,13 @@ def route(
         return found.value
     candidates = own if own or only_there else [definition.value for definition in AGENTS.all(db)]
     return _best_match(goal, candidates) or (own[0] if own else built_in_assistant(app))
+
+
+def named_agent(db: Reader, name: str, app: str, *, only_there: bool) -> Agent:
+    if name == ASSISTANT:
+        found = AGENTS.find(db, app, name, only_there=only_there or app != DEFAULT)
+        return found.value if found else built_in_assistant(app)
+    return AGENTS.require(db, app, name, only_there=only_there).value
 
 
 def _best_match(goal: str, agents: list[Agent]) -> Agent | None:

@@ -102,13 +102,17 @@ class Inbound:
         # A service that tires of waiting for a download must not cut it short, or its repeat would fare the same.
         return await asyncio.shield(self._accept_in_order(adapter, incoming, admitted))
 
+    def has_message(self, adapter: Adapter[Any], incoming: IncomingMessage) -> bool:
+        db = self._store.reader
+        return runs.get(db, _message_id(db, adapter.channel.name, incoming)) is not None
+
     async def _accept_in_order(
         self, adapter: Adapter[Any], incoming: IncomingMessage, admitted: Admitted
     ) -> Acceptance:
         """A message does not overtake an earlier one whose files are still being fetched."""
         async with self._arriving.setdefault(admitted.thread_id or "", asyncio.Lock()):
             db = self._store.reader
-            is_new = not runs.get(db, _message_id(db, adapter.channel.name, incoming))
+            is_new = not self.has_message(adapter, incoming)
             is_called_in = incoming.read_earlier and incoming.addressed
             if is_new and is_called_in and not threads.find(db, admitted.owner, admitted.thread_id or ""):
                 incoming = await with_earlier_messages(incoming)
@@ -139,8 +143,6 @@ class Inbound:
             attachments=attachments.store(tx, owner, incoming.attachments),
         )
         command = _command_in(tx, incoming, f"{channel.name}:{message.reply_to}") if two_way else None
-        speech = self._transcriber.speech_in(message.attachments) if incoming.addressed else []
-        earlier = earlier_to_wait_for(tx, owner, admitted.thread_id)
         received = Received(
             message=message,
             route=incoming.route,
@@ -150,11 +152,13 @@ class Inbound:
             request=channel.request,
             in_room=incoming.room is not None,
             prompt=incoming.prompt,
-            speech=speech,
-            earlier=earlier,
-            is_deferred=bool(speech or earlier),
             command=command,
             may_decide=command is not None and decisions.may_decide(tx, adapter, incoming.sender),
+        )
+        speech = self._transcriber.speech_in(tx, channel.app, received)
+        earlier = earlier_to_wait_for(tx, owner, admitted.thread_id)
+        received = structs.replace(
+            received, speech=speech, earlier=earlier, is_deferred=bool(speech or earlier)
         )
         ensure_owner(tx, owner)
         if admitted.guest and incoming.timezone:

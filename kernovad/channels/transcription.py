@@ -6,12 +6,16 @@ import msgspec
 from msgspec import Struct
 
 from kernova_client.errors import KernovaError, ModelError, OutcomeUnknown
+from kernova_client.protocol.agents import Agent
 from kernova_client.protocol.channels import ChannelUnavailable
 from kernova_client.protocol.messages import Attachment, Message
+from kernova_client.protocol.requests import ChannelRequestOptions
 from kernova_client.protocol.runs import Usage
 from kernovad import attachments, clock
+from kernovad.agents.catalog import AGENTS, built_in_assistant
+from kernovad.agents.router import named_agent
 from kernovad.budgets import Budgets
-from kernovad.channels import programs
+from kernovad.channels import catalog, programs
 from kernovad.channels.programs import Received
 from kernovad.engine import Effect, Engine, Retry, StepCall, backoff_ms, runs, steps
 from kernovad.models import Models, model_info
@@ -65,17 +69,29 @@ class Transcriber:
         engine.bind(programs.WAIT_FOR_EARLIER, self._wait_for_earlier)
         engine.bind(programs.TRANSCRIBE, self._transcribe)
 
-    def speech_in(self, files: list[Attachment]) -> list[int]:
+    def speech_in(self, db: Reader, app: str, received: Received) -> list[int]:
         """The positions of the files to transcribe. Any other is left to the agent's model."""
+        files = received.message.attachments if received.addressed else []
         found = [place for place, file in enumerate(files) if (file.media_type or "").startswith("audio/")]
-        return found if found and self._model() else []
+        return found if found and self._model(db, app, received) else []
 
-    def _model(self) -> str | None:
-        """By default, speech goes only to the provider that gets the text anyway."""
+    def _model(self, db: Reader, app: str, received: Received) -> str | None:
+        provider, _, name = (self._chosen_model or self._sure_reader(db, app, received) or "").partition("/")
+        name = name or _SPEECH_MODELS.get(provider, "")
+        return f"{provider}/{name}" if name else None
+
+    def _sure_reader(self, db: Reader, app: str, received: Received) -> str | None:
+        """The provider that gets the text whichever agent answers. By default, speech goes to no other."""
+        model = received.request.model if received.request else None
         with contextlib.suppress(KernovaError):
-            provider, _, name = (self._chosen_model or self._models.choose().partition("/")[0]).partition("/")
-            if name := name or _SPEECH_MODELS.get(provider, ""):
-                return f"{provider}/{name}"
+            providers = {
+                (self._models.choose(model, agent.model, app=agent.app).partition("/")[0], agent.app)
+                for agent in _possible_agents(db, app, received)
+            }
+            names = {name for name, _ in providers}
+            # An app's own provider may have a public one's name.
+            if len(names) == 1 and not any(self._models.directory.defined(*each) for each in providers):
+                return names.pop()
         return None
 
     async def _wait_for_earlier(self, call: StepCall, earlier: str) -> Effect[str]:
@@ -84,7 +100,7 @@ class Transcriber:
         return lambda _tx: earlier
 
     async def _transcribe(self, call: StepCall, file: Attachment) -> Effect[str]:
-        if (model := self._model()) is None:
+        if (model := self._model(self._db, call.run.app, load(call.run.input, Received))) is None:
             raise ModelError("No model transcribes speech. Set `transcription_model`.")
         self._budgets.check(call, free=self._pricing.is_free(model))
         try:
@@ -118,7 +134,6 @@ class Transcriber:
         format = "verbose_json" if "whisper" in name.lower() else "json"
         form = aiohttp.FormData({"model": name, "response_format": format})
         form.add_field("file", data, filename=_upload_name(file), content_type=file.media_type)
-        bearer = {"authorization": f"Bearer {endpoint.api_key.reveal()}"} if endpoint.api_key else {}
         url = f"{endpoint.base_url or _PUBLIC_URLS.get(provider)}/audio/transcriptions"
         try:
             reply = await http_client.call(
@@ -127,7 +142,7 @@ class Transcriber:
                 url,
                 http_client.timeout_for(data),
                 data=form,
-                headers=bearer | endpoint.headers,
+                headers=endpoint.headers_with_key(),
             )
             return msgspec.json.decode(reply.body, type=_Transcript, strict=False)
         except KernovaError as error:
@@ -146,6 +161,16 @@ class Transcriber:
             usd = None if rate is None else rate * seconds
         completion = Completion(Message("assistant", transcript.text), None, tokens, billed_usd=usd)
         return self._pricing.usage(ModelRequest(model=model, messages=[]), completion)
+
+
+def _possible_agents(db: Reader, app: str, received: Received) -> list[Agent]:
+    """The channel's agent, unless a handler or a trigger is what chooses one."""
+    subscriber = catalog.subscriber_of(db, app, received.message.channel)
+    request = received.request or ChannelRequestOptions()
+    if subscriber is None and (name := request.agent or received.agent):
+        return [named_agent(db, name, request.app or app, only_there=request.app is not None)]
+    app = subscriber.app if subscriber else app
+    return [each.value for each in AGENTS.all(db, app) or AGENTS.all(db)] or [built_in_assistant(app)]
 
 
 def _upload_name(file: Attachment) -> str:

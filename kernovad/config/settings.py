@@ -149,7 +149,7 @@ class Settings(Section, frozen=True):
     transcription_model: Annotated[
         str | None,
         about(
-            "Transcribes voice messages: `provider/model`, or `none`. Default: Whisper, with OpenAI or Groq."
+            "Transcribes voice messages: `provider/model`, or `none`. Default: Whisper, for an agent on OpenAI or Groq."
         ),
     ] = None
     mcp: McpSettings = McpSettings()

@@ -80,8 +80,7 @@ class DirectTransport:
         self, endpoint: Endpoint, path: str, model: str, body: Json, headers: Mapping[str, str] | None = None
     ) -> aiohttp.ClientResponse:
         if headers is None:
-            bearer = {"authorization": f"Bearer {endpoint.api_key.reveal()}"} if endpoint.api_key else {}
-            headers = bearer | endpoint.headers
+            headers = endpoint.headers_with_key()
         await next_stage()
         response = await self._session.post(
             f"{endpoint.base_url}/{path}",

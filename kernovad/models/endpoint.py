@@ -22,6 +22,10 @@ class Endpoint:
     headers: dict[str, str] = field(default_factory=dict, repr=False)
     proxy: str | None = field(default=None, repr=False)
 
+    def headers_with_key(self) -> dict[str, str]:
+        bearer = {"authorization": f"Bearer {self.api_key.reveal()}"} if self.api_key else {}
+        return bearer | self.headers
+
     def redact(self, text: str) -> str:
         """Remove credentials from a message. Servers often quote a wrong key back."""
         text = re.sub(r"(?<=://)[^/@\s]*@", "", text)

@@ -8,6 +8,7 @@ from aiohttp import web
 from kernova_client import Kernova
 from kernovad.channels.adapters import http_client
 from tests.support.gateway import messages, runs_of, settled
+from tests.support.model_server import ModelServer
 from tests.support.telegram import ADA, BOB
 from tests.support.waiting import eventually
 
@@ -211,3 +212,40 @@ async def test_a_recording_is_transcribed_whatever_its_name(chat, model):
         chat.say(audio=chat.file(b"\0sound", duration=1, file_name=name, mime_type=type))
         await chat.message(count)
         assert model.requests[-1]["messages"][-1]["content"].endswith(f"speech]\nWords {count}")
+
+
+@pytest.fixture
+async def elsewhere():
+    async with ModelServer() as server:
+        yield server
+
+
+class TestAnAgentWithItsOwnProvider:
+    @pytest.fixture
+    def settings(self, elsewhere):
+        return {"providers": {name: {"base_url": elsewhere.url, "api_key": "k"} for name in ("vllm", "groq")}}
+
+    @pytest.mark.parametrize("named_by", ["agent", "channel", "handler"])
+    async def test_speech_does_not_go_to_the_default_provider(
+        self, app, telegram, model, elsewhere, named_by
+    ):
+        app.agent("diary", model=None if named_by == "channel" else "vllm/private")
+        options = {"model": "vllm/private"} if named_by == "channel" else {}
+        channel = app.channel("phone", telegram.adapter(allow_from=["*"]), agent="diary", **options)
+        if named_by == "handler":
+            app.agent("public")
+            channel = app.channel("phone", telegram.adapter(allow_from=["*"]), agent="public")
+            channel.on_message(lambda _message: {"agent": "diary"})
+        await app.ready()
+        speak(telegram)
+        await eventually(lambda: elsewhere.requests)
+        assert (model.speech, elsewhere.speech, model.requests) == ([], [], [])
+
+    async def test_speech_goes_to_the_provider_that_gets_the_text(self, app, telegram, model, elsewhere):
+        elsewhere.transcripts.append("Buy milk")
+        app.agent("diary", model="groq/quick")
+        await app.channel("phone", telegram.adapter(allow_from=["*"]), agent="diary").ready()
+        speak(telegram)
+        await eventually(lambda: elsewhere.requests)
+        assert "Buy milk" in str(elsewhere.sent[0]["messages"])
+        assert model.speech == []
