@@ -141,6 +141,7 @@ class Host:
     is_private: bool
     """Only this machine can reach the gateway."""
     accept: Callable[["Adapter[Any]", IncomingMessage], Awaitable[Acceptance]]
+    has_message: Callable[["Adapter[Any]", IncomingMessage], bool]
     first_position: Callable[[str, str, int], Awaitable[int]]
     """Takes a channel, a source and its position now, and gives the position at which it was first connected."""
     moved_rooms: MovedRooms

@@ -41,7 +41,7 @@ class Answers:
             run.status != "cancelled" and _is_follow_up(tx, run) and (asker := conversations.of_run(tx, run))
         ):
             outcome = self.outcome_of(tx, run, asker)
-            if outcome.answer.strip() and not is_silent(outcome.answer):
+            if outcome.answer.strip():
                 is_in_thread = load(run.input, AskInput).thread_id == asker.thread_id
                 outgoing = asker.message(outcome.answer, is_aside=is_in_thread)
                 conversations.send(
@@ -54,7 +54,8 @@ class Answers:
             return AgentOutcome()
         if failure is None:
             tx.after_commit(lambda: self._failures.pop(chat.channel, None))
-            return AgentOutcome(load(run.output or "", Answer).answer)
+            answer = load(run.output or "", Answer).answer
+            return AgentOutcome("" if is_silent(answer) else answer)
         return AgentOutcome(self.apology(tx, chat, failure))
 
     def apology(self, tx: Tx, chat: Conversation, failure: Failure) -> str:

@@ -16,6 +16,7 @@ _FENCED = re.compile(
     r"^(?P<open> *(?P<fence>`{3,}+|~{3,}+)[^\n`]*\n)(?P<code>.*?)(?:^ *(?P=fence)[`~]* *$\n?|\Z)",
     re.MULTILINE | re.DOTALL,
 )
+_TABLE = re.compile(r"^(?P<head>\|.*+\n\|[ :|-]++\n)(?P<rows>(?:\|.*+\n?)++)", re.MULTILINE)
 _LOOKS_LIKE_HOST = re.compile(r"\w\.\w\w")
 # What CommonMark would take for markup, and so drop characters from.
 _VERBATIM = re.compile(
@@ -76,7 +77,7 @@ def split(text: str, limit: int | None) -> list[str]:
 
 
 def split_blocks(text: str, limit: int | None) -> list[str]:
-    """Parts of up to `limit` UTF-16 units. A code block is kept whole, or else closed and opened again."""
+    """Parts of up to `limit` UTF-16 units. A code block or a table is kept whole, or else opened again."""
     if limit is None:
         return split(text, None)
     parts = [""]
@@ -94,13 +95,24 @@ def _pieces(text: str, limit: int) -> Iterator[str]:
         room = limit - _units(opening + closing) - 1
         if room < limit // 2:
             continue
-        yield from _cut_to_units(text[position : block.start()], limit)
+        yield from _pieces_outside_code(text[position : block.start()], limit)
         position = block.end()
         if _units(block[0]) <= limit:
             yield block[0]
         else:
             for code in _cut_to_units(_unindented(block), room):
                 yield opening + code.removesuffix("\n") + "\n" + closing
+    yield from _pieces_outside_code(text[position:], limit)
+
+
+def _pieces_outside_code(text: str, limit: int) -> Iterator[str]:
+    position = 0
+    for table in _TABLE.finditer(text):
+        room = limit - _units(table["head"])
+        if room >= limit // 2:
+            yield from _cut_to_units(text[position : table.start()], limit)
+            yield from (table["head"] + rows for rows in _cut_to_units(table["rows"], room))
+            position = table.end()
     yield from _cut_to_units(text[position:], limit)
 
 

@@ -229,3 +229,54 @@ async def test_a_refusal_fails_and_a_lost_reply_holds_up_nothing(app, chat):
     chat.faults.append(hang_up)
     await asyncio.gather(app.send(f"phone:{ADA}", "One", wait_ms=0), app.send(f"phone:{ADA}", "Two"))
     assert (await pending_approval(app)).reason == "outcome_unknown" and chat.texts == ["One", "Two"]
+
+
+def album_part(chat, number, album="1", **fields):
+    photo = chat.file(PNG + bytes([number]), width=90, height=90)
+    return chat.say(photo=[photo], media_group_id=album, **fields)
+
+
+async def test_an_album_is_one_message_with_one_answer_though_its_parts_come_apart(app, chat, model):
+    album_part(chat, 1)
+    album_part(chat, 9, album="2", user=BOB)
+    polls = len(chat.given("getUpdates"))
+    await eventually(lambda: len(chat.given("getUpdates")) > polls)
+    album_part(chat, 2, caption="Which is best?")
+    album_part(chat, 3)
+    await eventually(lambda: len(chat.sent) == 2)
+    await settled(app)
+
+    got = {each["sender"]: (each["content"], len(each["attachments"])) for each in await messages(app)}
+    assert got == {str(ADA): ("Which is best?", 3), str(BOB): ("", 1)}
+    assert (len(chat.sent), len(model.requests)) == (2, 2)
+
+
+async def test_an_album_that_is_repeated_with_a_late_part_gives_each_file_once(app, chat):
+    parts = [album_part(chat, number) for number in (1, 2)]
+    await eventually(lambda: chat.sent)
+    for part in parts:
+        chat.push(message=part)
+    album_part(chat, 3)
+    await eventually(lambda: len(chat.sent) == 2)
+    assert sorted(len(each["attachments"]) for each in await messages(app)) == [1, 2]
+
+
+async def test_the_word_for_keeping_quiet_is_never_posted(app, chat, model):
+    model.script("[SILENT]", "Hello")
+    chat.say("Thanks")
+    await eventually(lambda: model.requests)
+    await settled(app)
+    chat.say("Hello")
+    await eventually(lambda: chat.sent)
+    assert chat.texts == ["Hello"]
+
+
+async def test_each_part_of_a_long_table_is_a_table(app, chat, model):
+    head, rows = "| Order | Total |\n|---|--:|\n", [f"| order {n} | {n}.00 |" for n in range(400)]
+    model.script("Here they are.\n\n" + head + "\n".join(rows) + "\n\nThat is **all**.")
+    chat.say("List the orders")
+    await eventually(lambda: chat.sent and chat.texts[-1].endswith("<b>all</b>."))
+
+    tables = [text.partition("<pre>")[2].partition("</pre>")[0] for text in chat.texts if "|" in text]
+    assert len(tables) > 1 and all(table.startswith(head) for table in tables)
+    assert [row for table in tables for row in table.splitlines()[2:]] == rows

@@ -4,17 +4,19 @@ Telegram repeats an update until a later poll names a higher offset, which happe
 A repeat after a crash is known by the message's id.
 """
 
+import asyncio
 import contextlib
 import functools
 import logging
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta
 from typing import Any
 
 import httpx
 import telegram
+from msgspec import structs
 from telegram import error as errors
 from telegram.request import HTTPXRequest
 from telegram.warnings import PTBDeprecationWarning
@@ -41,6 +43,7 @@ warnings.filterwarnings("ignore", category=PTBDeprecationWarning)
 
 _POLL_S = 30
 _TIMEOUT_S = 30
+_ALBUM_WAIT_S, _MAX_ALBUM_WAITS = 0.8, 5
 _MAX_PHOTO_BYTES = 10 * 10**6
 _TOKEN = re.compile(r"\d+:[\w-]+", re.ASCII)
 _UNSENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.ProxyError)
@@ -101,15 +104,13 @@ class Telegram(Adapter[TelegramConfig]):
         with contextlib.suppress(KernovaError), _translated_errors():
             await self._bot.set_my_commands(list(commands.HELP.items()))
         while True:
-            with http_client.harmless(), _translated_errors():
-                updates = await self._bot.get_updates(
-                    self._offset, timeout=_POLL_S, allowed_updates=["message", "callback_query"]
-                )
-            # After a quiet week Telegram picks the next id at random, so an offset is not kept once it has served.
-            self._offset = None
+            updates = await self._poll_for_whole_albums()
+            albums = _albums_in(updates)
             for update in updates:
                 if update.callback_query:
                     await self._handle_click(update.callback_query)
+                elif update.message and update.message.media_group_id:
+                    await self._handle_album(albums.pop(_album_of(update.message), []))
                 elif update.message:
                     await self._handle_message(update.message)
                 self._offset = update.update_id + 1
@@ -133,6 +134,26 @@ class Telegram(Adapter[TelegramConfig]):
             room = self.host.moved_rooms.first_id(self.channel.name, recipient)
             return Destination(room, room=room)
         return Destination(recipient, sender=recipient) if recipient.isdecimal() else None
+
+    async def _poll(self) -> Sequence[telegram.Update]:
+        with http_client.harmless(), _translated_errors():
+            updates = await self._bot.get_updates(
+                self._offset, timeout=_POLL_S, allowed_updates=["message", "callback_query"]
+            )
+        # After a quiet week Telegram picks the next id at random, so an offset is not kept once it has served.
+        self._offset = None
+        return updates
+
+    async def _poll_for_whole_albums(self) -> Sequence[telegram.Update]:
+        """An album comes as a message for each file, and nothing marks its last. So wait until none is added."""
+        updates, parts_seen = await self._poll(), 0
+        for _ in range(_MAX_ALBUM_WAITS):
+            parts = sum(map(len, _albums_in(updates).values()))
+            if parts == parts_seen:
+                break
+            await asyncio.sleep(_ALBUM_WAIT_S)
+            updates, parts_seen = await self._poll(), parts
+        return updates
 
     def _chat_params(self, recipient: str, route: dict[str, str]) -> dict[str, Any]:
         return {
@@ -181,6 +202,14 @@ class Telegram(Adapter[TelegramConfig]):
             await self.host.moved_rooms.record(self.channel.name, str(old), str(new))
         elif incoming := self._incoming(message):
             await self.accept(incoming)
+
+    async def _handle_album(self, messages: list[telegram.Message]) -> None:
+        """It is stored under its last part's id, so a repeat that has gained parts can leave the others out."""
+        parts: list[IncomingMessage] = []
+        for part in filter(None, map(self._incoming, messages)):
+            parts = [] if self.host.has_message(self, part) else [*parts, part]
+        if parts:
+            await self.accept(_joined(parts))
 
     async def _handle_click(self, click: telegram.CallbackQuery) -> None:
         choice, _, approval_id = (click.data or "").partition(":")
@@ -262,6 +291,33 @@ class Telegram(Adapter[TelegramConfig]):
     async def _download(self, file_id: str) -> bytes:
         with _translated_errors():
             return bytes(await (await self._bot.get_file(file_id)).download_as_bytearray())
+
+
+def _album_of(message: telegram.Message) -> tuple[int, str | None]:
+    return message.chat_id, message.media_group_id
+
+
+def _albums_in(updates: Sequence[telegram.Update]) -> dict[object, list[telegram.Message]]:
+    albums: dict[object, list[telegram.Message]] = {}
+    for update in updates:
+        if update.message and update.message.media_group_id:
+            albums.setdefault(_album_of(update.message), []).append(update.message)
+    return albums
+
+
+def _joined(parts: list[IncomingMessage]) -> IncomingMessage:
+    def lines(texts: Iterable[str]) -> str:
+        return "\n".join(dict.fromkeys(filter(None, texts)))
+
+    is_reply = any(part.prompt for part in parts)
+    return structs.replace(
+        next((part for part in parts if part.addressed), parts[0]),
+        id=parts[-1].id,
+        content=lines(part.content for part in parts),
+        prompt=lines(part.prompt or part.content for part in parts) if is_reply else None,
+        remote_files=[file for part in parts for file in part.remote_files],
+        is_exposed=any(part.is_exposed for part in parts),
+    )
 
 
 def _text_of(message: telegram.Message) -> str:

@@ -57,6 +57,7 @@ def wire(
         readers=core.readers,
         is_private=gateway.is_private,
         accept=replicated(store.replica, inbound.accept),
+        has_message=inbound.has_message,
         first_position=lambda *source: store.write(lambda tx: catalog.first_position(tx, *source)),
         moved_rooms=MovedRooms(store),
         decide=replicated(store.replica, lambda *click: store.write(lambda tx: decisions.click(tx, *click))),
