@@ -2,10 +2,12 @@
 
 import asyncio
 import contextlib
+import json
 import math
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
+from datetime import timedelta
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -20,6 +22,8 @@ T = TypeVar("T")
 SOCKET_NAME = "kernova.sock"
 _SHARED_FIELDS = ("app", "parent", "owner", "key")
 _ADDRESS_BYTES = 100
+_MAY_HOLD_FLOATS = (float, dict, list, tuple)
+_STRICT_JSON = json.JSONEncoder(allow_nan=False, skipkeys=True, default=lambda _other: None)
 _BLANK = r"Expected `str` matching regex '\\S'"
 _FIELD = re.compile(r"field `(?P<name>.+?)`|at `\$\.(?P<path>.+)`")
 
@@ -78,7 +82,7 @@ def _suggestion(name: str, known: Iterable[str]) -> str:
 def build(type: Callable[..., T], /, *values: Any, **fields: Any) -> T:
     """Build a struct from a user's arguments. Their values are checked when it is sent.
 
-    As is usual in Python, None means the default, and a duration may be a float.
+    As is usual in Python, None means the default, and a duration may be a float or a `timedelta`.
     """
     known: tuple[str, ...] = getattr(type, "__struct_fields__", ())
     for name, value in list(fields.items()):
@@ -86,14 +90,27 @@ def build(type: Callable[..., T], /, *values: Any, **fields: Any) -> T:
             raise InvalidParams(
                 f"Invalid params: Unexpected keyword argument {name!r}.{_suggestion(name, known)}", field=name
             )
-        if name.endswith("_ms") and isinstance(value, float) and math.isfinite(value):
-            fields[name] = round(value)
+        if name.endswith("_ms"):
+            ms = value / timedelta(milliseconds=1) if isinstance(value, timedelta) else value
+            fields[name] = round(ms) if isinstance(ms, float) and math.isfinite(ms) else ms
     try:
-        return type(*values, **{name: value for name, value in fields.items() if value is not None})
+        built = type(*values, **{name: value for name, value in fields.items() if value is not None})
     except TypeError as error:
         own = [name for name in known if name not in _SHARED_FIELDS]
         advice = f" Give them by name: {', '.join(own)}." if "positional" in str(error) else ""
         raise InvalidParams(f"Invalid params: {error}.{advice}") from None
+    for name in known:
+        if isinstance(value := getattr(built, name), _MAY_HOLD_FLOATS) and value:
+            _require_finite(name, value)
+    return built
+
+
+def _require_finite(name: str, value: object) -> None:
+    """msgspec would send NaN and the infinities as null, which often has a meaning of its own."""
+    try:
+        _STRICT_JSON.encode(value)
+    except (ValueError, RecursionError) as error:
+        raise InvalidParams(f"`{name}` is not JSON: {error}.", field=name) from None
 
 
 def error_object(error: KernovaError) -> dict[str, Any]:

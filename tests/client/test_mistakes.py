@@ -2,6 +2,7 @@
 
 import asyncio
 import datetime
+import math
 
 import click
 import pytest
@@ -11,7 +12,7 @@ from kernovad.cli.root import COMMAND_FOR_METHOD, root
 from kernovad.config import load_settings
 from tests.support.daemons import cli
 from tests.support.model_server import call
-from tests.support.waiting import eventually
+from tests.support.waiting import eventually, pending_approval
 
 
 def test_an_app_that_was_never_opened_says_how_to_open_one():
@@ -100,3 +101,31 @@ async def test_a_handler_that_would_hang_its_call_fails_it(app, kernel):
     for cause, handler in causes.items():
         app.tool("find", execute=handler)
         assert cause in (await kernel.tools.invoke(name="find")).error.message
+
+
+@pytest.mark.parametrize("number", [math.nan, math.inf])
+async def test_a_number_that_json_lacks_is_refused_and_never_becomes_null(app, kernel, model, number):
+    @app.tool(requires_approval=True)
+    def refund(amount: float | None = None):
+        """With no amount, refund everything."""
+
+    model.script(call("refund", amount=5))
+    await app.submit("Refund")
+    approval = await pending_approval(app)
+    for field, mistake in {
+        "arguments": lambda: kernel.approvals.decide(approval.id, "approve", arguments={"amount": number}),
+        "payload": lambda: kernel.queue.enqueue("later", [{"amount": number}]),
+        "metadata": lambda: app.ask("Hello", metadata={"score": number}),
+        "temperature": lambda: app.ask("Hello", temperature=number),
+    }.items():
+        with pytest.raises(InvalidParams, match=f"`{field}` is not JSON"):
+            await mistake()
+    assert (await pending_approval(app)).id == approval.id
+
+
+async def test_a_duration_may_be_a_timedelta(app, model):
+    app.tool("pay", execute=print, requires_approval=True, approval_timeout_ms=datetime.timedelta(hours=2))
+    model.script(call("pay"))
+    await app.submit("Pay")
+    approval = await pending_approval(app)
+    assert approval.expires_at - approval.created_at == datetime.timedelta(hours=2)
