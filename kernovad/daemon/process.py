@@ -16,7 +16,7 @@ from typing import Any
 import uvloop
 from msgspec import structs
 
-from kernova_client.errors import ConfigError, Conflict, KernovaError, StorageError
+from kernova_client.errors import ConfigError, Conflict, DatabaseCorrupt, KernovaError, StorageError
 from kernova_client.protocol.daemon import Problem
 from kernovad.config import Settings
 from kernovad.config.env_files import with_env_files
@@ -25,6 +25,7 @@ from kernovad.daemon.daemon import Daemon
 from kernovad.daemon.start_settings import Given, StartSettings
 from kernovad.daemon.systemd import Systemd, log_formatter, with_credentials
 from kernovad.project.supervisors import Supervisors
+from kernovad.store.migrate import UnreadableDatabase
 
 log = logging.getLogger(__name__)
 
@@ -61,8 +62,8 @@ def run_daemon(
             uvloop.run(process.serve(lambda: on_ready(process.stop)))
     except OSError as error:
         raise StorageError(f"Cannot use the data folder {data_dir}: {error}.") from None
-    except Conflict as error:
-        # No restart mends this, as for a folder that a restore has replaced. The units go by the exit code.
+    except (Conflict, DatabaseCorrupt, UnreadableDatabase) as error:
+        # No restart mends these, as for a folder that a restore has replaced. The units go by the exit code.
         if given == "unit":
             raise ConfigError(error.message) from None
         raise

@@ -9,6 +9,10 @@ from kernova_client.errors import StorageError
 _APPLICATION_ID = int.from_bytes(b"KRNV")
 
 
+class UnreadableDatabase(StorageError):
+    """The file is from a newer release, or from another program."""
+
+
 def migrations() -> dict[int, str]:
     folder = resources.files("kernovad.store") / "migrations"
     files = (file for file in folder.iterdir() if file.name.endswith(".sql"))
@@ -20,9 +24,9 @@ def check_readable(connection: apsw.Connection) -> None:
     version, newest = connection.pragma("user_version"), max(migrations())
     is_empty = connection.execute("SELECT count(*) FROM sqlite_schema").get == 0
     if not is_empty and connection.pragma("application_id") != _APPLICATION_ID:
-        raise StorageError(f"{connection.filename} is not a Kernova database. Use another data folder.")
+        raise UnreadableDatabase(f"{connection.filename} is not a Kernova database. Use another data folder.")
     if version > newest:
-        raise StorageError(
+        raise UnreadableDatabase(
             f"{connection.filename} has format version {version}, and this Kernova reads up to {newest}. "
             "Upgrade Kernova. The file has not been changed."
         )

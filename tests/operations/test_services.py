@@ -184,6 +184,16 @@ async def test_a_mistake_in_the_settings_stops_the_service_once(service):
 
 
 @pytest.mark.parametrize("service", ["system"], indirect=True)
+async def test_a_database_from_a_newer_release_stops_the_service_once(service):
+    await service.systemctl("stop kernovad.socket kernovad")
+    await service.run(f"printf '\\177' | dd of={service.data}/kernova.db bs=1 seek=62 conv=notrunc")
+    assert await service.fails("start kernovad")
+    await eventually(service.is_closed)
+    assert await service.show("ActiveState") == "failed"
+    assert (await service.journal()).count("Upgrade Kernova") == 1
+
+
+@pytest.mark.parametrize("service", ["system"], indirect=True)
 async def test_a_service_that_a_restore_has_replaced_stops_once_and_can_be_restored_in_turn(service):
     require("litestream")
     machine = service.machine
