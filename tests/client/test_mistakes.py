@@ -114,8 +114,8 @@ async def test_a_number_that_json_lacks_is_refused_and_never_becomes_null(app, k
     approval = await pending_approval(app)
     for field, mistake in {
         "arguments": lambda: kernel.approvals.decide(approval.id, "approve", arguments={"amount": number}),
-        "payload": lambda: kernel.queue.enqueue("later", [{"amount": number}]),
-        "metadata": lambda: app.ask("Hello", metadata={"score": number}),
+        "payload": lambda: kernel.queue.enqueue(handler="later", payload=[{"amount": number}]),
+        "metadata": lambda: kernel.memory.remember(content="Hello", metadata={"score": number}),
         "temperature": lambda: app.ask("Hello", temperature=number),
     }.items():
         with pytest.raises(InvalidParams, match=f"`{field}` is not JSON"):

@@ -45,5 +45,5 @@ async def test_a_duration_may_be_a_float(app, kernel):
     app.schedule("later", 1.5 * 3_600_000, goal="Look.")
 
     assert (await kernel.schedules.list()).items[0].delay_ms == 5_400_000
-    with pytest.raises(InvalidParams, match="delayMs"):
+    with pytest.raises(InvalidParams, match="delay_ms"):
         await app.enqueue("mail", delay_ms=float("inf"))
