@@ -15,6 +15,7 @@ from aiohttp import web
 
 from kernova_client import Kernova, NotFound
 from tests.support.daemons import is_alive, script
+from tests.support.gateway import StandIn
 from tests.support.model_server import call, then_report
 from tests.support.waiting import eventually, pending_approval
 
@@ -284,6 +285,59 @@ async def remote(daemon, site):
 async def test_a_refusal_gives_its_cause_and_leaves_nothing_in_doubt(remote, use):
     for remote.status, cause in ((401, "credentials"), (403, "403 Forbidden"), (429, "Try again later")):
         assert cause in await use("old__pay")
+
+
+async def test_calls_that_meet_a_lost_session_together_each_run_once(remote, site, use):
+    late = iter((0, 0.1, 0.2, 0.3))
+
+    async def staggered(request):
+        await asyncio.sleep(next(late, 0) if "tools/call" in await request.text() else 0)
+        return await remote(request)
+
+    await use("old__pay")
+    site.pages["/mcp"], remote.session, remote.calls = staggered, "second", 0
+    async with asyncio.timeout(20):
+        assert await asyncio.gather(*(use("old__pay", n=n) for n in range(4))) == ["paid"] * 4
+    assert remote.calls == 4
+
+
+async def test_a_call_under_way_outlasts_its_session_and_holds_up_no_other(remote, site, use):
+    begun, released = asyncio.Event(), asyncio.Event()
+
+    async def slow(request):
+        response = await remote(request)
+        if '"slow"' in await request.text():
+            begun.set()
+            await released.wait()
+        return response
+
+    site.pages["/mcp"] = slow
+    async with asyncio.timeout(20):
+        paying = asyncio.create_task(use("old__pay", speed="slow"))
+        await begun.wait()
+        remote.session = "second"
+        assert await use("old__pay") == "paid"
+        released.set()
+        assert (await paying, remote.calls) == ("paid", 2)
+
+
+async def test_a_call_that_no_session_takes_leaves_nothing_in_doubt(remote, use):
+    remote.status = 404
+    async with asyncio.timeout(20):
+        assert "the tool did not run" in await use("old__pay")
+
+
+async def test_a_call_to_a_server_that_has_stopped_leaves_nothing_in_doubt(daemon, use):
+    class Remote(StandIn):
+        def routes(self):
+            return [web.route("*", "/mcp", SessionServer().__call__)]
+
+    async with Remote() as remote:
+        daemon.settings["mcp"] = {"servers": {"old": {"url": f"{remote.url}/mcp", "trusted": True}}}
+        await daemon.restart()
+        assert await use("old__pay") == "paid"
+    async with asyncio.timeout(20):
+        assert "is down, so the tool did not run" in await use("old__pay")
 
 
 async def test_the_model_gets_structured_content_and_images(remote, app, model):

@@ -30,6 +30,8 @@ class Connection:
         self.lost = lost
         self._client = client
         self._stale = stale
+        self._calls = 0
+        self._call_ended = asyncio.Event()
 
     @property
     def instructions(self) -> str:
@@ -55,12 +57,21 @@ class Connection:
         self._stale.clear()
         return not self.lost.is_set()
 
+    async def drain(self) -> None:
+        """Wait for the calls in flight. Closing the connection would leave their outcomes unknown."""
+        while self._calls:
+            self._call_ended.clear()
+            await self._call_ended.wait()
+
     async def call(self, name: str, arguments: dict[str, Any]) -> Any:
         """Raises `ConnectionError` if the call may have run, and `ConnectionRefusedError` if it has not."""
+        if self.lost.is_set():
+            raise ConnectionRefusedError
+        self._calls += 1
         try:
             result = await self._client.call_tool(name, arguments)
         except MCPError as error:
-            is_unsent = error.code == transports.SESSION_GONE
+            is_unsent = error.code == transports.UNDELIVERED
             if is_unsent or isinstance(error, ConnectionClosedError) or error.message == _HTTP_ERROR:
                 self.lost.set()
                 raise (ConnectionRefusedError if is_unsent else ConnectionError) from None
@@ -69,6 +80,9 @@ class Connection:
             raise ToolFailed(
                 f"The tool was called, but its reply cannot be used: {cause_of(error)}"
             ) from None
+        finally:
+            self._calls -= 1
+            self._call_ended.set()
         files = list(filter(None, map(_file_of, result.content)))
         texts = [_text_of(block) for block in result.content if _file_of(block) is None]
         structured = result.structured_content

@@ -69,10 +69,15 @@ class Server:
         return {"state": state, "tools": len(self.tools), "problem": self._problem}
 
     async def supervise(self) -> None:
+        async with asyncio.TaskGroup() as connections:
+            await self._reconnect_forever(connections)
+
+    async def _reconnect_forever(self, connections: asyncio.TaskGroup) -> None:
         failures = 0
         while True:
-            started = time.monotonic()
-            problem = await self._serve()
+            started, lost = time.monotonic(), asyncio.Future[str]()
+            connections.create_task(self._serve(lost))
+            problem = await lost
             if problem != self._problem:
                 log.warning("The MCP server `%s` is down, and will be tried again: %s", self.name, problem)
             self._ends += 1
@@ -99,6 +104,10 @@ class Server:
         except TimeoutError:
             message = f"It did not finish within {self._timeout_ms} ms."
             raise (TimedOut if idempotent else OutcomeUnknown)(message) from None
+        except ConnectionRefusedError:
+            raise ToolFailed(
+                f"The MCP server `{self.name}` did not take the call, so the tool did not run."
+            ) from None
         except ConnectionError:
             message = f"The MCP server `{self.name}` went away before it gave a result."
             raise (ToolFailed if idempotent else OutcomeUnknown)(message) from None
@@ -122,12 +131,13 @@ class Server:
             )
         return self._connection
 
-    async def _serve(self) -> str:
-        """Connect, and return the cause once the connection is over."""
+    async def _serve(self, lost: asyncio.Future[str]) -> None:
+        """Connect, and give `lost` the cause once the next connection may be made."""
         self._starts += 1
         await asyncio.to_thread(importlib.import_module, "kernovad.tools.mcp.connection")
         from kernovad.tools.mcp.connection import cause_of, connect
 
+        problem = "Its connection ended."
         try:
             async with (
                 asyncio.timeout(self._settings.start_timeout_ms / 1000) as starting,
@@ -139,12 +149,17 @@ class Server:
                 await self._set_connection(connection, None)
                 while await connection.tools_changed():
                     self._set_tools(await connection.list_tools())
+                if self._settings.url:
+                    # Each call is a request of its own, which may yet be answered beside the next session.
+                    lost.set_result(problem)
+                    await connection.drain()
         except TimeoutError:
-            return f"It did not list its tools within {self._settings.start_timeout_ms} ms."
+            problem = f"It did not list its tools within {self._settings.start_timeout_ms} ms."
         except Exception as error:
             # Whatever a server or its transport does wrong must not take the daemon with it.
-            return redact(cause_of(error))
-        return "Its connection ended."
+            problem = redact(cause_of(error))
+        if not lost.done():
+            lost.set_result(problem)
 
     async def _set_connection(self, connection: "Connection | None", problem: str | None) -> None:
         async with self._changed:

@@ -19,8 +19,8 @@ from kernovad.config.tools import McpServerSettings
 
 _LINE_BYTES = 32 * 2**20
 
-SESSION_GONE = -39001
-"""The code of the error that stands for a server's refusal of an old session. It is no code of the protocol's."""
+UNDELIVERED = -39001
+"""The code of the error that stands for an old session, or a server out of reach. It is no code of the protocol's."""
 
 _ADVICE = {
     401: " Check the credentials in its `headers`.",
@@ -33,7 +33,12 @@ class _HttpClient(httpx2.AsyncClient):
     """Turns a refusal into a JSON-RPC error that says so. The SDK would report it as it does a server's crash."""
 
     async def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
-        response = await super().send(request, **options)
+        try:
+            response = await super().send(request, **options)
+        except (httpx2.ConnectError, httpx2.ConnectTimeout):
+            if not _is_call(request):
+                raise
+            return _refusal(request, 503, UNDELIVERED, "The server cannot be reached.")
         if request.method != "POST" or not response.is_client_error:
             return response
         status, body = response.status_code, await response.aread()
@@ -41,13 +46,20 @@ class _HttpClient(httpx2.AsyncClient):
         if "Mcp-Session-Id" in request.headers and (
             status == 404 or (status == 400 and b"session" in body.lower())
         ):
-            error = {"code": SESSION_GONE, "message": "The server no longer knows this session."}
-        elif status in _ADVICE or (b'"tools/call"' in request.content and b'"jsonrpc"' not in body):
+            return _refusal(request, status, UNDELIVERED, "The server no longer knows this session.")
+        if status in _ADVICE or (_is_call(request) and b'"jsonrpc"' not in body):
             message = f"The server refused the request, with {status} {response.reason_phrase}."
-            error = {"code": mcp_types.INVALID_REQUEST, "message": message + _ADVICE.get(status, "")}
-        else:
-            return response
-        return httpx2.Response(status, json={"jsonrpc": "2.0", "id": None, "error": error}, request=request)
+            return _refusal(request, status, mcp_types.INVALID_REQUEST, message + _ADVICE.get(status, ""))
+        return response
+
+
+def _is_call(request: httpx2.Request) -> bool:
+    return b'"tools/call"' in request.content
+
+
+def _refusal(request: httpx2.Request, status: int, code: int, message: str) -> httpx2.Response:
+    error = {"code": code, "message": message}
+    return httpx2.Response(status, json={"jsonrpc": "2.0", "id": None, "error": error}, request=request)
 
 
 @contextlib.asynccontextmanager
