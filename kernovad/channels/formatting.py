@@ -16,7 +16,10 @@ _FENCED = re.compile(
     r"^(?P<open> *(?P<fence>`{3,}+|~{3,}+)[^\n`]*\n)(?P<code>.*?)(?:^ *(?P=fence)[`~]* *$\n?|\Z)",
     re.MULTILINE | re.DOTALL,
 )
-_TABLE = re.compile(r"^(?P<head>\|.*+\n\|[ :|-]++\n)(?P<rows>(?:\|.*+\n?)++)", re.MULTILINE)
+# A table needs no bars at its edges, and may be indented or quoted.
+_TABLE = re.compile(
+    r"^(?P<head>(?=.*\|).*+\n(?=.*\|)(?=.*-)[ \t>:|-]++\r?\n)(?P<rows>(?:(?=.*\|).*+\n?)++)", re.MULTILINE
+)
 _LOOKS_LIKE_HOST = re.compile(r"\w\.\w\w")
 # What CommonMark would take for markup, and so drop characters from.
 _VERBATIM = re.compile(

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from kernovad.channels.formatting import PLAIN, SLACK_MRKDWN, TELEGRAM_HTML, fenced, render, split_blocks
@@ -73,3 +75,21 @@ def test_a_code_block_longer_than_a_part_is_closed_and_opened_again():
         )
         == code
     )
+
+
+@pytest.mark.parametrize(
+    ("intro", "row"),
+    [
+        ("", "{} | {}\n"),
+        ("1. Totals\n\n", "   | {} | {} |\n"),
+        ("- Totals\n  - By order\n\n", "    | {} | {} |\n"),
+        ("", "> | {} | {} |\n"),
+        ("", "| {} | {} |\r\n"),
+    ],
+)
+def test_every_way_to_write_a_table_keeps_its_heading_in_each_part(intro, row):
+    rows = "".join(row.format(f"order-{n}", n) for n in range(100))
+    parts = split_blocks(intro + row.format("Order", "Total") + row.format("---", "--:") + rows, 500)
+    tables = [render(part, TELEGRAM_HTML).partition("<pre>")[2] for part in parts if "|" in part]
+    assert len(tables) > 1 and all("Order | Total" in table for table in tables)
+    assert re.findall(r"order-(\d+)", "".join(tables)) == [str(n) for n in range(100)]
