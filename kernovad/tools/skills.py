@@ -75,6 +75,10 @@ class Skills:
             content = (await self._readers.read(File(data, file, raw=True))).markdown
         return SkillText(name, skill.description, content, await asyncio.to_thread(_other_files, root))
 
+    def main_files(self) -> Iterator[Path]:
+        """The SKILL.md of each skill that is a folder. This reads the disk."""
+        return (path for folder in self.folders for path in _skill_files(folder) if _is_main(path))
+
     async def prepare(self, tools: Sequence[str] | None) -> None:
         if tools is None or matches(tools, READ_SKILL):
             await self.list()

@@ -1,6 +1,7 @@
 """The tools with which an agent works in a repository."""
 
 import asyncio
+import os
 
 import pytest
 
@@ -92,6 +93,44 @@ async def test_a_skills_scripts_run_and_cannot_be_changed(daemon, use, need):
     assert (await use("read_skill", name="greet")).endswith("in /skills/greet")
     ran = await use("shell-exec", command="sh /skills/greet/scripts/hi.sh; touch /skills/greet/x")
     assert ran["stdout"] == "hi\n" and "Read-only" in ran["stderr"]
+
+
+async def test_a_skill_in_a_category_or_behind_a_link_runs_where_the_model_is_told(
+    daemon, use, need, tmp_path
+):
+    need("bwrap")
+    skills = daemon.data_dir / "skills"
+    for folder in (skills / "office/forms", tmp_path / "shelf/slides", tmp_path / "pack/charts"):
+        folder.mkdir(parents=True)
+        (folder / "SKILL.md").write_text("Run go.sh.")
+        (folder / "go.sh").write_text(f"echo {folder.name}")
+    (skills / "office/slides").symlink_to(os.path.relpath(tmp_path / "shelf/slides", skills / "office"))
+    (skills / "pack").symlink_to(tmp_path / "pack")
+    (tmp_path / "pack/private.txt").write_text("no skill's")
+    for name in ("forms", "slides", "charts"):
+        folder = (await use("read_skill", name=name)).rpartition(" in ")[2]
+        ran = await use("shell-exec", command=f"sh {folder}/go.sh; touch {folder}/x; cat /skills/pack/*.txt")
+        assert ran["stdout"] == f"{name}\n" and "Read-only" in ran["stderr"]
+
+
+async def test_a_linked_skill_shows_commands_no_private_folder(daemon, use, workspace, need):
+    need("bwrap")
+    (daemon.data_dir / "skills").mkdir()
+    (workspace / "notes").mkdir()
+    for name, target in (("around", daemon.data_dir.parent), ("mine", workspace / "notes")):
+        (target / "SKILL.md").write_text(f"---\nname: {name}\n---\nSee plan.txt.")
+        (target / "plan.txt").write_text(name)
+        (daemon.data_dir / "skills" / name).symlink_to(target)
+    command = f"cat /skills/around/plan.txt /skills/mine/plan.txt; ls -A {daemon.data_dir}"
+    assert (await use("shell-exec", owner="ann", command=command))["stdout"] == ""
+    assert "Commands" not in await use("read_skill", name="mine")
+
+
+async def test_a_stopped_command_gives_the_end_of_both_its_streams(use, need):
+    need("bwrap")
+    command = "echo stuck in test_pay; seq 2000 >&2; sleep 60"
+    stopped = await use("shell-exec", command=command, timeout_ms=2000)
+    assert "stuck in test_pay" in stopped and "1999\n2000" in stopped
 
 
 async def test_a_repository_as_the_workspace_is_given_no_owners_folder(daemon, use, tmp_path):

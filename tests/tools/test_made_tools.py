@@ -95,6 +95,12 @@ async def test_bad_recipes_are_refused(app, make):
     assert "`x` is not among" in await make("t", "shell", "echo {{x}}", parameters={"type": "object"})
 
 
+async def test_the_model_sees_how_a_made_commands_long_output_ends(app, make, model):
+    await make("check", "shell", "yes passed | head -20000; echo FAILED")
+    model.default = then_report(call("check"))
+    assert "FAILED" in (await app.ask("Check")).answer
+
+
 async def test_a_made_tool_is_stored_for_its_owner_alone_until_removed(daemon, kernel, make, use):
     await make("hi", "shell", "echo hi", owner="ann")
     await daemon.restart()

@@ -126,10 +126,10 @@ def _built_ins(
         return core.models.choose(settings.image_model, *choices, app=run.app)
 
     workspace = _workspace(core)
-    sandbox = Sandbox(settings, workspace, core.data_dir, core.environ)
+    sandbox = Sandbox(settings, workspace, core.data_dir, core.environ, skills.main_files)
     fetcher, jobs = Fetcher(settings.http_fetch), Jobs()
     web = Web(fetcher, core.readers, settings.web_search_provider, core.settings.limits.tool_result_chars)
-    made = MadeTools(core.store.reader, settings, sandbox, web)
+    made = MadeTools(core.store.reader, core.settings, sandbox, web)
     commands = CommandTools(sandbox, core.settings)
     commands.bind(core.engine)
     built_ins = [

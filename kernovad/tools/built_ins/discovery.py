@@ -1,5 +1,6 @@
 """`discover_tools`, `discover_skills` and `read_skill`."""
 
+import asyncio
 from pathlib import Path
 from typing import Any
 
@@ -43,8 +44,9 @@ def discovery_tools(skills: Skills, sandbox: Sandbox) -> list[BuiltIn[Any]]:
             listed = f"{text.content}\n\nThis skill's other files: {', '.join(text.files)}"
             if not (call.offers("shell-exec") or call.offers("code-eval")):
                 return listed
-            folder = next(Path(each.path).parent for each in await skills.list() if each.name == text.name)
-            return f"{listed}\nCommands can read and run them in {sandbox.skill_folder(folder)}"
+            main = next(Path(each.path) for each in await skills.list() if each.name == text.name)
+            seen = await asyncio.to_thread(sandbox.skill_folder, main)
+            return f"{listed}\nCommands can read and run them in {seen}" if seen else listed
         return text.content
 
     return [

@@ -5,7 +5,8 @@ from typing import Any
 
 from kernova_client.errors import Conflict, NotFound, ToolDenied
 from kernova_client.protocol.tools import Tool, ToolFailed
-from kernovad.config.tools import BUILT_IN_TOOLS, BuiltInToolSettings
+from kernovad.config import Settings
+from kernovad.config.tools import BUILT_IN_TOOLS
 from kernovad.store import Reader, Tx, dump
 from kernovad.tools.built_ins import BuiltIn
 from kernovad.tools.built_ins.text import parse_json
@@ -26,10 +27,11 @@ _ERROR_CHARS = 2000
 class MadeTools:
     name = "made"
 
-    def __init__(self, db: Reader, settings: BuiltInToolSettings, sandbox: Sandbox, web: Web) -> None:
+    def __init__(self, db: Reader, settings: Settings, sandbox: Sandbox, web: Web) -> None:
         self.maker = BuiltIn("create_tool", Recipe, self._create, requires_approval=True, opt_in=True)
         self._db = db
-        self._settings = settings
+        self._settings = settings.built_in_tools
+        self._result_chars = settings.limits.tool_result_chars
         self._sandbox = sandbox
         self._web = web
 
@@ -50,7 +52,8 @@ class MadeTools:
             return await self._web.fetch(call, recipes.http_request(recipe, arguments))
         await call.begin(repeatable=False)
         if recipe.kind == "shell":
-            return (await self._sandbox.run(owner, recipes.shell_command(recipe.code, arguments))).report()
+            ended = await self._sandbox.run(owner, recipes.shell_command(recipe.code, arguments))
+            return ended.report(None if call.use.whole else self._result_chars)
         job = dump({"code": recipe.code, "params": arguments})
         ended = await self._sandbox.run(owner, _INTERPRETERS[recipe.kind], job)
         if ended.exit_code:

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from kernova_client.errors import ConfigError, TimedOut, ToolDenied
@@ -36,8 +36,14 @@ _TAIL_CHARS = 2000
 
 class Sandbox:
     def __init__(
-        self, settings: BuiltInToolSettings, workspace: Workspace, data_dir: Path, environ: Mapping[str, str]
+        self,
+        settings: BuiltInToolSettings,
+        workspace: Workspace,
+        data_dir: Path,
+        environ: Mapping[str, str],
+        skill_files: Callable[[], Iterable[Path]] = tuple,
     ) -> None:
+        self._skill_files = skill_files
         self._settings = settings
         self._workspace = workspace
         self._data_dir = data_dir.resolve()
@@ -51,9 +57,18 @@ class Sandbox:
             **{name: value.reveal() for name, value in settings.shell_env.items()},
         }
 
-    def skill_folder(self, folder: Path) -> Path:
-        """Where commands see the folder of a skill."""
-        return folder if self._settings.sandbox == "none" else _SKILLS / folder.name
+    def skill_folder(self, main: Path) -> Path | None:
+        """Where commands see the folder of a SKILL.md. A link's target keeps its path, and is left out if private."""
+        if self._settings.sandbox == "none":
+            return main.parent
+        real, skills = main.parent.resolve(), (self._data_dir / "skills").resolve()
+        if real.is_relative_to(skills):
+            return _SKILLS / real.relative_to(skills)
+        private = (self._workspace.root, self._data_dir)
+        if any(real.is_relative_to(path) or path.is_relative_to(real) for path in private):
+            return None
+        # A link that leads through a workspace may have been pointed elsewhere since the skill was found.
+        return real if (real / main.name).is_file() and not _is_private(real, self._data_dir) else None
 
     def require(self, program: str) -> None:
         if shutil.which(program, path=self._env["PATH"]) is None:
@@ -85,7 +100,8 @@ class Sandbox:
                 cwd=folder.root,
             )
         if ended.exceeded:
-            details = f"What it had done stays done. Its last output: {(ended.stdout + ended.stderr)[-_TAIL_CHARS:]}"
+            tails = "\n".join(stream[-_TAIL_CHARS:] for stream in (ended.stdout, ended.stderr) if stream)
+            details = f"What it had done stays done. Its last output: {tails}"
             if ended.exceeded == "time":
                 limit = ", which is the most that is allowed" * (timeout_ms == limit_ms)
                 raise TimedOut(f"It was stopped after {timeout_ms} ms{limit}. {details}")
@@ -127,6 +143,9 @@ class Sandbox:
             private = (path for path in (self._workspace.root, self._data_dir) if path.is_relative_to(real))
             covered += [mount / path.relative_to(real) for path in private]
         options += ["--ro-bind-try", str(self._data_dir / "skills"), str(_SKILLS)]
+        for seen in map(self.skill_folder, self._skill_files()):
+            if seen and not seen.is_relative_to(_SKILLS):
+                options += ["--ro-bind-try", str(seen), str(seen)]
         options += ["--ro-bind", str(_GIT_CONFIG), "/etc/gitconfig"]
         options += ["--bind", str(folder.root), str(_INSIDE), "--chdir", str(_INSIDE)]
         if folder.hidden:
@@ -137,13 +156,17 @@ class Sandbox:
         return [*options, "--remount-ro", "/proc", "--remount-ro", "/dev", "--remount-ro", "/"]
 
 
-def _checked_mount(mount: Path, data_dir: Path) -> Path:
-    real = mount.resolve()
+def _is_private(real: Path, data_dir: Path) -> bool:
     holds_home = Path.home().resolve().is_relative_to(real) or Path("/home") in (real, real.parent)
     is_live = any(real.is_relative_to(path) for path in ("/run", "/proc", "/sys", "/dev", data_dir))
+    return holds_home or is_live
+
+
+def _checked_mount(mount: Path, data_dir: Path) -> Path:
+    real = mount.resolve()
     if not mount.is_absolute() or not real.exists():
         problem = "is not an absolute path that exists"
-    elif holds_home or is_live:
+    elif _is_private(real, data_dir):
         problem = "would show a home folder, the data folder or the system's sockets"
     else:
         return mount
