@@ -105,10 +105,15 @@ class Replicator:
         raise await asyncio.shield(self._ended)
 
     async def close(self) -> None:
-        with contextlib.suppress(KernovaError, OSError, TimeoutError):
-            async with asyncio.timeout(_CLOSE_S):
-                await self._flush()
+        events, is_replicated = head(self._store.reader), await self._flush()
+        generation = self._generation if is_replicated else None
+        # This comes first, or the next generation could replace the one that is then marked complete.
         await self._halt()
+        if generation:
+            with contextlib.suppress(KernovaError, OSError, TimeoutError):
+                async with asyncio.timeout(_CLOSE_S):
+                    await self._upload_files(generation)
+                    await self._home.mark_complete(generation, self._mode, events)
         self._storage.close()
 
     def status(self) -> dict[str, object]:
@@ -129,13 +134,14 @@ class Replicator:
             task.cancel()
             await asyncio.wait([task])
 
-    async def _flush(self) -> None:
-        rounds, events = self._rounds, head(self._store.reader)
+    async def _flush(self) -> bool:
+        """Ask for a last round, and return whether it was made."""
+        rounds = self._rounds
         is_replicated = rounds.ask()
-        await rounds.until(lambda: is_replicated() or rounds.trouble or self._task is None)
-        if is_replicated() and (generation := self._generation):
-            await self._upload_files(generation)
-            await self._home.mark_complete(generation, self._mode, events)
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(_CLOSE_S):
+                await rounds.until(lambda: is_replicated() or rounds.trouble or self._task is None)
+        return is_replicated()
 
     async def _keep(self) -> None:
         """Whatever goes wrong, a new generation mends it, since it depends on nothing that went before."""

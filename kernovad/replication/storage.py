@@ -119,8 +119,11 @@ class FolderStorage(Storage):
         return [name for _, _, files in os.walk(self._root / folder) for name in files]
 
     def remove(self, folder: str) -> None:
-        with self._errors(), contextlib.suppress(FileNotFoundError):
-            shutil.rmtree(self._root / folder)
+        with self._errors():
+            # A removal that was cancelled goes on in its thread, and a file that it takes first ends this one early.
+            while (self._root / folder).exists():
+                with contextlib.suppress(FileNotFoundError):
+                    shutil.rmtree(self._root / folder)
 
     def litestream_replica(self, folder: str) -> dict[str, object]:
         return {"type": "file", "path": str(self._root / folder)}

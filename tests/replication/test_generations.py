@@ -3,11 +3,13 @@
 import asyncio
 import contextlib
 import os
+import time
 
 import pytest
 
 from kernovad.replication import litestream, replicator
-from tests.replication.replicas import database_in, lease_of, value_in
+from kernovad.replication.storage import FolderStorage
+from tests.replication.replicas import database_in, lease_of, restore_to, value_in
 from tests.support.s3 import needs
 from tests.support.waiting import eventually
 
@@ -111,3 +113,49 @@ async def test_work_is_acknowledged_while_the_next_generation_is_uploaded(
     monkeypatch.setattr(litestream.Program, "snapshot", snapshot)
     await daemon.start()
     assert daemon.core.store.replica.status()["available"]
+
+
+async def test_a_stop_that_meets_the_change_of_generation_leaves_a_replica_that_restores(
+    short_generations, daemon, replica, tmp_path, monkeypatch
+):
+    snapshot, put, loop = litestream.Program.snapshot, FolderStorage.put, asyncio.get_running_loop()
+    is_uploading, may_end = asyncio.Event(), asyncio.Event()
+
+    async def held_back(*arguments):
+        await snapshot(*arguments)
+        is_uploading.set()
+        await may_end.wait()
+
+    def overtaken(storage, name, content):
+        """The last upload to the old generation is so slow that the next one could replace it meanwhile."""
+        put(storage, name, content)
+        if old in name:
+            loop.call_soon_threadsafe(may_end.set)
+            deadline = time.monotonic() + 2
+            while (replica / name).exists() and time.monotonic() < deadline:
+                time.sleep(0.01)
+
+    monkeypatch.setattr(litestream.Program, "snapshot", held_back)
+    await is_uploading.wait()
+    old = lease_of(replica)["complete"]
+    monkeypatch.setattr(FolderStorage, "put", overtaken)
+    (daemon.data_dir / "constitution.md").write_text("Be brief.")
+    await daemon.stop()
+    await restore_to(tmp_path / "new", replica.as_uri())
+    assert (tmp_path / "new" / "constitution.md").read_text() == "Be brief."
+
+
+async def test_a_removal_ends_only_when_all_has_gone_though_an_earlier_one_still_runs(replica):
+    """An erasure cancels the removal of older generations, but cannot stop its thread."""
+    storage, old = FolderStorage(replica.as_uri(), replica), replica / "old"
+    for level in range(4):
+        (old / str(level)).mkdir(parents=True)
+        for number in range(500):
+            (old / str(level) / str(number)).touch()
+
+    def is_left():
+        storage.remove("old/")
+        return old.exists()
+
+    with contextlib.closing(storage):
+        assert await asyncio.gather(*(storage.call(is_left) for _ in range(3))) == [False] * 3
