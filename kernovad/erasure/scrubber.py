@@ -78,7 +78,8 @@ class Scrubber:
     async def _make_pass(self) -> None:
         began, replica = time.monotonic(), self._store.replica
         try:
-            async with replica.rewriting() if replica else contextlib.nullcontext():
+            # SQLite would not wait for a checkpoint of the writer's, which its first commit after a rebuild starts.
+            async with replica.rewriting() if replica else contextlib.nullcontext(), self._store.paused():
                 await asyncio.to_thread(_scrub, self._store.path)
             self._problem = None
         except apsw.Error as error:
@@ -90,7 +91,7 @@ class Scrubber:
 
 
 def _scrub(path: Path) -> None:
-    """On a connection of its own, for which the store's writer waits without holding up the loop."""
+    """On a connection of its own, so that it does not hold up the loop."""
     with contextlib.closing(apsw.Connection(str(path), flags=apsw.SQLITE_OPEN_READWRITE)) as connection:
         load_extensions(connection)
         connection.set_busy_timeout(_LOCK_TIMEOUT_MS)

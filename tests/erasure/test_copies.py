@@ -1,5 +1,6 @@
 """Forgetting a memory, or removing a thread, takes Kernova's copies along."""
 
+import asyncio
 import json
 import zipfile
 
@@ -115,3 +116,23 @@ async def test_a_scrub_that_was_put_off_is_made_at_the_stop(model, tmp_path, mon
         with zipfile.ZipFile((await app.get_kernel().daemon.backup()).path) as backup:
             assert END.encode() not in backup.read("kernova.db")
     assert END.encode() not in b"".join(path.read_bytes() for path in tmp_path.glob("data/kernova.db*"))
+
+
+async def test_a_busy_writer_does_not_put_off_a_scrub(daemon, app, kernel, monkeypatch):
+    monkeypatch.setattr(scrubber.Scrubber, "_pause_s", lambda _self: 0)
+    store, is_writing = daemon.core.store, True
+    entries = [await app.remember(text) for text in ("Ada likes tea.", "The bus is late.", "Rent is due.")]
+    await store.write(lambda tx: tx.execute("CREATE TABLE filler AS SELECT randomblob(5000000) AS data"))
+
+    async def write():
+        while is_writing:
+            await store.write(lambda tx: tx.execute("UPDATE filler SET data = randomblob(5000000)"))
+
+    writer = asyncio.create_task(write())
+    try:
+        for entry in entries:
+            await kernel.memory.forget(entry.id)
+            assert daemon.features.problems() == []
+    finally:
+        is_writing = False
+        await writer
