@@ -1,7 +1,6 @@
 """`daemon.check`: trying each thing that the daemon depends on, with the daemon's own keys and rights."""
 
 import asyncio
-import contextlib
 import shutil
 import tempfile
 from collections.abc import Mapping
@@ -23,8 +22,7 @@ from kernovad.memory.embedders.local import LocalEmbedder
 from kernovad.models import ModelReply, ModelRequest, Models
 from kernovad.replication.checks import check_replica
 from kernovad.store import Store, load
-from kernovad.store.extensions import load_extensions
-from kernovad.store.migrate import check_readable
+from kernovad.store.integrity import quick_check
 from kernovad.tools.sandbox import Sandbox, Workspace
 
 # A run like any other, so that the call is held to the budgets and is charged.
@@ -42,11 +40,7 @@ _SANDBOXED = ("shell-exec", "code-eval")
 def check_database(path: Path) -> Check:
     """Blocks."""
     try:
-        with contextlib.closing(apsw.Connection(str(path), flags=apsw.SQLITE_OPEN_READWRITE)) as connection:
-            connection.set_busy_timeout(10_000)
-            load_extensions(connection)
-            check_readable(connection)
-            (verdict,) = connection.execute("PRAGMA quick_check(1)").fetchall()[0]
+        verdict = quick_check(path)
     except KernovaError as error:
         return Check("database", "failed", f"{path} cannot be used.", error.message)
     except (apsw.CantOpenError, apsw.ReadOnlyError, apsw.BusyError) as error:
@@ -56,7 +50,7 @@ def check_database(path: Path) -> Check:
     except apsw.Error as error:
         verdict = str(error)
     if verdict != "ok":
-        return Check("database", "failed", f"{path} is damaged: {' '.join(str(verdict).split())}.", _RESTORE)
+        return Check("database", "failed", f"{path} is damaged: {' '.join(verdict.split())}.", _RESTORE)
     free = shutil.disk_usage(path.parent).free
     detail = f"{path} is sound, and its disk has {free / 1e9:.1f} GB free."
     if free < _LOW_DISK_BYTES:

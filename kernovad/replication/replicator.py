@@ -21,6 +21,7 @@ from kernovad.replication.litestream import CHECKPOINT_FRAMES, Control, Program
 from kernovad.replication.rounds import FRESH_S, INTERVAL_S, REFUSE_AFTER_S, Rounds, uptime
 from kernovad.replication.wal import WalPin
 from kernovad.store import Store
+from kernovad.store.integrity import quick_check
 
 GENERATION_S = 86_400.0
 """How long one generation is added to. Only the next one frees the room that its changes take."""
@@ -229,7 +230,7 @@ class Replicator:
 
     async def _require_undamaged(self) -> None:
         """A copy of a damaged database must not take the place of a sound one."""
-        verdict = await self._store.read(lambda db: db.value("PRAGMA quick_check(1)"))
+        verdict = await self._store.read(lambda _: quick_check(self._store.path))
         if verdict != "ok":
             raise self._store.note_corruption(apsw.CorruptError(verdict))
 

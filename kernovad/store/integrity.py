@@ -32,6 +32,18 @@ def find_damage(path: Path) -> str | None:
     return None if verdict == "ok" else str(verdict)
 
 
+def quick_check(path: Path) -> str:
+    """SQLite's verdict on a database that may be in use: "ok", or its first fault. Blocks.
+
+    It needs a new connection. On one that has read the word index before, FTS5 takes later changes for damage.
+    """
+    with contextlib.closing(apsw.Connection(str(path), flags=apsw.SQLITE_OPEN_READWRITE)) as connection:
+        connection.set_busy_timeout(10_000)
+        load_extensions(connection)
+        check_readable(connection)
+        return str(connection.execute("PRAGMA quick_check(1)").fetchall()[0][0])
+
+
 class OpenFiles:
     """The database with its WAL and index. SQLite goes on writing to one that has been deleted, and loses it all."""
 

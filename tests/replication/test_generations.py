@@ -9,6 +9,7 @@ import pytest
 
 from kernovad.replication import litestream, replicator
 from kernovad.replication.storage import FolderStorage
+from kernovad.store import compaction
 from tests.replication.replicas import database_in, lease_of, restore_to, value_in
 from tests.support.s3 import needs
 from tests.support.waiting import eventually
@@ -159,3 +160,12 @@ async def test_a_removal_ends_only_when_all_has_gone_though_an_earlier_one_still
 
     with contextlib.closing(storage):
         assert await asyncio.gather(*(storage.call(is_left) for _ in range(3))) == [False] * 3
+
+
+async def test_a_word_index_that_changes_between_full_copies_is_not_taken_for_damage(daemon, app):
+    store = daemon.core.store
+    for _ in range(3):
+        await app.remember(f"The code is {os.urandom(8).hex()}.")
+        async with store.replica.rewriting():
+            await store.write(lambda tx: compaction.merge_word_index(tx.connection))
+        assert daemon.features.problems() == []
