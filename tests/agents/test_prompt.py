@@ -284,6 +284,19 @@ async def test_clipping_frees_half_the_room_at_once(app, kernel, model):
     ]
 
 
+@pytest.mark.parametrize("settings", [{"models": {"context_sizes": {"openai/scripted": 4000}}}])
+async def test_each_long_field_of_a_result_keeps_its_start_and_its_end(app, model):
+    result = {name: f"{name} began. " + "word " * 1500 + f"{name} ended." for name in ("stderr", "stdout")}
+    app.tool("build", execute=lambda: result | {"exitCode": 2})
+    app.agent("helper", tools=["build"])
+    model.script(call("build"), "It failed.")
+    await app.ask("Build it")
+    shown = model.sent[-1]["messages"][-1]["content"]
+    assert shown.count("Cut to fit") == 2
+    for part in ("stderr began", "stderr ended", "stdout began", "stdout ended", '"exitCode":2'):
+        assert part in shown
+
+
 @pytest.mark.parametrize("settings", [{"tool_policy": {"allow": ["tool_*"]}}])
 async def test_tools_past_the_limit_are_found_and_then_stay(app, kernel, model):
     for n in range(150):

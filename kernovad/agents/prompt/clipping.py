@@ -1,7 +1,9 @@
 """Fitting messages into a model's context. When old ones must give way, half of the room is freed at once."""
 
+import contextlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
+import msgspec
 from msgspec import structs
 
 from kernova_client.protocol.messages import Message, ToolCall
@@ -90,8 +92,12 @@ def _dropped_through(rendered: Rendered, room: int) -> int:
 
 
 def _cut_longest(messages: Sequence[Message], positions: Iterable[int], room: int) -> Cuts:
-    """Cut the longest of these messages to one length, the greatest at which all of them fit."""
-    sizes = sorted(((tokens.of_message(messages[at]), at) for at in positions), reverse=True)
+    return _shares({at: tokens.of_message(messages[at]) for at in positions}, room)
+
+
+def _shares(size_at: Mapping[int, int], room: int) -> Cuts:
+    """Cut the longest of these to one length, the greatest at which all of them fit."""
+    sizes = sorted(((size, at) for at, size in size_at.items()), reverse=True)
     while sizes and sizes[-1][0] * len(sizes) <= room:
         room -= sizes.pop()[0]
     return {at: room // len(sizes) for _, at in sizes}
@@ -104,12 +110,27 @@ def _with_minimum(cuts: Cuts) -> Cuts:
 def _cut(message: Message, max_tokens: int) -> Message:
     parts = len(message.tool_calls) + bool(message.content)
     share = max(max_tokens // max(parts, 1), _MIN_TOKENS)
-    content = (tokens.clip_middle if message.role == "tool" else tokens.clip)(message.content, share)
+    clip = {"tool": _cut_result, "user": tokens.clip_middle}.get(message.role, tokens.clip)
+    content = clip(message.content, share)
     calls = [_cut_call(call, share) for call in message.tool_calls]
     if (content, calls) == (message.content, message.tool_calls):
         return message
     # A signature covers the reply as the model wrote it.
     return without_reasoning(structs.replace(message, content=content, tool_calls=calls))
+
+
+def _cut_result(text: str, max_tokens: int) -> str:
+    """Each long field of an object keeps its own start and end, as a command's two streams must."""
+    if tokens.count(text) <= max_tokens:
+        return text
+    with contextlib.suppress(msgspec.DecodeError, RecursionError):
+        fields = msgspec.json.decode(text, type=dict[str, msgspec.Raw])
+        parts = [f"{dump(name)}:{bytes(value).decode()}" for name, value in fields.items()]
+        shares = _shares(dict(enumerate(map(tokens.count, parts))), max_tokens - len(parts) - 2)
+        if shares and min(shares.values()) >= 2 * _MIN_TOKENS:
+            kept = (tokens.clip_middle(part, shares.get(at, max_tokens)) for at, part in enumerate(parts))
+            return "{" + ",".join(kept) + "}"
+    return tokens.clip_middle(text, max_tokens)
 
 
 def _cut_call(call: ToolCall, max_tokens: int) -> ToolCall:
