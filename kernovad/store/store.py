@@ -8,7 +8,6 @@ shares the next.
 import asyncio
 import contextlib
 import logging
-import threading
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -34,6 +33,7 @@ T = TypeVar("T")
 
 log = logging.getLogger(__name__)
 
+_READ_THREADS = 2
 _MAX_BATCH = 256
 # How many transactions are run, or have their results delivered, in one turn of the loop. Each result wakes a
 # task, so this also paces a flood of runs, and lets other callers be served in between.
@@ -83,6 +83,7 @@ class Store:
             self._cache.watch(self._writer)
             self.reader = self._new_reader(self._cache)
             """For quick lookups on the loop. It sees only what is committed."""
+            self._idle_readers = [self._new_reader() for _ in range(_READ_THREADS)]
             self._files = OpenFiles(path)
         except (apsw.Error, StorageError) as error:
             self._close_connections()
@@ -99,8 +100,7 @@ class Store:
         self._flusher: asyncio.Task[None] | None = None
         self._listeners: defaultdict[Topic[Any], list[Callable[[Any], object]]] = defaultdict(list)
         self._commit_thread = CommitThread()
-        self._read_threads = ThreadPoolExecutor(2, "read")
-        self._local = threading.local()
+        self._read_threads = ThreadPoolExecutor(_READ_THREADS, "read")
 
     def write(self, transaction: Callable[[Tx], T]) -> asyncio.Future[T]:
         """Queue a transaction; the future resolves after its commit. Transactions run in the order queued."""
@@ -180,6 +180,8 @@ class Store:
     def _new_reader(self, cache: LookupCache = NO_CACHE) -> Reader:
         connection = self._connect()
         connection.pragma("query_only", True)
+        # This opens the WAL. If that were left until it had been deleted, an empty one would be made in its place.
+        connection.pragma("schema_version")
         return Reader(connection, self.note_corruption, cache)
 
     def _close_connections(self) -> None:
@@ -187,16 +189,15 @@ class Store:
             connection.close()
 
     def _read(self, query: Callable[[Reader], T]) -> T:
-        if not hasattr(self._local, "reader"):
-            # Opening a file that has been deleted would fail, or make an empty one in its place.
-            if self.fault:
-                raise self.fault
-            self._local.reader = self._new_reader()
+        reader = self._idle_readers.pop()
         try:
-            with self._local.reader.connection:
-                return query(self._local.reader)
+            with reader.connection:
+                result = query(reader)
         except CORRUPTION as error:
             raise self.note_corruption(error) from None
+        finally:
+            self._idle_readers.append(reader)
+        return result
 
     def _set_fault(self, fault: StorageError) -> None:
         if self.fault is None:

@@ -12,6 +12,7 @@ from kernova_client import Kernova
 from kernova_client.errors import DatabaseCorrupt, StorageError
 from kernovad.backups.archive import write_backup
 from kernovad.backups.scratch import BACKUP, scratch_folder
+from kernovad.store import Store
 from tests.support.daemons import InProcessDaemon
 from tests.support.waiting import eventually
 
@@ -51,6 +52,18 @@ async def test_what_was_acknowledged_before_the_wal_was_deleted_survives_a_kill(
         assert not (await app.get_kernel().daemon.status()).healthy
         await process.crash_and_restart()
         assert (await app.get_kernel().runs.get(task)).status == "pending"
+
+
+async def test_the_first_reads_may_come_after_the_wal_was_deleted(tmp_path):
+    store = Store(tmp_path / "kernova.db")
+    try:
+        await store.write(lambda tx: tx.execute("CREATE TABLE notes AS SELECT 'kept' AS text"))
+        (tmp_path / "kernova.db-wal").unlink()
+        reads = [store.read(lambda db: db.value("SELECT text FROM notes")) for _ in range(8)]
+        assert await asyncio.gather(*reads) == ["kept"] * 8
+        assert not (tmp_path / "kernova.db-wal").exists()
+    finally:
+        await store.close()
 
 
 @pytest.mark.parametrize("table", ["steps", "events", "runs_by_owner"])
