@@ -11,7 +11,7 @@ from tests.support.gateway import channel_url, settled
 from tests.support.model_server import call, then_report
 from tests.support.slack import deliver, event
 from tests.support.telegram import ADA, BOB, refusal
-from tests.support.waiting import eventually, pending_approval
+from tests.support.waiting import FAR_OFF, eventually, pending_approval
 
 TOKYO = ZoneInfo("Asia/Tokyo")
 DAY_MS = 86_400_000
@@ -123,9 +123,7 @@ async def test_bad_times_and_too_many_jobs_are_refused(kernel):
 
 
 async def test_a_digest_is_sent_quiet_or_failed_and_a_failure_is_told_once(app, kernel, chat, model):
-    await chat.use(
-        "schedule", action="create", cron="0 9 1 1 *", goal="Digest; say nothing if there is nothing"
-    )
+    await chat.use("schedule", action="create", cron=FAR_OFF, goal="Digest; say nothing if there is nothing")
     (schedule,) = (await kernel.schedules.list()).items
 
     def broken(_request):
@@ -200,7 +198,7 @@ async def test_a_reminder_whose_agent_is_gone_still_arrives_once(
 
 
 async def test_a_reminder_outlasts_a_long_outage_of_its_service(app, kernel, chat, model):
-    await chat.use("schedule", action="create", cron="0 9 1 1 *", goal="Call Mum")
+    await chat.use("schedule", action="create", cron=FAR_OFF, goal="Call Mum")
     chat.faults += [refusal(429, "Too Many Requests: retry after 600", retry_after=600) for _ in range(14)]
     await kernel.schedules.fire((await kernel.schedules.list()).items[0].name)
 

@@ -15,7 +15,7 @@ from kernovad.models import model_info
 from kernovad.models.request import Tokens
 from tests.support.daemons import cli
 from tests.support.model_server import Chunks, call, then_report
-from tests.support.waiting import eventually, run_in_status
+from tests.support.waiting import FAR_OFF, eventually, run_in_status
 
 # The scripted model takes 10 tokens and gives 5, so each call costs a dollar.
 PRICED = {"prices": {"openai/scripted": {"input": 50_000, "output": 100_000}}}
@@ -116,7 +116,7 @@ async def test_unattended_work_is_capped_by_default_and_callers_are_not(daemon, 
 @pytest.mark.parametrize("relief", ["midnight", "a higher budget"])
 async def test_unattended_runs_are_held_while_the_days_budget_is_used_up(daemon, app, kernel, relief):
     await unattended(daemon)
-    app.schedule("report", "@yearly", goal="Report.", overlap="allow")
+    app.schedule("report", FAR_OFF, goal="Report.", overlap="allow")
     held = (await kernel.schedules.fire("report")).run_id
     await run_in_status(app, held, "waiting")
     assert (await kernel.schedules.fire("report")).outcome == "overlap"

@@ -1,5 +1,9 @@
 import asyncio
 import inspect
+from datetime import UTC, datetime, timedelta
+
+FAR_OFF = f"0 9 1 {(datetime.now(UTC) + timedelta(days=180)).month} *"
+"""A cron line that is not due for months, whatever the date. `@yearly` is, to a test that jumps on 31 December."""
 
 
 async def eventually(check, seconds=30):
