@@ -6,6 +6,7 @@ import signal
 
 from kernovad.cli.commands.restore import restore as restore_command
 from kernovad.daemon.process import run_daemon
+from kernovad.replication import replicator
 from kernovad.replication.replicator import Replicator
 from tests.campaign import faults, processes
 from tests.support import s3
@@ -13,12 +14,23 @@ from tests.support.resources import descendants
 
 processes.FORKS.set_forkserver_preload([__name__, "botocore.session", *processes.PRELOADED])
 
+# So short that many kills fall while one generation gives way to the next.
+_GENERATION_S = 0.5
+
 
 def kill_descendants(pid):
-    """The youngest first, so that Litestream is never asked to stop in good order."""
-    for each in reversed(descendants(pid)):
+    """All are stopped first, so that none starts another, and Litestream is never asked to stop in good order."""
+    stopped = set()
+    while running := set(descendants(pid)) - stopped:
+        _send(running, signal.SIGSTOP)
+        stopped |= running
+    _send(reversed(descendants(pid)), signal.SIGKILL)
+
+
+def _send(pids, number):
+    for pid in pids:
         with contextlib.suppress(ProcessLookupError):
-            os.kill(each, signal.SIGKILL)
+            os.kill(pid, number)
 
 
 class MachineFuse(faults.Fuse):
@@ -62,6 +74,7 @@ def restore(site, _fuse, url):
 
 def _daemon(site, fuse, settings, breakage):
     _isolate()
+    replicator.GENERATION_S = _GENERATION_S
     faults.install_in_daemon(fuse)
     if breakage:
         BREAKAGES[breakage]()
