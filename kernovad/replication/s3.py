@@ -1,7 +1,9 @@
 """A replica in a bucket of S3, or of a service like it."""
 
+import base64
 import contextlib
 import functools
+import hashlib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -42,15 +44,13 @@ class S3Storage(Storage):
 
     def put(self, name: str, content: bytes) -> None:
         with self._errors():
-            self._client.put_object(Bucket=self._bucket, Key=self._prefix + name, Body=content)
+            self._put(name, content)
 
     def put_if(self, name: str, content: bytes, version: str | None) -> bool:
         condition = {"IfNoneMatch": "*"} if version is None else {"IfMatch": version}
         with self._errors():
             try:
-                self._client.put_object(
-                    Bucket=self._bucket, Key=self._prefix + name, Body=content, **condition
-                )
+                self._put(name, content, **condition)
             except self._client.exceptions.ClientError as error:
                 if error.response["Error"].get("Code") not in _LOST_RACE:
                     raise
@@ -61,17 +61,20 @@ class S3Storage(Storage):
         prefix = self._prefix + folder
         with self._errors():
             page = self._client.list_objects_v2(Bucket=self._bucket, Prefix=prefix, Delimiter="/")
-        keys = [each["Prefix"] for each in page.get("CommonPrefixes", ())] + _keys_in(page)
+        keys = [each["Prefix"] for each in page.get("CommonPrefixes", ())]
+        keys += [each["Key"] for each in page.get("Contents", ())]
         return [name for key in keys if (name := key.removeprefix(prefix).rstrip("/"))]
 
     def names(self, folder: str) -> list[str]:
         with self._errors():
-            return [key.rpartition("/")[2] for keys in self._pages(folder) for key in keys]
+            # An empty one is what an upload of Litestream's may leave if it is cut off: see `_put`.
+            found = (each for page in self._pages(folder) for each in page if each["Size"])
+            return [each["Key"].rpartition("/")[2] for each in found]
 
     def remove(self, folder: str) -> None:
         with self._errors():
-            for keys in filter(None, self._pages(folder)):
-                objects = [{"Key": key} for key in keys]
+            for page in filter(None, self._pages(folder)):
+                objects = [{"Key": each["Key"]} for each in page]
                 reply = self._client.delete_objects(
                     Bucket=self._bucket, Delete={"Objects": objects, "Quiet": True}
                 )
@@ -113,9 +116,17 @@ class S3Storage(Storage):
             "s3", self._region, endpoint_url=self._endpoint, verify=self._ca_bundle, config=config, **keys
         )
 
-    def _pages(self, folder: str) -> Iterator[list[str]]:
-        pages = self._client.get_paginator("list_objects_v2")
-        return map(_keys_in, pages.paginate(Bucket=self._bucket, Prefix=self._prefix + folder))
+    def _put(self, name: str, content: bytes, **condition: str) -> None:
+        """Without the checksum, SeaweedFS stores a request that is cut off after its headers as an empty object."""
+        checksum = base64.b64encode(hashlib.md5(content, usedforsecurity=False).digest()).decode()
+        self._client.put_object(
+            Bucket=self._bucket, Key=self._prefix + name, Body=content, ContentMD5=checksum, **condition
+        )
+
+    def _pages(self, folder: str) -> Iterator[list[dict[str, Any]]]:
+        paginator = self._client.get_paginator("list_objects_v2")
+        for page in paginator.paginate(Bucket=self._bucket, Prefix=self._prefix + folder):
+            yield page.get("Contents", [])
 
     @contextlib.contextmanager
     def _errors(self) -> Iterator[None]:
@@ -149,10 +160,6 @@ class S3Storage(Storage):
             raise ReplicaUnavailable(f"Cannot reach {where}: {str(error).rstrip('.')}.") from None
         except (exceptions.BotoCoreError, parsers.ResponseParserError, KeyError, ValueError) as error:
             raise ConfigError(f"Cannot use {where} as S3: {str(error)[:200]}. Check its URL.") from None
-
-
-def _keys_in(page: Mapping[str, Any]) -> list[str]:
-    return [each["Key"] for each in page.get("Contents", ())]
 
 
 def _keys(settings: ReplicationSettings, environ: Mapping[str, str]) -> dict[str, str]:

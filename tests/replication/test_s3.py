@@ -1,6 +1,7 @@
 """What differs when the replica is in a bucket."""
 
 import asyncio
+import contextlib
 import os
 import socket
 import ssl
@@ -15,7 +16,7 @@ from kernovad.replication.s3 import S3Storage
 from tests.replication.replicas import restore_to, restored
 from tests.support.daemons import InProcessDaemon
 from tests.support.gateway import self_signed
-from tests.support.s3 import Link, S3Server, needs, url_of
+from tests.support.s3 import BUCKET, Link, S3Server, needs, url_of
 from tests.support.waiting import eventually
 
 pytestmark = [needs("litestream"), needs("weed"), pytest.mark.xdist_group("s3")]
@@ -126,3 +127,42 @@ async def test_a_daemon_that_starts_in_an_outage_serves_reads_and_then_recovers(
         await eventually(lambda: daemon.core.store.replica.status()["available"])
         await app.enqueue("later", 3)
         assert daemon.core.store.reader.value("SELECT count(*) FROM runs WHERE kind = 'task'") == 2
+
+
+async def test_a_write_that_is_cut_off_after_its_headers_leaves_the_old_object(server):
+    """SeaweedFS would store an empty object, unless a checksum tells it otherwise."""
+
+    async def pass_only_headers(reader, writer):
+        answers, requests = await asyncio.open_connection("127.0.0.1", server.port)
+        with contextlib.closing(writer), contextlib.closing(requests):
+            requests.write(await reader.readuntil(b"\r\n\r\n"))
+            assert b"100 Continue" in await answers.readline()
+            requests.close()
+            await asyncio.sleep(0.2)
+
+    def storage_at(port):
+        return contextlib.closing(
+            lease.open_storage(ReplicationSettings(url=url_of(port, "cut")), os.environ)
+        )
+
+    async with await asyncio.start_server(pass_only_headers, "127.0.0.1", 0) as link:
+        with storage_at(server.port) as storage, storage_at(link.sockets[0].getsockname()[1]) as cut:
+            storage.put("object", b"old")
+            version = storage.get("object").version
+            for write in ((cut.put, "object", b"new"), (cut.put_if, "object", b"new", version)):
+                with pytest.raises(ReplicaUnavailable):
+                    await cut.call(*write)
+                assert storage.get("object").content == b"old"
+
+
+async def test_an_upload_of_litestreams_that_left_an_empty_object_does_not_stop_a_restore(
+    server, model, tmp_path
+):
+    url = url_of(server.port, "empty")
+    async with daemon_in(tmp_path / "old", url) as old, Kernova.create(url=old.url, name="test") as app:
+        run_id = await app.enqueue("later", 1)
+    folder, _, name = max(key for key in server.objects("empty") if "/0000/" in key).rpartition("/")
+    following = lease.last_transaction([name]) + 1
+    server.client.put_object(Bucket=BUCKET, Key=f"{folder}/{following:016x}-{following:016x}.ltx", Body=b"")
+    async with await restored(tmp_path / "new", url) as new:
+        assert new.core.store.reader.value("SELECT id FROM runs WHERE kind = 'task'") == run_id
