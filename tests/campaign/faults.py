@@ -1,5 +1,6 @@
 """Named fault points, at which a process sends itself SIGKILL. They are patched in: the product has none."""
 
+import functools
 import os
 import signal
 
@@ -121,6 +122,7 @@ class Fuse:
 
 def install_in_daemon(fuse):
     commit, is_first = Store._commit, True
+    reader_of = functools.cache(Store._new_reader)
 
     def commit_between_points(store):
         nonlocal is_first
@@ -129,10 +131,10 @@ def install_in_daemon(fuse):
         name = fuse.point.partition(" committing ")[2]
         if name in _COMMITTED_ROWS:
             sql = _COMMITTED_ROWS[name][1]
-            if (store._writer.execute(sql).get or 0) > (store._read(lambda db: db.value(sql)) or 0):
+            if (store._writer.execute(sql).get or 0) > (reader_of(store).value(sql) or 0):
                 moments.append(f"committing {name}")
         elif name:
-            head = store._read(lambda db: db.value("SELECT coalesce(max(seq), 0) FROM events"))
+            head = reader_of(store).value("SELECT coalesce(max(seq), 0) FROM events")
             types = store._writer.execute("SELECT type FROM events WHERE seq > ?", (head,))
             moments += [f"committing {type}" for (type,) in types]
         fuse.reach("before", moments)
