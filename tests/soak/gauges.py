@@ -32,7 +32,8 @@ _ALLOWED = {
     "child processes": (4, 0),
 }
 # Retention keeps the last seconds of work, so these also rise when a busy machine turns quiet and does more.
-_ALLOWED_AT_ONE_PACE = {"database, MB": (0.3, 0.2), "WAL, MB": (1, 0.1), ROWS: (10, 0.3)}
+# Each erasure empties the WAL, which then grows back to the 4.1 MB at which SQLite checkpoints it.
+_ALLOWED_AT_ONE_PACE = {"database, MB": (0.3, 0.2), "WAL, MB": (4.2, 0.1), ROWS: (10, 0.3)}
 
 
 class Sample(NamedTuple):
