@@ -2,6 +2,7 @@ import contextlib
 import gc
 import os
 import signal
+from datetime import UTC, datetime, timedelta
 
 import apsw
 import pytest
@@ -69,7 +70,16 @@ async def model(isolated, monkeypatch):
 
 
 @pytest.fixture
-async def process(model, tmp_path):
+def housekeeping_later(isolated, monkeypatch):
+    """The daemon's own schedules are due only if the test moves the clock, at whatever time it is run."""
+    soon, later = (datetime.now(UTC) + timedelta(hours=hours) for hours in (0.5, 12.5))
+    for name in ("DECAY", "CLEANUP"):
+        monkeypatch.setenv(f"KERNOVA_MEMORY__{name}_CRON", f"{soon.minute} * * * *")
+    monkeypatch.setenv("KERNOVA_MEMORY__CONSOLIDATION_CRON", f"{later.minute} {later.hour} * * *")
+
+
+@pytest.fixture
+async def process(model, housekeeping_later, tmp_path):
     """A daemon in a process of its own, not yet started."""
     daemon = DaemonProcess(tmp_path / "data")
     yield daemon
@@ -93,7 +103,7 @@ def empty_database():
 
 
 @pytest.fixture
-async def daemon(model, settings, empty_database, tmp_path, caplog):
+async def daemon(model, housekeeping_later, settings, empty_database, tmp_path, caplog):
     """A running daemon on the test's own loop, behind a real socket. `clock.jump` moves its time."""
     path = tmp_path / "data/kernova.db"
     if not path.exists():

@@ -22,7 +22,7 @@ SHAPES = {
 @pytest.mark.parametrize("shape", SHAPES)
 def test_only_steady_growth_fails_the_check(shape):
     curve, is_level = SHAPES[shape]
-    usual = {"descriptors": 35, "child processes": 8, "database, MB": 4, "WAL, MB": 4, "rows in runs": 700}
+    usual = {"descriptors": 35, "child processes": 8, "database, MB": 4, "WAL, MB": 12, "rows in runs": 700}
     samples = [
         gauges.Sample(at, {"ask": at}, {gauge: value * curve(at / 240) for gauge, value in usual.items()})
         for at in range(240)
