@@ -76,11 +76,12 @@ class Transcriber:
         return found if found and self._model(db, app, received) else []
 
     def _model(self, db: Reader, app: str, received: Received) -> str | None:
-        provider, _, name = (self._chosen_model or self._sure_reader(db, app, received) or "").partition("/")
+        chosen = self._chosen_model or self._text_provider(db, app, received) or ""
+        provider, _, name = chosen.partition("/")
         name = name or _SPEECH_MODELS.get(provider, "")
         return f"{provider}/{name}" if name else None
 
-    def _sure_reader(self, db: Reader, app: str, received: Received) -> str | None:
+    def _text_provider(self, db: Reader, app: str, received: Received) -> str | None:
         """The provider that gets the text whichever agent answers. By default, speech goes to no other."""
         model = received.request.model if received.request else None
         with contextlib.suppress(KernovaError):

@@ -22,14 +22,12 @@ def find_damage(path: Path) -> str | None:
     """Read the whole of a database, and return its first fault. Raises `StorageError` if it is not ours."""
     try:
         with contextlib.closing(apsw.Connection(str(path))) as connection:
-            load_extensions(connection)
-            check_readable(connection)
-            (verdict,) = connection.execute("PRAGMA integrity_check(1)").fetchall()[0]
+            verdict = _verdict(connection, "integrity_check")
             if not connection.pragma("user_version"):
                 return "it is empty"
     except apsw.Error as error:
         return str(error)
-    return None if verdict == "ok" else str(verdict)
+    return None if verdict == "ok" else verdict
 
 
 def quick_check(path: Path) -> str:
@@ -39,9 +37,13 @@ def quick_check(path: Path) -> str:
     """
     with contextlib.closing(apsw.Connection(str(path), flags=apsw.SQLITE_OPEN_READWRITE)) as connection:
         connection.set_busy_timeout(10_000)
-        load_extensions(connection)
-        check_readable(connection)
-        return str(connection.execute("PRAGMA quick_check(1)").fetchall()[0][0])
+        return _verdict(connection, "quick_check")
+
+
+def _verdict(connection: apsw.Connection, check: str) -> str:
+    load_extensions(connection)
+    check_readable(connection)
+    return str(connection.execute(f"PRAGMA {check}(1)").fetchall()[0][0])
 
 
 class OpenFiles:
