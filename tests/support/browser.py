@@ -155,7 +155,11 @@ class Tab:
         return base64.b64decode((await self.send("Page.captureScreenshot"))["data"])
 
     async def texts(self, selector):
-        return await self.evaluate(f"[...document.querySelectorAll({selector!r})].map(e => e.textContent)")
+        return await self.evaluate(_texts(selector))
+
+    async def reads(self, selector, texts):
+        """Wait until the elements that match a selector have exactly these texts."""
+        await self.until(f"JSON.stringify({_texts(selector)}) === JSON.stringify({json.dumps(texts)})")
 
     async def shows(self, selector, words=""):
         await self.until(f"!!{_find(selector, words)}")
@@ -206,6 +210,10 @@ class Tab:
         )
         for type in ("dragEnter", "dragOver", "drop"):
             await self.send("Input.dispatchDragEvent", type=type, data=data, **at)
+
+
+def _texts(selector):
+    return f"[...document.querySelectorAll({json.dumps(selector)})].map(each => each.textContent)"
 
 
 def _find(selector, words):

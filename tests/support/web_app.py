@@ -32,6 +32,25 @@ async def say(tab, text):
     await tab.press("Enter")
 
 
+async def hold_back(tab, method):
+    """Keep the page's next calls of a method from leaving, until `let_through`."""
+    await tab.evaluate(f"""{{
+        const send = WebSocket.prototype.send, held = [];
+        WebSocket.prototype.send = function (frame) {{
+            if (JSON.parse(frame).method === {method!r}) held.push(() => send.call(this, frame));
+            else send.call(this, frame);
+        }};
+        window.letThrough = () => {{
+            WebSocket.prototype.send = send;
+            for (const go of held) go();
+        }};
+    }}""")
+
+
+async def let_through(tab):
+    await tab.evaluate("letThrough()")
+
+
 async def open_applet(tab, url):
     await tab.click("button", "Open a Web Applet")
     await tab.fill("dialog input", url)

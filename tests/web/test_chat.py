@@ -3,13 +3,14 @@
 import asyncio
 import json
 
+import pytest
 from aiohttp import web
 
 from kernova_client import Context, Kernova
 from tests.support.gateway import gateway_url
 from tests.support.model_server import Chunks, call, calls, then_report
 from tests.support.waiting import eventually
-from tests.support.web_app import say, sign_in, visit
+from tests.support.web_app import hold_back, let_through, say, sign_in, visit
 
 
 async def test_a_turn_streams_unfolds_its_tools_and_survives_a_reload(tab, app, model):
@@ -55,6 +56,46 @@ async def test_a_turn_streams_unfolds_its_tools_and_survives_a_reload(tab, app, 
     await tab.click("button", "Delete this chat")
     await tab.click("dialog button", "Delete")
     await tab.shows(".chats", "Your chats will be listed here")
+
+
+@pytest.mark.parametrize("first", ["thread.follow", "run.follow"])
+async def test_each_call_shows_its_own_progress_whichever_of_log_and_feed_comes_first(tab, app, model, first):
+    may_reply, may_end = asyncio.Event(), asyncio.Event()
+
+    @app.tool
+    async def look_up(city: str, ctx: Context) -> str:
+        """Look a city up."""
+        if city != "Oslo":
+            await ctx.progress(f"Half way to {city}")
+            await may_end.wait()
+        return "Rain"
+
+    async def reply(_):
+        await may_reply.wait()
+        return calls(*(("look_up", {"city": city}) for city in ("Bergen", "Oslo", "Bodø")))
+
+    await sign_in(tab, app.agent("guide"))
+    model.script(call("look_up", city="Oslo"), reply, "Wet.")
+    if first == "thread.follow":
+        await hold_back(tab, "run.follow")
+    await say(tab, "Weather?")
+    await tab.shows(".log .tool", "done")
+    if first == "run.follow":
+        await hold_back(tab, "thread.follow")
+        await say(tab, "Everywhere")  # Ends the read of the log that is under way.
+        await tab.shows(".log .input", "Everywhere")
+    may_reply.set()
+    if first == "run.follow":
+        await tab.reads(".live .tool .note", ["Half way to Bergen", "Oslo", "Half way to Bodø"])
+    else:
+        await tab.shows(".log .tool", "Bodø")
+    await let_through(tab)
+
+    await tab.reads(".log .tool .note", ["Oslo", "Half way to Bergen", "Oslo", "Half way to Bodø"])
+    await tab.reads(".tool .state", ["done", "running", "done", "running"])
+    may_end.set()
+    await tab.shows(".reply", "Wet.")
+    await tab.reads(".tool .state", ["done"] * 4)
 
 
 async def test_a_turn_can_be_steered_stopped_and_tried_again(tab, app, model):

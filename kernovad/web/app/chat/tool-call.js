@@ -17,12 +17,12 @@ export class ToolCallView {
   #body = box("body");
   /** @type {Partial<CallResult> | undefined} */
   #result;
+  #progress = "";
 
   /** @param {Chat} chat @param {string} name @param {Record<string, unknown> | string} [given] The arguments, or their JSON. */
   constructor(chat, name, given) {
     this.#chat = chat;
     this.#arguments = typeof given === "string" ? parsed(given) : given;
-    this.name = name;
     this.#note.textContent = Object.values(this.#arguments ?? {})
       .map(readable)
       .join(", ")
@@ -48,7 +48,13 @@ export class ToolCallView {
 
   /** @param {string} text */
   setProgress(text) {
-    this.#note.textContent = text;
+    this.#note.textContent = this.#progress = text;
+  }
+
+  /** Show how far another view of the same call has got. @param {ToolCallView} other */
+  mirror(other) {
+    if (other.#progress) this.setProgress(other.#progress);
+    if (other.#result) this.setState(other.#result.error ? "failed" : "done");
   }
 
   /** @param {Partial<CallResult>} result */

@@ -1,6 +1,6 @@
 // One run in a chat. The thread's log is the record, and the run's feed shows what the log does not have yet.
 
-/** @import { Run, RunEvent, ThreadMessage } from "../../protocol.js" */
+/** @import { Run, RunEvent, ThreadMessage, ToolCallEvent, ToolResultEvent } from "../../protocol.js" */
 /** @import { Chat } from "./screen.js" */
 import { approvalCard } from "../approval.js";
 import { arrange, box, coalesced, fill, h } from "../dom.js";
@@ -11,9 +11,11 @@ import { copyButton } from "../widgets.js";
 import { ToolCallView } from "./tool-call.js";
 
 const RENDER_MS = 50;
+/** In the feed's id of a call: which reply of the model made it, and its position among that reply's calls. */
+const PLACE = /#tool:(\d+):(\d+)/;
 
 /** @typedef {{ element: HTMLElement, text: string, rendered: string }} LiveText */
-/** @typedef {{ element: HTMLElement, call: ToolCallView, at: number }} LiveCall */
+/** @typedef {{ element: HTMLElement, call: ToolCallView, at: number, round?: string, position: number }} LiveCall */
 
 export class Turn {
   /** What is not in the log yet: streamed text, running calls and pending approvals. */
@@ -102,14 +104,12 @@ export class Turn {
       // After a crash the model may say something else, and then the step's text starts again.
       text.text = (event.offset ? text.text : "") + event.text;
       this.#parts.set(event.step, text);
-    } else if (event.type === "tool_call" && isOwn && !part) {
-      const call = new ToolCallView(this.#chat, event.tool, event.arguments);
-      this.#parts.set(event.callId, { element: call.element, call, at: Date.parse(event.timestamp) });
-    } else if (event.type === "tool_result" && part && "call" in part) {
-      part.call.setResult(event);
+    } else if ((event.type === "tool_call" || event.type === "tool_result") && isOwn) {
+      // A call that is refused has a result and no start.
+      const call = part && "call" in part ? part.call : this.#addCall(event);
+      if (event.type === "tool_result") call.setResult(event);
     } else if (event.type === "progress" && part && "call" in part) {
-      const logged = this.#openCalls().find((call) => call.name === part.call.name);
-      for (const call of [part.call, logged]) call?.setProgress(event.text);
+      part.call.setProgress(event.text);
     } else if (event.type === "interrupt") {
       this.#approvals.set(event.approval.id, approvalCard(this.#chat.client, event.approval));
     } else if (event.type === "lifecycle" && event.approval) {
@@ -120,13 +120,38 @@ export class Turn {
     this.#renderSoon();
   }
 
+  /** @param {ToolCallEvent | ToolResultEvent} event */
+  #addCall(event) {
+    const call = new ToolCallView(this.#chat, event.tool, "arguments" in event ? event.arguments : undefined);
+    const [, round, position] = PLACE.exec(event.callId) ?? [];
+    const at = Date.parse(event.timestamp);
+    this.#parts.set(event.callId, { element: call.element, call, at, round, position: Number(position) });
+    return call;
+  }
+
+  /**
+   * The log has a round's calls from the start, and their results only when all are in. Until then, each shows
+   * what the feed says of it. Returns the feed's calls that the log does not have.
+   */
+  #updateOpenCalls() {
+    const openCalls = this.#openCalls();
+    const unfinished = [...this.#parts.values()]
+      .filter((part) => "call" in part)
+      .filter((part) => part.at > this.#resultsLoggedAt);
+    const twins = openCalls.length ? unfinished.filter((part) => part.round === unfinished[0]?.round) : [];
+    openCalls.forEach((call, position) => {
+      call.setState(this.#approvals.size ? "waiting" : "running");
+      const twin = twins.findLast((part) => part.position === position);
+      if (twin) call.mirror(twin.call);
+    });
+    return new Set(unfinished.slice(twins.length));
+  }
+
   #render() {
     if (!this.#isWatched) return;
-    const openCalls = this.#openCalls();
+    const unloggedCalls = this.#updateOpenCalls();
     const unlogged = [...this.#parts.values()].filter((part) =>
-      "text" in part
-        ? !this.#loggedTexts.has(part.text.trim())
-        : !openCalls.length && part.at > this.#resultsLoggedAt,
+      "text" in part ? !this.#loggedTexts.has(part.text.trim()) : unloggedCalls.has(part),
     );
     for (const part of unlogged) {
       if ("text" in part && part.text !== part.rendered) {
@@ -134,7 +159,6 @@ export class Turn {
         renderMarkdown(part.element, part.text);
       }
     }
-    for (const call of openCalls) call.setState(this.#approvals.size ? "waiting" : "running");
     arrange(this.live, [...unlogged.map((part) => part.element), ...this.#approvals.values()]);
     this.#setState(this.#approvals.size ? "waiting" : "working");
   }
