@@ -36,10 +36,22 @@ FLAGS = [
 ]
 _KEY_CODES = {"Enter": 13, "Tab": 9, "Escape": 27}
 _WAIT_S = 20
+_CLICK_ATTEMPTS = 10
 # The last visible element that matches a selector and holds some words, in its text or its label.
 _FIND = """(selector, words) => [...document.querySelectorAll(selector)].findLast(
     each => each.checkVisibility({visibilityProperty: true})
         && `${each.textContent} ${each.ariaLabel ?? ""}`.includes(words))"""
+# The page may move between aiming and clicking. This swallows a click that misses, and gives whether one did.
+_GUARD = """element => {
+    const guard = new AbortController();
+    let hasMissed = false;
+    for (const type of ["mousedown", "mouseup", "click"]) addEventListener(type, event => {
+        hasMissed ||= !element?.contains(event.target);
+        if (hasMissed) event.preventDefault(), event.stopImmediatePropagation();
+        if (type === "click") guard.abort();
+    }, {capture: true, signal: guard.signal});
+    window.endGuard = () => (guard.abort(), hasMissed);
+}"""
 
 
 @contextlib.contextmanager
@@ -180,9 +192,14 @@ class Tab:
 
     async def click(self, selector, words=""):
         """With the mouse, so that what is hidden, covered or inert cannot be clicked."""
-        at = await self.point(selector, words)
-        for type in ("mousePressed", "mouseReleased"):
-            await self.send("Input.dispatchMouseEvent", type=type, button="left", clickCount=1, **at)
+        for _ in range(_CLICK_ATTEMPTS):
+            at = await self.point(selector, words)
+            await self.evaluate(f"({_GUARD})({_find(selector, words)})")
+            for type in ("mousePressed", "mouseReleased"):
+                await self.send("Input.dispatchMouseEvent", type=type, button="left", clickCount=1, **at)
+            if await self.until("window.endGuard?.() ? 'missed' : 'hit'") == "hit":
+                return
+        raise AssertionError(f"Every click missed {selector} {words}")
 
     async def fill(self, selector, text):
         await self.click(selector)

@@ -158,6 +158,7 @@ async def test_an_approval_is_edited_or_denied_in_line(tab, app, model):
     await say(tab, "Pay")
     await tab.shows(".approval")
     assert await tab.texts(".approval dd") == [str(2**60 + 1), "900", "a\\u202eb"]
+    await tab.shows(".tool", "900, a\\u202ebwaiting")
     await tab.click("button", "Edit")
     asked = await tab.evaluate("document.activeElement.value")
     await tab.fill(".approval textarea", "{amount: 90}")
@@ -173,6 +174,24 @@ async def test_an_approval_is_edited_or_denied_in_line(tab, app, model):
     await tab.click("button", "Deny")
     await tab.shows(".reply", "Paid already")
     assert len(paid) == 1 and await tab.texts(".tool .state") == ["done", "failed"]
+
+
+async def test_a_call_that_the_log_shows_after_its_approval_is_waiting(tab, app, model):
+    may_reply = asyncio.Event()
+
+    async def reply(_):
+        await may_reply.wait()
+        return call("pay")
+
+    await sign_in(tab, app.tool("pay", execute=print, requires_approval=True).agent("clerk"))
+    model.script(reply)
+    await hold_back(tab, "thread.follow")
+    await say(tab, "Pay")
+    await tab.shows(".log .input", "Pay")
+    may_reply.set()
+    await tab.shows(".approval")
+    await let_through(tab)
+    await tab.reads(".tool .state", ["waiting"])
 
 
 async def test_a_reply_that_streams_as_the_daemon_is_killed_ends_whole(tab, process, model):

@@ -5,7 +5,7 @@
 import { parseJson } from "../../kernova.js";
 import { fileRow } from "../attachments.js";
 import { box, fill, h } from "../dom.js";
-import { readable } from "../format.js";
+import { readable, revealed } from "../format.js";
 import { isAdmin } from "../routes.js";
 import { code } from "../widgets.js";
 
@@ -23,10 +23,8 @@ export class ToolCallView {
   constructor(chat, name, given) {
     this.#chat = chat;
     this.#arguments = typeof given === "string" ? parsed(given) : given;
-    this.#note.textContent = Object.values(this.#arguments ?? {})
-      .map(readable)
-      .join(", ")
-      .slice(0, 200);
+    const values = Object.values(this.#arguments ?? {}).map(readable);
+    this.#note.textContent = revealed(values.join(", ").slice(0, 200));
     const summary = h("summary", {}, h("code", {}, name), this.#note, this.#state);
     this.element = h(
       "details",

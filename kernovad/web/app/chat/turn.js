@@ -54,7 +54,7 @@ export class Turn {
     if (entry.type === "tool_results") {
       this.#resultsLoggedAt = Math.max(this.#resultsLoggedAt, Date.parse(entry.timestamp));
     }
-    if (this.#parts.size) this.#render();
+    if (this.state !== "ended") this.#render();
   }
 
   /** Show the run until it ends, and then its cost. @param {() => Promise<void>} catchUp Reads the log to its end. */
