@@ -128,6 +128,21 @@ async def test_a_turn_can_be_steered_stopped_and_tried_again(tab, app, model):
     await tab.shows(".reply", "The end.")
 
 
+async def test_a_stopped_turn_shows_which_of_its_calls_were_made(tab, app, model):
+    async def work(_):
+        await asyncio.Event().wait()
+
+    await sign_in(tab, app.tool("work", execute=work).tool("pay", execute=lambda _: "Paid.").agent("clerk"))
+    model.script(calls(("work", {}), ("pay", {})))
+    await say(tab, "Do both")
+    await tab.reads(".log .tool .state", ["running", "done"])
+    await tab.click("button", "Stop")
+    await tab.shows(".failure", "Stopped.")
+    await tab.reads(".tool .state", ["stopped", "done"])
+    await tab.reload()
+    await tab.reads(".tool .state", ["stopped", "done"])
+
+
 async def test_files_are_attached_by_drop_and_by_paste(tab, app, model, tmp_path):
     await sign_in(tab, app)
     (tmp_path / "<b>lunch.csv").write_text("soup,7\n")
@@ -231,6 +246,20 @@ async def test_a_message_that_never_left_is_sent_once_by_the_next_page(tab, app,
         await tab.reload()
         await tab.shows(".reply", "ok")
     assert await tab.texts(".input") == ["Do not lose me"] and len(model.requests) == 1
+
+
+async def test_what_is_typed_just_before_a_reload_is_kept(tab, app):
+    await sign_in(tab, app)
+    for number in range(5):
+        await tab.evaluate(f"""{{
+            window.isStale = true;
+            const text = Object.assign(document.querySelector("textarea"), {{value: "Draft {number}"}});
+            text.dispatchEvent(new Event("input"));
+            location.reload();
+        }}""")
+        assert await tab.until("!window.isStale && [document.querySelector('textarea').value]") == [
+            f"Draft {number}"
+        ]
 
 
 async def test_agents_of_one_name_are_told_apart_by_app(tab, app, daemon, model):

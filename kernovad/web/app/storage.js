@@ -4,43 +4,49 @@
 /** @type {Promise<IDBDatabase> | undefined} */
 let database;
 
-/** @template T @param {IDBRequest<T>} request @returns {Promise<T>} */
-function resultOf(request) {
+/** @returns {Promise<IDBDatabase>} */
+function open() {
   return new Promise((resolve, reject) => {
-    request.onsuccess = () => resolve(request.result);
-    request.onerror = () => reject(request.error);
+    const opening = indexedDB.open("kernova");
+    opening.onupgradeneeded = () => opening.result.createObjectStore("unsent");
+    opening.onsuccess = () => resolve(opening.result);
+    opening.onerror = () => reject(opening.error);
   });
 }
 
-async function table() {
-  if (!database) {
-    const opening = indexedDB.open("kernova");
-    opening.onupgradeneeded = () => opening.result.createObjectStore("unsent");
-    database = resultOf(opening);
-  }
-  return (await database).transaction("unsent", "readwrite").objectStore("unsent");
+/** Make a request, and resolve once it is committed. @template T @param {(table: IDBObjectStore) => IDBRequest<T>} make @returns {Promise<T>} */
+async function transact(make) {
+  database ??= open();
+  const transaction = (await database).transaction("unsent", "readwrite");
+  const request = make(transaction.objectStore("unsent"));
+  // Left to itself, it commits only after the page has heard back, and a reload before that would undo it.
+  transaction.commit();
+  return new Promise((resolve, reject) => {
+    transaction.oncomplete = () => resolve(request.result);
+    transaction.onabort = () => reject(transaction.error);
+  });
 }
 
 /** @param {string[]} key */
-export async function load(key) {
-  return resultOf((await table()).get(key));
+export function load(key) {
+  return transact((table) => table.get(key));
 }
 
 /** The values whose keys start with a prefix, in the order of their keys. @param {string[]} prefix */
-export async function loadAll(prefix) {
-  return resultOf((await table()).getAll(IDBKeyRange.bound(prefix, [...prefix, []])));
+export function loadAll(prefix) {
+  return transact((table) => table.getAll(IDBKeyRange.bound(prefix, [...prefix, []])));
 }
 
 /** @param {string[]} key @param {unknown} value */
 export async function save(key, value) {
-  await resultOf((await table()).put(value, key));
+  await transact((table) => table.put(value, key));
 }
 
 /** @param {string[]} key */
 export async function remove(key) {
-  await resultOf((await table()).delete(key));
+  await transact((table) => table.delete(key));
 }
 
 export async function clear() {
-  await resultOf((await table()).clear());
+  await transact((table) => table.clear());
 }

@@ -98,7 +98,7 @@ export class Transcript extends EventTarget {
       "intent.*",
       ({ type, data, runId }) => {
         const isHere = data.threadId === threadId || this.#turns.has(runId ?? "");
-        if (runId && isHere && /\.(created|retried)$/.test(type)) this.#watch(runId);
+        if (runId && isHere && /\.(created|retried)$/.test(type)) this.#turnOf(runId).watch();
       },
       { owner, signal },
     );
@@ -147,20 +147,17 @@ export class Transcript extends EventTarget {
       turn.logged(entry);
     }
     this.#log[where](page);
-    for (const runId of new Set(entries.map((entry) => entry.runId))) if (runId) this.#watch(runId);
+    for (const runId of new Set(entries.map((entry) => entry.runId))) if (runId) this.#turnOf(runId).watch();
     this.#changed();
   }
 
   /** @param {string} runId */
   #turnOf(runId) {
-    const turn = this.#turns.get(runId) ?? new Turn(this.#chat, runId, () => this.#changed());
+    const turn =
+      this.#turns.get(runId) ??
+      new Turn(this.#chat, runId, { catchUp: () => this.#readOn(0), onChange: () => this.#changed() });
     this.#turns.set(runId, turn);
     return turn;
-  }
-
-  /** @param {string} runId */
-  #watch(runId) {
-    this.#turnOf(runId).watch(() => this.#readOn(0));
   }
 
   /** @param {ThreadMessage} entry @param {Turn} turn @returns {HTMLElement[]} */

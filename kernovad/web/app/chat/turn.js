@@ -28,9 +28,12 @@ export class Turn {
   calls = new Map();
   /** The turn's last `reply` or `error`. @type {ThreadMessage | undefined} */
   last;
+  /** Show the run until it ends, and then its cost. A call made meanwhile looks again, as it may have been retried. */
+  watch = coalesced(() => this.#watch(), 0);
 
   #chat;
   #runId;
+  #catchUp;
   #onChange;
   /** By step or by call id, in the order in which they began. @type {Map<string, LiveText | LiveCall>} */
   #parts = new Map();
@@ -38,13 +41,17 @@ export class Turn {
   #approvals = new Map();
   #loggedTexts = new Set();
   #resultsLoggedAt = 0;
-  #isWatched = false;
   #renderSoon = coalesced(() => this.#render(), RENDER_MS);
 
-  /** @param {Chat} chat @param {string} runId @param {() => void} onChange */
-  constructor(chat, runId, onChange) {
+  /**
+   * @param {Chat} chat
+   * @param {string} runId
+   * @param {{ catchUp(): Promise<void>, onChange(): void }} transcript `catchUp` reads the log to its end.
+   */
+  constructor(chat, runId, { catchUp, onChange }) {
     this.#chat = chat;
     this.#runId = runId;
+    this.#catchUp = catchUp;
     this.#onChange = onChange;
   }
 
@@ -54,32 +61,31 @@ export class Turn {
     if (entry.type === "tool_results") {
       this.#resultsLoggedAt = Math.max(this.#resultsLoggedAt, Date.parse(entry.timestamp));
     }
-    if (this.state !== "ended") this.#render();
+    this.#render();
   }
 
-  /** Show the run until it ends, and then its cost. @param {() => Promise<void>} catchUp Reads the log to its end. */
-  async watch(catchUp) {
-    if (this.#isWatched) return;
-    this.#isWatched = true;
+  async #watch() {
     const { client, signal } = this.#chat;
     try {
       let run = await client.call("run.wait", { runId: this.#runId, timeoutMs: 1 }, signal);
       if (!run.endedAt) {
         this.footer.replaceChildren();
         this.#setState("working");
+      }
+      // If a run was stopped in the middle of a round, only the feed says which of its calls were made.
+      if (!run.endedAt || this.#openCalls().length) {
         run = await client.follow(this.#runId, (event) => this.#take(event), { signal });
-        await catchUp();
+        await this.#catchUp();
       }
       this.#showEnd(run);
     } catch (error) {
       // A user's thread may hold runs that others started, and old runs are not retained.
       if (Object(error).code !== "not_found") throw error;
     } finally {
-      this.#isWatched = false;
+      this.#updateOpenCalls("stopped");
       this.#parts.clear();
       this.#approvals.clear();
       this.live.replaceChildren();
-      for (const call of this.#openCalls()) call.setState("stopped");
       this.#setState("ended");
     }
   }
@@ -132,15 +138,16 @@ export class Turn {
   /**
    * The log has a round's calls from the start, and their results only when all are in. Until then, each shows
    * what the feed says of it. Returns the feed's calls that the log does not have.
+   * @param {"running" | "waiting" | "stopped"} state That of a call which has no result yet.
    */
-  #updateOpenCalls() {
+  #updateOpenCalls(state) {
     const openCalls = this.#openCalls();
     const unfinished = [...this.#parts.values()]
       .filter((part) => "call" in part)
       .filter((part) => part.at > this.#resultsLoggedAt);
     const twins = openCalls.length ? unfinished.filter((part) => part.round === unfinished[0]?.round) : [];
     openCalls.forEach((call, position) => {
-      call.setState(this.#approvals.size ? "waiting" : "running");
+      call.setState(state);
       const twin = twins.findLast((part) => part.position === position);
       if (twin) call.mirror(twin.call);
     });
@@ -148,8 +155,8 @@ export class Turn {
   }
 
   #render() {
-    if (!this.#isWatched) return;
-    const unloggedCalls = this.#updateOpenCalls();
+    if (this.state === "ended") return;
+    const unloggedCalls = this.#updateOpenCalls(this.#approvals.size ? "waiting" : "running");
     const unlogged = [...this.#parts.values()].filter((part) =>
       "text" in part ? !this.#loggedTexts.has(part.text.trim()) : unloggedCalls.has(part),
     );
