@@ -164,7 +164,11 @@ async def test_a_paused_schedule_fires_only_by_hand_and_does_not_catch_up(app, k
 
 
 async def test_a_failing_goal_backs_off_up_to_an_hour_and_recovers(app, kernel, model):
-    model.default = lambda _: web.json_response({"error": {"message": "no"}}, status=400)
+    def refuse(_request):
+        clock.jump(MINUTE)  # So that no backoff ends within moments of a firing.
+        return web.json_response({"error": {"message": "no"}}, status=400)
+
+    model.default = refuse
     await app.schedule("check", "*/20 * * * *", goal="Check", timezone="UTC").ready()
     for count in range(1, 13):
         if count == 11:
