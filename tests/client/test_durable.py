@@ -102,9 +102,10 @@ async def test_a_waiting_function_is_in_neither_process(app, kernel, daemon, wai
 
     handle = await app.start_workflow("waiter")
     await suspended(app, handle.run_id, "long" if wait == "sleep" else "run `")
-    await eventually(lambda: not app._handlers._calls and not daemon.core.engine._waiters)
+    engine = daemon.core.engine
+    await eventually(lambda: not (app._handlers._calls or engine._waiters or engine._slots))
     gc.collect()
-    assert (len(alive), daemon.core.engine._slots, app._client.connection._calls) == (0, {}, {})
+    assert (len(alive), app._client.connection._calls) == (0, {})
 
     if wait == "approval":
         await kernel.approvals.decide((await kernel.approvals.list()).items[0].id, "approve")
