@@ -54,7 +54,8 @@ class Dispatcher:
         self._publishing: set[asyncio.Task[None]] = set()
         self._rpcs = asyncio.Semaphore(_MAX_CONCURRENT_RPCS)
         self._republish = asyncio.Future[None]()
-        self._reachable_since = 0.0
+        self._able_to_poll_since = 0.0
+        """When the first of the workers connected, or Temporal came back, whichever was later."""
 
     async def connect(self) -> None:
         """Raise if Temporal is out of reach. Without this call, `serve` waits for it."""
@@ -81,6 +82,8 @@ class Dispatcher:
     def counting_worker(self, slots: int) -> Iterator[None]:
         """Count a Temporal worker's slots while it is connected."""
         compute_slots = frames.COMPUTE_SLOTS if slots else 0
+        if not self.models.worker_slots:
+            self._able_to_poll_since = time.monotonic()
         self.models.worker_slots += slots
         self.compute.worker_slots += compute_slots
         self._wake_publishers()
@@ -145,7 +148,7 @@ class Dispatcher:
 
     def _set_reachable(self, is_reachable: bool) -> None:
         if is_reachable and not self.models.is_reachable:
-            self._reachable_since = time.monotonic()
+            self._able_to_poll_since = time.monotonic()
             self._wake_publishers()
         self.models.is_reachable = self.compute.is_reachable = is_reachable
 
@@ -163,7 +166,7 @@ class Dispatcher:
         if not self.models.worker_slots:
             return _NO_WORKER if stuck_s > _CHECK_S else None
         # After an outage, the workers need as long to come back as they do to start.
-        is_overdue = min(stuck_s, time.monotonic() - self._reachable_since) > _WORKER_START_S
+        is_overdue = min(stuck_s, time.monotonic() - self._able_to_poll_since) > _WORKER_START_S
         if is_overdue and await connection.lacks_workers(self.client, self.models.name):
             return _NOT_POLLING
         return None

@@ -81,9 +81,12 @@ async def test_a_worker_that_does_not_poll_is_reported_but_not_while_it_may_be_s
         assert await dispatcher._diagnose() is None
         (job,) = dispatcher.models.jobs.values()
         job.opened_at -= 60
-        dispatcher._reachable_since -= 60
+        dispatcher._able_to_poll_since -= 60
         assert "engine.address" in await dispatcher._diagnose()
         dispatcher._set_reachable(False)
+        assert await dispatcher._diagnose() is None
+        dispatcher._able_to_poll_since -= 60
+    with dispatcher.counting_worker(4):
         assert await dispatcher._diagnose() is None
 
 
