@@ -154,15 +154,15 @@ async def test_from_an_empty_folder_to_an_assistant_that_survives_each_kill(
     await exchange(2, "It is 900.", caption="The rent?", document=telegram.file(PDF, file_name="lease.pdf"))
     assert "The rent is 900 euros" in str(model.requests[-1]["messages"])
 
-    at = f"{datetime.now(UTC) + timedelta(seconds=8):%Y-%m-%dT%H:%M:%S}"
-    model.script(
-        call("schedule", action="create", at=at, goal="Pay the rent"), "I will.", "Pay the rent now."
-    )
+    def set_reminder(_request):
+        at = f"{datetime.now(UTC) + timedelta(seconds=7):%Y-%m-%dT%H:%M:%S}"
+        return call("schedule", action="create", at=at, goal="Pay the rent")
+
+    # On a slow machine it falls due before the kill, and must then still be answered after it.
+    model.default = lambda _request: asyncio.Event().wait()
+    await exchange(3, set_reminder, "I will.", text="Remind me")
+    model.default = "Pay the rent now."
     await process.start()
-    telegram.say("Remind me")
-    await telegram.message(3)
-    await eventually(lambda: count("kind = 'send' AND status = 'completed'") >= 3)
-    await process.crash_and_restart()
     await kill_after_message(4)
 
     question = await exchange(5, call("shell-exec", command="echo ran >> log; cat log"), text="Run it")

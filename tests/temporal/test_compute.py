@@ -1,6 +1,7 @@
 """Embedding and reading on a worker, and at home when that fails."""
 
 import asyncio
+import itertools
 
 import pytest
 
@@ -70,6 +71,13 @@ async def test_a_worker_embeds_and_the_home_daemon_does_what_it_cannot(app, olla
     def long(word):
         return f"a cat{f' {word}' * 500}"
 
+    async def has_loaded():
+        """Until it has loaded its embedder, a worker declines."""
+        name = f"try{next(tries)}"
+        return far in await embedded_by(name, long(name))
+
+    tries = itertools.count()
+    await eventually(has_loaded)
     assert await embedded_by("ann", "a cat") == [near]
     assert await embedded_by("bob", long("moved")) == [far]
     assert not any("feline" in request["input"] for request in far.requests)
