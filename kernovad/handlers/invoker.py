@@ -34,6 +34,7 @@ from kernovad.store import Reader, Store, Tx, dump, load
 
 # After a restart, how long a call that is safe to repeat still waits for the client that was making it.
 _RECONNECT_MS = 3000
+_STOPPED = "The handler was stopped before it finished."
 _MAX_PROBLEMS = 20
 # A call to one of these fails once its definition is removed. A task, by contrast, waits for any app to define it.
 _END_WITH_DEFINITION = ("tool", "provider", "agent")
@@ -196,7 +197,7 @@ class Invoker:
                 call.on_record(lambda tx: self._cancel_skipped_steps(tx, attempt))
             return outcome.output
         if outcome.interrupted and not invocation.idempotent:
-            raise OutcomeUnknown("The handler was stopped before it finished.")
+            raise OutcomeUnknown(_STOPPED)
         if not outcome.interrupted:
             call.on_record(lambda tx: replay.forget_raised(tx, invocation.scope or call.call_id))
         raise exception_of(outcome.error)
@@ -307,7 +308,7 @@ class Invoker:
             elif await self._wait_for_keeper(call, note.keeper, invocation.idempotent):
                 return None
         if not invocation.idempotent:
-            raise OutcomeUnknown("Its client went away before it gave a result.")
+            raise OutcomeUnknown(_STOPPED if outcome else "Its client went away before it gave a result.")
         # A call that was stopped is here because someone retried its run, which needs no retry to be left.
         if not outcome and invocation.last_attempt is not None and call.attempt >= invocation.last_attempt:
             raise HandlerFailed("Its client went away before it gave a result, and no retry is left.")

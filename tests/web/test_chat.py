@@ -129,18 +129,33 @@ async def test_a_turn_can_be_steered_stopped_and_tried_again(tab, app, model):
 
 
 async def test_a_stopped_turn_shows_which_of_its_calls_were_made(tab, app, model):
+    has_begun = asyncio.Event()
+
     async def work(_):
+        has_begun.set()
         await asyncio.Event().wait()
 
     await sign_in(tab, app.tool("work", execute=work).tool("pay", execute=lambda _: "Paid.").agent("clerk"))
     model.script(calls(("work", {}), ("pay", {})))
     await say(tab, "Do both")
     await tab.reads(".log .tool .state", ["running", "done"])
+    await has_begun.wait()
     await tab.click("button", "Stop")
     await tab.shows(".failure", "Stopped.")
     await tab.reads(".tool .state", ["stopped", "done"])
     await tab.reload()
     await tab.reads(".tool .state", ["stopped", "done"])
+
+    await tab.click("button", "Resume")
+    await tab.shows(".approval", "The handler was stopped before it finished.")
+    await tab.reload()
+    await tab.shows(".approval")
+    await tab.lacks("button", "Resume")
+    await tab.click("button", "Deny")
+    await tab.shows(".reply", "ok")
+    await tab.reload()
+    await tab.shows(".turn-footer", "tokens")
+    await tab.lacks("button", "Resume")
 
 
 async def test_files_are_attached_by_drop_and_by_paste(tab, app, model, tmp_path):

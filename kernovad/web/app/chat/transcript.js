@@ -2,7 +2,6 @@
 
 /** @import { CallResult, Send, ThreadMessage } from "../../protocol.js" */
 /** @import { Chat } from "./screen.js" */
-import { newId } from "../../kernova.js";
 import { fileRow } from "../attachments.js";
 import { arrange, box, fill, h } from "../dom.js";
 import { when } from "../format.js";
@@ -187,7 +186,7 @@ export class Transcript extends EventTarget {
       case "tool_results":
         return (entry.results ?? []).flatMap((result) => this.#renderResult(entry, turn, result));
       case "error":
-        return [this.#failure(entry)];
+        return [this.#failure(entry, turn)];
       default:
         return [];
     }
@@ -212,15 +211,13 @@ export class Transcript extends EventTarget {
     return h("article", { className: "input", ariaLabel: "You" }, files, h("p", { dir: "auto" }, content));
   }
 
-  /** @param {ThreadMessage} entry */
-  #failure({ error, runId }) {
+  /** @param {ThreadMessage} entry @param {Turn} turn */
+  #failure({ error, seq }, turn) {
     const wasStopped = error?.code === "cancelled";
     const words = wasStopped ? ["Stopped."] : withCommands(error?.message ?? "");
-    const retry = button(wasStopped ? "Resume" : "Try again", async () => {
-      await this.#chat.client.call("run.retry", { runId: runId ?? "", key: newId("key") });
-      retry.remove();
-    });
-    return box(wasStopped ? "failure stopped" : "failure", h("p", {}, ...words), runId && retry);
+    const isLatest = seq > (turn.last?.seq ?? 0);
+    if (isLatest) turn.retry.textContent = wasStopped ? "Resume" : "Try again";
+    return box(wasStopped ? "failure stopped" : "failure", h("p", {}, ...words), isLatest && turn.retry);
   }
 
   #changed() {

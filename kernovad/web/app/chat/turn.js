@@ -2,12 +2,13 @@
 
 /** @import { Run, RunEvent, ThreadMessage, ToolCallEvent, ToolResultEvent } from "../../protocol.js" */
 /** @import { Chat } from "./screen.js" */
+import { newId } from "../../kernova.js";
 import { approvalCard } from "../approval.js";
 import { arrange, box, coalesced, fill, h } from "../dom.js";
 import { cost, count, duration, joined } from "../format.js";
 import { renderMarkdown } from "../markdown/blocks.js";
 import { href, isAdmin } from "../routes.js";
-import { copyButton } from "../widgets.js";
+import { button, copyButton } from "../widgets.js";
 import { ToolCallView } from "./tool-call.js";
 
 const RENDER_MS = 50;
@@ -22,6 +23,11 @@ export class Turn {
   live = box("live");
   /** The cost, shown under the turn's last entry. */
   footer = h("footer", { className: "turn-footer" });
+  /** Stands beside the turn's latest error, and shows while the run can be retried. */
+  retry = Object.assign(
+    button("", () => this.#retry()),
+    { hidden: true },
+  );
   /** @type {"ended" | "working" | "waiting"} */
   state = "ended";
   /** Logged calls, by the model's id for each. @type {Map<string, ToolCallView>} */
@@ -70,6 +76,7 @@ export class Turn {
       let run = await client.call("run.wait", { runId: this.#runId, timeoutMs: 1 }, signal);
       if (!run.endedAt) {
         this.footer.replaceChildren();
+        this.retry.hidden = true;
         this.#setState("working");
       }
       // If a run was stopped in the middle of a round, only the feed says which of its calls were made.
@@ -88,6 +95,12 @@ export class Turn {
       this.live.replaceChildren();
       this.#setState("ended");
     }
+  }
+
+  async #retry() {
+    await this.#chat.client.call("run.retry", { runId: this.#runId, key: newId("key") });
+    this.retry.hidden = true;
+    this.watch();
   }
 
   #openCalls() {
@@ -172,6 +185,7 @@ export class Turn {
 
   /** @param {Run} run */
   #showEnd(run) {
+    this.retry.hidden = run.status === "completed";
     const tokens = run.usage?.totalTokens;
     const text = joined(
       run.name,
