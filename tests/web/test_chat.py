@@ -79,7 +79,8 @@ async def test_each_call_shows_its_own_progress_whichever_of_log_and_feed_comes_
     if first == "thread.follow":
         await hold_back(tab, "run.follow")
     await say(tab, "Weather?")
-    await tab.shows(".log .tool", "done")
+    await tab.click(".log .tool summary")
+    await tab.shows(".log .tool pre", "Rain")  # The log has been read to its end.
     if first == "run.follow":
         await hold_back(tab, "thread.follow")
         await say(tab, "Everywhere")  # Ends the read of the log that is under way.
